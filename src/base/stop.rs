@@ -1,0 +1,69 @@
+//! Stopping long work, on request or at a deadline.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{error, fmt};
+
+/// Tells work when to stop. Clones share the request.
+#[derive(Clone, Debug, Default)]
+pub struct Stop {
+    requested: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+    parent: Option<Arc<Stop>>,
+}
+
+impl Stop {
+    /// Asks everything that watches this, or a child of it, to stop.
+    pub fn request(&self) {
+        self.requested.store(true, Ordering::Relaxed);
+    }
+
+    /// A stop for part of the work. It follows this one, and can also be requested alone.
+    pub fn child(&self) -> Stop {
+        Stop { parent: Some(Arc::new(self.clone())), ..Stop::default() }
+    }
+
+    /// A child that is also due after `time`, if one is given.
+    pub fn within(&self, time: impl Into<Option<Duration>>) -> Stop {
+        Stop { deadline: time.into().and_then(|time| Instant::now().checked_add(time)), ..self.child() }
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.requested.load(Ordering::Relaxed)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self.parent.as_ref().is_some_and(|parent| parent.is_due())
+    }
+
+    pub fn check(&self) -> Result<(), Stopped> {
+        if self.is_due() { Err(Stopped) } else { Ok(()) }
+    }
+}
+
+/// The error of work that was told to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stopped;
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("stopped")
+    }
+}
+
+impl error::Error for Stopped {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stop_reaches_children_but_not_parents() {
+        let parent = Stop::default();
+        let (first, second) = (parent.child(), parent.within(Duration::MAX));
+        first.request();
+        assert!(first.is_due() && !second.is_due() && !parent.is_due());
+        assert!(parent.within(Duration::ZERO).is_due());
+        parent.request();
+        assert!(second.is_due());
+    }
+}

@@ -1,0 +1,168 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::on_interrupt;
+use super::options::{Playing, count, parsed};
+use super::output::{interval, percent, remark, say, say_json, say_table};
+use super::progress::Progress;
+use crate::base::words::{joined, significant};
+use crate::dataset::{Row, RowWriter};
+use crate::evaluate::arena::{Bout, Match, OPENING, Tally};
+use crate::evaluate::score::ratings;
+use crate::game::{Board, Outcome, Side};
+use crate::player::Spec;
+
+/// Plays matches, with confidence intervals and Elo
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  dotzero arena net:model=runs/long hard --games 1000
+  dotzero arena easy medium hard solver --out games.jsonl
+  dotzero arena mcts:time=100ms 'ugi:time=100ms,cmd=./other-engine' --model runs/long")]
+pub struct Args {
+    /// Two players, or more for a round robin
+    #[arg(value_name = "SPEC", num_args = 2.., required = true, value_parser = parsed::<Spec>)]
+    players: Vec<Spec>,
+    /// For each pair. Each opening is played from both sides
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = count)]
+    games: usize,
+    /// WxH in boxes
+    #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
+    board: Board,
+    /// The random safe lines that each game begins with
+    #[arg(long, value_name = "LINES", default_value_t = OPENING)]
+    opening: usize,
+    /// Keeps every game as a position row
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Prints JSON Lines
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    playing: Playing,
+}
+
+type Results = Vec<([usize; 2], Tally)>;
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let stop = on_interrupt();
+        let (players, job) = self.playing.load(&self.players, &stop)?;
+        let mut out = self.out.as_deref().map(RowWriter::create).transpose()?;
+        let pairs: Vec<[usize; 2]> =
+            (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b])).collect();
+        let progress = Progress::new("arena", pairs.len() * self.games, "games");
+        let (mut results, mut number) = (Results::new(), 0);
+        for pair in pairs {
+            let labels = self.labels(pair);
+            let watch = |bout: &Bout| {
+                number += 1;
+                progress.advance(1);
+                if let Some((loser, cause)) = &bout.forfeit {
+                    progress.aside(|| remark(format!("Game {number}: {} forfeits: {cause}", labels[*loser])));
+                }
+                out.iter_mut().try_for_each(|out| out.write(&game_row(bout, number, labels)?))
+            };
+            let (players, boards) = (pair.map(|at| &players[at]), &[self.board]);
+            let tally =
+                Match { players, boards, games: self.games, opening: self.opening }.play(job, watch)?;
+            results.extend((tally.score.games() > 0).then_some((pair, tally)));
+        }
+        progress.finish();
+        // After an interruption, the games that were finished still count.
+        if !results.is_empty() {
+            out.map(RowWriter::finish).transpose()?;
+            if self.json { self.print_json(&results) } else { self.print_tables(&results) }?;
+        }
+        Ok(stop.check()?)
+    }
+
+    fn labels(&self, pair: [usize; 2]) -> [&str; 2] {
+        pair.map(|at| self.players[at].label.as_str())
+    }
+
+    fn print_json(&self, results: &Results) -> Result<()> {
+        results.iter().try_for_each(|(pair, tally)| {
+            let ([a, b], score) = (self.labels(*pair), &tally.score);
+            let [as_first, as_second] = tally.by_side.map(|[losses, draws, wins]| json!({"wins": wins, "draws": draws, "losses": losses}));
+            say_json(&json!({
+                "a": a, "b": b, "games": score.games(),
+                "wins": tally.count(Outcome::Win), "draws": tally.count(Outcome::Draw), "losses": tally.count(Outcome::Loss),
+                "share": score.share(), "interval": score.interval(), "elo": score.elo(),
+                "as_first": as_first, "as_second": as_second, "mean_margin": tally.margins.mean(),
+                "seconds_a_move": tally.seconds_a_move(), "repeats": tally.repeats, "forfeits": tally.forfeits,
+            }))
+        })
+    }
+
+    fn print_tables(&self, results: &Results) -> Result<()> {
+        let record = |[losses, draws, wins]: [u32; 3]| format!("{wins}-{draws}-{losses}");
+        let with_labels = |pair: &[usize; 2], figures: Vec<String>| {
+            [self.labels(*pair).map(String::from).to_vec(), figures].concat()
+        };
+        let main = results.iter().map(|(pair, tally)| {
+            let counts =
+                [Outcome::Win, Outcome::Draw, Outcome::Loss].map(|outcome| tally.count(outcome).to_string());
+            let (score, elo) =
+                (&tally.score, tally.score.elo().map_or("-".into(), |elo| format!("{elo:+.0}")));
+            let figures = [
+                &[score.games().to_string()][..],
+                &counts,
+                &[percent(score.share()), interval(score.interval()), elo],
+            ];
+            with_labels(pair, figures.concat())
+        });
+        say_table(
+            &["a", "b", ">games", ">wins", ">draws", ">losses", ">a's share", ">95 % interval", ">Elo"],
+            main,
+        )?;
+        let details = results.iter().map(|(pair, tally)| {
+            let margin = tally.margins.mean().map_or("-".into(), |mean| format!("{mean:+.2}"));
+            let times = joined(tally.seconds_a_move().map(|seconds| significant(1000.0 * seconds)), " / ");
+            let [first, second] = tally.by_side.map(record);
+            with_labels(
+                pair,
+                vec![first, second, margin, times, tally.repeats.to_string(), joined(tally.forfeits, " / ")],
+            )
+        });
+        say("")?;
+        say_table(
+            &[
+                "a",
+                "b",
+                ">a first (w-d-l)",
+                ">a second",
+                ">mean margin",
+                ">ms a move",
+                ">repeats",
+                ">forfeits",
+            ],
+            details,
+        )?;
+        let count = self.players.len();
+        if count > 2 && results.len() == count * (count - 1) / 2 {
+            let scores: Vec<_> = results.iter().map(|(pair, tally)| (*pair, &tally.score)).collect();
+            let mut rated: Vec<_> = ratings(count, &scores).into_iter().zip(&self.players).collect();
+            rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+            say("")?;
+            say_table(
+                &["player", ">Elo"],
+                rated.iter().map(|(elo, spec)| vec![spec.label.clone(), format!("{elo:+.0}")]),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// The finished game, with who played A and B and how it went for A.
+fn game_row(bout: &Bout, number: i64, labels: [&str; 2]) -> Result<Value> {
+    let [first, second] = if bout.side == Side::A { labels } else { [labels[1], labels[0]] };
+    let mut row = serde_json::to_value(Row { game_number: Some(number), ..Row::new(bout.game.clone()) })?;
+    (row["first"], row["second"]) = (first.into(), second.into());
+    row["first_lead"] = bout.game.position().lead_of(Side::A).into();
+    if let Some((loser, cause)) = &bout.forfeit {
+        row["forfeit"] = format!("{}: {cause}", labels[*loser]).into();
+    }
+    Ok(row)
+}

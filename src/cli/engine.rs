@@ -1,0 +1,34 @@
+use std::io;
+
+use anyhow::Result;
+
+use super::options::{Playing, parsed};
+use super::output::say;
+use crate::base::stop::Stop;
+use crate::engine::serve;
+use crate::game::Board;
+use crate::player::Spec;
+
+/// Speaks UGI on standard input and output
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  dotzero engine --model runs/long --threads 1
+  printf 'position fen 3x3:0,1\\ngo\\n' | dotzero engine --player solver")]
+pub struct Args {
+    /// Who thinks
+    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<Spec>)]
+    player: Spec,
+    /// The board until the option Board is set
+    #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
+    board: Board,
+    #[command(flatten)]
+    playing: Playing,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let stop = Stop::default();
+        let (player, job) = self.playing.load_one(&self.player, &stop)?;
+        serve(&player, self.board, io::stdin().lock(), &|row| say(row), job)
+    }
+}

@@ -1,0 +1,133 @@
+//! The command line, with one file a command: parse, call, print. No other layer prints.
+
+mod analyse;
+mod arena;
+mod doctor;
+mod engine;
+mod fit;
+mod options;
+mod output;
+mod play;
+mod progress;
+mod puzzles;
+mod selfplay;
+mod show;
+mod solve;
+mod train;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+use self::output::{PipeClosed, remark};
+use crate::base::stop::{Stop, Stopped};
+
+const FAILED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+const INTERRUPTED: u8 = 130;
+
+/// An AlphaZero trainer, exact solver and player for Dots and Boxes.
+#[derive(Parser)]
+#[command(name = "dotzero", version, after_help = "Start with:\n  dotzero train\n  dotzero help COMMAND")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Train(train::Args),
+    Selfplay(selfplay::Args),
+    Fit(fit::Args),
+    Puzzles(puzzles::Args),
+    #[command(visible_alias = "analyze")]
+    Analyse(analyse::Args),
+    Solve(solve::Args),
+    Show(show::Args),
+    Arena(arena::Args),
+    Play(play::Args),
+    Engine(engine::Args),
+    Doctor(doctor::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<()> {
+        match self {
+            Command::Train(args) => args.run(),
+            Command::Selfplay(args) => args.run(),
+            Command::Fit(args) => args.run(),
+            Command::Puzzles(args) => args.run(),
+            Command::Analyse(args) => args.run(),
+            Command::Solve(args) => args.run(),
+            Command::Show(args) => args.run(),
+            Command::Arena(args) => args.run(),
+            Command::Play(args) => args.run(),
+            Command::Engine(args) => args.run(),
+            Command::Doctor(args) => args.run(),
+        }
+    }
+}
+
+/// Marks an error as the user's slip on the command line.
+#[derive(Debug)]
+struct Usage(anyhow::Error);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:#}", self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let result = match Cli::try_parse() {
+        Ok(cli) => cli.command.run(),
+        Err(error)
+            if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
+        {
+            _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+        Err(error) => Err(Usage(in_one_line(&error)).into()),
+    };
+    match result {
+        Err(error) if error.is::<Stopped>() => ExitCode::from(INTERRUPTED),
+        Err(error) if !error.is::<PipeClosed>() => {
+            remark(format!("error: {error:#}"));
+            ExitCode::from(if error.is::<Usage>() { WRONG_USAGE } else { FAILED })
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// clap's message and tips, without the usage that follows them.
+fn in_one_line(error: &clap::Error) -> anyhow::Error {
+    let text = error.render().to_string();
+    let parts =
+        text.split("\n\n").take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
+    let parts: Vec<String> =
+        parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let way_out =
+        if parts.len() == 1 && error.kind() != ErrorKind::ValueValidation { "; see --help" } else { "" };
+    anyhow::anyhow!("{}{way_out}", parts.join("; ").trim_start_matches("error: "))
+}
+
+/// From now on Ctrl-C and SIGTERM request the stop that is returned, and a second one exits at once.
+/// Call it once, and only where there is something to save or clean up.
+fn on_interrupt() -> Stop {
+    let stop = Stop::default();
+    let requested = stop.clone();
+    // Without a handler the signal ends the process, which is the next best thing.
+    _ = ctrlc::set_handler(move || {
+        if requested.is_due() {
+            // SAFETY: ends the process without running libtorch's destructors under its working threads.
+            unsafe { libc::_exit(INTERRUPTED.into()) };
+        }
+        requested.request();
+    });
+    stop
+}

@@ -1,0 +1,164 @@
+//! The options that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Args;
+
+use super::Usage;
+use super::output::remark;
+use crate::base::stop::Stop;
+use crate::base::threads::Job;
+use crate::base::words::{counted, number};
+use crate::dataset::{Found, Row, Source};
+use crate::network::{Backend, Device};
+use crate::player::{Player, Spec};
+use crate::training::Overrides;
+
+const MOST_THREADS: usize = 1024;
+
+/// A value parser that keeps an error's causes.
+pub fn parsed<T: FromStr<Err = anyhow::Error>>(typed: &str) -> Result<T, String> {
+    typed.parse().map_err(|error| format!("{error:#}"))
+}
+
+/// A value parser for a count from 1.
+pub fn count(typed: &str) -> Result<usize> {
+    number("it", typed, 1..=1_000_000_000)
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// [default: the cores that this process may use]
+    #[arg(long, value_name = "N", value_parser = |typed: &str| number("it", typed, 1..=MOST_THREADS))]
+    threads: Option<usize>,
+}
+
+impl Threads {
+    pub fn count(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+}
+
+#[derive(Args)]
+pub struct Seed {
+    /// Makes the result repeat [default: drawn and shown]
+    // TOML has no larger numbers.
+    #[arg(long, value_name = "N", value_parser = |typed: &str| number("it", typed, 0..=i64::MAX as u64))]
+    pub seed: Option<u64>,
+}
+
+impl Seed {
+    pub fn or_drawn(&self) -> u64 {
+        self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000_000))
+    }
+}
+
+/// Where a command runs.
+#[derive(Args)]
+pub struct Machine {
+    #[command(flatten)]
+    pub seed: Seed,
+    #[command(flatten)]
+    pub threads: Threads,
+    /// auto, cpu, cuda, cuda:N or mps
+    #[arg(long, default_value = "auto", value_parser = parsed::<Device>)]
+    device: Device,
+}
+
+impl Machine {
+    pub fn backend(&self) -> Result<Backend> {
+        Backend::find(self.device)
+    }
+
+    /// Names the device, the threads and the seed, and returns the job that they make.
+    pub fn announce<'a>(&self, backend: Backend, seed: u64, stop: &'a Stop) -> Job<'a> {
+        let threads = self.threads.count();
+        remark(format!("device {backend}, {}, seed {seed}", counted(threads, "thread")));
+        Job { seed, threads, stop }
+    }
+}
+
+/// The options of a command that has players.
+#[derive(Args)]
+pub struct Playing {
+    /// The model file or run folder for players that do not name one
+    #[arg(long, value_name = "PATH")]
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+impl Playing {
+    pub fn load<'a>(&self, specs: &[Spec], stop: &'a Stop) -> Result<(Vec<Player>, Job<'a>)> {
+        let backend = self.machine.backend()?;
+        let load = |spec: &Spec| Player::load(spec.clone(), self.model.as_deref(), backend);
+        let players = specs.iter().map(load).collect::<Result<_>>()?;
+        Ok((players, self.machine.announce(backend, self.machine.seed.or_drawn(), stop)))
+    }
+
+    pub fn load_one<'a>(&self, spec: &Spec, stop: &'a Stop) -> Result<(Player, Job<'a>)> {
+        let (mut players, job) = self.load(std::slice::from_ref(spec), stop)?;
+        Ok((players.remove(0), job))
+    }
+}
+
+pub const POSITION: &str =
+    "A board and moves (3x3:0,1,2), a puzzle (berlekamp-3), a file, or - for standard input";
+
+/// Which position of a file or a game is meant.
+#[derive(Args)]
+pub struct Choice {
+    /// The row of a file with several, from 1
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub row: Option<usize>,
+    /// The position after the game's first N lines
+    #[arg(long = "move", value_name = "N")]
+    after: Option<usize>,
+}
+
+impl Choice {
+    pub fn read(&self, position: &str) -> Result<Row> {
+        Ok(self.rewind(Source::open(position)?.pick(self.row)?)?.row)
+    }
+
+    /// What is known about a game's last position does not hold for an earlier one.
+    pub fn rewind(&self, found: Found) -> Result<Found> {
+        let Some(count) = self.after else { return Ok(found) };
+        let game = found.row.game.first(count).context("--move")?;
+        Ok(if game == found.row.game {
+            found
+        } else {
+            Found { row: Row::new(game), fields: Default::default() }
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct SettingOptions {
+    /// A TOML file of settings, as `train --print-config` writes
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Changes one setting, such as fit.rate=0.002
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl SettingOptions {
+    /// Adds the file, then each `--set`, then the seed.
+    pub fn add_to(&self, overrides: &mut Overrides, seed: &Seed) -> Result<()> {
+        self.config.iter().try_for_each(|path| overrides.add_file(path))?;
+        self.set.iter().try_for_each(|assignment| overrides.add_assignment(assignment)).map_err(Usage)?;
+        seed.seed.iter().try_for_each(|&seed| overrides.set("seed", seed as i64))
+    }
+}
+
+/// A slip of the shell's completion must not cost the user their data.
+pub fn ensure_not_an_input(out: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let is_input = out
+        .canonicalize()
+        .is_ok_and(|out| inputs.iter().any(|input| input.canonicalize().is_ok_and(|i| i == out)));
+    ensure!(!is_input, Usage(anyhow!("{} is an input too; give --out another name", out.display())));
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! Results go to standard output, and remarks to standard error.
+
+use std::fmt::{self, Display};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+use crate::base::words::printable;
+
+/// Whoever read our output has seen enough. This ends the program quietly.
+#[derive(Debug)]
+pub struct PipeClosed;
+
+impl Display for PipeClosed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("the output is closed")
+    }
+}
+
+impl std::error::Error for PipeClosed {}
+
+/// Prints without a line break.
+pub fn put(text: impl Display) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(PipeClosed.into()),
+        written => written.context("cannot write the output"),
+    }
+}
+
+pub fn say(text: impl Display) -> Result<()> {
+    put(format!("{text}\n"))
+}
+
+pub fn say_json(row: &impl Serialize) -> Result<()> {
+    say(serde_json::to_string(row)?)
+}
+
+/// One line. Remarks often quote users' files, so control characters are replaced.
+pub fn remark(text: impl Display) {
+    _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+}
+
+/// Prints a table. A heading that begins with `>` is of a column that is aligned right.
+pub fn say_table<H: AsRef<str>>(headings: &[H], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(headings.iter().map(|heading| heading.as_ref().trim_start_matches('>')));
+    table.add_rows(rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    for (column, heading) in table.column_iter_mut().zip(headings) {
+        column.set_padding((0, 2));
+        if heading.as_ref().starts_with('>') {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    say(table.trim_fmt())
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1} %", 100.0 * share)
+}
+
+pub fn interval([low, high]: [f64; 2]) -> String {
+    format!("{:.1} to {:.1} %", 100.0 * low, 100.0 * high)
+}
+
+/// How the user calls this program, for commands that are printed to be copied.
+pub fn program() -> String {
+    let name = std::env::var_os("DOTZERO_COMMAND").or(std::env::args_os().next());
+    for_shell(Path::new(&name.unwrap_or("dotzero".into())))
+}
+
+pub fn for_shell(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
+}

@@ -1,0 +1,72 @@
+use anyhow::{Context, Result};
+
+use super::options::{Choice, POSITION};
+use super::output::{put, say_json};
+use crate::game::Line;
+use crate::notation::moves::parse_lines;
+use crate::notation::picture::Picture;
+use crate::notation::{dbl, svg};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Svg,
+    Dbl,
+    Row,
+}
+
+/// Draws or converts a position
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  dotzero show berlekamp-3 --numbers
+  dotzero show game.dbl --move 20 --format row --name club-1 --answers c2-d2 >> puzzles.jsonl")]
+pub struct Args {
+    #[arg(help = POSITION)]
+    position: String,
+    #[command(flatten)]
+    choice: Choice,
+    /// Writes each free line's number on it, and names the dots
+    #[arg(long)]
+    numbers: bool,
+    /// What to write
+    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    format: Format,
+    /// The same as --format row
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// A name for the row or the picture
+    #[arg(long)]
+    name: Option<String>,
+    /// The lines that solve it, for a row; an SVG marks them
+    #[arg(long, value_name = "LINES")]
+    answers: Option<String>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let mut row = self.choice.read(&self.position)?;
+        let marked = parse_lines(row.game.board(), self.answers.as_deref().unwrap_or_default())
+            .context("--answers")?;
+        marked
+            .iter()
+            .try_for_each(|&line| row.position().clone().play(line).map(drop))
+            .context("--answers")?;
+        row.name = self.name.or(row.name);
+        row.answers = Some(marked.clone()).filter(|lines| !lines.is_empty()).or(row.answers);
+        match if self.json { Format::Row } else { self.format } {
+            Format::Text => {
+                let numbers = |line: Line| line.to_string();
+                let labels = self.numbers.then_some(&numbers as &dyn Fn(Line) -> String);
+                put(Picture { labels, coordinates: self.numbers, marked: &[], colour: true }.draw(&row.game))
+            }
+            Format::Svg => put(svg::draw(
+                &row.game,
+                row.name.as_deref().unwrap_or("Dots and Boxes"),
+                self.numbers,
+                &marked,
+            )),
+            Format::Dbl => put(dbl::write(&row.game)?),
+            Format::Row => say_json(&row),
+        }
+    }
+}

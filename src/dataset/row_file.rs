@@ -1,0 +1,70 @@
+//! Files of rows, plain or compressed.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::{JsonRows, Row};
+use crate::base::files::NewFile;
+
+impl JsonRows {
+    /// The current object as a position row.
+    pub fn row(&self) -> Result<Row> {
+        Row::from_fields(self.get()?).with_context(|| self.place())
+    }
+
+    /// Every object as a position row. Stop at the first error.
+    pub fn rows(mut self) -> impl Iterator<Item = Result<Row>> {
+        std::iter::from_fn(move || {
+            self.advance().and_then(|more| more.then(|| self.row()).transpose()).transpose()
+        })
+    }
+}
+
+pub fn read_rows(path: &Path) -> Result<impl Iterator<Item = Result<Row>> + use<>> {
+    Ok(JsonRows::open(path)?.rows())
+}
+
+/// Writes JSON Lines, compressed with a checksum if the name ends in `.zst`.
+pub enum RowWriter {
+    Plain(NewFile),
+    Compressed(zstd::Encoder<'static, NewFile>),
+}
+
+impl RowWriter {
+    pub fn create(path: &Path) -> Result<RowWriter> {
+        let file = NewFile::create(path)?;
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst")) {
+            return Ok(RowWriter::Plain(file));
+        }
+        let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+        encoder.include_checksum(true)?;
+        Ok(RowWriter::Compressed(encoder))
+    }
+
+    pub fn write(&mut self, row: &impl Serialize) -> Result<()> {
+        let mut bytes = serde_json::to_vec(row)?;
+        bytes.push(b'\n');
+        match self {
+            RowWriter::Plain(file) => file.write_all(&bytes)?,
+            RowWriter::Compressed(encoder) => encoder.write_all(&bytes)?,
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self {
+            RowWriter::Plain(file) => file.finish(&[]),
+            RowWriter::Compressed(encoder) => encoder.finish()?.finish(&[]),
+        }
+    }
+
+    /// Writes a whole file.
+    pub fn save(path: &Path, rows: &[impl Serialize]) -> Result<()> {
+        let mut writer = RowWriter::create(path)?;
+        rows.iter().try_for_each(|row| writer.write(row))?;
+        writer.finish()
+    }
+}

@@ -1,0 +1,125 @@
+//! Reads whatever a user gives as a position: moves, a puzzle's name, or a file in any format.
+
+use std::io::{BufRead, Cursor, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Map, Value};
+
+use super::{JsonRows, Row, SUITES, Suite};
+use crate::base::text::{self, Reader};
+use crate::base::words::{counted, nearest, quoted};
+use crate::notation::{self, moves};
+
+/// A row, and the object that it was read from, with any fields that mean nothing to us.
+pub struct Found {
+    pub row: Row,
+    pub fields: Map<String, Value>,
+}
+
+/// One position or many.
+pub enum Source {
+    One(Option<Box<Found>>),
+    Rows(JsonRows),
+}
+
+impl Source {
+    pub fn open(argument: &str) -> Result<Source> {
+        let path = Path::new(argument);
+        let is_file = argument == "-" || (path.exists() && !path.is_dir());
+        if moves::begins_with_board(argument) && !(is_file && moves::parse(argument).is_err()) {
+            return Ok(Source::one(Row::new(moves::parse(argument)?)));
+        } else if let Some(row) = puzzle(argument)? {
+            return Ok(Source::one(row));
+        } else if let Some(suite) = Suite::named(argument).filter(|_| !is_file) {
+            return Ok(Source::Rows(suite.open()?));
+        } else if is_file || path.is_dir() {
+            let name = text::name_of(path);
+            return Source::read(text::open(path)?, name.clone()).context(name);
+        }
+        let names: Vec<&str> = SUITES.iter().map(|suite| suite.name).chain(["berlekamp-3"]).collect();
+        let looks_like_a_path = argument.contains(['/', '.']);
+        match nearest(argument, &names) {
+            _ if looks_like_a_path => bail!("cannot read {argument}: there is no such file"),
+            Some(name) => {
+                bail!("{} is no position, puzzle or file; did you mean `{name}`?", quoted(argument))
+            }
+            None => bail!(
+                "{} is no position, puzzle or file; write 3x3:0,1,2, berlekamp-3 or a file's name",
+                quoted(argument)
+            ),
+        }
+    }
+
+    /// As [`Source::open`] where many positions are expected, so that `3x3` is the suite and not the board.
+    pub fn open_set(argument: &str) -> Result<Source> {
+        Suite::named(argument).map_or_else(|| Source::open(argument), |suite| suite.open().map(Source::Rows))
+    }
+
+    /// Tells rows from the other formats by the first characters.
+    pub fn read(mut reader: Reader, name: String) -> Result<Source> {
+        let mut head = Vec::new();
+        while head.len() < text::LONGEST
+            && head.iter().filter(|byte: &&u8| byte.is_ascii_graphic()).count() < 2
+        {
+            let bytes = reader.fill_buf().context("the file is damaged or cut off")?;
+            let count = bytes.len();
+            head.extend(bytes);
+            reader.consume(count);
+            if count == 0 {
+                break;
+            }
+        }
+        let first: Vec<u8> = head.iter().copied().filter(u8::is_ascii_graphic).take(2).collect();
+        let reader = Box::new(Cursor::new(head).chain(reader));
+        if matches!(first[..], [b'{', ..] | [b'[', b'{' | b']']) {
+            return Ok(Source::Rows(JsonRows::new(reader, name)));
+        }
+        let content = text::read_all(reader)?;
+        Ok(Source::one(match puzzle(&content)? {
+            Some(row) => row,
+            None => Row::new(notation::parse(&content)?),
+        }))
+    }
+
+    fn one(row: Row) -> Source {
+        Source::One(Some(Box::new(Found { row, fields: Map::new() })))
+    }
+
+    pub fn next(&mut self) -> Result<Option<Found>> {
+        Ok(match self {
+            Source::One(found) => found.take().map(|found| *found),
+            Source::Rows(rows) => match rows.advance()? {
+                true => Some(Found { row: rows.row()?, fields: rows.get()? }),
+                false => None,
+            },
+        })
+    }
+
+    /// The row with this number, from 1; or else the only one.
+    pub fn pick(mut self, number: Option<usize>) -> Result<Found> {
+        let mut count = 0;
+        while let Some(found) = self.next()? {
+            count += 1;
+            if number.is_none() && self.next()?.is_some() {
+                bail!("there are several positions here; choose one with --row N");
+            } else if number.is_none_or(|number| number == count) {
+                return Ok(found);
+            }
+        }
+        bail!("there is no row {}: the input has {}", number.unwrap_or(1), counted(count, "position"))
+    }
+}
+
+/// The built-in problem that a name such as `Berlekamp-003` stands for.
+fn puzzle(name: &str) -> Result<Option<Row>> {
+    let name = text::plain(name).trim().to_lowercase();
+    let number =
+        name.strip_prefix("berlekamp").map(|rest| rest.trim_start_matches(['-', '_', ' ']).parse::<usize>());
+    let Some(Ok(number)) = number else { return Ok(None) };
+    let mut problems = SUITES[0].open()?.rows();
+    let found = number.checked_sub(1).and_then(|at| problems.nth(at));
+    found
+        .with_context(|| format!("there is no {name}; the problems are berlekamp-1 to berlekamp-13"))?
+        .map(Some)
+}

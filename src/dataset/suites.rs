@@ -1,0 +1,41 @@
+//! The position sets that are built in. They are for measuring, never for training.
+
+use anyhow::Result;
+
+use super::JsonRows;
+use crate::base::text;
+
+pub struct Suite {
+    pub name: &'static str,
+    pub about: &'static str,
+    content: &'static [u8],
+}
+
+macro_rules! suite {
+    ($name:literal, $extension:literal, $about:literal) => {
+        Suite {
+            name: $name,
+            about: $about,
+            content: include_bytes!(concat!("../../datasets/", $name, $extension)),
+        }
+    };
+}
+
+pub const SUITES: [Suite; 6] = [
+    suite!("berlekamp", ".jsonl", "the problems of Elwyn Berlekamp's \"The Dots and Boxes Game\", chapter 3"),
+    suite!("3x3", ".jsonl.zst", "3x3 with 8 to 22 free lines"),
+    suite!("5x5-late", ".jsonl.zst", "5x5 with 28 to 32 free lines"),
+    suite!("5x5-middle", ".jsonl.zst", "5x5 with 33 to 37 free lines"),
+    suite!("sizes", ".jsonl.zst", "13 boards from 1x1 to 6x4, with up to 30 free lines"),
+    suite!("large", ".jsonl.zst", "5 boards from 6x6 to 20x20, with 13 free lines"),
+];
+
+impl Suite {
+    pub fn named(name: &str) -> Option<&'static Suite> {
+        SUITES.iter().find(|suite| suite.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn open(&self) -> Result<JsonRows> {
+        Ok(JsonRows::new(text::decode(self.content)?, self.name.into()))
+    }
+}

@@ -1,0 +1,153 @@
+//! Training rows in memory, packed to about 50 bytes each on 5x5.
+
+use std::collections::VecDeque;
+
+use super::Row;
+use crate::game::{Board, LineSet, Margin, Position};
+
+/// What the network is to say about a position.
+pub struct Example {
+    /// The score plays no part.
+    pub position: Position,
+    pub margin: Margin,
+    /// A share for each free line, lowest first.
+    pub policy: Vec<f32>,
+    /// The exact margin of each free line, where that is known.
+    pub line_margins: Option<Vec<Margin>>,
+}
+
+/// Rows end to end: the board, a flag for exact rows, the margin, the free lines as bits, and a byte for
+/// each free line. In an exact row that byte is the boxes that the line loses, otherwise its weight.
+#[derive(Default)]
+pub struct Packed {
+    bytes: Vec<u8>,
+    starts: Vec<usize>,
+}
+
+impl Packed {
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// Adds a row, if it has something to learn from.
+    pub fn push(&mut self, row: &Row) -> bool {
+        let (position, board) = (row.position(), row.game.board());
+        let Some(margin) = row.margin.filter(|_| !position.is_over()) else { return false };
+        let per_line: Vec<u8> = match (&row.margins, &row.policy) {
+            (Some(margins), _) => {
+                margins.iter().map(|&(_, of_line)| ((margin - of_line) / 2).min(255) as u8).collect()
+            }
+            (None, Some(policy)) => {
+                let mut weights = vec![0.0; board.line_count()];
+                policy.iter().for_each(|&(line, weight)| weights[line.index()] += weight);
+                let most = weights.iter().copied().fold(0.0, f32::max);
+                position
+                    .free_lines()
+                    .map(|line| (weights[line.index()] / most * 255.0).round() as u8)
+                    .collect()
+            }
+            (None, None) => return false,
+        };
+        self.starts.push(self.bytes.len());
+        self.bytes.extend([board.width() as u8, board.height() as u8, row.margins.is_some().into()]);
+        self.bytes.extend((margin as i16).to_le_bytes());
+        self.bytes.extend(position.free().to_bytes(board).chain(per_line));
+        true
+    }
+
+    fn get(&self, index: usize) -> Example {
+        let (head, rest) = self.bytes[self.starts[index]..].split_at(5);
+        let board = Board::new(head[0].into(), head[1].into()).expect("packed from a real board");
+        let margin = Margin::from(i16::from_le_bytes([head[3], head[4]]));
+        let (free, rest) = rest.split_at(board.line_count().div_ceil(8));
+        let position = Position::unscored(board, LineSet::from_bytes(free));
+        let (per_line, is_exact) = (rest[..position.free_count()].iter(), head[2] == 1);
+        let weights = per_line.clone().map(|&byte| if is_exact { f32::from(byte == 0) } else { byte.into() });
+        let sum: f32 = weights.clone().sum();
+        let line_margins = is_exact.then(|| per_line.map(|&lost| margin - 2 * Margin::from(lost)).collect());
+        Example { position, margin, policy: weights.map(|weight| weight / sum).collect(), line_margins }
+    }
+}
+
+/// The rows that fitting draws from, in blocks that are added and dropped whole.
+#[derive(Default)]
+pub struct Window {
+    /// Each block, after the number of rows that were ever added before it.
+    blocks: VecDeque<(usize, Packed)>,
+    added: usize,
+}
+
+impl Window {
+    pub fn len(&self) -> usize {
+        self.added - self.blocks.front().map_or(self.added, |(before, _)| *before)
+    }
+
+    pub fn push(&mut self, mut block: Packed) {
+        block.bytes.shrink_to_fit();
+        let before = self.added;
+        self.added += block.len();
+        self.blocks.push_back((before, block));
+    }
+
+    /// Drops the oldest blocks that hold none of the newest `rows` rows.
+    pub fn keep_newest(&mut self, rows: usize) {
+        while self.blocks.front().is_some_and(|(_, oldest)| self.len() - oldest.len() >= rows) {
+            self.blocks.pop_front();
+        }
+    }
+
+    /// The row at `index`, counted back from the newest.
+    pub fn get(&self, index: usize) -> Example {
+        let at = self.added - 1 - index;
+        let (before, block) = &self.blocks[self.blocks.partition_point(|(before, _)| *before <= at) - 1];
+        block.get(at - before)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dataset::Suite;
+    use crate::game::Line;
+
+    fn rows() -> Vec<Row> {
+        Suite::named("large").unwrap().open().unwrap().rows().collect::<Result<_, _>>().unwrap()
+    }
+
+    fn pack(rows: &[Row]) -> Packed {
+        let mut packed = Packed::default();
+        assert!(rows.iter().all(|row| packed.push(row)));
+        packed
+    }
+
+    #[test]
+    fn rows_come_back_as_they_went_in() {
+        let mut rows = rows();
+        let lines: Vec<Line> = rows[0].position().free_lines().collect();
+        (rows[0].margins, rows[0].policy) = (None, Some(vec![(lines[2], 0.75), (lines[0], 0.25)]));
+        let packed = pack(&rows);
+        assert_eq!(packed.get(0).policy[..4], [0.25, 0.0, 0.75, 0.0]);
+        for (at, row) in rows.iter().enumerate() {
+            let example = packed.get(at);
+            assert_eq!((example.position.free(), Some(example.margin)), (row.position().free(), row.margin));
+            assert_eq!(
+                example.line_margins,
+                row.margins.as_ref().map(|all| all.iter().map(|m| m.1).collect())
+            );
+        }
+    }
+
+    #[test]
+    fn a_full_window_stops_growing_and_keeps_the_newest() {
+        let (rows, mut window) = (rows(), Window::default());
+        for block in rows.chunks(3) {
+            window.push(pack(block));
+            window.push(Packed::default());
+            window.keep_newest(7);
+            assert!(window.len() <= 9);
+        }
+        for (at, row) in rows.iter().rev().take(7).enumerate() {
+            assert_eq!(window.get(at).position.free(), row.position().free());
+        }
+    }
+}

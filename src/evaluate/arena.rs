@@ -1,0 +1,145 @@
+//! A match between two players. Each random opening is played from both sides.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::score::Score;
+use crate::base::stop::Stopped;
+use crate::base::threads::Job;
+use crate::game::{Board, Game, Line, Margin, Outcome, Side};
+use crate::player::{Forfeit, Player, Task, Turn, opening, play_all};
+use crate::stats::{Rng, Summary};
+
+/// The random safe lines that a game begins with, unless the user says otherwise.
+pub const OPENING: usize = 4;
+
+/// One game of a match. Pairs are for the match's first player and its second.
+pub struct Bout {
+    pub game: Game,
+    /// The side of the match's first player.
+    pub side: Side,
+    /// Who forfeited, and why.
+    pub forfeit: Option<(usize, String)>,
+    pub moves: [u32; 2],
+    pub time: [Duration; 2],
+}
+
+impl Bout {
+    /// The first player's boxes minus the second's.
+    pub fn margin(&self) -> Margin {
+        self.game.position().lead_of(self.side)
+    }
+
+    /// For the first player.
+    pub fn outcome(&self) -> Outcome {
+        match self.forfeit {
+            Some((0, _)) => Outcome::Loss,
+            Some(_) => Outcome::Win,
+            None => Outcome::of(self.margin()),
+        }
+    }
+
+    fn mover(&self) -> usize {
+        usize::from(self.game.position().mover() != self.side)
+    }
+}
+
+impl Task for Bout {
+    fn game(&self) -> &Game {
+        &self.game
+    }
+
+    fn player(&self) -> Option<usize> {
+        (!self.game.position().is_over() && self.forfeit.is_none()).then(|| self.mover())
+    }
+
+    fn decided(&mut self, Turn { decision, .. }: Turn) -> Result<()> {
+        let mover = self.mover();
+        self.moves[mover] += 1;
+        self.time[mover] += decision.time;
+        self.game.play(decision.line).map(drop)
+    }
+
+    fn forfeited(&mut self, cause: Forfeit) -> Result<()> {
+        self.forfeit = Some((self.mover(), cause.to_string()));
+        Ok(())
+    }
+}
+
+/// What a match came to, from its first player's view.
+#[derive(Default)]
+pub struct Tally {
+    pub score: Score,
+    /// Losses, draws and wins as A, and as B.
+    pub by_side: [[u32; 3]; 2],
+    /// Of the games that were played to the end.
+    pub margins: Summary,
+    /// Games whose every line was as in an earlier game with the same sides.
+    pub repeats: u32,
+    pub forfeits: [u32; 2],
+    moves: [u64; 2],
+    time: [Duration; 2],
+    seen: HashSet<u64>,
+}
+
+impl Tally {
+    fn add(&mut self, bout: &Bout) {
+        self.score.add(bout.outcome());
+        self.by_side[bout.side as usize][bout.outcome() as usize] += 1;
+        match bout.forfeit {
+            Some((player, _)) => self.forfeits[player] += 1,
+            None => self.margins.add(bout.margin().into()),
+        }
+        self.repeats += u32::from(!self.seen.insert(fingerprint(bout.side, bout.game.moves())));
+        for player in 0..2 {
+            self.moves[player] += u64::from(bout.moves[player]);
+            self.time[player] += bout.time[player];
+        }
+    }
+
+    pub fn count(&self, outcome: Outcome) -> u32 {
+        self.by_side.iter().map(|counts| counts[outcome as usize]).sum()
+    }
+
+    pub fn seconds_a_move(&self) -> [f64; 2] {
+        [0, 1].map(|player| self.time[player].as_secs_f64() / self.moves[player].max(1) as f64)
+    }
+}
+
+/// Tells games apart without keeping them.
+pub fn fingerprint(kind: impl std::hash::Hash, moves: &[Line]) -> u64 {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((kind, moves))
+}
+
+pub struct Match<'a> {
+    pub players: [&'a Player; 2],
+    /// Openings take turns on these.
+    pub boards: &'a [Board],
+    pub games: usize,
+    pub opening: usize,
+}
+
+impl Match<'_> {
+    /// Plays every game, and shows each to `watch`, in order. If the job is stopped, the tally is of the
+    /// games so far.
+    pub fn play(&self, job: Job, mut watch: impl FnMut(&Bout) -> Result<()> + Send) -> Result<Tally> {
+        let bout = |index: usize, _: &mut Rng| {
+            let (pair, side) = (index / 2, [Side::A, Side::B][index % 2]);
+            let mut rng = Rng::for_part(job.seed, &[2, pair as u64]);
+            let game = opening(self.boards[pair % self.boards.len()], self.opening, &mut rng);
+            Bout { game, side, forfeit: None, moves: [0; 2], time: [Duration::ZERO; 2] }
+        };
+        let mut tally = Tally::default();
+        let count = |bout: Bout| {
+            tally.add(&bout);
+            watch(&bout)
+        };
+        match play_all(&self.players, self.games, bout, count, job) {
+            Err(error) if !error.is::<Stopped>() => Err(error),
+            _ => Ok(tally),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Positions with known answers, and how a player does on them.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::base::threads::Job;
+use crate::dataset::Row;
+use crate::game::{Candidates, Game, Line, Outcome};
+use crate::player::{Player, Task, Turn, play_all};
+
+#[derive(Clone)]
+pub struct Puzzle {
+    pub row: Row,
+    pub answers: Vec<Line>,
+}
+
+impl Puzzle {
+    /// A row is a puzzle if it has `answers`, or exact margins by which its lines differ in outcome.
+    pub fn from_row(row: Row) -> Option<Puzzle> {
+        let answers = row.answers.clone().or_else(|| {
+            let (margins, lead) = (row.margins.as_ref()?, row.position().lead());
+            let best = Outcome::of(lead + row.margin?);
+            let lines: Vec<Line> =
+                margins.iter().filter(|m| Outcome::of(lead + m.1) == best).map(|m| m.0).collect();
+            (lines.len() < margins.len()).then_some(lines)
+        })?;
+        Some(Puzzle { row, answers })
+    }
+
+    /// A stricter puzzle: only the best margin will do. `None` if every candidate has it.
+    pub fn for_best_margin(row: Row) -> Option<Puzzle> {
+        let answers = row.best_lines();
+        let is_open = Candidates::of(row.position(), true).lines().any(|line| !answers.contains(&line));
+        is_open.then_some(Puzzle { row, answers })
+    }
+
+    pub fn is_solved_by(&self, line: Line) -> bool {
+        Candidates::of(self.row.position(), true)
+            .equals(line)
+            .iter()
+            .any(|equal| self.answers.contains(equal))
+    }
+
+    /// The boxes that `line` gets fewer than the best line. Each changes the margin by two.
+    fn boxes_lost(&self, line: Line) -> Option<u32> {
+        let &(_, margin) = self.row.margins.as_ref()?.iter().find(|known| known.0 == line)?;
+        Some((self.row.margin? - margin).unsigned_abs() / 2)
+    }
+}
+
+pub struct Attempt {
+    pub line: Line,
+    pub correct: bool,
+    /// Zero where the margins are not known.
+    pub boxes_lost: u32,
+    pub time: Duration,
+}
+
+struct Question<'a> {
+    puzzle: &'a Puzzle,
+    attempt: Option<Attempt>,
+}
+
+impl Task for Question<'_> {
+    fn game(&self) -> &Game {
+        &self.puzzle.row.game
+    }
+
+    fn player(&self) -> Option<usize> {
+        self.attempt.is_none().then_some(0)
+    }
+
+    fn decided(&mut self, Turn { decision, .. }: Turn) -> Result<()> {
+        let (line, time) = (decision.line, decision.time);
+        let boxes_lost = self.puzzle.boxes_lost(line).unwrap_or(0);
+        self.attempt = Some(Attempt { line, correct: self.puzzle.is_solved_by(line), boxes_lost, time });
+        Ok(())
+    }
+}
+
+/// The player's attempt at each puzzle. `tick` is called for each.
+pub fn attempt(
+    player: &Player,
+    puzzles: &[Puzzle],
+    job: Job,
+    tick: impl Fn() + Sync,
+) -> Result<Vec<Attempt>> {
+    let mut attempts = Vec::new();
+    let keep = |question: Question| {
+        attempts.extend(question.attempt);
+        tick();
+        Ok(())
+    };
+    play_all(&[player], puzzles.len(), |at, _| Question { puzzle: &puzzles[at], attempt: None }, keep, job)?;
+    Ok(attempts)
+}

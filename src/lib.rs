@@ -1,0 +1,53 @@
+//! An AlphaZero trainer, exact solver and player for Dots and Boxes.
+//!
+//! Most of dotzero is used through its command line. This library offers the game, and the search for an
+//! [`Evaluator`] of your own:
+//!
+//! ```
+//! use dotzero::{Evaluation, Evaluator, Position};
+//!
+//! struct KnowsNothing;
+//!
+//! impl Evaluator for KnowsNothing {
+//!     fn evaluate(&mut self, positions: &[Position]) -> anyhow::Result<Vec<Evaluation>> {
+//!         Ok(positions.iter().map(|position| Evaluation::new(position, |_| 0.0, [])).collect())
+//!     }
+//! }
+//!
+//! // Berlekamp's third problem. The answer is a sacrifice.
+//! let position: Position = "3x3:0,1,2,4,6,10,11,12,13,18,19".parse()?;
+//! assert_eq!(dotzero::best_line(&position, &mut KnowsNothing, 1500)?.index(), 7);
+//! # anyhow::Ok(())
+//! ```
+
+// The layers. Each uses only those above it.
+mod base;
+
+mod game;
+
+mod stats;
+
+mod notation;
+
+mod solver;
+
+mod search;
+
+mod dataset;
+
+mod network;
+
+mod player;
+
+mod evaluate;
+
+mod engine;
+
+mod training;
+
+mod cli;
+
+#[doc(hidden)]
+pub use cli::main as command_line;
+pub use game::{Board, Line, Position};
+pub use search::{Evaluation, Evaluator, best_line};

@@ -1,0 +1,191 @@
+//! Where the network runs, and in which precision.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+use tch::{Cuda, Kind, TchError};
+
+use crate::base::words::unknown;
+
+/// A device as the user asks for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Device {
+    Auto,
+    Cpu,
+    Cuda(usize),
+    Mps,
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Device> {
+        let lower = typed.trim().to_lowercase();
+        match (lower.as_str(), lower.strip_prefix("cuda:").map(str::parse::<u8>)) {
+            ("auto", _) => Ok(Device::Auto),
+            ("cpu", _) => Ok(Device::Cpu),
+            ("cuda", _) => Ok(Device::Cuda(0)),
+            ("mps", _) => Ok(Device::Mps),
+            (_, Some(Ok(number))) => Ok(Device::Cuda(number.into())),
+            _ => Err(unknown("device", typed, &["auto", "cpu", "cuda", "cuda:0", "mps"])),
+        }
+    }
+}
+
+/// The precision of evaluation. Fitting is always in f32.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    Auto,
+    F32,
+    Bf16,
+}
+
+/// A device that is really there, with the precision to use on it.
+#[derive(Clone, Copy, Debug)]
+pub struct Backend {
+    pub(super) device: tch::Device,
+    precision: Precision,
+}
+
+impl Backend {
+    pub const CPU: Backend = Backend { device: tch::Device::Cpu, precision: Precision::F32 };
+
+    pub fn find(device: Device) -> Result<Backend> {
+        let device = match device {
+            Device::Auto => tch::Device::cuda_if_available(),
+            Device::Cpu => tch::Device::Cpu,
+            Device::Cuda(number) => {
+                ensure!(Cuda::is_available(), "CUDA is not available: {}; use --device cpu", why_no_cuda());
+                let last = Cuda::device_count() as usize - 1;
+                ensure!(number <= last, "there is no cuda:{number}; the last GPU here is cuda:{last}");
+                tch::Device::Cuda(number)
+            }
+            Device::Mps => {
+                ensure!(
+                    tch::utils::has_mps(),
+                    "MPS is not available: it needs a Mac with Apple silicon; use --device cpu"
+                );
+                tch::Device::Mps
+            }
+        };
+        Ok(Backend { device, ..Backend::CPU }.with_precision(Precision::Auto))
+    }
+
+    pub fn with_precision(self, precision: Precision) -> Backend {
+        let precision = match precision {
+            // Without instructions for it, bf16 is many times slower.
+            Precision::Auto if self.device.is_cuda() || (self.is_cpu() && processor_has_bf16()) => {
+                Precision::Bf16
+            }
+            Precision::Auto => Precision::F32,
+            chosen => chosen,
+        };
+        Backend { precision, ..self }
+    }
+
+    pub fn precision(self) -> Precision {
+        self.precision
+    }
+
+    pub fn is_cpu(self) -> bool {
+        self.device == tch::Device::Cpu
+    }
+
+    pub(super) fn kind(self) -> Kind {
+        if self.precision == Precision::Bf16 { Kind::BFloat16 } else { Kind::Float }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let precision = if self.precision == Precision::Bf16 { "bf16" } else { "f32" };
+        match self.device {
+            tch::Device::Cuda(number) => write!(f, "cuda:{number} ({precision})"),
+            tch::Device::Mps => write!(f, "mps ({precision})"),
+            _ => write!(f, "cpu ({precision})"),
+        }
+    }
+}
+
+fn processor_has_bf16() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512bf16");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// The libraries that this process has loaded, where the system tells.
+fn loaded(library: &str) -> Option<String> {
+    let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
+    maps.lines().filter(|row| row.ends_with(library)).find_map(|row| Some(row[row.find('/')?..].to_owned()))
+}
+
+fn why_no_cuda() -> &'static str {
+    if loaded("/libtorch_cuda.so").is_none() {
+        "this libtorch was built without it"
+    } else if std::env::var_os("CUDA_VISIBLE_DEVICES").is_some() {
+        "libtorch has it, but found no GPU among CUDA_VISIBLE_DEVICES"
+    } else {
+        "libtorch has it, but found no NVIDIA GPU with a driver that is new enough (check nvidia-smi)"
+    }
+}
+
+/// Facts about libtorch and the devices, each with its name.
+pub fn describe_libtorch() -> Vec<(&'static str, String)> {
+    let in_use = loaded("/libtorch_cpu.so");
+    let folder = in_use.as_deref().and_then(|path| Path::new(path).parent());
+    let folder = folder.unwrap_or(Path::new(option_env!("DOTZERO_LIBTORCH").unwrap_or("unknown")));
+    let header =
+        std::fs::read_to_string(folder.join("../include/torch/headeronly/version.h")).unwrap_or_default();
+    let part =
+        |name| header.lines().find_map(|row| row.strip_prefix(&format!("#define TORCH_VERSION_{name} ")));
+    let version: Option<Vec<&str>> = ["MAJOR", "MINOR", "PATCH"].into_iter().map(part).collect();
+    let availability =
+        |device| Backend::find(device).map_or_else(|error| error.to_string(), |found| found.to_string());
+    vec![
+        ("libtorch", version.map_or("of unknown version".into(), |parts| parts.join("."))),
+        ("folder", folder.display().to_string()),
+        ("cuda library", if loaded("/libtorch_cuda.so").is_some() { "loaded" } else { "not loaded" }.into()),
+        ("cpu", availability(Device::Cpu)),
+        ("cuda", availability(Device::Cuda(0))),
+        ("gpus", Cuda::device_count().to_string()),
+        ("mps", availability(Device::Mps)),
+        ("auto", availability(Device::Auto)),
+    ]
+}
+
+/// Call this on a thread before it runs the network.
+pub(super) fn prepare_thread() {
+    thread_local! {
+        // Each of our threads has its own batches, and libtorch's threads would only compete with them.
+        static PREPARED: () = tch::set_num_threads(1);
+    }
+    PREPARED.with(|()| ());
+    keep_freed_memory();
+}
+
+/// By default glibc hands large blocks back to the system, and every tensor then starts with page faults.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        // SAFETY: these only set thresholds of the allocator.
+        ONCE.call_once(|| unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 256 << 20);
+        });
+    }
+}
+
+/// Shortens libtorch's error, which comes with a C++ backtrace. `setting` is what to lower if memory ran out.
+pub(super) fn explain(error: &TchError, setting: &str) -> Error {
+    let message = error.to_string();
+    if message.contains("out of memory") || message.contains("can't allocate memory") {
+        return anyhow!("the device ran out of memory; lower {setting}");
+    }
+    anyhow!("libtorch failed: {}", message.lines().next().unwrap_or_default())
+}

@@ -1,0 +1,68 @@
+//! The network as the search's evaluator.
+
+use anyhow::Result;
+use tch::{TchError, Tensor};
+
+use super::device::{explain, prepare_thread};
+use super::forward::{forward, to_numbers, to_tensors};
+use super::{Backend, Batch, Model, Shape};
+use crate::game::Position;
+use crate::search::{Evaluation, Evaluator, MARGIN_BINS, possible_bins};
+
+const SETTING: &str = "selfplay.parallel or --threads";
+/// On a CPU, larger batches no longer fit its cache, and are slower.
+const CPU_BOXES: usize = 1024;
+
+/// One thread's copy of a model, on a device.
+pub struct NetworkEvaluator {
+    shape: Shape,
+    weights: Vec<Tensor>,
+    backend: Backend,
+}
+
+impl NetworkEvaluator {
+    pub fn new(model: &Model, backend: Backend) -> Result<NetworkEvaluator> {
+        prepare_thread();
+        let weights = to_tensors(model.shape, &model.weights, backend.device, backend.kind());
+        Ok(NetworkEvaluator {
+            shape: model.shape,
+            weights: weights.map_err(|e| explain(&e, SETTING))?,
+            backend,
+        })
+    }
+
+    /// The bare network: every free line's logit, and then every position's margin logits.
+    pub fn run(&self, batch: &Batch) -> Result<Vec<f32>> {
+        let run = || -> Result<_, TchError> {
+            let inputs = batch.to_device(self.backend.device, self.backend.kind())?;
+            let outputs = forward(self.shape, &self.weights, &inputs)?;
+            to_numbers(&Tensor::f_cat(&[outputs.lines.f_select(1, 0)?, outputs.margins.f_view([-1])?], 0)?)
+        };
+        run().map_err(|error| explain(&error, SETTING))
+    }
+
+    fn evaluate_batch(&self, positions: &[Position], evaluations: &mut Vec<Evaluation>) -> Result<()> {
+        let numbers = self.run(&Batch::new(positions, self.shape.features))?;
+        let (lines, margins) = numbers.split_at(numbers.len() - positions.len() * MARGIN_BINS);
+        let mut lines = lines.iter().copied();
+        for (position, logits) in positions.iter().zip(margins.chunks(MARGIN_BINS)) {
+            let bins = possible_bins(position);
+            let most = bins.clone().map(|(bin, _)| logits[bin]).fold(f32::MIN, f32::max);
+            let weights = bins.map(|(bin, margin)| (margin, (logits[bin] - most).exp()));
+            evaluations.push(Evaluation::new(position, |_| lines.next().unwrap_or(0.0), weights));
+        }
+        Ok(())
+    }
+}
+
+impl Evaluator for NetworkEvaluator {
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        let boxes: usize = positions.iter().map(Position::open_boxes).sum();
+        let batches = if self.backend.is_cpu() { (boxes / CPU_BOXES).max(1) } else { 1 };
+        let mut evaluations = Vec::with_capacity(positions.len());
+        for batch in positions.chunks(positions.len().div_ceil(batches).max(1)) {
+            self.evaluate_batch(batch, &mut evaluations)?;
+        }
+        Ok(evaluations)
+    }
+}

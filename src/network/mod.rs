@@ -1,0 +1,23 @@
+//! The graph network: its inputs, its weights and their files, and fitting. The only user of libtorch.
+
+mod batch;
+mod device;
+mod evaluator;
+mod features;
+mod forward;
+mod learner;
+mod loss;
+mod model;
+mod optimiser;
+mod tensor_file;
+
+#[cfg(test)]
+mod tests;
+
+pub use batch::Batch;
+pub use device::{Backend, Device, Precision, describe_libtorch};
+pub use evaluator::NetworkEvaluator;
+pub use learner::{FitSettings, Learner};
+pub use loss::Losses;
+pub use model::{Model, Shape, Training};
+pub use tensor_file::Newer;

@@ -1,0 +1,192 @@
+//! A model: the network's shape and weights as plain numbers, and its file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
+
+use super::features;
+use super::tensor_file::{self, Newer, TensorFile};
+use crate::base::files;
+use crate::base::words::within;
+use crate::search::MARGIN_BINS;
+use crate::stats::Rng;
+
+const FORMAT: &str = "model";
+const VERSION: u64 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shape {
+    /// The numbers that stand for a box.
+    pub width: usize,
+    pub layers: usize,
+    /// Whether it is told about chains, regions and parities, or only the rules.
+    pub features: bool,
+}
+
+/// One tensor of the network.
+pub(super) struct Part {
+    pub name: String,
+    pub shape: Vec<usize>,
+    /// Of its first, random values.
+    deviation: f32,
+    /// Matrices between hidden layers are fitted with Muon, and the rest with AdamW.
+    pub is_hidden: bool,
+}
+
+impl Shape {
+    pub fn check(self) -> Result<()> {
+        within("network.width", self.width, 2..=512)?;
+        within("network.layers", self.layers, 1..=32).map(drop)
+    }
+
+    /// The tensors, in the order in which the forward pass uses them. Matrices are `[inputs, outputs]`.
+    pub(super) fn parts(self) -> Vec<Part> {
+        let (width, inner) = (self.width, 2 * self.width);
+        let other = |name: &str, shape: &[usize], deviation| Part {
+            name: name.into(),
+            shape: shape.into(),
+            deviation,
+            is_hidden: false,
+        };
+        let hidden = |name: &str, inputs: usize, outputs: usize, gain: f32| Part {
+            is_hidden: true,
+            ..other(name, &[inputs, outputs], gain / (inputs as f32).sqrt())
+        };
+        let mut parts = vec![
+            other("embed.box", &[features::BOX_FEATURES, width], 0.2),
+            other("embed.position", &[features::POSITION_FEATURES, width], 0.02),
+        ];
+        for layer in 0..self.layers {
+            parts.push(hidden(&format!("layer{layer}.pooled"), width, inner, 0.2));
+            parts.push(other(&format!("layer{layer}.bias"), &[inner], 0.0));
+            parts.push(hidden(&format!("layer{layer}.up"), 3 * width, inner, 0.6));
+            parts.push(hidden(&format!("layer{layer}.down"), inner, width, 0.4));
+        }
+        parts.extend([
+            hidden("line.whole", width, width, 0.2),
+            other("line.bias", &[width], 0.0),
+            hidden("line.end", width, width, 0.7),
+            other("line.out", &[width, 2], 0.02),
+            hidden("margin.up", width, inner, 0.4),
+            other("margin.bias", &[inner], 0.0),
+            other("margin.out", &[inner, MARGIN_BINS], 0.01),
+        ]);
+        parts
+    }
+}
+
+/// How a model was trained.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Training {
+    /// `backward`, `pure` or `fit`; empty before any training.
+    pub method: String,
+    pub boards: Vec<String>,
+    /// The generations behind it, over all runs. Backward training carries on from here.
+    pub stage: u32,
+    /// The rows that it was fitted to, counting repeats.
+    pub rows_fitted: u64,
+    pub seed: u64,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Header {
+    pub format: String,
+    pub version: u64,
+    pub features_version: u32,
+    pub network: Shape,
+    pub training: Training,
+}
+
+impl Header {
+    pub fn check(&self) -> Result<()> {
+        let found = self.features_version;
+        ensure!(found <= features::VERSION, Newer(format!("its input features are version {found}")));
+        self.network.check()
+    }
+}
+
+/// Holds no tensor, so threads can share it.
+#[derive(Clone, PartialEq)]
+pub struct Model {
+    pub shape: Shape,
+    pub training: Training,
+    /// In the order of [`Shape::parts`].
+    pub(super) weights: Vec<Vec<f32>>,
+}
+
+impl Model {
+    pub fn untrained(shape: Shape, rng: &mut Rng) -> Model {
+        let mut draw = |part: Part| {
+            let count = part.shape.iter().product();
+            (0..count).map(|_| part.deviation * rng.sample::<f32, _>(StandardNormal)).collect()
+        };
+        Model {
+            shape,
+            training: Training::default(),
+            weights: shape.parts().into_iter().map(&mut draw).collect(),
+        }
+    }
+
+    /// The file that `path` stands for: itself, or the newest model of a run folder.
+    pub fn locate(path: &Path) -> Result<PathBuf> {
+        let path = files::expand_home(path);
+        ensure!(path.exists(), "there is no model at {}; name a model file or a run folder", path.display());
+        if !path.is_dir() {
+            return Ok(path);
+        }
+        let newest = |folder: PathBuf| Some(files::numbered_path(&folder, *files::numbered(&folder).last()?));
+        let found = newest(path.join("models")).or_else(|| newest(path.clone()));
+        found.with_context(|| format!("{} holds no model; name a model file or a run folder", path.display()))
+    }
+
+    /// Loads a model file, or the newest model of a run folder.
+    pub fn load(path: &Path) -> Result<Model> {
+        let path = Model::locate(path)?;
+        let model = tensor_file::read(&path).and_then(|bytes| Model::from_bytes(&bytes));
+        model.with_context(|| format!("cannot load the model {}", path.display()))
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Model> {
+        let file = TensorFile::open(bytes, FORMAT, VERSION)?;
+        let header: Header = file.header()?;
+        header.check()?;
+        let parts = header.network.parts();
+        let weights =
+            parts.iter().map(|part| file.numbers(&part.name, &part.shape)).collect::<Result<_>>()?;
+        ensure!(
+            file.len() == parts.len(),
+            "it has {} tensors, but its header describes {}",
+            file.len(),
+            parts.len()
+        );
+        Ok(Model { shape: header.network, training: header.training, weights })
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let parts = self.shape.parts();
+        let tensors = parts
+            .iter()
+            .zip(&self.weights)
+            .map(|(part, numbers)| (part.name.clone(), &part.shape[..], &numbers[..]));
+        tensor_file::to_bytes(&header(FORMAT, VERSION, self.shape, &self.training), tensors)
+    }
+
+    pub fn weight_count(&self) -> usize {
+        self.weights.iter().map(Vec::len).sum()
+    }
+}
+
+pub(super) fn header(format: &str, version: u64, network: Shape, training: &Training) -> Header {
+    Header {
+        format: format.into(),
+        version,
+        features_version: features::VERSION,
+        network,
+        training: training.clone(),
+    }
+}

@@ -1,0 +1,67 @@
+//! Everything that plays: a [`Spec`] names a [`Player`], and the [`Driver`] has players play many games at once.
+
+mod desk;
+mod driver;
+mod outside;
+mod reach;
+mod rules;
+mod spec;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use bytesize::ByteSize;
+
+pub use self::desk::{Budget, Decision, Desk, Mind};
+pub use self::driver::{Driver, Task, Turn, play_all};
+pub use self::outside::Forfeit;
+pub use self::reach::Reach;
+pub use self::rules::{Rule, opening, sloppy_line};
+pub use self::spec::{Kind, MOST_SIMS, Spec};
+use crate::network::{Backend, Model};
+use crate::solver::Table;
+
+/// Pages that are never touched cost nothing, and a search touches few of them.
+const TABLE: ByteSize = ByteSize::mib(128);
+
+/// A spec with what it needs loaded. Threads share it.
+#[derive(Clone)]
+pub struct Player {
+    pub spec: Spec,
+    pub reach: Reach,
+    model: Option<(Arc<Model>, Backend)>,
+    table: Arc<Table>,
+}
+
+impl Player {
+    /// Loads the spec's model, or else `default_model`, if the player needs one.
+    pub fn load(spec: Spec, default_model: Option<&Path>, backend: Backend) -> Result<Player> {
+        let model = match spec.model.clone().or(default_model.map(PathBuf::from)) {
+            _ if !spec.needs_model() => None,
+            Some(path) => Some(Model::load(&path)?),
+            None => bail!(
+                "the player `{}` needs a model; train one with `dotzero train`, and name its run folder with --model",
+                spec.label
+            ),
+        };
+        let table = Table::new(if Reach::of(&spec).is_off() { ByteSize::kib(4) } else { TABLE })?;
+        Ok(Player::new(spec, model.map(|model| (Arc::new(model), backend)), table))
+    }
+
+    pub fn new(spec: Spec, model: Option<(Arc<Model>, Backend)>, table: Arc<Table>) -> Player {
+        Player { reach: Reach::of(&spec), spec, model, table }
+    }
+
+    pub fn table(&self) -> Arc<Table> {
+        self.table.clone()
+    }
+
+    /// Whether it must have a thread to itself while it thinks, for its clock to be fair.
+    fn plays_alone(&self) -> bool {
+        self.spec.time.is_some() || self.spec.kind == Kind::Ugi
+    }
+}

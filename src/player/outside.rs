@@ -1,0 +1,121 @@
+//! Another program as a player, over UGI.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::time::Duration;
+use std::{error, fmt, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::base::stop::Stop;
+use crate::base::words::{joined, quoted};
+use crate::game::{Board, Game, Line};
+use crate::notation::moves::parse_line;
+
+/// How long an engine may take to get ready, and for a move without `time`.
+const PATIENCE: Duration = Duration::from_secs(20);
+/// How much later than twice its time an answer may come.
+const GRACE: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(20);
+
+/// The error that loses an engine its game, but does not end a match.
+#[derive(Debug)]
+pub struct Forfeit(pub String);
+
+impl fmt::Display for Forfeit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "the engine {}", self.0)
+    }
+}
+
+impl error::Error for Forfeit {}
+
+/// A running engine. Dropping it ends the engine and everything that it started.
+pub struct Outside {
+    child: Child,
+    replies: Receiver<String>,
+    /// The board of the last game, once there was one.
+    board: Option<Board>,
+}
+
+impl Outside {
+    pub fn start(command: &[String]) -> Result<Outside> {
+        let (program, arguments) = command.split_first().context("the engine's command is empty")?;
+        let mut command = Command::new(crate::base::files::expand_home(program.as_ref()));
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
+        let mut child =
+            command.spawn().with_context(|| format!("cannot start the engine {}", quoted(program)))?;
+        let mut output = BufReader::new(child.stdout.take().context("the engine has no output")?);
+        let (sender, replies) = sync_channel(64);
+        thread::spawn(move || {
+            let mut row = Vec::new();
+            while output.by_ref().take(1 << 16).read_until(b'\n', &mut row).is_ok_and(|length| length > 0)
+                && sender.send(String::from_utf8_lossy(&row).into_owned()).is_ok()
+            {
+                row.clear();
+            }
+        });
+        Ok(Outside { child, replies, board: None })
+    }
+
+    pub fn line(&mut self, game: &Game, is_new: bool, time: Option<Duration>, stop: &Stop) -> Result<Line> {
+        ensure!(
+            game.is_whole(),
+            "an outside engine needs a game's moves in order, and this position has none"
+        );
+        if self.board.is_none() {
+            self.ask("ugi", "ugiok", PATIENCE, stop)?;
+        }
+        if self.board.replace(game.board()) != Some(game.board()) || is_new {
+            let set_up = format!("setoption name Board value {}\nuginewgame\nisready", game.board());
+            self.ask(&set_up, "readyok", PATIENCE, stop)?;
+        }
+        let moves = if game.moves().is_empty() {
+            String::new()
+        } else {
+            format!(" moves {}", joined(game.moves(), " "))
+        };
+        let go = time.map_or("go".into(), |time| format!("go movetime {}", time.as_millis().max(1)));
+        let patience = time.map_or(PATIENCE, |time| 2 * time + GRACE);
+        let answer = self.ask(&format!("position startpos{moves}\n{go}"), "bestmove", patience, stop)?;
+        let line = parse_line(game.board(), &answer)
+            .and_then(|line| game.position().clone().play(line).map(|_| line));
+        line.map_err(|error| Forfeit(format!("drew an illegal line: {error}")).into())
+    }
+
+    /// Sends commands, waits for a row that begins with `expected`, and returns that row's next word.
+    fn ask(&mut self, commands: &str, expected: &str, patience: Duration, stop: &Stop) -> Result<String> {
+        let died = || Forfeit(format!("died before it said `{expected}`"));
+        let input = self.child.stdin.as_mut().ok_or_else(died)?;
+        input.write_all(format!("{commands}\n").as_bytes()).map_err(|_| died())?;
+        let deadline = Stop::default().within(patience);
+        while !deadline.is_due() {
+            stop.check()?;
+            match self.replies.recv_timeout(POLL) {
+                Ok(row) if row.split_whitespace().next() == Some(expected) => {
+                    return Ok(row.split_whitespace().nth(1).unwrap_or_default().into());
+                }
+                Err(RecvTimeoutError::Disconnected) => bail!(died()),
+                _ => {}
+            }
+        }
+        bail!(Forfeit(format!("hung: it timed out after {patience:.1?} without `{expected}`")))
+    }
+}
+
+impl Drop for Outside {
+    fn drop(&mut self) {
+        if let Some(mut input) = self.child.stdin.take() {
+            _ = input.write_all(b"quit\n");
+        }
+        // Its output closes when it has quit. It is not reaped yet, so its id still names its group.
+        let deadline = Stop::default().within(10 * POLL);
+        while !deadline.is_due() && self.replies.recv_timeout(POLL) != Err(RecvTimeoutError::Disconnected) {}
+        // SAFETY: a plain system call, aimed at the process group that `start` made.
+        unsafe { libc::killpg(self.child.id() as libc::pid_t, libc::SIGKILL) };
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}

@@ -1,0 +1,74 @@
+//! Which positions a player hands to the solver.
+//!
+//! Reaches go by a position's difficulty and never by the clock, so that searches without `time` repeat.
+
+use std::time::Duration;
+
+use super::{Kind, Spec};
+use crate::game::Position;
+use crate::solver::{MAX_FREE, Solver};
+
+/// A position of this difficulty takes the solver about as long as one evaluation takes the network.
+const ONE_EVALUATION: usize = 13;
+const EVALUATION_TIME: Duration = Duration::from_micros(100);
+/// What each further step of difficulty multiplies the time by.
+const GROWTH: f64 = 1.75;
+/// Win or loss of the one likely line can often be proven this many steps beyond the exact margin.
+const OUTCOME_BONUS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reach {
+    /// A root with at most this many free lines is solved, whatever it costs.
+    pub always: usize,
+    /// Nothing with more free lines than this is solved.
+    pub never_above: usize,
+    /// The difficulty up to which other roots are solved. `None` goes by the move's budget.
+    pub difficulty: Option<usize>,
+}
+
+impl Reach {
+    pub fn of(spec: &Spec) -> Reach {
+        match (spec.kind, spec.solve) {
+            (Kind::Mcts, None) => Reach { always: 0, never_above: MAX_FREE, difficulty: None },
+            (Kind::Mcts, Some(always @ 1..)) => {
+                Reach { always, never_above: MAX_FREE, difficulty: Some(ONE_EVALUATION) }
+            }
+            (Kind::Solver, solve) => {
+                Reach { always: solve.unwrap_or(32), never_above: solve.unwrap_or(32), difficulty: None }
+            }
+            _ => Reach { always: 0, never_above: 0, difficulty: None },
+        }
+    }
+
+    pub fn is_off(&self) -> bool {
+        self.never_above == 0
+    }
+
+    fn covers(&self, position: &Position, difficulty: usize) -> bool {
+        position.free_count() <= self.never_above
+            && Solver::difficulty(position).is_some_and(|d| d <= difficulty)
+    }
+
+    pub fn covers_leaf(&self, position: &Position) -> bool {
+        self.covers(position, self.difficulty.unwrap_or(ONE_EVALUATION).min(ONE_EVALUATION))
+    }
+
+    /// Whether to solve a root outright, for a move that may take as long as this many evaluations.
+    pub fn covers_root(&self, position: &Position, evaluations: f64) -> bool {
+        position.free_count() <= self.always
+            || self.covers(position, self.difficulty.unwrap_or(affordable(evaluations)))
+    }
+
+    /// Whether an attempt to prove the outcome of a root's best lines has a fair chance in this time.
+    pub fn invites_proof(&self, position: &Position, time: Duration) -> bool {
+        self.covers(position, affordable(evaluations_in(time)) + OUTCOME_BONUS)
+    }
+}
+
+pub fn evaluations_in(time: Duration) -> f64 {
+    time.div_duration_f64(EVALUATION_TIME)
+}
+
+fn affordable(evaluations: f64) -> usize {
+    ONE_EVALUATION + evaluations.log(GROWTH) as usize
+}

@@ -1,0 +1,150 @@
+//! Players as users write them: `NAME[:key=value,…]`.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, Error, Result, bail, ensure};
+
+use super::Rule;
+use crate::base::words::{duration, nearest, number, printable, quoted, unknown};
+use crate::search::CPUCT;
+use crate::solver::MAX_FREE;
+use crate::stats::ALPHAS;
+
+pub const MOST_SIMS: u32 = 10_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Mcts,
+    Net,
+    Solver,
+    Rollout,
+    Rule(Rule),
+    Ugi,
+}
+
+/// Each player's name, and its keys besides `name`.
+const KINDS: [(&str, Kind, &[&str]); 9] = [
+    (
+        "mcts",
+        Kind::Mcts,
+        &["model", "sims", "time", "cpuct", "noise", "alpha", "temperature", "solve", "reduce"],
+    ),
+    ("net", Kind::Net, &["model", "reduce"]),
+    ("solver", Kind::Solver, &["solve"]),
+    ("rollout", Kind::Rollout, &["sims", "time", "cpuct"]),
+    ("random", Kind::Rule(Rule::Random), &[]),
+    ("easy", Kind::Rule(Rule::Easy), &[]),
+    ("medium", Kind::Rule(Rule::Medium), &[]),
+    ("hard", Kind::Rule(Rule::Hard), &[]),
+    ("ugi", Kind::Ugi, &["time", "cmd"]),
+];
+
+/// `None` means that the spec does not say.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spec {
+    pub kind: Kind,
+    /// What tables call it.
+    pub label: String,
+    pub model: Option<PathBuf>,
+    pub sims: Option<u32>,
+    pub time: Option<Duration>,
+    pub cpuct: f32,
+    pub noise: Option<f32>,
+    pub alpha: Option<f32>,
+    pub temperature: Option<f32>,
+    pub solve: Option<usize>,
+    pub reduce: bool,
+    /// The program and arguments of an outside engine.
+    pub command: Vec<String>,
+}
+
+impl Spec {
+    pub fn new(kind: Kind) -> Spec {
+        Spec {
+            kind,
+            label: KINDS.iter().find(|known| known.1 == kind).map_or("", |known| known.0).into(),
+            model: None,
+            sims: None,
+            time: None,
+            cpuct: CPUCT,
+            noise: None,
+            alpha: None,
+            temperature: None,
+            solve: None,
+            reduce: true,
+            command: Vec::new(),
+        }
+    }
+
+    pub fn needs_model(&self) -> bool {
+        matches!(self.kind, Kind::Mcts | Kind::Net)
+    }
+
+    /// Whether it grows a tree, if only a root.
+    pub fn searches(&self) -> bool {
+        self.needs_model() || self.kind == Kind::Rollout
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        ensure!(!value.is_empty(), "`{key}` needs a value, as in {key}=…");
+        match key {
+            "name" => self.label = printable(value),
+            "model" => self.model = Some(value.into()),
+            "sims" => self.sims = Some(number(key, value, 1..=MOST_SIMS)?),
+            "time" => self.time = Some(duration(value)?),
+            "cpuct" => self.cpuct = number(key, value, 0.0..=1000.0)?,
+            "noise" => self.noise = Some(number(key, value, 0.0..=1.0)?),
+            "alpha" => self.alpha = Some(number(key, value, ALPHAS)?),
+            "temperature" => self.temperature = Some(number(key, value, 0.0..=1000.0)?),
+            "solve" => self.solve = Some(number(key, value, 0..=MAX_FREE)?),
+            "reduce" => {
+                self.reduce = value.to_lowercase().parse().ok().context("reduce must be true or false")?
+            }
+            _ => self.command = shlex::split(value).context("`cmd` has a quote that is not closed")?,
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Spec {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Spec> {
+        let (name, mut rest) = typed.split_once(':').unwrap_or((typed, ""));
+        let Some(&(name, kind, keys)) = KINDS.iter().find(|known| known.0.eq_ignore_ascii_case(name.trim()))
+        else {
+            ensure!(
+                !name.contains(['/', '.']),
+                "{} is no player; for a model write mcts:model=PATH",
+                quoted(typed)
+            );
+            return Err(unknown("player", name, &KINDS.map(|known| known.0)));
+        };
+        let keys = [keys, &["name"]].concat();
+        let (mut spec, mut seen) = (Spec { label: printable(typed.trim()), ..Spec::new(kind) }, Vec::new());
+        while !rest.trim().is_empty() {
+            let (item, mut after) = rest.split_once(',').unwrap_or((rest, ""));
+            let (key, mut value) = item.split_once('=').unwrap_or((item, ""));
+            if key.trim().eq_ignore_ascii_case("cmd") && !value.is_empty() {
+                (value, after) = (&rest[key.len() + 1..], "");
+            }
+            let key = key.trim().to_lowercase();
+            if !keys.contains(&key.as_str()) {
+                let way_out =
+                    nearest(&key, &keys).map_or(String::new(), |near| format!("did you mean `{near}`? "));
+                bail!("`{name}` has no key {}; {way_out}its keys are {}", quoted(&key), keys.join(", "));
+            }
+            ensure!(!seen.contains(&key), "`{key}` is given twice");
+            spec.set(&key, value.trim())?;
+            seen.push(key);
+            rest = after;
+        }
+        ensure!(
+            kind != Kind::Ugi || !spec.command.is_empty(),
+            "`ugi` needs a program, as in ugi:time=1s,cmd=./engine"
+        );
+        Ok(spec)
+    }
+}

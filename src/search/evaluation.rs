@@ -1,0 +1,119 @@
+//! What the search wants to know about a position, and who it asks.
+
+use anyhow::{Result, ensure};
+
+use crate::game::{Candidates, Line, Margin, Position};
+
+/// Margins beyond this, which only large boards have, share the outermost bins.
+const WIDEST: Margin = 32;
+pub const MARGIN_BINS: usize = 2 * WIDEST as usize + 1;
+/// The part of a value that goes by the margin, so that decided games are still played well.
+const MARGIN_SHARE: f32 = 0.15;
+
+/// Judges positions for the search. The network is one; you can write your own.
+pub trait Evaluator {
+    /// One evaluation for each position, in order. None of the positions is over.
+    ///
+    /// Go by the free lines alone: evaluations are reused for positions that differ only in score.
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>>;
+}
+
+/// A judgement of a position: which lines look good, and how the open boxes are likely to be shared.
+///
+/// ```
+/// use dotzero::{Evaluation, Position};
+///
+/// let position: Position = "3x3".parse()?;
+/// // No line stands out, and the mover is as likely to lose by three boxes as to win by one.
+/// let evaluation = Evaluation::new(&position, |_line| 0.0, [(-3, 0.5), (1, 0.5)]);
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// By line number.
+    logits: Box<[f32]>,
+    chances: [f32; MARGIN_BINS],
+}
+
+impl Evaluation {
+    /// `logit` is asked about each free line, lowest first. `margins` pairs margins, which are the mover's
+    /// boxes minus the other's over the open boxes, with weights. With no weight the position counts as level.
+    pub fn new(
+        position: &Position,
+        mut logit: impl FnMut(Line) -> f32,
+        margins: impl IntoIterator<Item = (i32, f32)>,
+    ) -> Evaluation {
+        // Whatever an evaluator says, the search must get finite priors and values.
+        let tamed = |x: f32, low: f32| if x.is_nan() { low } else { x.clamp(low, 1e30) };
+        let mut logits = vec![0.0; position.board().line_count()].into_boxed_slice();
+        position.free_lines().for_each(|line| logits[line.index()] = tamed(logit(line), -1e30));
+        let (mut chances, mut sum) = ([0.0; MARGIN_BINS], 0.0);
+        for (margin, weight) in margins {
+            chances[margin_bin(margin)] += tamed(weight, 0.0);
+            sum += tamed(weight, 0.0);
+        }
+        if f32::is_normal(sum) {
+            chances.iter_mut().for_each(|chance| *chance /= sum);
+        } else {
+            chances = std::array::from_fn(|bin| f32::from(bin == margin_bin(0)));
+        }
+        Evaluation { logits, chances }
+    }
+
+    /// Each candidate's prior: the sum over its equal lines, normalised over the candidates.
+    pub(crate) fn priors(&self, candidates: &Candidates) -> impl Iterator<Item = f32> + use<> {
+        let logit = |line: &Line| self.logits.get(line.index()).copied().unwrap_or(0.0);
+        let most = candidates.groups().flatten().map(logit).fold(f32::MIN, f32::max);
+        let weight = |group: &[Line]| group.iter().map(|line| (logit(line) - most).exp()).sum::<f32>();
+        let mut weights = Vec::with_capacity(candidates.len());
+        weights.extend(candidates.groups().map(weight));
+        let sum: f32 = weights.iter().sum();
+        weights.into_iter().map(move |weight| weight / sum)
+    }
+
+    /// The mover's value, from -1 to 1. This is where the score comes in.
+    pub(crate) fn value(&self, lead: Margin) -> f32 {
+        let parts: [f32; MARGIN_BINS] =
+            std::array::from_fn(|bin| self.chances[bin] * worth(lead + bin as Margin - WIDEST));
+        parts.iter().sum()
+    }
+
+    /// The median margin.
+    pub(crate) fn margin(&self) -> Margin {
+        let mut below = 0.0;
+        let passes_half = |chance: &f32| {
+            below += chance;
+            below >= 0.5
+        };
+        self.chances.iter().position(passes_half).map_or(0, |bin| bin as Margin - WIDEST)
+    }
+}
+
+/// Asks an evaluator, and holds it to its promise.
+pub(super) fn ask(evaluator: &mut dyn Evaluator, positions: &[Position]) -> Result<Vec<Evaluation>> {
+    let answers = evaluator.evaluate(positions)?;
+    ensure!(
+        answers.len() == positions.len(),
+        "the evaluator answered {} of {} positions",
+        answers.len(),
+        positions.len()
+    );
+    Ok(answers)
+}
+
+/// The value of a game that ends with this lead.
+pub(super) fn worth(lead: Margin) -> f32 {
+    (1.0 - MARGIN_SHARE) * lead.signum() as f32 + MARGIN_SHARE * lead as f32 / (lead.abs() as f32 + 4.0)
+}
+
+/// The bin of a margin. One that is too wide keeps its parity.
+pub fn margin_bin(margin: Margin) -> usize {
+    let widest = WIDEST - (margin & 1);
+    (margin.clamp(-widest, widest) + WIDEST) as usize
+}
+
+/// The bins that a position's margin can fall into, each with its margin.
+pub fn possible_bins(position: &Position) -> impl Iterator<Item = (usize, Margin)> + Clone + use<> {
+    let open = position.open_boxes() as Margin;
+    (margin_bin(-open)..=margin_bin(open)).step_by(2).map(|bin| (bin, bin as Margin - WIDEST))
+}

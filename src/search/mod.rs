@@ -1,0 +1,50 @@
+//! PUCT search, as in AlphaGo Zero, with proofs.
+//!
+//! The search never calls a network. [`Tree::next_leaf`] hands out a position, and [`Tree::apply`] later takes
+//! the answer, so that a driver can gather the leaves of many trees into one batch for an [`Evaluator`].
+
+mod cache;
+mod descent;
+pub mod dot;
+mod evaluation;
+mod result;
+mod rollout;
+mod tree;
+
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+pub use cache::Cache;
+pub use descent::{Leaf, Next};
+pub use evaluation::{Evaluation, Evaluator, MARGIN_BINS, margin_bin, possible_bins};
+pub use result::{Branch, choose};
+pub use rollout::{Rollouts, playout};
+pub use tree::{Rules, Tree};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::game::{Line, Position};
+
+/// The weight of exploration, unless a player says otherwise.
+pub const CPUCT: f32 = 2.0;
+
+/// The line that `sims` simulations of PUCT search with `evaluator` find best. No solver is used.
+pub fn best_line(position: &Position, evaluator: &mut dyn Evaluator, sims: u32) -> Result<Line> {
+    ensure!(!position.is_over(), "the game is over: every line is drawn");
+    let mut tree = Tree::new(*position, Rules { cpuct: CPUCT, reduce: true, prove: false });
+    grow(&mut tree, evaluator, sims)?;
+    tree.branches().first().map(|best| best.line).context("there is no line to draw")
+}
+
+/// The whole search in its plainest form: one leaf at a time, until the tree holds `sims` simulations.
+pub fn grow(tree: &mut Tree, evaluator: &mut dyn Evaluator, sims: u32) -> Result<()> {
+    while !tree.is_expanded() || (tree.sims() < sims && !tree.is_finished()) {
+        if let Next::Leaf(leaf) = tree.next_leaf() {
+            let evaluations = evaluation::ask(evaluator, std::slice::from_ref(&leaf.position))?;
+            tree.apply(&leaf, &evaluations[0]);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Reading a tree: its lines ranked, the line to play, and the policy to learn from.
+
+use rand::seq::IndexedRandom;
+
+use super::descent::exploration;
+use super::tree::{NodeId, ROOT, Tree, UNPROVEN};
+use crate::game::{Bounds, Line, Margin, Outcome};
+use crate::stats::Rng;
+
+/// A candidate as the search sees it, from the view of the player who would draw it.
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub line: Line,
+    /// From -1 to 1. `None` if the line was never tried.
+    pub value: Option<f32>,
+    pub visits: u32,
+    pub prior: f32,
+    pub exploration: f32,
+    /// What is proven of the lead at the end of the game.
+    pub ending: Bounds,
+    pub(super) child: Option<NodeId>,
+}
+
+impl Branch {
+    pub fn proven(&self) -> Option<Outcome> {
+        self.ending.outcome()
+    }
+
+    /// Proofs outrank visits: a win by its margin, and a loss only where nothing else is left.
+    fn standing(&self) -> Margin {
+        match self.proven() {
+            Some(Outcome::Win) => self.ending.low,
+            Some(Outcome::Loss) => self.ending.high,
+            _ => 0,
+        }
+    }
+}
+
+impl Tree {
+    /// The root's candidates, best first.
+    pub fn branches(&self) -> Vec<Branch> {
+        self.branches_of(ROOT)
+    }
+
+    pub(super) fn branches_of(&self, id: NodeId) -> Vec<Branch> {
+        let node = self.node(id);
+        let siblings = self.tried(id).iter().map(|edge| self.node(edge.child).visits).sum();
+        let branch = |(index, edge): (usize, &super::tree::Edge)| {
+            let child = (index < node.tried.into()).then_some(edge.child);
+            let below = child.map(|child| self.node(child));
+            let visits = below.map_or(0, |below| below.visits);
+            Branch {
+                line: edge.line,
+                value: below.filter(|b| b.visits > 0 || b.is_settled()).map(|b| b.value.seen_by(node.mover)),
+                visits,
+                prior: edge.prior,
+                exploration: exploration(self.rules.cpuct, edge.prior, siblings, visits),
+                ending: below.map_or(UNPROVEN, |below| below.ending.seen_by(node.mover)),
+                child,
+            }
+        };
+        let mut branches: Vec<Branch> = self.edges_of(id).iter().enumerate().map(branch).collect();
+        // Where a draw is the most that can be had, a line that is sure of it goes first.
+        let is_drawn = node.ending.seen_by(node.mover).outcome() == Some(Outcome::Draw);
+        let rank = |b: &Branch| (b.standing(), is_drawn && b.ending.low == 0, b.visits, b.value, b.prior);
+        branches.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
+        branches
+    }
+
+    /// The mover's value of the root.
+    pub fn value(&self) -> f32 {
+        self.node(ROOT).value.seen_by(self.position.mover())
+    }
+
+    /// The best line of each node in turn, with the forced captures, and the margin expected at its end.
+    pub fn main_line(&self) -> (Vec<Line>, Margin) {
+        let (mut id, mut lines) = (ROOT, Vec::new());
+        while let Some(&Branch { line, child: Some(child), value: Some(_), .. }) =
+            self.branches_of(id).first()
+        {
+            lines.push(line);
+            lines.extend(self.forced_before(child));
+            id = child;
+        }
+        (lines, self.node(id).guess.seen_by(self.position.mover()) - self.position.lead())
+    }
+
+    /// The root's candidates with their shares of the visits, best first. Before any visit the priors
+    /// stand in. Lines that a proof shows to be worse than another get nothing.
+    pub fn policy(&self) -> Vec<(Line, f32)> {
+        let mut branches = self.branches();
+        let Some(best) = branches.first().cloned() else { return Vec::new() };
+        let is_settled = self.node(ROOT).is_settled();
+        branches.retain(|b| b.standing() == best.standing() && (!is_settled || b.proven() == best.proven()));
+        let weight = |branch: &Branch| match best.visits {
+            _ if is_settled => 1.0,
+            0 => branch.prior.max(f32::MIN_POSITIVE),
+            _ => branch.visits as f32,
+        };
+        let sum: f32 = branches.iter().map(weight).sum();
+        branches.iter().map(|branch| (branch.line, weight(branch) / sum)).collect()
+    }
+}
+
+/// Draws from a policy that is sorted best first, with its shares raised to `1 / temperature`.
+pub fn choose(policy: &[(Line, f32)], temperature: f32, rng: &mut Rng) -> Option<Line> {
+    let &(best, most) = policy.first()?;
+    if temperature == 0.0 {
+        return Some(best);
+    }
+    // Relative to the largest, so that no power overflows.
+    let weight = |&(_, share): &(Line, f32)| f64::from(share / most).powf(1.0 / f64::from(temperature));
+    Some(policy.choose_weighted(rng, weight).map_or(best, |&(line, _)| line))
+}

@@ -1,0 +1,140 @@
+//! Exact margins, for positions with at most 64 free lines.
+//!
+//! A position is boiled down to a small `graph` of junctions and chains. Graphs of the same shape have the
+//! same `key`, wherever they lie and on whatever board, so one `table` serves every position and thread.
+//! `proof` answers whether a graph's margin reaches a target, and [`Solver`] asks such questions until it
+//! knows what it was asked.
+
+mod graph;
+mod key;
+mod proof;
+mod table;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use rand::seq::SliceRandom;
+
+use self::graph::{Gift, Graph};
+use self::proof::Prover;
+pub use self::table::Table;
+use crate::base::stop::{Stop, Stopped};
+use crate::game::{Bounds, Candidates, Line, Margin, Position, Value};
+use crate::stats::Rng;
+
+/// The most free lines that the solver takes on.
+pub const MAX_FREE: usize = 64;
+
+/// How much to find out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Win, draw or loss, given the score. Much cheaper than the margin.
+    Outcome,
+    Margin,
+}
+
+/// One thread's way to the solver. Its results never depend on what the table already holds.
+pub struct Solver {
+    prover: Prover,
+    threads: usize,
+}
+
+impl Solver {
+    /// A solver that spreads hard positions over `threads` threads.
+    pub fn new(table: Arc<Table>, threads: usize) -> Solver {
+        Solver { prover: Prover::new(table), threads }
+    }
+
+    /// A measure of the work that a position takes: each step up costs about twice as much.
+    pub fn difficulty(position: &Position) -> Option<usize> {
+        Graph::compile(position).map(|(_, graph)| graph.difficulty())
+    }
+
+    /// Bounds on a position's margin. They meet `goal` unless it has too many lines or `stop` came first.
+    pub fn bounds(&mut self, position: &Position, goal: Goal, stop: &Stop) -> Bounds {
+        self.narrow(position, goal, if goal == Goal::Outcome { 1 - position.lead() } else { 0 }, stop)
+    }
+
+    /// Bounds on the margin of drawing `line`, which is expected to be about `guess`.
+    pub fn line_bounds(
+        &mut self,
+        position: &Position,
+        line: Line,
+        goal: Goal,
+        guess: Margin,
+        stop: &Stop,
+    ) -> Bounds {
+        let after = position.after(line);
+        let guess =
+            Value::new(position.mover(), position.lead() + guess).seen_by(after.mover()) - after.lead();
+        let ending = self.narrow(&after, goal, guess, stop) + after.lead();
+        Value::new(after.mover(), ending).seen_by(position.mover()) + -position.lead()
+    }
+
+    /// Bounds on the margin of every free line. They are exact unless `stop` came first.
+    pub fn lines(&mut self, position: &Position, stop: &Stop) -> Vec<(Line, Bounds)> {
+        let mut guess = 0;
+        let solve = |line| {
+            let bounds = self.line_bounds(position, line, Goal::Margin, guess, stop);
+            guess = bounds.high;
+            (line, bounds)
+        };
+        position.free_lines().map(solve).collect()
+    }
+
+    /// The exact margin of every free line.
+    pub fn margins(&mut self, position: &Position, stop: &Stop) -> Result<Vec<(Line, Margin)>, Stopped> {
+        let exact = |(line, bounds): (Line, Bounds)| Ok((line, bounds.exact().ok_or(Stopped)?));
+        self.lines(position, stop).into_iter().map(exact).collect()
+    }
+
+    /// A line with the best margin, at random among equals, and that margin.
+    pub fn best_line(
+        &mut self,
+        position: &Position,
+        rng: &mut Rng,
+        stop: &Stop,
+    ) -> Result<(Line, Margin), Stopped> {
+        let mut lines: Vec<Line> = Candidates::of(position, true).lines().collect();
+        lines.shuffle(rng);
+        let margin = self.bounds(position, Goal::Margin, stop).exact().ok_or(Stopped)?;
+        for line in lines {
+            let after = position.after(line);
+            let (gift, graph) = Graph::compile(&after).ok_or(Stopped)?;
+            let gain = position.gain(line) as Margin;
+            let keeps_margin = match gain {
+                0 => self.test(gift, &graph, 2 - margin, stop)? <= -margin,
+                _ => self.test(gift, &graph, margin - gain, stop)? >= margin - gain,
+            };
+            if keeps_margin {
+                return Ok((line, margin));
+            }
+        }
+        Err(Stopped)
+    }
+
+    /// Closes in on the margin from `guess`, one yes-or-no question at a time.
+    fn narrow(&mut self, position: &Position, goal: Goal, guess: Margin, stop: &Stop) -> Bounds {
+        let mut bounds = Bounds::widest(position);
+        let Some((gift, graph)) = Graph::compile(position) else { return bounds };
+        // Margins have the parity of the open boxes, so they come in steps of two.
+        let guess = guess + ((guess ^ bounds.low) & 1);
+        while bounds.exact().is_none()
+            && (goal == Goal::Margin || (bounds + position.lead()).outcome().is_none())
+        {
+            let target = guess.clamp(bounds.low + 2, bounds.high);
+            match self.test(gift, &graph, target, stop) {
+                Ok(found) if found >= target => bounds.low = found,
+                Ok(found) => bounds.high = found,
+                Err(Stopped) => break,
+            }
+        }
+        bounds
+    }
+
+    fn test(&mut self, gift: Gift, graph: &Graph, target: Margin, stop: &Stop) -> Result<Margin, Stopped> {
+        self.prover.test(gift, graph, target, self.threads, stop)
+    }
+}

@@ -1,0 +1,104 @@
+//! The distributions that training draws from.
+
+use std::str::FromStr;
+
+use anyhow::{Context, Error, Result, ensure};
+use rand::RngExt;
+use rand_distr::{Distribution, Gamma, Open01, StandardNormal};
+
+use super::Rng;
+use crate::base::words::{number, within};
+use crate::game::Board;
+
+/// The concentrations that [`dirichlet`] is tested for.
+pub const ALPHAS: std::ops::RangeInclusive<f32> = 1e-3..=1e3;
+
+/// `count` shares that sum to 1. The smaller `alpha`, the more a few of them take.
+pub fn dirichlet(count: usize, alpha: f64, rng: &mut Rng) -> Vec<f64> {
+    let Ok(gamma) = Gamma::new(alpha + 1.0, 1.0) else { return vec![1.0 / count as f64; count] };
+    // Gamma(α) is Gamma(α + 1) · U^(1/α). At small α that underflows, so it is kept as a logarithm.
+    let mut draw = || f64::ln(gamma.sample(rng)) + rng.sample::<f64, _>(Open01).ln() / alpha;
+    let mut shares: Vec<f64> = (0..count).map(|_| draw()).collect();
+    let most = shares.iter().copied().fold(f64::MIN, f64::max);
+    shares.iter_mut().for_each(|share| *share = (*share - most).exp());
+    let sum: f64 = shares.iter().sum();
+    shares.iter_mut().for_each(|share| *share /= sum);
+    shares
+}
+
+/// A normal distribution, cut to a whole number and drawn again until that lies in `1..bins`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CutNormal {
+    pub mean: f64,
+    pub deviation: f64,
+    pub bins: usize,
+}
+
+impl CutNormal {
+    pub fn new(mean: f64, deviation: f64, bins: usize) -> Result<CutNormal> {
+        within("the number of bins", bins, 2..=1_000_000)?;
+        within("the deviation", deviation, 1e-6..=100.0 * (bins - 1) as f64)?;
+        // Further out, nearly every draw would have to be repeated.
+        let (low, high) = (1.0 - 2.0 * deviation, bins as f64 + 2.0 * deviation);
+        ensure!(
+            (low..=high).contains(&mean),
+            "the mean must lie within two deviations of bins 1 to {}",
+            bins - 1
+        );
+        Ok(CutNormal { mean, deviation, bins })
+    }
+
+    /// The lines left at a `normal` start: around the middle of the game.
+    pub fn for_board(board: Board) -> CutNormal {
+        let bins = board.line_count() - 2;
+        CutNormal { mean: bins as f64 / 2.0, deviation: bins as f64 / 8.0, bins }
+    }
+
+    pub fn draw(&self, rng: &mut Rng) -> usize {
+        loop {
+            let number = self.mean + self.deviation * rng.sample::<f64, _>(StandardNormal);
+            if (1.0..self.bins as f64).contains(&number) {
+                return number as usize;
+            }
+        }
+    }
+}
+
+/// How many lines are left when a game of self-play starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MovesLeft {
+    All,
+    Normal,
+    /// Both ends are included.
+    Between(usize, usize),
+}
+
+impl MovesLeft {
+    pub fn draw(self, board: Board, rng: &mut Rng) -> usize {
+        match self {
+            MovesLeft::All => board.line_count(),
+            MovesLeft::Normal => CutNormal::for_board(board).draw(rng),
+            MovesLeft::Between(fewest, most) => rng.random_range(fewest..=most),
+        }
+    }
+}
+
+impl FromStr for MovesLeft {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<MovesLeft> {
+        match typed.trim().to_lowercase().as_str() {
+            "all" => Ok(MovesLeft::All),
+            "normal" => Ok(MovesLeft::Normal),
+            range => {
+                let (fewest, most) = range.split_once("..").unwrap_or((range, range));
+                let [fewest, most] = [fewest, most].map(|end| number("each end", end, 1..=Board::MAX_LINES));
+                let (fewest, most) = fewest
+                    .and_then(|f| Ok((f, most?)))
+                    .context("write all, normal, or a range such as 28..32")?;
+                ensure!(fewest <= most, "the range is backward; write {most}..{fewest}");
+                Ok(MovesLeft::Between(fewest, most))
+            }
+        }
+    }
+}

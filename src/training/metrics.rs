@@ -1,0 +1,108 @@
+//! A row of `metrics.jsonl`, and what the rows say about a run.
+
+use serde::{Deserialize, Serialize};
+
+/// The generations that must all fail to beat an earlier one before a run is said to have stalled.
+const PATIENCE: usize = 6;
+
+/// docs/formats.md says what each field means.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Metrics {
+    pub generation: u32,
+    pub seconds: f64,
+    pub games: u64,
+    pub rows: u64,
+    pub sims: u64,
+    pub evaluations: u64,
+    pub policy_loss: f64,
+    pub margin_loss: f64,
+    pub accuracy: Option<f64>,
+    /// `[lines left, solved, positions]`.
+    pub accuracy_by_lines: Vec<[usize; 3]>,
+    pub share_against_hard: Option<f64>,
+    pub interval_against_hard: Option<[f64; 2]>,
+    pub earlier_generation: u32,
+    pub share_against_earlier: Option<f64>,
+    pub interval_against_earlier: Option<[f64; 2]>,
+    pub elo: Option<f64>,
+    pub shards: usize,
+    pub new_rows: usize,
+    pub window_rows: usize,
+    pub selfplay_seconds: f64,
+    pub fit_seconds: f64,
+    pub evaluate_seconds: f64,
+}
+
+/// The generation that `generation` is compared with: the largest power of two up to half of it. Each
+/// rating then rests on a few matches, where a chain through every generation would drift.
+pub fn earlier(generation: u32) -> u32 {
+    (generation / 2).checked_ilog2().map_or(0, |power| 1 << power)
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+enum Trend {
+    Fine,
+    Stalled,
+    Worse,
+}
+
+fn trend(rows: &[Metrics]) -> Trend {
+    let last = |count: usize, holds: fn([f64; 2]) -> bool| {
+        rows.len() >= count
+            && rows.iter().rev().take(count).all(|row| row.interval_against_earlier.is_some_and(holds))
+    };
+    // One match in forty looks worse by chance, so it takes two.
+    if last(2, |[_, high]| high < 0.5) {
+        Trend::Worse
+    } else if last(PATIENCE, |[low, _]| low <= 0.5) {
+        Trend::Stalled
+    } else {
+        Trend::Fine
+    }
+}
+
+/// What to tell the user when the last row turns the run for the worse.
+pub fn warning(rows: &[Metrics]) -> Option<String> {
+    let (last, before) = rows.split_last()?;
+    let (earlier, share) = (last.earlier_generation, 100.0 * last.share_against_earlier?);
+    match Some(trend(rows)).filter(|&now| now != trend(before))? {
+        Trend::Fine => None,
+        Trend::Worse => Some(format!(
+            "The model has become worse: it scored {share:.0} % against generation {earlier}. Try a lower fit.rate."
+        )),
+        Trend::Stalled => Some(format!(
+            "The model has stopped improving, as far as its matches show: {PATIENCE} generations in a row have not \
+             clearly beaten an earlier one (now {share:.0} % against generation {earlier})."
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn warnings(shares: &[f64]) -> Vec<(usize, String)> {
+        let row = |&share: &f64| Metrics {
+            share_against_earlier: Some(share),
+            interval_against_earlier: Some([share - 0.1, share + 0.1]),
+            ..Metrics::default()
+        };
+        let rows: Vec<Metrics> = shares.iter().map(row).collect();
+        (1..=rows.len()).filter_map(|count| Some((count, warning(&rows[..count])?))).collect()
+    }
+
+    #[test]
+    fn a_run_that_stalls_or_gets_worse_is_told_so_once() {
+        assert_eq!(warnings(&[0.7, 0.55, 0.3, 0.8, 0.5, 0.7, 0.7]), []);
+        let [(7, stalled)] = &warnings(&[0.8, 0.5, 0.5, 0.55, 0.5, 0.45, 0.5, 0.5])[..] else { panic!() };
+        assert!(stalled.contains("stopped improving"));
+        let [(3, worse)] = &warnings(&[0.8, 0.3, 0.2, 0.2])[..] else { panic!() };
+        assert!(worse.contains("become worse"));
+    }
+
+    #[test]
+    fn generations_meet_a_power_of_two() {
+        assert_eq!([1, 2, 3, 4, 7, 8, 100].map(earlier), [0, 1, 1, 2, 2, 4, 32]);
+    }
+}

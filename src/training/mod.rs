@@ -1,0 +1,36 @@
+//! Training: self-play, fitting and measuring, generation after generation. Start reading at `trainer`.
+
+mod fit_files;
+mod measure;
+mod metrics;
+mod overrides;
+mod run_folder;
+mod selfplay;
+mod settings;
+mod shard;
+mod trainer;
+
+pub use fit_files::Fitting;
+pub use metrics::Metrics;
+pub use overrides::Overrides;
+pub use run_folder::{Limits, RunFolder};
+pub use selfplay::{Plan, SelfPlay, Start};
+pub use settings::Settings;
+pub use shard::{ShardPlayers, play_shard};
+pub use trainer::Trainer;
+
+/// What training tells whoever shows its progress.
+pub enum Event<'a> {
+    /// A phase of a generation begins. It has `steps` steps, which are counted in `unit`.
+    Phase {
+        generation: u32,
+        name: &'static str,
+        steps: usize,
+        unit: &'static str,
+    },
+    Steps(usize),
+    Generation(&'a Metrics),
+    Remark(String),
+}
+
+pub type Report<'a> = &'a (dyn Fn(Event) + Sync);

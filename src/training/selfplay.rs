@@ -1,0 +1,157 @@
+//! One game of self-play, and the rows that it gives.
+
+use anyhow::Result;
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+
+use crate::base::stop::Stopped;
+use crate::dataset::{Row, Work};
+use crate::game::{Board, Candidates, Game, Line, Margin, Value};
+use crate::player::{Kind, Player, Task, Turn, sloppy_line};
+use crate::solver::Solver;
+use crate::stats::Rng;
+
+/// The driver's players.
+const PLAYER: usize = 0;
+const OPENER: usize = 1;
+
+/// In training, how often the solver draws any candidate instead of the best, to see more of the game.
+const STRAY: f64 = 0.25;
+/// Training keeps only this share of the exact rows that are [`EASY`] steps or more below the reach.
+const EASY_SHARE: f64 = 0.25;
+const EASY: usize = 8;
+
+/// Where the opener hands over to the player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    /// When this many lines are free.
+    Left(usize),
+    /// This many lines before the solver's reach.
+    BeforeReach(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub board: Board,
+    /// Goes into its rows.
+    pub number: i64,
+    pub start: Start,
+    /// Open by rule, with stray lines, instead of by the driver's opener.
+    pub sloppy_opening: bool,
+    /// Stray from the solver's lines, thin out easy rows, and correct margins for exploration.
+    pub for_training: bool,
+}
+
+pub struct SelfPlay<'p> {
+    plan: Plan,
+    player: &'p Player,
+    game: Game,
+    is_opening: bool,
+    /// Each with the lead at the end, if what the game reached says nothing about it.
+    rows: Vec<(Row, Option<Value<Margin>>)>,
+    pub work: Work,
+}
+
+impl<'p> SelfPlay<'p> {
+    /// `player` must be the driver's first, and the opener its second.
+    pub fn new(plan: Plan, player: &'p Player, rng: &mut Rng) -> SelfPlay<'p> {
+        let game = Game::new(plan.board);
+        let mut play =
+            SelfPlay { plan, player, game, is_opening: true, rows: Vec::new(), work: Work::default() };
+        play.end_opening_if_due();
+        while play.is_opening && plan.sloppy_opening {
+            play.game.extend(sloppy_line(play.game.position(), rng));
+            play.end_opening_if_due();
+        }
+        play
+    }
+
+    fn end_opening_if_due(&mut self) {
+        let position = self.game.position();
+        match self.plan.start {
+            Start::Left(lines) => self.is_opening = position.free_count() > lines,
+            // Where the reach lies is known only once the game is there, so it goes there and steps back.
+            Start::BeforeReach(lines)
+                if position.is_over() || self.player.reach.covers_root(position, 1.0) =>
+            {
+                self.is_opening = false;
+                let kept = self.game.moves().len().saturating_sub(lines);
+                self.game = self.game.first(kept).unwrap_or(Game::new(self.plan.board));
+            }
+            Start::BeforeReach(_) => {}
+        }
+    }
+
+    /// Adds a row with every line's exact margin, and returns the line to go on with.
+    fn solve(
+        &mut self,
+        candidates: &Candidates,
+        Turn { decision, rng, stop, .. }: Turn,
+    ) -> Result<Line, Stopped> {
+        let position = *self.game.position();
+        let is_easy = || Solver::difficulty(&position).map(|d| d + EASY) <= self.player.reach.difficulty;
+        // The first exact row always stays, since the rows before it get their margins from it.
+        let is_first = self.rows.last().is_none_or(|(row, _)| !row.exact);
+        if !self.plan.for_training || is_first || !is_easy() || rng.random_bool(EASY_SHARE) {
+            let mut row = Row::new(self.game.clone());
+            row.set_margins(Solver::new(self.player.table(), 1).margins(&position, stop)?);
+            let best = row.best_lines();
+            row.policy = Some(best.iter().map(|&line| (line, 1.0 / best.len() as f32)).collect());
+            let ending = row.margin.map(|margin| Value::new(position.mover(), position.lead() + margin));
+            self.rows.push((row, ending));
+        }
+        let strays = self.plan.for_training && rng.random_bool(STRAY);
+        Ok(candidates.lines().choose(rng).filter(|_| strays).unwrap_or(decision.line))
+    }
+
+    fn record(&mut self, candidates: &Candidates, Turn { decision, tree, .. }: Turn) -> Line {
+        let position = self.game.position();
+        // After an exploratory line, what the game reaches says little about the positions before it.
+        let explored =
+            self.plan.for_training && decision.policy.first().is_some_and(|best| best.0 != decision.line);
+        let expected = tree.filter(|_| explored).map(|tree| position.lead() + tree.main_line().1);
+        let row = Row { policy: Some(candidates.spread(decision.policy)), ..Row::new(self.game.clone()) };
+        self.rows.push((row, expected.map(|lead| Value::new(position.mover(), lead))));
+        decision.line
+    }
+
+    /// The rows of the finished game.
+    pub fn into_rows(mut self) -> Vec<Row> {
+        let end = self.game.position();
+        let mut ending = Value::new(end.mover(), end.lead());
+        for (row, known) in self.rows.iter_mut().rev() {
+            ending = known.unwrap_or(ending);
+            row.margin = Some(ending.seen_by(row.position().mover()) - row.position().lead());
+            row.game_number = Some(self.plan.number);
+        }
+        self.rows.into_iter().map(|(row, _)| row).collect()
+    }
+}
+
+impl Task for SelfPlay<'_> {
+    fn game(&self) -> &Game {
+        &self.game
+    }
+
+    fn player(&self) -> Option<usize> {
+        (!self.game.position().is_over()).then_some(if self.is_opening { OPENER } else { PLAYER })
+    }
+
+    fn decided(&mut self, turn: Turn) -> Result<()> {
+        self.work += turn.decision.work;
+        if self.is_opening {
+            self.game.play(turn.decision.line)?;
+            self.end_opening_if_due();
+            return Ok(());
+        }
+        let candidates = Candidates::of(self.game.position(), self.player.spec.reduce);
+        let line = if turn.decision.solved.is_some() {
+            self.solve(&candidates, turn)?
+        } else if candidates.len() > 1 && self.player.spec.kind != Kind::Solver {
+            self.record(&candidates, turn)
+        } else {
+            turn.decision.line
+        };
+        self.game.play(line).map(drop)
+    }
+}

@@ -1,0 +1,130 @@
+//! A shard: part of a generation's games, and a function of the settings, the model and its place in the run.
+//!
+//! Early lines say almost nothing until the endgame is understood, so training goes backward. The first
+//! generations only solve late positions. Then more and more games start before the solver's reach.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rand::RngExt;
+
+use super::{Plan, SelfPlay, Settings, Start};
+use crate::base::stop::Stop;
+use crate::dataset::{Row, Work};
+use crate::game::Board;
+use crate::network::{Backend, Model};
+use crate::player::{Driver, Kind, Player, Spec};
+use crate::solver::Table;
+use crate::stats::Rng;
+
+/// The share of searched games that the network opens itself. The others are opened by rule.
+const OWN_OPENINGS: f64 = 0.5;
+const LARGEST_SMALL_SIDE: usize = 5;
+
+/// The players of a generation's games.
+pub struct ShardPlayers {
+    player: Player,
+    opener: Player,
+    /// The generations behind the model.
+    stage: u32,
+}
+
+impl ShardPlayers {
+    pub fn new(
+        settings: &Settings,
+        model: &Arc<Model>,
+        backend: Backend,
+        table: &Arc<Table>,
+    ) -> ShardPlayers {
+        let with_model = |spec| Player::new(spec, Some((model.clone(), backend)), table.clone());
+        let mut player = with_model(settings.spec());
+        player.reach = settings.reach();
+        let opener = with_model(Spec {
+            temperature: Some(1.0),
+            reduce: settings.selfplay.reduce,
+            ..Spec::new(Kind::Net)
+        });
+        ShardPlayers { player, opener, stage: model.training.stage }
+    }
+}
+
+/// Plays shard `number`, from 0, of a generation. `tick` is called for each game.
+pub fn play_shard(
+    settings: &Settings,
+    players: &ShardPlayers,
+    (generation, number): (u32, usize),
+    tick: impl Fn(),
+    stop: &Stop,
+) -> Result<(Vec<Row>, Work)> {
+    let (games, shards) = (settings.selfplay.games, settings.shards());
+    let mut rng = Rng::for_part(settings.seed, &[generation.into(), number as u64]);
+    let mut driver = Driver::new(&[&players.player, &players.opener], settings.selfplay.parallel, &mut rng)?;
+    let start_game = |index: usize| {
+        let mut rng = Rng::seeded(rng.seed());
+        let plan = plan(settings, players.stage, index, &mut rng);
+        let plan = Plan { number: i64::from(generation) * 100_000_000 + index as i64, ..plan };
+        (index, SelfPlay::new(plan, &players.player, &mut rng), rng)
+    };
+    let (mut rows, mut work) = (Vec::new(), Work::default());
+    let keep = |_, game: SelfPlay| {
+        work += game.work;
+        rows.extend(game.into_rows());
+        tick();
+        Ok(())
+    };
+    driver.run((games * number / shards..games * (number + 1) / shards).map(start_game), keep, stop)?;
+    Ok((rows, work))
+}
+
+/// The board and the start of a generation's game `index`.
+fn plan(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> Plan {
+    let (selfplay, mut board) = (&settings.selfplay, settings.boards[index % settings.boards.len()]);
+    let whole =
+        Plan { board, number: 0, start: Start::Left(usize::MAX), sloppy_opening: true, for_training: true };
+    if settings.reach().is_off() {
+        return whole;
+    }
+    if rng.random_bool(selfplay.small_boards) {
+        let mut side = |most: usize| rng.random_range(most.min(2)..=most.min(LARGEST_SMALL_SIDE));
+        board = Board::new(side(board.width()), side(board.height())).unwrap_or(board);
+    }
+    let earliest = earliest_start(settings, stage, board);
+    if earliest == 0 || !rng.random_bool(selfplay.searched) {
+        return Plan { board, start: Start::BeforeReach(0), ..whole };
+    }
+    // A start before the first move is the empty board, so in the end many games are whole.
+    let start = Start::BeforeReach(rng.random_range(1..=earliest));
+    Plan { board, start, sloppy_opening: !rng.random_bool(OWN_OPENINGS), ..whole }
+}
+
+/// How many lines before the solver's reach a game may start.
+pub(super) fn earliest_start(settings: &Settings, stage: u32, board: Board) -> usize {
+    let generations = stage.saturating_add(1).saturating_sub(settings.selfplay.exact_generations);
+    let share = (f64::from(generations) * settings.selfplay.pace).min(1.0);
+    (share * board.line_count() as f64).ceil() as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::player::Task;
+
+    #[test]
+    fn starts_move_from_the_solvers_reach_to_the_empty_board() {
+        let (settings, mut rng) = (Settings::default(), Rng::seeded(1));
+        let model = Arc::new(Model::untrained(settings.network, &mut rng));
+        let table = Table::new(bytesize::ByteSize::kib(4)).unwrap();
+        let player = ShardPlayers::new(&settings, &model, Backend::CPU, &table).player;
+        let mut most_free = |stage| {
+            let plans: Vec<Plan> = (0..2000).map(|index| plan(&settings, stage, index, &mut rng)).collect();
+            let by_rule =
+                plans.into_iter().filter(|plan| plan.sloppy_opening && plan.board == settings.boards[0]);
+            by_rule
+                .map(|plan| SelfPlay::new(plan, &player, &mut rng).game().position().free_count())
+                .max()
+                .unwrap()
+        };
+        let [first, middle, last] = [0, 40, 200].map(&mut most_free);
+        assert!(first < 45 && first < middle && middle < 60 && last == 60, "{first} {middle} {last}");
+    }
+}

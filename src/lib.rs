@@ -45,7 +45,12 @@ mod engine;
 
 mod training;
 
+mod bench;
+
 mod cli;
+
+#[cfg(test)]
+mod random;
 
 #[doc(hidden)]
 pub use cli::main as command_line;

@@ -5,3 +5,6 @@ pub mod stop;
 pub mod text;
 pub mod threads;
 pub mod words;
+
+#[cfg(test)]
+pub mod testing;

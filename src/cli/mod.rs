@@ -2,17 +2,21 @@
 
 mod analyse;
 mod arena;
+mod bench;
 mod doctor;
 mod engine;
+mod export;
 mod fit;
 mod options;
 mod output;
 mod play;
 mod progress;
 mod puzzles;
+mod sample;
 mod selfplay;
 mod show;
 mod solve;
+mod stats;
 mod train;
 
 use std::process::ExitCode;
@@ -49,6 +53,10 @@ enum Command {
     Arena(arena::Args),
     Play(play::Args),
     Engine(engine::Args),
+    Sample(sample::Args),
+    Stats(stats::Args),
+    Export(export::Args),
+    Bench(bench::Args),
     Doctor(doctor::Args),
 }
 
@@ -65,6 +73,10 @@ impl Command {
             Command::Arena(args) => args.run(),
             Command::Play(args) => args.run(),
             Command::Engine(args) => args.run(),
+            Command::Sample(args) => args.run(),
+            Command::Stats(args) => args.run(),
+            Command::Export(args) => args.run(),
+            Command::Bench(args) => args.run(),
             Command::Doctor(args) => args.run(),
         }
     }

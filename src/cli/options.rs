@@ -45,7 +45,7 @@ impl Threads {
 pub struct Seed {
     /// Makes the result repeat [default: drawn and shown]
     // TOML has no larger numbers.
-    #[arg(long, value_name = "N", value_parser = |typed: &str| number("it", typed, 0..=i64::MAX as u64))]
+    #[arg(long, global = true, value_name = "N", value_parser = |typed: &str| number("it", typed, 0..=i64::MAX as u64))]
     pub seed: Option<u64>,
 }
 

@@ -18,6 +18,9 @@ use crate::player::{Kind, Spec, Task, play_all};
 use crate::stats::{MovesLeft, Rng};
 use crate::training::{Plan, SelfPlay, Settings, Start};
 
+/// The solver writes rows only within its reach. Up to here, that follows the range that is asked for.
+const QUICK_TO_SOLVE: usize = 42;
+
 /// Writes position rows from a player's games against itself
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -63,6 +66,11 @@ impl Args {
             let training = Settings::default().spec();
             self.player.noise = self.player.noise.or(training.noise);
             self.player.temperature = self.player.temperature.or(training.temperature);
+        }
+        if let (Kind::Solver, MovesLeft::Between(_, most @ 33..=QUICK_TO_SOLVE)) =
+            (self.player.kind, self.moves_left)
+        {
+            self.player.solve = self.player.solve.or(Some(most));
         }
         let stop = on_interrupt();
         let (players, job) = self.playing.load(&[self.player.clone(), self.opener.clone()], &stop)?;

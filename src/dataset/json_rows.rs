@@ -55,9 +55,9 @@ impl JsonRows {
             .with_context(|| self.place())
     }
 
-    /// Copes with an old encoding, and names the field that is wrong.
+    /// Copes with an old encoding and with Python's NaN, and names the field that is wrong.
     fn get_slowly<T: DeserializeOwned>(&self) -> Result<T> {
-        let object = text::to_string(self.scanner.object.clone());
+        let object = quote_not_finite(&text::to_string(self.scanner.object.clone()));
         serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&object)).map_err(|error| {
             let cause = error.inner().to_string();
             // Its line numbers count from the object, not from the file.
@@ -94,6 +94,21 @@ impl JsonRows {
             }
         }
     }
+}
+
+/// Puts quotes around `NaN` and `Infinity`, which are not JSON, though Python writes them.
+fn quote_not_finite(object: &str) -> String {
+    let (mut quoted, mut rest, mut scanner) = (String::new(), object, Scanner::default());
+    while let Some(next) = rest.chars().next() {
+        let word = ["NaN", "Infinity", "-Infinity"]
+            .into_iter()
+            .find(|word| !scanner.in_string && rest.starts_with(word));
+        let (taken, after) = rest.split_at(word.map_or(next.len_utf8(), str::len));
+        taken.bytes().for_each(|byte| _ = scanner.take(byte));
+        quoted += &if word.is_some() { format!("\"{taken}\"") } else { taken.into() };
+        rest = after;
+    }
+    quoted
 }
 
 impl Scanner {

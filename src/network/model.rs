@@ -175,10 +175,6 @@ impl Model {
             .map(|(part, numbers)| (part.name.clone(), &part.shape[..], &numbers[..]));
         tensor_file::to_bytes(&header(FORMAT, VERSION, self.shape, &self.training), tensors)
     }
-
-    pub fn weight_count(&self) -> usize {
-        self.weights.iter().map(Vec::len).sum()
-    }
 }
 
 pub(super) fn header(format: &str, version: u64, network: Shape, training: &Training) -> Header {

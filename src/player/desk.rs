@@ -106,6 +106,7 @@ pub struct Desk<'p> {
     outside: Option<Outside>,
     /// The leaves for the next batch, each with the number of its game.
     waiting: Vec<(usize, Leaf)>,
+    pub(super) evaluations: u64,
 }
 
 impl<'p> Desk<'p> {
@@ -124,6 +125,7 @@ impl<'p> Desk<'p> {
             cache,
             outside: None,
             waiting: Vec::new(),
+            evaluations: 0,
         })
     }
 
@@ -320,8 +322,10 @@ impl<'p> Desk<'p> {
             },
         )?;
         let share = began.elapsed() / positions.len() as u32;
+        let cost = u64::from(self.player.spec.needs_model());
         for (number, _) in self.waiting.drain(..) {
-            minds[number].work.evaluations += u64::from(self.player.model.is_some());
+            self.evaluations += cost;
+            minds[number].work.evaluations += cost;
             minds[number].time += share;
         }
         Ok(())

@@ -59,6 +59,11 @@ impl<'p> Driver<'p> {
         Ok(Driver { desks: players.iter().map(desk).collect::<Result<_>>()?, width })
     }
 
+    /// The positions that have gone to a network so far.
+    pub fn evaluations(&self) -> u64 {
+        self.desks.iter().map(|(desk, _)| desk.evaluations).sum()
+    }
+
     /// Runs tasks to their ends, and starts a new one whenever one ends. Each comes with its index and its
     /// own generator, and goes to `done` with that index.
     pub fn run<T: Task>(

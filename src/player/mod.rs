@@ -8,7 +8,7 @@ mod rules;
 mod spec;
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -12,7 +12,9 @@ mod rollout;
 mod tree;
 
 #[cfg(test)]
-pub mod testing;
+mod alphazero;
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::game::{Bounds, Line, Margin, Position, Side, Value};
-use crate::stats::{Rng, dirichlet};
+use crate::stats::{Rng, default_alpha, dirichlet};
 
 pub(super) type NodeId = u32;
 pub(super) const ROOT: NodeId = 0;
@@ -152,10 +152,10 @@ impl Tree {
         }
     }
 
-    /// Mixes a `share` of Dirichlet noise into the root's priors. The default `alpha` is 10 / candidates.
+    /// Mixes a `share` of Dirichlet noise into the root's priors.
     pub fn add_noise(&mut self, share: f32, alpha: Option<f32>, rng: &mut Rng) {
         let edges = &mut self.edges[span(&self.nodes[ROOT as usize].edges)];
-        let alpha = alpha.unwrap_or(10.0 / edges.len() as f32);
+        let alpha = alpha.unwrap_or(default_alpha(edges.len()));
         for (noise, edge) in dirichlet(edges.len(), alpha.into(), rng).into_iter().zip(edges) {
             edge.prior = (1.0 - share) * edge.prior + share * noise as f32;
         }

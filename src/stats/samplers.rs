@@ -5,6 +5,7 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, ensure};
 use rand::RngExt;
 use rand_distr::{Distribution, Gamma, Open01, StandardNormal};
+use statrs::distribution::{Beta, ContinuousCDF, Normal};
 
 use super::Rng;
 use crate::base::words::{number, within};
@@ -12,6 +13,11 @@ use crate::game::Board;
 
 /// The concentrations that [`dirichlet`] is tested for.
 pub const ALPHAS: std::ops::RangeInclusive<f32> = 1e-3..=1e3;
+
+/// The concentration that suits this many lines: a few of them get most of the noise.
+pub fn default_alpha(lines: usize) -> f32 {
+    10.0 / lines as f32
+}
 
 /// `count` shares that sum to 1. The smaller `alpha`, the more a few of them take.
 pub fn dirichlet(count: usize, alpha: f64, rng: &mut Rng) -> Vec<f64> {
@@ -24,6 +30,14 @@ pub fn dirichlet(count: usize, alpha: f64, rng: &mut Rng) -> Vec<f64> {
     let sum: f64 = shares.iter().sum();
     shares.iter_mut().for_each(|share| *share /= sum);
     shares
+}
+
+/// The chance that one share of [`dirichlet`] is at least `from` and below `to`.
+pub fn dirichlet_chance(count: usize, alpha: f64, from: f64, to: f64) -> f64 {
+    match Beta::new(alpha, alpha * (count - 1) as f64) {
+        Ok(beta) => beta.cdf(to) - beta.cdf(from),
+        Err(_) => f64::from((from..to).contains(&1.0)),
+    }
 }
 
 /// A normal distribution, cut to a whole number and drawn again until that lies in `1..bins`.
@@ -50,8 +64,18 @@ impl CutNormal {
 
     /// The lines left at a `normal` start: around the middle of the game.
     pub fn for_board(board: Board) -> CutNormal {
-        let bins = board.line_count() - 2;
+        CutNormal::for_bins(board.line_count() - 2)
+    }
+
+    pub fn for_bins(bins: usize) -> CutNormal {
         CutNormal { mean: bins as f64 / 2.0, deviation: bins as f64 / 8.0, bins }
+    }
+
+    /// The chance of a draw that is at least `from` and below `to`, which are whole numbers.
+    pub fn chance(&self, from: f64, to: f64) -> f64 {
+        let below =
+            |x: f64| Normal::standard().cdf((x.clamp(1.0, self.bins as f64) - self.mean) / self.deviation);
+        (below(to) - below(from)) / (below(f64::MAX) - below(0.0))
     }
 
     pub fn draw(&self, rng: &mut Rng) -> usize {

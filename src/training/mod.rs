@@ -10,6 +10,9 @@ mod settings;
 mod shard;
 mod trainer;
 
+#[cfg(test)]
+mod tests;
+
 pub use fit_files::Fitting;
 pub use metrics::Metrics;
 pub use overrides::Overrides;

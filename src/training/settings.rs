@@ -126,7 +126,7 @@ impl Settings {
     }
 
     /// Every setting by its full name, such as `fit.rate`.
-    pub(super) fn flat(&self) -> Table {
+    pub fn flat(&self) -> Table {
         flatten(Table::try_from(self).expect("settings are plain values, and the seed is checked"))
     }
 

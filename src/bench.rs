@@ -1,0 +1,220 @@
+//! This machine's speed at each part of the work. Every figure is the sum over all threads.
+
+use std::hint::black_box;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use crate::base::stop::{Stop, Stopped};
+use crate::base::threads::{Job, on_each};
+use crate::dataset::{Packed, Row, Window};
+use crate::game::{Board, Candidates, Game, Position};
+use crate::network::{Backend, Batch, Learner, Model, NetworkEvaluator};
+use crate::player::{Driver, Player, Spec, sloppy_line};
+use crate::search::{CPUCT, Evaluation, Evaluator, Rollouts, Rules, Tree, grow, playout};
+use crate::solver::{Solver, Table};
+use crate::stats::Rng;
+use crate::training::{Plan, SelfPlay, Settings, Start};
+
+type Measure = fn(&Bench) -> Result<f64>;
+
+/// Each figure's name and unit, and how it is measured.
+pub const FIGURES: [(&str, &str, Measure); 8] = [
+    ("playouts", "games/s", |bench| bench.playouts()),
+    ("search", "simulations/s", |bench| bench.search(|_| Box::new(Free))),
+    ("rollout", "simulations/s", |bench| bench.search(|rng| Box::new(Rollouts(Rng::seeded(rng.seed()))))),
+    ("features", "positions/s", |bench| bench.features()),
+    ("forward", "positions/s", |bench| bench.forward()),
+    ("selfplay", "evaluations/s", |bench| bench.selfplay()),
+    ("fit", "rows/s", |bench| bench.fit()),
+    ("solver", "positions/s", |bench| bench.solver()),
+];
+
+const CPU_BATCHES: [usize; 6] = [1, 8, 32, 64, 128, 256];
+const GPU_BATCHES: [usize; 4] = [256, 1024, 4096, 16_384];
+
+pub struct Bench<'a> {
+    pub settings: Settings,
+    pub model: Arc<Model>,
+    pub backend: Backend,
+    /// For each figure.
+    pub time: Duration,
+    /// Of one search, in `search` and `rollout`.
+    pub sims: u32,
+    pub job: Job<'a>,
+}
+
+/// An evaluator that costs nothing.
+struct Free;
+
+impl Evaluator for Free {
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        Ok(positions.iter().map(|position| Evaluation::new(position, |_| 0.0, [])).collect())
+    }
+}
+
+impl Bench<'_> {
+    fn board(&self) -> Board {
+        self.settings.boards[0]
+    }
+
+    /// On each thread, `prepare`s a step and repeats it for `time`. A step returns how much it did.
+    fn rate<S: FnMut() -> Result<usize>>(
+        &self,
+        time: Duration,
+        prepare: impl Fn(Rng) -> Result<S> + Sync,
+    ) -> Result<f64> {
+        let seeds = std::sync::Mutex::new(Rng::seeded(self.job.seed));
+        let work = |stop: &Stop| {
+            let mut step = prepare(Rng::seeded(seeds.lock().map_or(0, |mut seeds| seeds.seed())))?;
+            let (began, mut done) = (Instant::now(), step()?);
+            while began.elapsed() < time {
+                stop.check()?;
+                done += step()?;
+            }
+            Ok(done as f64 / began.elapsed().as_secs_f64())
+        };
+        Ok(on_each(self.job.threads, self.job.stop, work)?.iter().sum())
+    }
+
+    fn playouts(&self) -> Result<f64> {
+        let empty = Position::new(self.board());
+        self.rate(self.time / 2, |mut rng| {
+            Ok(move || Ok((0..100).map(|_| black_box(playout(&empty, &mut rng))).count()))
+        })
+    }
+
+    /// Searches from the empty board, where a node has the most lines.
+    fn search(&self, evaluator: fn(&mut Rng) -> Box<dyn Evaluator>) -> Result<f64> {
+        self.rate(self.time, |mut rng| {
+            let mut evaluator = evaluator(&mut rng);
+            Ok(move || {
+                let mut tree = Tree::new(
+                    Position::new(self.board()),
+                    Rules { cpuct: CPUCT, reduce: true, prove: false },
+                );
+                grow(&mut tree, evaluator.as_mut(), self.sims).map(|()| tree.sims() as usize)
+            })
+        })
+    }
+
+    /// The positions with a choice in them from whole games, as self-play meets them, in a random order.
+    pub fn positions(&self, count: usize) -> Vec<Position> {
+        let (mut rng, mut positions) = (Rng::seeded(self.job.seed), Vec::new());
+        while positions.len() < count {
+            let mut position = Position::new(self.board());
+            positions.push(position);
+            while let Some(line) = sloppy_line(&position, &mut rng) {
+                position.draw(line);
+                positions.extend((Candidates::of(&position, true).len() > 1).then_some(position));
+            }
+        }
+        positions.shuffle(&mut rng);
+        positions.truncate(count);
+        positions
+    }
+
+    fn features(&self) -> Result<f64> {
+        let positions = self.positions(1024);
+        let step = || Ok(positions.chunks(64).map(|batch| black_box(Batch::new(batch, true))).count() * 64);
+        self.rate(self.time / 2, |_| Ok(step))
+    }
+
+    /// At the batch size that does best in a short trial.
+    fn forward(&self) -> Result<f64> {
+        let sizes = if self.backend.is_cpu() { &CPU_BATCHES[..] } else { &GPU_BATCHES };
+        let positions = self.positions(2 * sizes[sizes.len() - 1].max(512));
+        let at_size = |size: usize, time: Duration| {
+            self.rate(time, |_| {
+                let network = NetworkEvaluator::new(&self.model, self.backend)?;
+                let batches: Vec<Batch> = positions
+                    .chunks(size)
+                    .map(|batch| Batch::new(batch, self.model.shape.features))
+                    .collect();
+                network.run(&batches[0])?;
+                let mut turns = (0..batches.len()).cycle();
+                Ok(move || network.run(&batches[turns.next().unwrap_or(0)]).map(|_| size))
+            })
+        };
+        let trials = sizes
+            .iter()
+            .map(|&size| Ok((at_size(size, self.time / 8)?, size)))
+            .collect::<Result<Vec<_>>>()?;
+        at_size(trials.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(1, |best| best.1), self.time)
+    }
+
+    /// Training's self-play of whole games, without the solver.
+    fn selfplay(&self) -> Result<f64> {
+        let spec = Spec { solve: Some(0), ..self.settings.spec() };
+        let player = &Player::new(spec, Some((self.model.clone(), self.backend)), Table::new(ByteSize(0))?);
+        let plan = Plan {
+            board: self.board(),
+            number: 0,
+            start: Start::Left(usize::MAX),
+            sloppy_opening: true,
+            for_training: true,
+        };
+        self.rate(Duration::ZERO, |mut rng| {
+            Ok(move || {
+                let mut driver = Driver::new(&[player], self.settings.selfplay.parallel, &mut rng)?;
+                let games = (0..)
+                    .map(|index| (index, SelfPlay::new(plan, player, &mut rng), Rng::seeded(rng.seed())));
+                // Long enough for games on the usual boards to go through all their stages.
+                match driver.run(games, |_, _| Ok(()), &self.job.stop.within(3 * self.time)) {
+                    Err(error) if !error.is::<Stopped>() => Err(error),
+                    _ => Ok(driver.evaluations() as usize),
+                }
+            })
+        })
+    }
+
+    fn fit(&self) -> Result<f64> {
+        let (mut packed, mut window) = (Packed::default(), Window::default());
+        for position in self.positions(4096) {
+            let policy = Some(position.free_lines().map(|line| (line, 1.0)).collect());
+            let margin = Some(position.open_boxes() as i32 % 2);
+            packed.push(&Row { policy, margin, ..Row::new(Game::starting_at(position, Vec::new())) });
+        }
+        window.push(packed);
+        let (mut learner, mut rng) = (Learner::new(&self.model, self.backend)?, Rng::seeded(self.job.seed));
+        let batch = || (0..self.settings.fit.batch).map(|_| rng.random_range(0..window.len())).collect();
+        let mut batches = std::iter::repeat_with(batch);
+        learner.fit(
+            &window,
+            batches.by_ref().take(1),
+            &self.settings.fit,
+            self.job.threads,
+            self.job.stop,
+        )?;
+        let (began, before) = (Instant::now(), learner.training.rows_fitted);
+        learner.fit(
+            &window,
+            batches,
+            &self.settings.fit,
+            self.job.threads,
+            &self.job.stop.within(self.time),
+        )?;
+        Ok((learner.training.rows_fitted - before) as f64 / began.elapsed().as_secs_f64())
+    }
+
+    /// Every line's margin, of positions where training's solver takes over.
+    fn solver(&self) -> Result<f64> {
+        let table = &Table::new(ByteSize::mib(64))?;
+        self.rate(self.time, |mut rng| {
+            let mut solver = Solver::new(table.clone(), 1);
+            Ok(move || {
+                let mut position = Position::new(self.board());
+                while Solver::difficulty(&position)
+                    .is_none_or(|difficulty| difficulty > self.settings.selfplay.difficulty)
+                {
+                    sloppy_line(&position, &mut rng).map(|line| position.draw(line));
+                }
+                Ok(solver.margins(&position, self.job.stop).map(|_| 1)?)
+            })
+        })
+    }
+}

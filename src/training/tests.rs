@@ -1,0 +1,123 @@
+use std::sync::Arc;
+
+use bytesize::ByteSize;
+
+use super::measure::{Exam, draw_positions};
+use super::*;
+use crate::base::stop::Stop;
+use crate::base::threads::Job;
+use crate::dataset::Row;
+use crate::game::testing::{BruteForce, board};
+use crate::game::{Candidates, Outcome, Position};
+use crate::network::{Backend, Model};
+use crate::solver::Table;
+use crate::stats::Rng;
+
+fn settings(assignments: &str) -> anyhow::Result<Settings> {
+    let mut overrides = Overrides::default();
+    assignments.split_whitespace().try_for_each(|assignment| overrides.add_assignment(assignment))?;
+    overrides.resolve(None, None)
+}
+
+fn shard(assignments: &str, stage: u32) -> Vec<Row> {
+    let settings = settings(&format!(
+        "boards=4x2 network.width=8 network.layers=1 selfplay.small_boards=0 {assignments}"
+    ))
+    .unwrap();
+    let mut model = Model::untrained(settings.network, &mut Rng::seeded(1));
+    model.training.stage = stage;
+    let players =
+        ShardPlayers::new(&settings, &Arc::new(model), Backend::CPU, &Table::new(ByteSize::mib(1)).unwrap());
+    play_shard(&settings, &players, (1, 0), || (), &Stop::default()).unwrap().0
+}
+
+#[test]
+fn the_printed_settings_read_back_and_each_has_its_comment() {
+    let settings =
+        settings("seed=7 boards=3x3,20x1 fit.rate=1e-3 selfplay.sims=5.0 selfplay.cpuct=3 pure=TRUE")
+            .unwrap();
+    assert_eq!(toml::from_str::<Settings>(&settings.to_toml(true)).unwrap(), settings);
+    assert_eq!((settings.fit.rate, settings.selfplay.sims, settings.boards[1]), (0.001, 5, board("20x1")));
+    let rows: Vec<&str> = settings::DEFAULTS.lines().collect();
+    let commented = rows.windows(2).filter(|pair| pair[0].starts_with('#') && !pair[1].starts_with('#'));
+    assert_eq!(commented.count(), settings.flat().len());
+    let mut preset = Overrides::default();
+    preset.add_gpu_preset().unwrap();
+    assert_eq!(preset.resolve(None, None).unwrap().network, Settings::default().network);
+}
+
+#[test]
+fn a_wrong_setting_is_named_with_the_nearest_right_form() {
+    for (typed, expected) in [
+        ("selfplay.simms=3", "did you mean `selfplay.sims`"),
+        ("rate=0.1", "did you mean `fit.rate`"),
+        ("evaluate.game=2", "did you mean `evaluate.games`"),
+        ("fit.batch=0", "fit.batch must be from 1"),
+        ("fit.batch=-1", "fit.batch"),
+        ("fit.batch=big", "must be a whole number"),
+        ("fit.rate=nan", "fit.rate must be from"),
+        ("boards=30x3", "the nearest is 20x3"),
+        ("precision=f16", "bf16"),
+        ("fit.rate", "KEY=VALUE"),
+    ] {
+        let error = format!("{:#}", settings(typed).unwrap_err());
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn first_generations_are_exact_and_later_ones_also_search() {
+    let truth = BruteForce::new(board("4x2"));
+    let backward = "selfplay.games=160 selfplay.difficulty=8 selfplay.searched=0.5 selfplay.sims=20";
+    assert!(shard(backward, 0).iter().all(|row| row.exact));
+    let rows = shard(backward, 1000);
+    assert!(rows.iter().any(|row| !row.exact && row.game.moves().is_empty()), "some games are whole");
+    for row in &rows {
+        let position = row.position();
+        assert!(Candidates::of(position, true).len() > 1);
+        assert!((row.policy.iter().flatten().map(|share| share.1).sum::<f32>() - 1.0).abs() < 1e-4);
+        assert!(
+            row.margins.iter().flatten().all(|&(line, margin)| truth.line_margin(position, line) == margin)
+        );
+    }
+}
+
+#[test]
+fn without_exploration_rows_have_the_margin_that_their_game_reached() {
+    let rows = shard("pure=true selfplay.games=40 selfplay.temperature=0 selfplay.sims=200", 0);
+    let truth = BruteForce::new(board("4x2"));
+    assert!(rows.iter().all(|row| !row.exact && row.margins.is_none()));
+    for game in rows.chunk_by(|a, b| a.game_number == b.game_number) {
+        let ending = |row: &Row| {
+            (row.position().lead() + row.margin.unwrap())
+                * if row.position().mover() == game[0].position().mover() { 1 } else { -1 }
+        };
+        let last = game.last().unwrap();
+        assert!(game[0].game.moves().is_empty() && game.iter().all(|row| ending(row) == ending(last)));
+        let outcome = |margin| Outcome::of(last.position().lead() + margin);
+        assert_eq!(outcome(last.margin.unwrap()), outcome(truth.margin(last.position())), "the last choice is easy");
+    }
+}
+
+#[test]
+fn test_positions_are_held_out_in_every_mirror() {
+    let (settings, stop) = (settings("boards=3x3,4x2 evaluate.positions=20").unwrap(), Stop::default());
+    let draw = |threads| {
+        draw_positions(
+            &settings,
+            &Table::new(ByteSize::mib(4)).unwrap(),
+            Job { seed: 1, threads, stop: &stop },
+            || (),
+        )
+    };
+    let rows = draw(2).unwrap();
+    assert!(rows.len() == 20 && rows == draw(1).unwrap());
+    let exam = Exam::new(rows.clone());
+    for position in rows.iter().map(Row::position) {
+        let board = position.board();
+        assert!(
+            board.symmetries().all(|s| exam.holds_out(&Position::unscored(board, s.free_lines(position))))
+        );
+        assert!(!exam.holds_out(&Position::new(board)));
+    }
+}

@@ -15,7 +15,7 @@ use crate::dataset::{Packed, Row, Window};
 use crate::game::{Board, Candidates, Game, Position};
 use crate::network::{Backend, Batch, Learner, Model, NetworkEvaluator};
 use crate::player::{Driver, Player, Spec, sloppy_line};
-use crate::search::{CPUCT, Evaluation, Evaluator, Rollouts, Rules, Tree, grow, playout};
+use crate::search::{Evaluation, Evaluator, Rollouts, Rules, Tree, grow, playout};
 use crate::solver::{Solver, Table};
 use crate::stats::Rng;
 use crate::training::{Plan, SelfPlay, Settings, Start};
@@ -93,10 +93,7 @@ impl Bench<'_> {
         self.rate(self.time, |mut rng| {
             let mut evaluator = evaluator(&mut rng);
             Ok(move || {
-                let mut tree = Tree::new(
-                    Position::new(self.board()),
-                    Rules { cpuct: CPUCT, reduce: true, prove: false },
-                );
+                let mut tree = Tree::new(Position::new(self.board()), Rules::default());
                 grow(&mut tree, evaluator.as_mut(), self.sims).map(|()| tree.sims() as usize)
             })
         })

@@ -18,7 +18,7 @@ use crate::notation::picture::Picture;
 use crate::notation::{dbl, moves, ugi};
 use crate::player::tests::player;
 use crate::player::{Budget, Desk, Kind, Mind, Rule, Spec};
-use crate::search::{CPUCT, Evaluation, Next, Rollouts, Rules, Tree, grow, playout};
+use crate::search::{Evaluation, Next, Rollouts, Rules, Tree, grow, playout};
 use crate::solver::Table;
 use crate::stats::testing::{Theory, assert_follows, for_all, seed};
 use crate::stats::{Columns, Rng};
@@ -165,7 +165,7 @@ fn random_games_have_the_margins_and_first_lines_of_theory() {
 fn noisy_searches_have_the_priors_and_visits_of_theory() {
     let (root, mut rng, mut columns) = (position("2x2"), Rng::seeded(seed()), Columns::default());
     for _ in 0..10_000 {
-        let mut tree = Tree::new(root, Rules { cpuct: CPUCT, reduce: false, prove: false });
+        let mut tree = Tree::new(root, Rules { reduce: false, ..Rules::default() });
         let Next::Leaf(leaf) = tree.next_leaf() else { panic!("the root comes first") };
         tree.apply(&leaf, &Evaluation::new(&root, |_| 0.0, []));
         tree.add_noise(0.25, None, &mut rng);

@@ -212,7 +212,8 @@ impl<'p> Desk<'p> {
                 return Ok(by_rule(Rule::Hard, rng));
             }
         }
-        let rules = Rules { cpuct: spec.cpuct, reduce: spec.reduce, prove: !reach.is_off() };
+        let rules =
+            Rules { cpuct: spec.cpuct, reduce: spec.reduce, prove: !reach.is_off(), try_all: budget.analyse };
         let tree =
             mind.tree.take().map_or_else(|| Tree::new(*position, rules), |old| old.advance_to(*position));
         let needs_proof =

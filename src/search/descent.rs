@@ -109,6 +109,7 @@ impl Tree {
         let tried = usize::from(node.tried);
         // Untried lines differ only in their priors, so just the best of them competes.
         let mut best = match edges.get(tried) {
+            Some(_) if id == ROOT && self.rules.try_all => return tried,
             Some(edge) => (first_play + exploration(cpuct, edge.prior, siblings, 0), tried),
             None => (f32::MIN, 0),
         };

@@ -38,7 +38,7 @@ struct Item {
 
 /// `game` must end in the tree's position. `caption` says what searched, and with which settings.
 pub fn dump(tree: &Tree, game: &Game, limits: Limits, caption: &str) -> Dump {
-    let depth = limits.depth.unwrap_or(if limits.min_visits.is_some() { usize::MAX } else { 4 });
+    let depth = limits.depth.unwrap_or(if limits.min_visits.is_some() { usize::MAX } else { 6 });
     let min_visits = limits.min_visits.unwrap_or_else(|| {
         let below = items(tree, depth, 1).into_iter().filter(|item| item.depth > 1);
         let mut visits: Vec<u32> = below.map(|item| item.branch.visits).collect();
@@ -52,7 +52,7 @@ pub fn dump(tree: &Tree, game: &Game, limits: Limits, caption: &str) -> Dump {
     let notes = [
         escape(caption),
         "V: value for the player who draws the line, from -1 to 1. N: visits. P: prior. U: exploration term.".into(),
-        "Square, pale nodes are A's lines, and round, dark ones B's. Bold: the main line. Double border: proven.".into(),
+        "Square and pale: A's line. Round and dark: B's. Bold: the main line. Double: proven. Dashed: not tried.".into(),
         format!("Shown: the root's lines, and to depth {deepest} those with N of {min_visits} or more; {} left out.", counted(left_out, "node")),
     ];
     let mut rows = vec![
@@ -61,9 +61,9 @@ pub fn dump(tree: &Tree, game: &Game, limits: Limits, caption: &str) -> Dump {
             "  graph [fontname=Helvetica, fontsize=11, nodesep=0.12, ranksep=0.35, ordering=out, label=<<br/>{}>];",
             notes.join("<br/>")
         ),
-        "  node [fontname=Helvetica, fontsize=10, shape=box, margin=\"0.08,0.05\"];".into(),
+        "  node [fontname=Helvetica, fontsize=10, shape=box, margin=\"0.1,0.08\"];".into(),
         "  edge [arrowsize=0.6, color=\"#888888\"];".into(),
-        format!("  root [shape=plain, label=<{}>];", board(game)),
+        format!("  root [color=\"#bbbbbb\", margin=0.12, label=<{}>];", board(game)),
     ];
     rows.extend(items.iter().map(|item| node(tree, item)));
     Dump { text: rows.join("\n") + "\n}\n", shown: items.len(), left_out }

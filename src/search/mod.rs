@@ -35,7 +35,7 @@ pub const CPUCT: f32 = 2.0;
 /// The line that `sims` simulations of PUCT search with `evaluator` find best. No solver is used.
 pub fn best_line(position: &Position, evaluator: &mut dyn Evaluator, sims: u32) -> Result<Line> {
     ensure!(!position.is_over(), "the game is over: every line is drawn");
-    let mut tree = Tree::new(*position, Rules { cpuct: CPUCT, reduce: true, prove: false });
+    let mut tree = Tree::new(*position, Rules::default());
     grow(&mut tree, evaluator, sims)?;
     tree.branches().first().map(|best| best.line).context("there is no line to draw")
 }

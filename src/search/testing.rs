@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{CPUCT, Evaluation, Evaluator, Rules, Tree, grow};
 use crate::game::Position;
 
-pub const PLAIN: Rules = Rules { cpuct: CPUCT, reduce: true, prove: false };
+pub const PLAIN: Rules = Rules { cpuct: CPUCT, reduce: true, prove: false, try_all: false };
 
 pub struct Scripted<F>(pub F);
 

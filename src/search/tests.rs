@@ -146,5 +146,6 @@ fn a_small_tree_is_as_it_was() {
     let game = crate::notation::moves::parse("2x2:0,1,2,4,7").unwrap();
     let tree = searched(*game.position(), Rules { prove: true, ..PLAIN }, 12, knows_nothing);
     let text = dot::dump(&tree, &game, dot::Limits::default(), "golden").text;
-    insta::assert_snapshot!(text.lines().filter(|row| row.starts_with("  n")).collect::<Vec<_>>().join("\n"));
+    let nodes: Vec<&str> = text.lines().filter(|row| row.starts_with("  n")).collect();
+    insta::assert_snapshot!(nodes.join("\n"));
 }

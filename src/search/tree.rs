@@ -21,6 +21,14 @@ pub struct Rules {
     pub reduce: bool,
     /// Pass proven results up the tree.
     pub prove: bool,
+    /// Try each of the root's lines once before anything else, so that all of them get a value.
+    pub try_all: bool,
+}
+
+impl Default for Rules {
+    fn default() -> Rules {
+        Rules { cpuct: super::CPUCT, reduce: true, prove: false, try_all: false }
+    }
 }
 
 /// A candidate. Most are never tried, so they are small and get a node only when they are.

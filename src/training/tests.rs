@@ -95,7 +95,11 @@ fn without_exploration_rows_have_the_margin_that_their_game_reached() {
         let last = game.last().unwrap();
         assert!(game[0].game.moves().is_empty() && game.iter().all(|row| ending(row) == ending(last)));
         let outcome = |margin| Outcome::of(last.position().lead() + margin);
-        assert_eq!(outcome(last.margin.unwrap()), outcome(truth.margin(last.position())), "the last choice is easy");
+        assert_eq!(
+            outcome(last.margin.unwrap()),
+            outcome(truth.margin(last.position())),
+            "the last choice is easy"
+        );
     }
 }
 

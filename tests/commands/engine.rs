@@ -1,0 +1,93 @@
+use std::io::{BufRead, BufReader, Write};
+
+use crate::sandbox::{DOTZERO, Sandbox};
+
+/// The replies, without the `info` rows of searches.
+fn replies(player: &str, commands: &str) -> Vec<String> {
+    let out = Sandbox::new().run_program(DOTZERO, &format!("engine --player {player}"), commands).ok().out;
+    out.lines()
+        .filter(|row| !row.starts_with("info ") || row.starts_with("info string"))
+        .map(String::from)
+        .collect()
+}
+
+#[test]
+fn the_handshake_and_queries_follow_the_protocol() {
+    let queries = "query p1turn\nquery gameover\nquery result\n";
+    let commands = format!(
+        "ugi\r\nisready\nsetoption name Board value 1x1\nuginewgame\nposition startpos moves 0 1\n{queries}position fen 1x1:0,1 moves a1-b1 2\n{queries}"
+    );
+    let found = replies("hard", &commands);
+    assert!(found[0].starts_with("id name dotzero") && found[2].starts_with("option name Board"));
+    let answers =
+        ["true", "false", "none", "false", "true", "p2win"].map(|answer| format!("response {answer}"));
+    assert_eq!((&found[3..5], &found[5..]), (&["ugiok", "readyok"].map(String::from)[..], &answers[..]));
+}
+
+#[test]
+fn a_bad_command_is_explained_and_changes_nothing() {
+    let bad = [
+        "position startpos moves 0 0",
+        "position fen 30x1",
+        "setoption name Board value x",
+        "setoption name Hash value 1",
+        "go nodes",
+        "go movetime -1",
+        "query",
+        "dance",
+    ];
+    let found = replies(
+        "solver",
+        &format!("position fen 2x1:0,1,2,5,6\n{}\n{}\ngo\n", bad.join("\n"), "x".repeat(2 << 20)),
+    );
+    assert!(found[..=bad.len()].iter().all(|row| row.starts_with("info string error: ")), "{found:?}");
+    assert_eq!(found[bad.len() + 1..], ["bestmove 3"]);
+    assert!(replies("hard", "position fen 1x1:0,1,2,3\ngo\n")[0].contains("game is over"));
+}
+
+#[test]
+fn every_kind_of_go_gets_one_answer() {
+    let limits = [
+        "",
+        "depth 3",
+        "nodes 77",
+        "movetime 10",
+        "movetime 0",
+        "p1time 200 p2time -5 p1inc 10 p2inc 10",
+        "infinite",
+    ];
+    let commands: String = limits.map(|limit| format!("go {limit}\n")).concat();
+    let out = Sandbox::new().run_program(DOTZERO, "engine --player rollout:sims=50", &commands).ok().out;
+    let answers = out.lines().filter_map(|row| row.strip_prefix("bestmove "));
+    assert_eq!(
+        answers.map(|line| line.parse::<u8>().unwrap()).filter(|&line| line < 60).count(),
+        limits.len()
+    );
+    assert_eq!(
+        [out.matches(" nodes 50 ").count().min(2), out.matches(" nodes 77 ").count().min(1)],
+        [2, 1],
+        "{out}"
+    );
+}
+
+#[test]
+fn an_endless_search_answers_isready_and_ends_on_stop() {
+    let sandbox = Sandbox::new();
+    let mut engine = sandbox.spawn("engine --player rollout --board 6x6");
+    let (mut input, mut output) =
+        (engine.stdin.take().unwrap(), BufReader::new(engine.stdout.take().unwrap()).lines());
+    let mut ask = |commands: &str, until: &str| {
+        writeln!(input, "{commands}").unwrap();
+        let wanted = output
+            .by_ref()
+            .map(Result::unwrap)
+            .find(|row| row.starts_with(until) || !row.starts_with("info"));
+        assert!(wanted.as_ref().is_some_and(|row| row.starts_with(until)), "{wanted:?}");
+    };
+    ask("go infinite", "info depth");
+    ask("isready", "readyok");
+    ask("stop", "bestmove");
+    ask("go nodes 20", "bestmove");
+    ask("go infinite\nquit", "bestmove");
+    assert!(engine.wait().unwrap().success());
+}

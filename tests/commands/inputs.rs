@@ -1,0 +1,82 @@
+//! A file gives the same position however it was saved, or an error that names its row.
+
+use crate::sandbox::{DOTZERO, Sandbox};
+
+const GAME: &str = "3x2:0,3,4,7,15,13";
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+fn as_saved(clean: &str) -> Vec<Vec<u8>> {
+    let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let untidy = format!("\n\n  {}\n", clean.replace('\n', " \t\n  ").replace(' ', "\u{a0}"));
+    let old_mac = clean.replace('\n', "\r");
+    let encoded =
+        [utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes), utf16(clean, u16::to_le_bytes)];
+    let compressed = zstd::encode_all(marked.as_bytes(), 0).unwrap();
+    [marked, untidy, old_mac].map(String::into_bytes).into_iter().chain(encoded).chain([compressed]).collect()
+}
+
+#[test]
+fn every_format_reads_back_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let expected = sandbox.ok(&format!("show {GAME}")).out;
+    let dbl = sandbox.ok(&format!("show {GAME} --format dbl")).out;
+    let row = sandbox.ok(&format!("show {GAME} --format row")).out;
+    let mut files: Vec<Vec<u8>> = [&expected, &row].into_iter().flat_map(|clean| as_saved(clean)).collect();
+    files.extend(
+        [
+            format!("Caf\u{e9} game - round 2\n```\n{}```\n", expected.replace("--", "––").to_lowercase()),
+            format!("Club night\n# a comment\n{}", dbl.replace("(0, 0) - (1, 0)", "(1,0)—(0,0) # first")),
+            "3x2 final\n3X2\n1. A3–B3 2. A2–A3\n3) b2-b3\n4. a2 - b2, 15, 13\n".into(),
+            "[\n {\"width\": 3.0, \"height\": 2, \"name\": null,\n \"moves\": [0, 3.0, \"b2-b3\", 7, 15, 13]}\n]".into(),
+            "+-+ + +\n|B|\n+-+ + +\n      |\n+ +-+ +\nB to move".into(),
+        ]
+        .map(String::into_bytes),
+    );
+    files.push([b"Caf\xe9\n", dbl.as_bytes()].concat());
+    for content in files {
+        sandbox.write("file", &content);
+        assert_eq!(sandbox.ok("show file").out, expected, "{}", String::from_utf8_lossy(&content));
+    }
+    assert_eq!(sandbox.run_program(DOTZERO, "show -", &dbl).ok().out, expected);
+}
+
+#[test]
+fn what_is_unclear_is_named_with_its_row() {
+    let sandbox = Sandbox::new();
+    for (content, expected) in [
+        (" \n", "the file is empty"),
+        ("2,2\n\n(0, 0) - (1, 1)", "row 3: (0, 0) and (1, 1) are not neighbours"),
+        ("2,2\n(2, 0) - (3, 0)", "row 2: (3, 0) is off the board"),
+        ("(0, 0) - (1, 0)", "size is missing"),
+        ("2x2\n0\n0", "row 3: move 2: line 0 is already drawn"),
+        ("+--+  +\n|  |\n+--+  +", "row 2: box 1 is closed and needs an owner"),
+        ("+--+  +\n|A |\n+--+  +", "add a row `A to move`"),
+        ("+--+  +\n |\n+--+  +", "row 2: the `|` in column 2"),
+        ("+--+  +\n\n+-+  +", "row 3: its dots do not line up"),
+        (r#"{"width":1,"height":1,"moves":[],"score":[1,0]}"#, "row 1: `score` is [1, 0]"),
+        (r#"{"width":1,"height":1,"drawn":[0,1,2,3]}"#, "needs `score`"),
+        (r#"{"width":1.5,"height":1,"moves":[]}"#, "`width`"),
+        (r#"{"width":1,"height":1,"moves":[0],"answers":[0]}"#, "`answers`: line 0 is already drawn"),
+        (r#"{"width":2,"height":1,"moves":[],"margin":1}"#, "2 open boxes"),
+    ] {
+        sandbox.write("file", content);
+        sandbox.refuses("show file", 1, expected);
+    }
+    sandbox.write("file", "+--+  +\n|A |\n+--+  +\nA to move");
+    sandbox.refuses("show file --format dbl", 1, "order of the moves");
+}
+
+#[test]
+fn names_from_files_stay_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("row", r#"{"name":"<b>\u001b[2J\"\\N&","width":2,"height":2,"moves":[],"answers":[3]}"#);
+    for arguments in ["show row --format svg", "analyse row --player rollout --dot -"] {
+        assert!(sandbox.ok(arguments).out.contains("&lt;b&gt;\u{fffd}[2J&quot;&#92;N&amp;"));
+    }
+    for arguments in ["solve row", "puzzles row --player easy --show", "puzzles row --list"] {
+        assert!(sandbox.ok(arguments).out.contains("<b>\u{fffd}[2J"));
+    }
+}

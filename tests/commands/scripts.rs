@@ -1,0 +1,48 @@
+use crate::outside::is_installed;
+use crate::sandbox::{ROOT, Sandbox};
+
+#[test]
+fn every_module_of_these_tests_is_a_listed_suite() {
+    let sandbox = Sandbox::new();
+    let script = format!("{ROOT}/scripts/test");
+    let listed = sandbox.run_program(&script, "--list", "").ok().out;
+    let names: Vec<&str> = listed.lines().map(|row| row.split(' ').next().unwrap()).collect();
+    for module in std::fs::read_dir(format!("{ROOT}/tests/commands")).unwrap() {
+        let name = module.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
+        assert!(names.contains(&name.as_str()) || ["main", "sandbox"].contains(&name.as_str()), "{name}");
+    }
+    assert_eq!(sandbox.run_program(&script, "nonesuch", "").status, Some(2));
+}
+
+#[test]
+fn setup_names_a_missing_compiler_and_a_libtorch_of_another_version() {
+    let sandbox = Sandbox::new();
+    ["torch/lib", "torch/include"]
+        .iter()
+        .for_each(|folder| std::fs::create_dir_all(sandbox.path(folder)).unwrap());
+    sandbox.write("torch/version.py", "__version__ = '2.11.01'\n");
+    for (variable, expected) in
+        [("CXX=no-such-compiler", "C++ compiler is missing"), ("LIBTORCH=torch", "not libtorch 2.11.0")]
+    {
+        let ran = sandbox.run_program("env", &format!("{variable} '{ROOT}/scripts/setup'"), "");
+        assert!(ran.status == Some(1) && ran.err.contains(expected), "{}", ran.err);
+    }
+}
+
+#[test]
+fn gnuplot_draws_a_sample_with_its_expected_curve() {
+    if !is_installed("gnuplot", &["--version"]) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    for sampler in ["moves-left", "dirichlet"] {
+        let columns = sandbox.ok(&format!("sample {sampler} --gnuplot --seed 1")).out;
+        let ran = sandbox.run_program(&format!("{ROOT}/scripts/plot-sample"), "picture.svg", &columns).ok();
+        let picture = String::from_utf8(sandbox.read("picture.svg")).unwrap();
+        assert!(
+            ran.err.is_empty() && picture.contains("observed") && picture.contains("expected"),
+            "{}",
+            ran.err
+        );
+    }
+}

@@ -186,9 +186,8 @@ fn print_row(Found { mut row, mut fields }: Found, answer: &Answer) -> Result<()
     }
     let Value::Object(ours) = serde_json::to_value(&row)? else { return Ok(()) };
     fields.retain(|key, _| !ANSWER_FIELDS.contains(&key.as_str()));
-    for (key, value) in ours {
-        fields.insert(key, value);
-    }
+    // A policy is passed on as it was written, since f32 would change its digits.
+    fields.extend(ours.into_iter().filter(|(key, _)| key != "policy"));
     say_json(&fields)
 }
 

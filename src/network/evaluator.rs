@@ -34,8 +34,8 @@ impl NetworkEvaluator {
     /// The bare network: every free line's logit, and then every position's margin logits.
     pub fn run(&self, batch: &Batch) -> Result<Vec<f32>> {
         let run = || -> Result<_, TchError> {
-            let inputs = batch.to_device(self.backend.device, self.backend.kind())?;
-            let outputs = forward(self.shape, &self.weights, &inputs)?;
+            let (graph, _) = batch.0.to_device(&[], self.backend.device, self.backend.kind())?;
+            let outputs = forward(&self.weights, &graph, |_| ())?;
             to_numbers(&Tensor::f_cat(&[outputs.lines.f_select(1, 0)?, outputs.margins.f_view([-1])?], 0)?)
         };
         run().map_err(|error| explain(&error, SETTING))

@@ -2,7 +2,7 @@
 //!
 //! Saved models depend on these numbers. A change needs a new [`VERSION`], with this one kept beside it.
 
-use crate::game::{Cell, Chain, End, Position};
+use crate::game::{Chain, End, Position};
 
 pub const VERSION: u32 = 1;
 
@@ -18,9 +18,8 @@ pub const OUTSIDE: usize = 0;
 const COUNTS: usize = 24;
 
 fn count(number: usize) -> usize {
-    const COARSE: [usize; 12] = [14, 16, 19, 22, 26, 30, 35, 40, 46, 53, 70, 120];
-    number.min(11)
-        + COARSE.partition_point(|&from| from <= number + 2).min(COUNTS - 12) * usize::from(number > 11)
+    const COARSE: [u16; 12] = [12, 14, 17, 20, 24, 28, 33, 38, 44, 51, 68, 118];
+    number.min(11) + COARSE.iter().map(|&from| u16::from(from <= number as u16)).sum::<u16>() as usize
 }
 
 const fn start_of(group: usize) -> usize {
@@ -28,9 +27,8 @@ const fn start_of(group: usize) -> usize {
 }
 
 /// A box's free sides, and how many of them are on the edge. Only the rules are needed for this one.
-pub fn sides(position: &Position, cell: Cell) -> usize {
-    let outer = position.free_sides(cell).filter(|&line| position.board().beside(line)[1].is_none());
-    start_of(1) + 5 * position.degree(cell) + outer.count()
+pub fn sides(free: usize, outer: usize) -> usize {
+    start_of(1) + 5 * free + outer
 }
 
 /// For a box in a chain: its length and how it ends.
@@ -56,17 +54,17 @@ pub fn junction(safe_sides: usize) -> usize {
 #[derive(Clone, Copy, Default)]
 pub struct Region {
     pub boxes: usize,
-    pub lines: usize,
+    pub half_lines: usize,
 }
 
 pub fn region(region: Region) -> [usize; 2] {
     // A run that is open at both ends has one line fewer than boxes.
-    [start_of(3) + count(region.boxes), start_of(4) + count(region.lines + 1 - region.boxes)]
+    [start_of(3) + count(region.boxes), start_of(4) + count(region.half_lines / 2 + 1 - region.boxes)]
 }
 
 #[derive(Default)]
 pub struct Census {
-    safe_lines: usize,
+    pub safe_lines: usize,
     short_chains: usize,
     long_chains: usize,
     loops: usize,
@@ -74,11 +72,10 @@ pub struct Census {
 
 impl Census {
     pub fn add(&mut self, chain: &Chain) {
-        match chain.boxes {
-            0 => self.safe_lines += usize::from(!chain.ends.iter().any(|end| matches!(end, End::Offered(_)))),
+        match chain.is_long() {
             _ if chain.is_loop() => self.loops += 1,
-            _ if chain.is_long() => self.long_chains += 1,
-            _ => self.short_chains += 1,
+            true => self.long_chains += 1,
+            false => self.short_chains += 1,
         }
     }
 

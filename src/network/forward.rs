@@ -7,10 +7,8 @@
 use tch::{Device, Kind, TchError, Tensor};
 
 use super::Shape;
-use super::batch::Inputs;
-
-/// Scales the sum over a position's boxes to about the size of one box.
-const POOLING: f64 = 1.0 / 8.0;
+use super::batch::Graph;
+use super::sums::Sums;
 
 pub struct Outputs {
     /// `[free lines, 2]`: each line's logit, and its margin in units of [`super::loss::MARGIN_UNIT`].
@@ -40,45 +38,54 @@ pub fn to_numbers(tensor: &Tensor) -> Result<Vec<f32>, TchError> {
     Ok(numbers)
 }
 
-/// `weights` are in the order of [`Shape::parts`].
-pub fn forward(shape: Shape, weights: &[Tensor], inputs: &Inputs) -> Result<Outputs, TchError> {
-    let [
-        embed_box,
-        embed_position,
-        layers @ ..,
-        whole,
-        line_bias,
-        end,
-        line_out,
-        margin_up,
-        margin_bias,
-        margin_out,
-    ] = weights
-    else {
-        return Err(TchError::Shape("too few weights".into()));
-    };
-    let width = shape.width as i64;
-    // No gain or bias: the matrix that follows can learn them.
-    let normalise = |x: &Tensor| x.f_layer_norm::<Tensor>([width], None, None, 1e-5, false);
-    let pool = |x: &Tensor| inputs.members.of(x, None)?.f_mul_scalar_(POOLING);
+/// Tensors in the order of [`Shape::parts`]: the embeddings, four for each layer, and the heads.
+pub(super) type Weights<'a> = (&'a [Tensor; 2], &'a [[Tensor; 4]], &'a [Tensor; 7]);
+
+pub(super) fn split(weights: &[Tensor]) -> Result<Weights<'_>, TchError> {
+    let parts = weights.split_first_chunk().and_then(|(embed, rest)| Some((embed, rest.split_last_chunk()?)));
+    let (embed, (layers, heads)) = parts.ok_or_else(|| TchError::Shape("too few weights".into()))?;
+    Ok((embed, layers.as_chunks().0, heads))
+}
+
+/// Each row of `x` scaled to a mean square of 1, and the length that it had.
+///
+/// That is RMS normalisation. libtorch's kernel for weights does it seven times as fast as its layer norm.
+fn normalise(x: &Tensor, length: &Tensor) -> Result<(Tensor, Tensor), TchError> {
+    Tensor::f_internal_weight_norm_interface(x, length, 0)
+}
+
+/// `keep` is shown what [`super::backward::backward`] needs, which takes it back in the opposite order.
+pub(super) fn forward(
+    weights: &[Tensor],
+    graph: &Graph<Sums>,
+    mut keep: impl FnMut(&[&Tensor]),
+) -> Result<Outputs, TchError> {
+    let ([embed_box, embed_position], layers, heads) = split(weights)?;
+    let [whole, line_bias, end, line_out, margin_up, margin_bias, margin_out] = heads;
 
     // [nodes, width]
-    let mut x = inputs.positions.of(embed_position, None)?.f_index_select(0, &inputs.node_owners)?;
-    x = x.f_add_(&inputs.boxes.of(embed_box, None)?)?;
-    for [pooled, bias, up, down] in layers.as_chunks().0 {
-        let y = normalise(&x)?;
+    let mut x = graph.node_owners.of(&graph.positions.of(embed_position)?)?;
+    x = x.f_add_(&graph.boxes.of(embed_box)?)?;
+    let (nodes, width) = x.size2()?;
+    let length = Tensor::f_full([nodes, 1], (width as f64).sqrt(), (x.f_kind()?, x.device()))?;
+    for [pooled, bias, up, down] in layers {
+        let (y, lengths) = normalise(&x, &length)?;
         // [nodes, 3 width]: a box, its neighbours, and the far ends of its chains.
-        let heard = inputs.messages.of(&y, Some(&inputs.message_weights))?.f_view([-1, 3 * width])?;
+        let heard = graph.messages.of(&y)?.f_view([nodes, 3 * width])?;
+        // [1 + positions, width]
+        let sum = graph.members.of(&y)?;
         // [nodes, 2 width]
-        let mut hidden = bias.f_addmm(&pool(&y)?, pooled)?.f_index_select(0, &inputs.node_owners)?;
-        x = x.f_addmm(&hidden.f_addmm_(&heard, up)?.f_relu_()?, down)?;
+        let hidden = graph.node_owners.of(&bias.f_addmm(&sum, pooled)?)?.f_addmm_(&heard, up)?.f_relu_()?;
+        keep(&[&x, &lengths, &heard, &sum, &hidden]);
+        x = x.f_addmm(&hidden, down)?;
     }
-    let x = normalise(&x)?;
-    // [1 + positions, width]
-    let sum = pool(&x)?;
+    let (y, lengths) = normalise(&x, &length)?;
+    let sum = graph.members.of(&y)?;
     // [free lines, width]
-    let mut lines = line_bias.f_addmm(&sum, whole)?.f_index_select(0, &inputs.line_owners)?;
-    let lines = lines.f_add_(&inputs.line_ends.of(&x.f_mm(end)?, None)?)?.f_relu_()?;
-    let margins = margin_bias.f_addmm(&sum.f_slice(0, 1, None, 1)?, margin_up)?.f_relu_()?;
-    Ok(Outputs { lines: lines.f_mm(line_out)?, margins: margins.f_mm(margin_out)? })
+    let mut lines = graph.line_owners.of(&line_bias.f_addmm(&sum, whole)?)?;
+    let lines = lines.f_add_(&graph.line_ends.of(&y.f_mm(end)?)?)?.f_relu_()?;
+    // [1 + positions, 2 width]
+    let margins = margin_bias.f_addmm(&sum, margin_up)?.f_relu_()?;
+    keep(&[&x, &lengths, &length, &y, &sum, &lines, &margins]);
+    Ok(Outputs { lines: lines.f_mm(line_out)?, margins: margins.f_slice(0, 1, None, 1)?.f_mm(margin_out)? })
 }

@@ -10,7 +10,7 @@ use tch::{Device, Kind, TchError, Tensor};
 
 use super::device::{explain, prepare_thread};
 use super::forward::{to_numbers, to_tensors};
-use super::loss::Lesson;
+use super::loss::{Gradients, Lesson};
 use super::model::{self, Header};
 use super::optimiser::{Parameter, Step};
 use super::tensor_file::{self, TensorFile};
@@ -150,12 +150,12 @@ impl Learner {
         pool: &ThreadPool,
     ) -> Result<Tensor, TchError> {
         let mut sums = Tensor::f_zeros([2], (Kind::Float, self.device))?;
-        let (shape, device) = (self.shape, self.device);
+        let shape = self.shape;
         for batch in batches {
             let share = batch.len().div_ceil(pool.current_num_threads()).max(ROWS_A_THREAD);
             let shares: Vec<_> = batch.chunks(share).map(|rows| (rows, self.weights())).collect();
             let of_share = |(rows, weights): (&[usize], Vec<Tensor>)| {
-                gradients(&lesson(shape, window, rows), shape, &weights, device, batch.len())
+                lesson(shape, window, rows).gradients_on_cpu(&weights, batch.len())
             };
             sums += pool.install(|| {
                 let results = shares.into_par_iter().map(of_share).collect::<Result<_, _>>()?;
@@ -186,7 +186,7 @@ impl Learner {
                     ready = next.par_iter().map(|rows| (rows.len(), lesson(shape, window, rows))).collect()
                 });
                 lessons.iter().try_for_each(|(rows, lesson)| {
-                    let result = gradients(lesson, shape, &self.weights(), self.device, *rows)?;
+                    let result = lesson.gradients(&self.weights(), self.device, *rows)?;
                     sums.f_add_(&self.step(vec![result], *rows, settings)?).map(drop)
                 })
             })?;
@@ -238,8 +238,8 @@ impl Learner {
         let mut sums = Tensor::f_zeros([2], (Kind::Double, self.device))?;
         for rows in (0..window.len()).collect::<Vec<_>>().chunks(128) {
             stop.check()?;
-            let loss = lesson(self.shape, window, rows).loss(self.shape, &average, self.device);
-            sums += loss.map_err(|error| explain(&error, SETTING))?.1;
+            let loss = lesson(self.shape, window, rows).losses(&average, self.device);
+            sums += loss.map_err(|error| explain(&error, SETTING))?;
         }
         Ok(means(&to_numbers(&sums)?, window.len()))
     }
@@ -283,23 +283,8 @@ impl Learner {
     }
 }
 
-/// The gradient of each tensor, and the losses as [`Lesson::loss`] gives them.
-type Gradients = (Vec<Tensor>, Tensor);
-
 fn lesson(shape: Shape, window: &Window, rows: &[usize]) -> Lesson {
     Lesson::new(shape, &rows.iter().map(|&row| window.get(row)).collect::<Vec<_>>())
-}
-
-/// A lesson's part in the gradient of the mean loss over a batch of `rows` rows.
-fn gradients(
-    lesson: &Lesson,
-    shape: Shape,
-    weights: &[Tensor],
-    device: Device,
-    rows: usize,
-) -> Result<Gradients, TchError> {
-    let (total, losses) = lesson.loss(shape, weights, device)?;
-    Ok((Tensor::f_run_backward(&[total.f_div_scalar(rows as f64)?], weights, false, false)?, losses))
 }
 
 fn means(sums: &[f32], rows: usize) -> Losses {

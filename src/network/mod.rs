@@ -1,14 +1,17 @@
 //! The graph network: its inputs, its weights and their files, and fitting. The only user of libtorch.
 
+mod backward;
 mod batch;
 mod device;
 mod evaluator;
 mod features;
 mod forward;
+mod layout;
 mod learner;
 mod loss;
 mod model;
 mod optimiser;
+mod sums;
 mod tensor_file;
 
 #[cfg(test)]

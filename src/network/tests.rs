@@ -7,7 +7,7 @@ use tch::{Kind, Tensor};
 use super::*;
 use crate::base::stop::Stop;
 use crate::base::testing::skip;
-use crate::dataset::{Packed, Row, Window};
+use crate::dataset::{Example, Packed, Row, Window};
 use crate::game::testing::{BruteForce, board, random_position};
 use crate::game::{Candidates, Game, Line, Position};
 use crate::search::{Evaluator, MARGIN_BINS};
@@ -252,7 +252,31 @@ fn sharing_a_batch_and_feeding_a_device_take_the_same_steps() {
     );
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let _ = fed.fit_fed(&window, batches(0..7), &FIT, &pool).unwrap();
-    assert!(fed.model().unwrap() == alone.model().unwrap());
+    assert_close(&fed.model().unwrap().weights.concat(), &alone.model().unwrap().weights.concat(), 0.01);
+}
+
+#[test]
+fn the_written_backward_pass_gives_the_gradients_of_autograd() {
+    let example = |position: Position| {
+        let (lines, margin) = (position.free_count(), position.open_boxes() as i32 % 2);
+        let line_margins = Some((0..lines as i32).map(|line| line % 7 - 3).collect());
+        Example {
+            position,
+            margin,
+            policy: (0..lines).map(|line| f32::from(line == 1)).collect(),
+            line_margins,
+        }
+    };
+    let lesson = loss::Lesson::new(SHAPE, &mixed_positions().into_iter().map(example).collect::<Vec<_>>());
+    let weights = forward::to_tensors(SHAPE, &model().weights, tch::Device::Cpu, Kind::Float).unwrap();
+    let weights: Vec<Tensor> = weights.iter().map(|tensor| tensor.set_requires_grad(true)).collect();
+    let (expected, _) = lesson.gradients(&weights, tch::Device::Cpu, 20).unwrap();
+    let (found, _) = lesson.gradients_on_cpu(&weights, 20).unwrap();
+    assert_eq!(found.len(), expected.len());
+    for ((found, expected), part) in found.iter().zip(expected).zip(SHAPE.parts()) {
+        let error = ((found - &expected).norm() / expected.norm()).double_value(&[]);
+        assert!(error < 1e-4 && found.size() == expected.size(), "{}: {error}", part.name);
+    }
 }
 
 #[test]

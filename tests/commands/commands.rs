@@ -36,7 +36,7 @@ fn slips_get_a_clear_error_and_leave_nothing_behind() {
         ("train --board 25x5", 2, "the nearest is 20x5"),
         ("train --set selfplay.simz=3", 2, "did you mean `selfplay.sims`"),
         ("train --time 10", 2, "90s"),
-        ("train --device cuda:200", 1, "cuda"),
+        ("train --device gpu", 2, "cuda"),
         ("train --from nowhere", 1, "no model at nowhere"),
         ("train --run .", 1, "not a run"),
         ("trian", 2, "train"),
@@ -71,6 +71,8 @@ fn doctor_finds_libtorch_and_loads_its_cuda_library_if_it_has_one() {
         std::path::Path::new(fact("folder")).join("libtorch_cuda.so").exists()
     );
     assert!(fact("network").starts_with("runs on c"));
+    let why = if fact("gpus") == "0" { "CUDA is not available" } else { "there is no cuda:200" };
+    Sandbox::new().refuses("train --device cuda:200", 1, why);
 }
 
 #[test]

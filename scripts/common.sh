@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the other scripts share. They source it; it does nothing by itself.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+root=$(cd -P "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 if [[ $(uname) == Darwin ]]; then cache=$HOME/Library/Caches; else cache=$HOME/.cache; fi
 cache=${XDG_CACHE_HOME:-$cache}/dotzero
 python=${PYTHON:-python3}

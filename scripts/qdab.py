@@ -78,7 +78,9 @@ class Qdab:
             masks[mask] |= 1 << bit
         board = {**masks, "S": game.score, "Now": game.turns % 2, "Turn": game.turns}
         call = {"Algorithm": "quctann", "Board": board, "Timeout": milliseconds}
-        print(json.dumps({"id": 1, "method": "Server.MakeMove", "params": [call]}), file=self.stream, flush=True)
+        print(
+            json.dumps({"id": 1, "method": "Server.MakeMove", "params": [call]}), file=self.stream, flush=True
+        )
         reply = self.stream.readline()
         result = (json.loads(reply).get("result") if reply else None) or {"H": 0, "V": 0}
         drawn = [line for line in LINES if result[mask_bit(line)[0]] >> mask_bit(line)[1] & 1]

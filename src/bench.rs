@@ -117,7 +117,9 @@ impl Bench<'_> {
 
     fn features(&self) -> Result<f64> {
         let positions = self.positions(1024);
-        let step = || Ok(positions.chunks(64).map(|batch| black_box(Batch::new(batch, true))).count() * 64);
+        let step = || {
+            Ok(positions.chunks(64).map(|batch| (black_box(Batch::new(batch, true)), batch.len()).1).sum())
+        };
         self.rate(self.time / 2, |_| Ok(step))
     }
 

@@ -45,14 +45,19 @@ mod engine;
 
 mod training;
 
+mod report;
+
 mod bench;
 
 mod cli;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 #[cfg(test)]
 mod random;
 
 #[doc(hidden)]
 pub use cli::main as command_line;
+pub use evaluate::puzzles::Puzzle;
 pub use game::{Board, Line, Position};
 pub use search::{Evaluation, Evaluator, best_line};

@@ -9,13 +9,11 @@ use proptest::prelude::*;
 
 use self::generators::{assignments, damaged, game, spec};
 use crate::base::stop::Stop;
-use crate::base::text;
-use crate::dataset::{Row, Source};
-use crate::game::testing::{board, position};
-use crate::game::{Game, Line, Position, Side};
+use crate::fuzz::{self, assert_clear, written};
+use crate::game::testing::position;
+use crate::game::{Game, Line, Position};
 use crate::network::{Backend, Model};
-use crate::notation::picture::Picture;
-use crate::notation::{dbl, moves, ugi};
+use crate::notation::moves;
 use crate::player::tests::player;
 use crate::player::{Budget, Desk, Kind, Mind, Rule, Spec};
 use crate::search::{Evaluation, Next, Rollouts, Rules, Tree, grow, playout};
@@ -24,39 +22,9 @@ use crate::stats::testing::{Theory, assert_follows, for_all, seed};
 use crate::stats::{Columns, Rng};
 use crate::training::{Limits, Overrides, RunFolder, ShardPlayers, Trainer, play_shard};
 
-/// One line, in words, that says something.
-fn assert_clear(error: &anyhow::Error) {
-    let message = format!("{error:#}");
-    assert!(
-        message.split_whitespace().count() >= 4 && message.len() < 1000 && !message.contains('\n'),
-        "{message}"
-    );
-}
-
-fn read(content: &str) -> anyhow::Result<Row> {
-    Ok(Source::read(text::decode(std::io::Cursor::new(content.to_owned()))?, "file".into())?.pick(None)?.row)
-}
-
-fn written(game: &Game) -> Vec<String> {
-    let unordered = Game::starting_at(*game.position(), vec![]);
-    let rows = [game.clone(), unordered].map(|game| serde_json::to_string(&Row::new(game)).unwrap());
-    [[moves::write(game), dbl::write(game).unwrap(), Picture::default().draw(game)].as_slice(), &rows]
-        .concat()
-}
-
 #[test]
 fn every_format_reads_back_as_the_same_position() {
-    for_all(300, game(20), |game| {
-        for text in written(&game) {
-            let found = *read(&text).unwrap().position();
-            // A diagram of a finished game names no mover.
-            assert_eq!(
-                (found.free(), found.boxes_of(Side::A)),
-                (game.position().free(), game.position().boxes_of(Side::A))
-            );
-            assert!(found.is_over() || found == *game.position(), "{text}");
-        }
-    });
+    for_all(300, game(20), |game| fuzz::assert_reads_back(&game));
 }
 
 #[test]
@@ -67,8 +35,10 @@ fn a_damaged_position_or_command_is_read_or_clearly_refused() {
     let texts = game(4).prop_flat_map(move |game| {
         proptest::sample::select([written(&game), commands(&game).into()].concat())
     });
-    for_all(8000, texts.prop_flat_map(damaged), |text| {
-        read(&text).err().iter().chain(&ugi::parse(&text, board("3x3")).err()).for_each(assert_clear);
+    for_all(4000, texts.prop_flat_map(damaged), |text| {
+        for check in [fuzz::position, fuzz::diagram, fuzz::dbl, fuzz::spec, fuzz::ugi] {
+            check(text.as_bytes());
+        }
     });
 }
 

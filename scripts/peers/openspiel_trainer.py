@@ -1,13 +1,10 @@
 """Trains OpenSpiel's AlphaZero on 3x3 for a fixed time and scores its network on solved puzzles."""
 
-import argparse
 import json
 import os
 import signal
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,10 +21,9 @@ def action(line: int) -> int:
     return y * SIDE + x if x < SIDE else SIDE * (SIDE + 1) + y * (SIDE + 1) + x - SIDE
 
 
-def puzzles(path: Path) -> Iterator[tuple[list[int], set[int]]]:
+def puzzles(rows: list[dict[str, Any]]) -> Iterator[tuple[list[int], set[int]]]:
     """The moves and the answers of each row whose lines differ in result, as actions."""
-    for text in path.read_text().splitlines():
-        row = json.loads(text)
+    for row in rows:
         lead = row["score"][0] - row["score"][1]
         ends = {line: lead + margin for line, margin in enumerate(row["margins"]) if margin is not None}
         results = {action(line): (end > 0) - (end < 0) for line, end in ends.items()}
@@ -64,8 +60,8 @@ def train(folder: Path, seconds: float) -> None:
             os.killpg(trainer.pid, signal.SIGKILL)
 
 
-def scores(folder: Path, rows: Path) -> Iterator[dict[str, Any]]:
-    """The share of puzzles that each checkpoint's first choice solves."""
+def scores(folder: Path, rows: list[dict[str, Any]]) -> Iterator[tuple[int, int, int]]:
+    """For the first and the last network: its games, and how many of how many puzzles it solves."""
     import pyspiel
     from open_spiel.python.algorithms.alpha_zero import utils
 
@@ -82,21 +78,4 @@ def scores(folder: Path, rows: Path) -> Iterator[dict[str, Any]]:
                 state.apply_action(move)
             _, policy = model.inference(state.observation_tensor(), state.legal_actions_mask())
             solved.append(int(policy.argmax()) in answers)
-        yield {"games": step["total_trajectories"], "solved": sum(solved), "total": len(solved)}
-
-
-def main() -> None:
-    cli = argparse.ArgumentParser(description=__doc__)
-    cli.add_argument("puzzles", type=Path, help="solved 3x3 position rows")
-    cli.add_argument("--minutes", type=float, default=30)
-    args = cli.parse_args()
-    folder, began = Path(tempfile.mkdtemp(prefix="openspiel-")), time.monotonic()
-    print(f"OpenSpiel's run is in {folder}", file=sys.stderr)
-    train(folder, args.minutes * 60)
-    seconds = round(time.monotonic() - began)
-    for score in scores(folder, args.puzzles):
-        print(json.dumps({"name": "openspiel trainer", "seconds": seconds if score["games"] else 0, **score}))
-
-
-if __name__ == "__main__":
-    main()
+        yield step["total_trajectories"], sum(solved), len(solved)

@@ -6,7 +6,7 @@ use std::process::Command;
 /// Says why a test does nothing. The test runner hides `eprintln!`, but not this.
 pub fn skip(reason: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {test}: {reason}").unwrap();
+    _ = writeln!(std::io::stderr(), "SKIPPED {test}: {reason}");
 }
 
 /// Whether a program runs with these arguments. If not, the test is skipped, which CI does not allow.

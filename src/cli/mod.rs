@@ -3,6 +3,7 @@
 mod analyse;
 mod arena;
 mod bench;
+mod completions;
 mod doctor;
 mod engine;
 mod export;
@@ -12,21 +13,26 @@ mod output;
 mod play;
 mod progress;
 mod puzzles;
+mod report;
+mod review;
 mod sample;
 mod selfplay;
+mod shard;
 mod show;
 mod solve;
 mod stats;
 mod train;
+mod train_display;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::output::{PipeClosed, remark};
 use crate::base::stop::{Stop, Stopped};
+use crate::network::libtorch_version;
 
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
@@ -34,7 +40,7 @@ const INTERRUPTED: u8 = 130;
 
 /// An AlphaZero trainer, exact solver and player for Dots and Boxes.
 #[derive(Parser)]
-#[command(name = "dotzero", version, after_help = "Start with:\n  dotzero train\n  dotzero help COMMAND")]
+#[command(name = "dotzero", after_help = "Start with:\n  dotzero train\n  dotzero help COMMAND")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -49,6 +55,7 @@ enum Command {
     #[command(visible_alias = "analyze")]
     Analyse(analyse::Args),
     Solve(solve::Args),
+    Review(review::Args),
     Show(show::Args),
     Arena(arena::Args),
     Play(play::Args),
@@ -56,8 +63,11 @@ enum Command {
     Sample(sample::Args),
     Stats(stats::Args),
     Export(export::Args),
+    Report(report::Args),
+    Shard(shard::Args),
     Bench(bench::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -69,6 +79,7 @@ impl Command {
             Command::Puzzles(args) => args.run(),
             Command::Analyse(args) => args.run(),
             Command::Solve(args) => args.run(),
+            Command::Review(args) => args.run(),
             Command::Show(args) => args.run(),
             Command::Arena(args) => args.run(),
             Command::Play(args) => args.run(),
@@ -76,8 +87,11 @@ impl Command {
             Command::Sample(args) => args.run(),
             Command::Stats(args) => args.run(),
             Command::Export(args) => args.run(),
+            Command::Report(args) => args.run(),
+            Command::Shard(args) => args.run(),
             Command::Bench(args) => args.run(),
             Command::Doctor(args) => args.run(),
+            Command::Completions(args) => args.run(),
         }
     }
 }
@@ -94,9 +108,13 @@ impl std::fmt::Display for Usage {
 
 impl std::error::Error for Usage {}
 
+fn command() -> clap::Command {
+    Cli::command().version(format!("{} (libtorch {})", env!("CARGO_PKG_VERSION"), libtorch_version()))
+}
+
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let result = match Cli::try_parse() {
+    let result = match command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli.command.run(),
         Err(error)
             if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>

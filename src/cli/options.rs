@@ -55,6 +55,19 @@ impl Seed {
     }
 }
 
+#[derive(Args)]
+pub struct DeviceOption {
+    /// auto, cpu, cuda, cuda:N or mps
+    #[arg(long, default_value = "auto", value_parser = parsed::<Device>)]
+    device: Device,
+}
+
+impl DeviceOption {
+    pub fn backend(&self) -> Result<Backend> {
+        Backend::find(self.device)
+    }
+}
+
 /// Where a command runs.
 #[derive(Args)]
 pub struct Machine {
@@ -62,14 +75,13 @@ pub struct Machine {
     pub seed: Seed,
     #[command(flatten)]
     pub threads: Threads,
-    /// auto, cpu, cuda, cuda:N or mps
-    #[arg(long, default_value = "auto", value_parser = parsed::<Device>)]
-    device: Device,
+    #[command(flatten)]
+    device: DeviceOption,
 }
 
 impl Machine {
     pub fn backend(&self) -> Result<Backend> {
-        Backend::find(self.device)
+        self.device.backend()
     }
 
     /// Names the device, the threads and the seed, and returns the job that they make.
@@ -83,7 +95,7 @@ impl Machine {
 /// The options of a command that has players.
 #[derive(Args)]
 pub struct Playing {
-    /// The model file or run folder for players that do not name one
+    /// The model file or run folder for players that do not name one [default: the built-in model]
     #[arg(long, value_name = "PATH")]
     pub model: Option<PathBuf>,
     #[command(flatten)]
@@ -159,6 +171,6 @@ pub fn ensure_not_an_input(out: &Path, inputs: &[PathBuf]) -> Result<()> {
     let is_input = out
         .canonicalize()
         .is_ok_and(|out| inputs.iter().any(|input| input.canonicalize().is_ok_and(|i| i == out)));
-    ensure!(!is_input, Usage(anyhow!("{} is an input too; give --out another name", out.display())));
+    ensure!(!is_input, Usage(anyhow!("{} is an input too; name another file to write", out.display())));
     Ok(())
 }

@@ -11,9 +11,10 @@ use crate::base::text;
 use crate::base::words::{joined, nearest, printable, quoted};
 use crate::dataset::{Row, RowWriter};
 use crate::game::{Board, Game, Line, Outcome, Side};
+use crate::notation::dbl;
 use crate::notation::moves::{self, describe, parse_line};
 use crate::notation::picture::Picture;
-use crate::notation::{dbl, svg};
+use crate::notation::svg::Svg;
 use crate::player::{Budget, Desk, Mind, Spec};
 use crate::stats::Rng;
 
@@ -209,7 +210,7 @@ impl Sitting<'_> {
         let path = expand_home(Path::new(name.trim_matches(['"', '\''])));
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "dbl" => files::write(&path, dbl::write(&self.game)?),
-            "svg" => files::write(&path, svg::draw(&self.game, name, false, &[])),
+            "svg" => files::write(&path, Svg { title: name, ..Svg::default() }.draw(&self.game)),
             "json" | "jsonl" | "zst" => RowWriter::save(&path, &[Row::new(self.game.clone())]),
             _ if self.game.is_whole() => files::write(&path, moves::write(&self.game) + "\n"),
             _ => files::write(&path, Picture::default().draw(&self.game)),

@@ -3,9 +3,10 @@ use anyhow::{Context, Result};
 use super::options::{Choice, POSITION};
 use super::output::{put, say_json};
 use crate::game::Line;
+use crate::notation::dbl;
 use crate::notation::moves::parse_lines;
 use crate::notation::picture::Picture;
-use crate::notation::{dbl, svg};
+use crate::notation::svg::Svg;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -53,18 +54,16 @@ impl Args {
             .context("--answers")?;
         row.name = self.name.or(row.name);
         row.answers = Some(marked.clone()).filter(|lines| !lines.is_empty()).or(row.answers);
+        let numbers = |line: Line| line.to_string();
+        let labels = self.numbers.then_some(&numbers as &dyn Fn(Line) -> String);
         match if self.json { Format::Row } else { self.format } {
             Format::Text => {
-                let numbers = |line: Line| line.to_string();
-                let labels = self.numbers.then_some(&numbers as &dyn Fn(Line) -> String);
                 put(Picture { labels, coordinates: self.numbers, marked: &[], colour: true }.draw(&row.game))
             }
-            Format::Svg => put(svg::draw(
-                &row.game,
-                row.name.as_deref().unwrap_or("Dots and Boxes"),
-                self.numbers,
-                &marked,
-            )),
+            Format::Svg => {
+                let title = row.name.as_deref().unwrap_or("Dots and Boxes");
+                put(Svg { title, labels, marked: &marked, shaded: None }.draw(&row.game))
+            }
             Format::Dbl => put(dbl::write(&row.game)?),
             Format::Row => say_json(&row),
         }

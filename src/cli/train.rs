@@ -1,20 +1,21 @@
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
 
 use super::options::{Machine, SettingOptions, parsed};
-use super::output::{for_shell, percent, program, put, remark, say, say_json};
-use super::progress::Progress;
+use super::output::{for_shell, program, put, remark, say, say_json};
+use super::train_display::Display;
 use super::{Usage, on_interrupt, puzzles};
 use crate::base::stop::Stopped;
 use crate::base::threads::Job;
 use crate::base::words::{counted, duration, joined};
 use crate::game::Board;
 use crate::network::Model;
-use crate::training::{Event, Limits, Metrics, Overrides, RunFolder, Trainer};
+use crate::report;
+use crate::stats::Rng;
+use crate::training::{Event, Limits, Overrides, RunFolder, Trainer};
 
 /// Trains a model by self-play
 #[derive(clap::Args)]
@@ -38,6 +39,9 @@ pub struct Args {
     /// Starts a new run from this model's weights and stage of training
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
+    /// With --from: makes the network as wide and deep as the settings say, keeping what it has learned
+    #[arg(long, requires = "from")]
+    grow: bool,
     /// Settings for one large GPU
     #[arg(long, value_parser = ["gpu"])]
     preset: Option<String>,
@@ -46,6 +50,9 @@ pub struct Args {
     pure: bool,
     #[command(flatten)]
     settings: SettingOptions,
+    /// Plays no shard itself: prints each as a JSON row for `dotzero shard`, and waits for its file
+    #[arg(long)]
+    external: bool,
     /// Prints every setting as commented TOML, and does not train
     #[arg(long)]
     print_config: bool,
@@ -61,10 +68,14 @@ impl Args {
         let mut overrides = self.overrides()?;
         let stored = self.run.as_deref().map(RunFolder::stored_settings).transpose()?.flatten();
         let has_begun = self.run.as_deref().is_some_and(RunFolder::has_model);
-        let from = self.from.as_deref().filter(|_| !has_begun).map(Model::load).transpose()?;
+        let mut from = self.from.as_deref().filter(|_| !has_begun).map(Model::load).transpose()?;
         let has_seed = stored.is_some() || overrides.has("seed");
         if !has_seed {
             overrides.set("seed", self.machine.seed.or_drawn() as i64)?;
+        }
+        if let Some(model) = from.as_mut().filter(|_| self.grow) {
+            let shape = overrides.shape_over(model.shape)?;
+            *model = model.grown(shape, &mut Rng::seeded(model.checksum().into())).map_err(Usage)?;
         }
         // Whatever can be refused is refused before a folder is made.
         let settings =
@@ -83,9 +94,22 @@ impl Args {
         let resume = format!("{} train --run {}", program(), for_shell(&path));
 
         let display = Display::new(self.json);
-        let report = |event: Event| display.show(event);
+        let refresh_report = || {
+            // The run is safe without it.
+            if let Err(error) = report::write(std::slice::from_ref(&path), &path.join(report::FILE)) {
+                display.progress.aside(|| remark(format!("The report is out of date: {error:#}")));
+            }
+        };
+        let report = |event: Event| {
+            display.show(&event).unwrap_or_else(|_| stop.request());
+            if let Event::Generation(_) = event {
+                refresh_report();
+            }
+        };
         let mut trainer =
             Trainer::open(folder, &overrides, from, (backend, self.machine.threads.count()), &report)?;
+        trainer.external = self.external;
+        refresh_report();
         let job = display.progress.aside(|| {
             let (how, boards) =
                 (if settings.pure { "pure" } else { "backward" }, joined(&settings.boards, ", "));
@@ -141,9 +165,9 @@ impl Args {
         let spent = humantime::format_duration(Duration::from_secs(trainer.seconds() as u64));
         say(format!("\n{} in {spent}.", counted(trainer.generation(), "generation")))?;
         say(format!(
-            "The model is {}, and the run's other files are in {}.",
+            "The model is {}, and the report is {}.",
             model.display(),
-            run.display()
+            run.join(report::FILE).display()
         ))?;
         say(format!(
             "Draw its search tree:\n  {} analyse berlekamp-3 --model {} --dot tree.dot && dot -Tpdf tree.dot -o tree.pdf",
@@ -153,71 +177,5 @@ impl Args {
         let longer =
             humantime::format_duration(Duration::from_mins((trainer.seconds() / 600.0) as u64 * 20 + 20));
         say(format!("Train on:\n  {resume} --time {}", longer.to_string().replace(' ', "")))
-    }
-}
-
-/// A bar for the phase under way, and a line for each generation.
-struct Display {
-    progress: Progress,
-    json: bool,
-    deadline: Mutex<Option<Instant>>,
-    previous: Mutex<Option<Metrics>>,
-}
-
-impl Display {
-    fn new(json: bool) -> Display {
-        Display {
-            progress: Progress::new("starting", 0, ""),
-            json,
-            deadline: Mutex::default(),
-            previous: Mutex::default(),
-        }
-    }
-
-    fn set_time_left(&self, seconds: Option<f64>) {
-        let left = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        self.deadline
-            .lock()
-            .into_iter()
-            .for_each(|mut deadline| *deadline = left.and_then(|t| Instant::now().checked_add(t)));
-    }
-
-    fn show(&self, event: Event) {
-        match event {
-            Event::Phase { generation: 0, name, steps, unit } => self.progress.begin(name, steps, unit),
-            Event::Phase { generation, name, steps, unit } => {
-                self.progress.begin(&format!("{generation}: {name}"), steps, unit)
-            }
-            Event::Steps(steps) => self.progress.advance(steps),
-            Event::Remark(text) => self.progress.aside(|| remark(text)),
-            Event::Generation(metrics) if self.json => _ = self.progress.aside(|| say_json(metrics)),
-            Event::Generation(metrics) => self.progress.aside(|| self.show_generation(metrics)),
-        }
-        if let Ok(Some(deadline)) = self.deadline.lock().as_deref() {
-            let left = deadline.saturating_duration_since(Instant::now()).as_secs();
-            self.progress
-                .note(format!("(run: {} left)", humantime::format_duration(Duration::from_secs(left))));
-        }
-    }
-
-    fn show_generation(&self, now: &Metrics) {
-        let before = self.previous.lock().ok().and_then(|mut previous| previous.replace(now.clone()));
-        if before.is_none() || now.generation.is_multiple_of(40) {
-            remark("generation   time      rows  sims/s  policy  margin  accuracy  vs hard    elo");
-        }
-        let before = before.or((now.generation == 1).then(Metrics::default));
-        let rate =
-            before.map(|before| format!("{:.0}", (now.sims - before.sims) as f64 / now.selfplay_seconds));
-        let [rate, accuracy, hard, elo] = [
-            rate,
-            now.accuracy.map(percent),
-            now.share_against_hard.map(percent),
-            now.elo.map(|elo| format!("{elo:.0}")),
-        ]
-        .map(|figure| figure.unwrap_or("-".into()));
-        let Metrics { generation, seconds, rows, policy_loss, margin_loss, .. } = now;
-        remark(format!(
-            "{generation:>10} {seconds:>5.0}s {rows:>9} {rate:>7} {policy_loss:>7.3} {margin_loss:>7.3} {accuracy:>9} {hard:>8} {elo:>6}"
-        ));
     }
 }

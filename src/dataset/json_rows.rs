@@ -9,6 +9,17 @@ use serde::de::DeserializeOwned;
 use crate::base::text::{self, LONGEST, Reader};
 
 const DEEPEST: usize = 64;
+/// Between objects, these begin a comment or a code fence, which lasts to the end of its row.
+const REMARKS: [u8; 3] = *b"#/`";
+
+/// Whether text that begins with `head` is JSON. `None` if it takes more to tell.
+pub(super) fn is_json(head: &[u8]) -> Option<bool> {
+    let rows =
+        head.split(|byte| b"\r\n".contains(byte)).map(|row| row.iter().copied().filter(u8::is_ascii_graphic));
+    let mut signs =
+        rows.filter(|row| !row.clone().next().is_some_and(|first| REMARKS.contains(&first))).flatten();
+    Some(matches!([signs.next()?, signs.next()?], [b'{', _] | [b'[', b'{' | b']']))
+}
 
 /// Holds one object at a time, so a file may be of any size.
 pub struct JsonRows {
@@ -25,6 +36,7 @@ struct Scanner {
     row: usize,
     depth: usize,
     in_array: bool,
+    in_remark: bool,
     in_string: bool,
     escaped: bool,
 }
@@ -115,7 +127,10 @@ impl Scanner {
     /// Returns whether this byte completes an object.
     fn take(&mut self, byte: u8) -> Result<bool> {
         self.line_breaks += usize::from(byte == b'\n');
-        if self.in_string {
+        if self.in_remark {
+            self.in_remark = !b"\r\n".contains(&byte);
+            return Ok(false);
+        } else if self.in_string {
             ensure!(byte != b'\n', "it is cut off");
             self.in_string = self.escaped || byte != b'"';
             self.escaped = !self.escaped && byte == b'\\';
@@ -128,6 +143,7 @@ impl Scanner {
                 b'{' => self.depth = 1,
                 b'[' | b']' if self.in_array == (byte == b']') => self.in_array ^= true,
                 b',' | b' ' | b'\t' | b'\r' | b'\n' => {}
+                _ if REMARKS.contains(&byte) => self.in_remark = true,
                 _ => bail!("this is not a JSON object; each row must be one, in braces"),
             }
             if self.depth == 0 {
@@ -168,6 +184,7 @@ mod tests {
         let expected = [json!({"a": "}\"\u{a0}"}), json!({"b": [1]})];
         let rows = "\u{feff}{\"a\":\"}\\\"\u{a0}\"}\u{a0}\r\n\r\n{\"b\":\u{a0}[1]}";
         assert_eq!(objects(rows).unwrap(), expected);
+        assert_eq!(objects(&format!("# {{\n```json\n{rows}\n// \"\n```")).unwrap(), expected);
         assert_eq!(objects(&serde_json::to_string_pretty(&expected).unwrap()).unwrap(), expected);
     }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
+use super::json_rows::is_json;
 use super::{JsonRows, Row, SUITES, Suite};
 use crate::base::text::{self, Reader};
 use crate::base::words::{counted, nearest, quoted};
@@ -59,9 +60,7 @@ impl Source {
     /// Tells rows from the other formats by the first characters.
     pub fn read(mut reader: Reader, name: String) -> Result<Source> {
         let mut head = Vec::new();
-        while head.len() < text::LONGEST
-            && head.iter().filter(|byte: &&u8| byte.is_ascii_graphic()).count() < 2
-        {
+        while head.len() < text::LONGEST && is_json(&head).is_none() {
             let bytes = reader.fill_buf().context("the file is damaged or cut off")?;
             let count = bytes.len();
             head.extend(bytes);
@@ -70,9 +69,9 @@ impl Source {
                 break;
             }
         }
-        let first: Vec<u8> = head.iter().copied().filter(u8::is_ascii_graphic).take(2).collect();
+        let has_rows = is_json(&head) == Some(true);
         let reader = Box::new(Cursor::new(head).chain(reader));
-        if matches!(first[..], [b'{', ..] | [b'[', b'{' | b']']) {
+        if has_rows {
             return Ok(Source::Rows(JsonRows::new(reader, name)));
         }
         let content = text::read_all(reader)?;

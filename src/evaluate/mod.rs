@@ -1,5 +1,6 @@
-//! Measuring players: on puzzles, and against each other.
+//! Measuring players: on puzzles, against each other, and in a game that was played.
 
 pub mod arena;
 pub mod puzzles;
+pub mod review;
 pub mod score;

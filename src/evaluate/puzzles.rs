@@ -5,19 +5,41 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::base::threads::Job;
-use crate::dataset::Row;
-use crate::game::{Candidates, Game, Line, Outcome};
+use crate::dataset::{Row, Source};
+use crate::game::{Candidates, Game, Line, Outcome, Position};
 use crate::player::{Player, Task, Turn, play_all};
 
-#[derive(Clone)]
+/// A position, and the lines that solve it.
+///
+/// ```
+/// let problems = dotzero::Puzzle::suite("berlekamp")?;
+/// let third = &problems[2];
+/// assert!(third.is_solved_by(third.position().board().line(7)?));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Puzzle {
-    pub row: Row,
-    pub answers: Vec<Line>,
+    pub(crate) row: Row,
+    pub(crate) answers: Vec<Line>,
 }
 
 impl Puzzle {
+    /// The puzzles of a built-in suite, or of a file of position rows, as `dotzero puzzles` takes them.
+    pub fn suite(name: &str) -> Result<Vec<Puzzle>> {
+        let (mut source, mut puzzles) = (Source::open_set(name)?, Vec::new());
+        while let Some(found) = source.next()? {
+            puzzles.extend(Puzzle::from_row(found.row));
+        }
+        Ok(puzzles)
+    }
+
+    /// The position to find a line in.
+    pub fn position(&self) -> &Position {
+        self.row.position()
+    }
+
     /// A row is a puzzle if it has `answers`, or exact margins by which its lines differ in outcome.
-    pub fn from_row(row: Row) -> Option<Puzzle> {
+    pub(crate) fn from_row(row: Row) -> Option<Puzzle> {
         let answers = row.answers.clone().or_else(|| {
             let (margins, lead) = (row.margins.as_ref()?, row.position().lead());
             let best = Outcome::of(lead + row.margin?);
@@ -29,12 +51,13 @@ impl Puzzle {
     }
 
     /// A stricter puzzle: only the best margin will do. `None` if every candidate has it.
-    pub fn for_best_margin(row: Row) -> Option<Puzzle> {
+    pub(crate) fn for_best_margin(row: Row) -> Option<Puzzle> {
         let answers = row.best_lines();
         let is_open = Candidates::of(row.position(), true).lines().any(|line| !answers.contains(&line));
         is_open.then_some(Puzzle { row, answers })
     }
 
+    /// Whether `line` is an answer, or equal to one.
     pub fn is_solved_by(&self, line: Line) -> bool {
         Candidates::of(self.row.position(), true)
             .equals(line)

@@ -48,7 +48,7 @@ fn sum(points: &[f32]) -> f64 {
     points.iter().copied().map(f64::from).sum()
 }
 
-fn elo(share: f64) -> f64 {
+pub fn elo(share: f64) -> f64 {
     400.0 * (share / (1.0 - share)).log10()
 }
 

@@ -1,7 +1,7 @@
 //! Where the network runs, and in which precision.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Error, Result, anyhow, ensure};
@@ -29,6 +29,7 @@ impl FromStr for Device {
             ("cpu", _) => Ok(Device::Cpu),
             ("cuda", _) => Ok(Device::Cuda(0)),
             ("mps", _) => Ok(Device::Mps),
+            ("gpu", _) => Err(anyhow!("unknown device `gpu`; did you mean `cuda`?")),
             (_, Some(Ok(number))) => Ok(Device::Cuda(number.into())),
             _ => Err(unknown("device", typed, &["auto", "cpu", "cuda", "cuda:0", "mps"])),
         }
@@ -87,6 +88,11 @@ impl Backend {
         Backend { precision, ..self }
     }
 
+    /// For a run that began elsewhere. On a processor without bf16 it would crawl, so there it gets f32.
+    pub fn inheriting(self, precision: Precision) -> Backend {
+        self.with_precision(if precision == Precision::Bf16 { Precision::Auto } else { precision })
+    }
+
     pub fn precision(self) -> Precision {
         self.precision
     }
@@ -134,21 +140,28 @@ fn why_no_cuda() -> &'static str {
     }
 }
 
-/// Facts about libtorch and the devices, each with its name.
-pub fn describe_libtorch() -> Vec<(&'static str, String)> {
-    let in_use = loaded("/libtorch_cpu.so");
-    let folder = in_use.as_deref().and_then(|path| Path::new(path).parent());
-    let folder = folder.unwrap_or(Path::new(option_env!("DOTZERO_LIBTORCH").unwrap_or("unknown")));
-    let header =
-        std::fs::read_to_string(folder.join("../include/torch/headeronly/version.h")).unwrap_or_default();
+fn libtorch_folder() -> PathBuf {
+    let in_use = loaded("/libtorch_cpu.so").and_then(|path| Some(Path::new(&path).parent()?.to_owned()));
+    in_use.unwrap_or(option_env!("DOTZERO_LIBTORCH").unwrap_or("unknown").into())
+}
+
+/// tch has no call for this, so it comes from the header beside the library.
+pub fn libtorch_version() -> String {
+    let header = libtorch_folder().join("../include/torch/headeronly/version.h");
+    let header = std::fs::read_to_string(header).unwrap_or_default();
     let part =
         |name| header.lines().find_map(|row| row.strip_prefix(&format!("#define TORCH_VERSION_{name} ")));
     let version: Option<Vec<&str>> = ["MAJOR", "MINOR", "PATCH"].into_iter().map(part).collect();
+    version.map_or("of unknown version".into(), |parts| parts.join("."))
+}
+
+/// Facts about libtorch and the devices, each with its name.
+pub fn describe_libtorch() -> Vec<(&'static str, String)> {
     let availability =
         |device| Backend::find(device).map_or_else(|error| error.to_string(), |found| found.to_string());
     vec![
-        ("libtorch", version.map_or("of unknown version".into(), |parts| parts.join("."))),
-        ("folder", folder.display().to_string()),
+        ("libtorch", libtorch_version()),
+        ("folder", libtorch_folder().display().to_string()),
         ("cuda library", if loaded("/libtorch_cuda.so").is_some() { "loaded" } else { "not loaded" }.into()),
         ("cpu", availability(Device::Cpu)),
         ("cuda", availability(Device::Cuda(0))),

@@ -8,7 +8,7 @@ pub const VERSION: u32 = 1;
 
 /// The sizes of the groups of box features: the outside, sides, chain, region's size, region's spare lines.
 const BOX_GROUPS: [usize; 5] = [1, 25, 8 * 12 + 5, COUNTS, COUNTS];
-pub const BOX_FEATURES: usize = start_of(BOX_GROUPS.len());
+pub const BOX_FEATURES: usize = STARTS[BOX_GROUPS.len()];
 /// Seven counts, each with its parity, and the long chain rule for each number of safe lines.
 pub const POSITION_FEATURES: usize = 7 * (COUNTS + 2) + 2 * COUNTS;
 /// The feature of the one node that stands for the outside.
@@ -22,13 +22,15 @@ fn count(number: usize) -> usize {
     number.min(11) + COARSE.iter().map(|&from| u16::from(from <= number as u16)).sum::<u16>() as usize
 }
 
-const fn start_of(group: usize) -> usize {
-    if group == 0 { 0 } else { start_of(group - 1) + BOX_GROUPS[group - 1] }
-}
+/// The first row of each group.
+const STARTS: [usize; 6] = {
+    let [a, b, c, d, e] = BOX_GROUPS;
+    [0, a, a + b, a + b + c, a + b + c + d, a + b + c + d + e]
+};
 
 /// A box's free sides, and how many of them are on the edge. Only the rules are needed for this one.
 pub fn sides(free: usize, outer: usize) -> usize {
-    start_of(1) + 5 * free + outer
+    STARTS[1] + 5 * free + outer
 }
 
 /// For a box in a chain: its length and how it ends.
@@ -42,12 +44,12 @@ pub fn chain(chain: &Chain) -> usize {
         [End::Outside, End::Offered(_)] | [End::Offered(_), End::Outside] => 6,
         [End::Junction(_), End::Offered(_)] | [End::Offered(_), End::Junction(_)] => 7,
     };
-    start_of(2) + 12 * kind + chain.boxes.min(12) - 1
+    STARTS[2] + 12 * kind + chain.boxes.min(12) - 1
 }
 
 /// For any other box: how many of its sides are safe.
 pub fn junction(safe_sides: usize) -> usize {
-    start_of(2) + 8 * 12 + safe_sides
+    STARTS[2] + 8 * 12 + safe_sides
 }
 
 /// Open boxes that are joined by free lines.
@@ -59,7 +61,7 @@ pub struct Region {
 
 pub fn region(region: Region) -> [usize; 2] {
     // A run that is open at both ends has one line fewer than boxes.
-    [start_of(3) + count(region.boxes), start_of(4) + count(region.half_lines / 2 + 1 - region.boxes)]
+    [STARTS[3] + count(region.boxes), STARTS[4] + count(region.half_lines / 2 + 1 - region.boxes)]
 }
 
 #[derive(Default)]

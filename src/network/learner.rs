@@ -11,7 +11,7 @@ use tch::{Device, Kind, TchError, Tensor};
 use super::device::{explain, prepare_thread};
 use super::forward::{to_numbers, to_tensors};
 use super::loss::{Gradients, Lesson};
-use super::model::{self, Header};
+use super::model::{self, Header, checksum};
 use super::optimiser::{Parameter, Step};
 use super::tensor_file::{self, TensorFile};
 use super::{Backend, Losses, Model, Shape, Training};
@@ -290,10 +290,4 @@ fn lesson(shape: Shape, window: &Window, rows: &[usize]) -> Lesson {
 fn means(sums: &[f32], rows: usize) -> Losses {
     let [policy, margin] = [sums[0], sums[1]].map(|sum| f64::from(sum) / rows.max(1) as f64);
     Losses { policy, margin }
-}
-
-fn checksum<'a>(tensors: impl Iterator<Item = &'a Vec<f32>>) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    tensors.flatten().for_each(|number| hasher.update(&number.to_le_bytes()));
-    hasher.finalize()
 }

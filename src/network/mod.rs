@@ -18,7 +18,7 @@ mod tensor_file;
 mod tests;
 
 pub use batch::Batch;
-pub use device::{Backend, Device, Precision, describe_libtorch};
+pub use device::{Backend, Device, Precision, describe_libtorch, libtorch_version};
 pub use evaluator::NetworkEvaluator;
 pub use learner::{FitSettings, Learner};
 pub use loss::Losses;

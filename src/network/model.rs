@@ -132,6 +132,40 @@ impl Model {
         }
     }
 
+    /// A larger network that gives the same answers, until it is trained.
+    pub fn grown(&self, shape: Shape, rng: &mut Rng) -> Result<Model> {
+        let Shape { width, layers, features } = self.shape;
+        ensure!(
+            shape.width >= width && shape.layers >= layers && shape.features == features,
+            "a network can only grow: keep network.features, and at least the width {width} and {layers} layers"
+        );
+        let mut grown = Model { training: self.training.clone(), ..Model::untrained(shape, rng) };
+        let old: Vec<_> = self.shape.parts().into_iter().zip(&self.weights).collect();
+        for (part, numbers) in shape.parts().iter().zip(&mut grown.weights) {
+            let role = part.name.rsplit('.').next().unwrap_or_default();
+            // What writes to a box's numbers or to an output starts silent. The rest stays random, so it can learn.
+            if ["box", "position", "down", "out"].contains(&role) {
+                numbers.fill(0.0);
+            }
+            let Some((old_part, old_numbers)) = old.iter().find(|(old, _)| old.name == part.name) else {
+                continue;
+            };
+            // With zeros beside them, a box's old numbers come out of normalisation larger.
+            let reads_a_box = ["pooled", "up", "whole", "end"].contains(&role);
+            let scale = if reads_a_box { (width as f32 / shape.width as f32).sqrt() } else { 1.0 };
+            let [columns, old_columns] = [part, old_part].map(|part| part.shape[part.shape.len() - 1]);
+            for (row, old_row) in old_numbers.chunks(old_columns).enumerate() {
+                let row = if reads_a_box { row / width * shape.width + row % width } else { row };
+                numbers[row * columns..].iter_mut().zip(old_row).for_each(|(new, old)| *new = scale * old);
+            }
+        }
+        Ok(grown)
+    }
+
+    pub fn built_in() -> Result<Model> {
+        Model::from_bytes(include_bytes!("../../models/default.safetensors"))
+    }
+
     /// The file that `path` stands for: itself, or the newest model of a run folder.
     pub fn locate(path: &Path) -> Result<PathBuf> {
         let path = files::expand_home(path);
@@ -167,6 +201,11 @@ impl Model {
         Ok(Model { shape: header.network, training: header.training, weights })
     }
 
+    /// Tells models' weights apart.
+    pub fn checksum(&self) -> u32 {
+        checksum(self.weights.iter())
+    }
+
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let parts = self.shape.parts();
         let tensors = parts
@@ -185,4 +224,10 @@ pub(super) fn header(format: &str, version: u64, network: Shape, training: &Trai
         network,
         training: training.clone(),
     }
+}
+
+pub(super) fn checksum<'a>(tensors: impl Iterator<Item = &'a Vec<f32>>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    tensors.flatten().for_each(|number| hasher.update(&number.to_le_bytes()));
+    hasher.finalize()
 }

@@ -70,6 +70,23 @@ fn a_position_gets_the_same_answer_alone_as_among_other_boards() {
 }
 
 #[test]
+fn a_grown_network_gives_the_same_answers_and_its_new_parts_learn() {
+    let shape = Shape { width: 31, layers: 3, ..SHAPE };
+    let (grown, positions) = (model().grown(shape, &mut Rng::seeded(3)).unwrap(), mixed_positions());
+    let found = NetworkEvaluator::new(&grown, Backend::CPU).unwrap().run(&Batch::new(&positions, true));
+    assert_close(&outputs(Backend::CPU, &positions), &found.unwrap(), 1e-4);
+    let mut learner = Learner::new(&grown, Backend::CPU).unwrap();
+    fit(&mut learner, &exact_rows(&BruteForce::new(board("3x2"))), 0..5, 1).unwrap();
+    let fitted = learner.model().unwrap();
+    let mut hidden = shape.parts().into_iter().zip(&fitted.weights).filter(|(part, _)| part.is_hidden);
+    assert!(
+        hidden
+            .all(|(_, weights)| weights.iter().filter(|&&weight| weight == 0.0).count() < weights.len() / 10)
+    );
+    assert!(grown.grown(SHAPE, &mut Rng::seeded(3)).is_err());
+}
+
+#[test]
 fn bf16_is_close_to_f32() {
     let positions = &mixed_positions()[..4];
     let (exact, rough) =

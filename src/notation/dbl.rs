@@ -23,7 +23,7 @@ fn dots(row: &str) -> Option<(Dot, Dot)> {
     dot(a).zip(dot(b))
 }
 
-pub(super) fn parse(content: &str) -> Result<Game> {
+pub fn parse(content: &str) -> Result<Game> {
     let mut rows = meaningful_rows(content).skip_while(|(_, row)| pair(row).is_none() && dots(row).is_none());
     let Some((number, (width, height))) = rows.next().and_then(|(number, row)| Some((number, pair(row)?)))
     else {

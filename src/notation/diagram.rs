@@ -32,7 +32,7 @@ fn expand_tabs(row: &str) -> Vec<char> {
     expanded
 }
 
-pub(super) fn parse(content: &str) -> Result<Game> {
+pub fn parse(content: &str) -> Result<Game> {
     let rows: Vec<Row> = (1..).zip(content.lines().map(expand_tabs)).collect();
     let dot_rows: Vec<usize> = (0..rows.len()).filter(|&at| is_dots(&rows[at].1)).collect();
     let (first_number, first) = &rows[*dot_rows.first().context("no row of dots")?];

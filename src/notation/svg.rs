@@ -21,38 +21,64 @@ pub fn escape(text: &str) -> String {
         .replace('\\', "&#92;")
 }
 
-/// `marked` lines are dashed. With `numbers`, the free lines show theirs.
-pub fn draw(game: &Game, title: &str, numbers: bool, marked: &[Line]) -> String {
-    let board = game.board();
-    let spot = |(x, y): Dot| (BORDER + x * STEP, BORDER + y * STEP);
-    let (width, height) = (2 * BORDER + board.width() * STEP, 2 * BORDER + board.height() * STEP);
-    let mut parts = vec![
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" text-anchor="middle" stroke-linecap="round">"#
-        ),
-        format!(r#"<title>{}</title><rect width="100%" height="100%" fill="white"/>"#, escape(title)),
-    ];
-    for (at, owner) in game.owners().into_iter().enumerate() {
-        let Some(owner) = owner else { continue };
-        let ((x, y), [fill, ink]) = (spot((at % board.width(), at / board.width())), colours(owner));
-        parts.push(format!(r#"<rect x="{x}" y="{y}" width="{STEP}" height="{STEP}" fill="{fill}"/>"#));
-        let (x, y) = (x + STEP / 2, y + STEP / 2 + 7);
-        parts.push(format!(r#"<text x="{x}" y="{y}" font-size="20" fill="{ink}">{owner}</text>"#));
-    }
-    for line in board.lines() {
-        let [(x1, y1), (x2, y2)] = board.dots(line).map(spot);
-        let ends = format!(r#"x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke-width="4""#);
-        if !game.position().is_free(line) {
-            parts.push(format!(r##"<line {ends} stroke="#222"/>"##));
-        } else if marked.contains(&line) {
-            parts.push(format!(r##"<line {ends} stroke="#1a9850" stroke-dasharray="2 7"/>"##));
-        } else if numbers {
-            let (x, y) = ((x1 + x2) / 2, (y1 + y2) / 2 + 4);
-            parts.push(format!(r##"<text x="{x}" y="{y}" font-size="12" fill="#666">{line}</text>"##));
+/// How to draw.
+#[derive(Default)]
+pub struct Svg<'a> {
+    pub title: &'a str,
+    /// What to write on each free line. It must need no escaping.
+    pub labels: Option<&'a dyn Fn(Line) -> String>,
+    /// Free lines that are dashed, and one that is shaded.
+    pub marked: &'a [Line],
+    pub shaded: Option<Line>,
+}
+
+impl Svg<'_> {
+    pub fn draw(&self, game: &Game) -> String {
+        let board = game.board();
+        let spot = |(x, y): Dot| (BORDER + x * STEP, BORDER + y * STEP);
+        let (width, height) = (2 * BORDER + board.width() * STEP, 2 * BORDER + board.height() * STEP);
+        let mut parts = vec![
+            format!(
+                r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" text-anchor="middle" stroke-linecap="round">"#
+            ),
+            format!(
+                r#"<title>{}</title><rect width="100%" height="100%" fill="white"/>"#,
+                escape(self.title)
+            ),
+        ];
+        for (at, owner) in game.owners().into_iter().enumerate() {
+            let Some(owner) = owner else { continue };
+            let ((x, y), [fill, ink]) = (spot((at % board.width(), at / board.width())), colours(owner));
+            parts.push(format!(r#"<rect x="{x}" y="{y}" width="{STEP}" height="{STEP}" fill="{fill}"/>"#));
+            let (x, y) = (x + STEP / 2, y + STEP / 2 + 7);
+            parts.push(format!(r#"<text x="{x}" y="{y}" font-size="20" fill="{ink}">{owner}</text>"#));
         }
+        for line in board.lines() {
+            let [(x1, y1), (x2, y2)] = board.dots(line).map(spot);
+            let ends = format!(r#"x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}""#);
+            if !game.position().is_free(line) {
+                parts.push(format!(r##"<line {ends} stroke-width="4" stroke="#222"/>"##));
+                continue;
+            }
+            if self.shaded == Some(line) {
+                parts.push(format!(r##"<line {ends} stroke-width="18" stroke="#2f86d6" opacity="0.35"/>"##));
+            }
+            if self.marked.contains(&line) {
+                parts.push(format!(
+                    r##"<line {ends} stroke-width="4" stroke="#1a9850" stroke-dasharray="2 7"/>"##
+                ));
+            }
+            if let Some(label) = self.labels.map(|label| label(line)).filter(|label| !label.is_empty()) {
+                let (x, y) = ((x1 + x2) / 2, (y1 + y2) / 2 + 4);
+                let halo = r#"stroke="white" stroke-width="4" stroke-linejoin="round" paint-order="stroke""#;
+                parts.push(format!(
+                    r##"<text x="{x}" y="{y}" font-size="12" fill="#666" {halo}>{label}</text>"##
+                ));
+            }
+        }
+        for (x, y) in (0..=board.height()).flat_map(|y| (0..=board.width()).map(move |x| spot((x, y)))) {
+            parts.push(format!(r#"<circle cx="{x}" cy="{y}" r="4"/>"#));
+        }
+        parts.join("\n") + "\n</svg>\n"
     }
-    for (x, y) in (0..=board.height()).flat_map(|y| (0..=board.width()).map(move |x| spot((x, y)))) {
-        parts.push(format!(r#"<circle cx="{x}" cy="{y}" r="4"/>"#));
-    }
-    parts.join("\n") + "\n</svg>\n"
 }

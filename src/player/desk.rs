@@ -41,7 +41,8 @@ impl Budget {
         }
     }
 
-    fn evaluations(&self) -> f64 {
+    /// About how many evaluations would take as long as the solver may.
+    pub fn evaluations(&self) -> f64 {
         let by_time = self.time.map_or(f64::MAX, |time| evaluations_in(time / 4));
         self.sims.map_or(1e5, f64::from).min(by_time)
     }

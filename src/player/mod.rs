@@ -13,7 +13,7 @@ pub mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use bytesize::ByteSize;
 
 pub use self::desk::{Budget, Decision, Desk, Mind};
@@ -38,18 +38,14 @@ pub struct Player {
 }
 
 impl Player {
-    /// Loads the spec's model, or else `default_model`, if the player needs one.
+    /// If the player needs a model, loads the spec's, or else `default_model`, or else the built-in one.
     pub fn load(spec: Spec, default_model: Option<&Path>, backend: Backend) -> Result<Player> {
         let model = match spec.model.clone().or(default_model.map(PathBuf::from)) {
             _ if !spec.needs_model() => None,
             Some(path) => Some(Model::load(&path)?),
-            None => bail!(
-                "the player `{}` needs a model; train one with `dotzero train`, and name its run folder with --model",
-                spec.label
-            ),
+            None => Some(Model::built_in()?),
         };
-        let table = Table::new(if Reach::of(&spec).is_off() { ByteSize::kib(4) } else { TABLE })?;
-        Ok(Player::new(spec, model.map(|model| (Arc::new(model), backend)), table))
+        Ok(Player::new(spec, model.map(|model| (Arc::new(model), backend)), Table::new(TABLE)?))
     }
 
     pub fn new(spec: Spec, model: Option<(Arc<Model>, Backend)>, table: Arc<Table>) -> Player {

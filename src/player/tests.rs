@@ -141,7 +141,10 @@ fn games_do_not_depend_on_the_threads() {
             opening: 0,
         };
         contest
-            .play(Job { seed, threads, stop: &stop }, |bout| Ok(games.extend([bout.game.clone()])))
+            .play(Job { seed, threads, stop: &stop }, |bout| {
+                games.push(bout.game.clone());
+                Ok(())
+            })
             .unwrap();
         games
     };

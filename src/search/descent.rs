@@ -21,7 +21,6 @@ impl Leaf {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "a leaf is the usual case, and a box would cost time")]
 pub enum Next {
     /// Answer it with [`Tree::apply`] or [`Tree::apply_exact`].
     Leaf(Leaf),

@@ -1,6 +1,7 @@
 //! Training: self-play, fitting and measuring, generation after generation. Start reading at `trainer`.
 
 mod fit_files;
+mod job;
 mod measure;
 mod metrics;
 mod overrides;
@@ -14,12 +15,15 @@ mod trainer;
 mod tests;
 
 pub use fit_files::Fitting;
+pub use job::ShardJob;
 pub use metrics::Metrics;
 pub use overrides::Overrides;
 pub use run_folder::{Limits, RunFolder};
 pub use selfplay::{Plan, SelfPlay, Start};
 pub use settings::Settings;
-pub use shard::{ShardPlayers, play_shard};
+pub use shard::ShardPlayers;
+#[cfg(test)]
+pub use shard::play_shard;
 pub use trainer::Trainer;
 
 /// What training tells whoever shows its progress.
@@ -33,6 +37,8 @@ pub enum Event<'a> {
     },
     Steps(usize),
     Generation(&'a Metrics),
+    /// A shard that another process is to play.
+    Pending(&'a ShardJob),
     Remark(String),
 }
 

@@ -48,7 +48,7 @@ impl Overrides {
     }
 
     fn add_toml(&mut self, content: &str) -> Result<()> {
-        let content = text::plain(content).replace(['“', '”'], "\"");
+        let content = text::plain(content).replace(['“', '”'], "\"").replace("```", "#");
         let table: Table = content.parse().map_err(|error: toml::de::Error| {
             let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
             anyhow!("row {}: this is not valid TOML: {}", before.matches('\n').count() + 1, error.message())
@@ -103,6 +103,10 @@ impl Overrides {
         stored.map_or_else(|| self.for_new_run(shape), |stored| self.for_resuming(stored))
     }
 
+    pub fn shape_over(&self, network: Shape) -> Result<Shape> {
+        Ok(self.over(&Settings { network, ..Settings::default() })?.network)
+    }
+
     fn for_new_run(&self, shape: Option<Shape>) -> Result<Settings> {
         let mut defaults = Settings::default();
         let asked = self.over(&defaults)?;
@@ -118,7 +122,10 @@ impl Overrides {
         if let Some(Change { key, from, .. }) =
             defaults.changes_to(&settings).find(|c| c.key.starts_with("network."))
         {
-            ensure!(shape.is_none(), "{key} cannot change: the model to start from has {from}");
+            ensure!(
+                shape.is_none(),
+                "{key} cannot change: the model to start from has {from}; `train --grow` can enlarge it"
+            );
         }
         Ok(settings)
     }

@@ -9,13 +9,14 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Overrides, Settings};
+use super::{Metrics, Overrides, Settings};
 use crate::base::files::{self, UNFINISHED};
 use crate::dataset::JsonRows;
 use crate::network::Newer;
 
 const VERSION: u32 = 1;
 const STATE: &str = "run.json";
+pub(super) const METRICS: &str = "metrics.jsonl";
 const LOCK: &str = "lock";
 
 /// When a run is finished. Both are totals, and nothing but stopping depends on them.
@@ -82,6 +83,10 @@ impl RunFolder {
             config.display()
         );
         stored.over(&Settings::default()).map(Some)
+    }
+
+    pub fn stored_metrics(path: &Path) -> Result<Vec<Metrics>> {
+        read_log(&path.join(METRICS))
     }
 
     /// Whether the run at `path` already has its first weights.
@@ -174,18 +179,6 @@ impl RunFolder {
         self.file("datasets").join(format!("{generation:06}-{number:03}.jsonl.zst"))
     }
 
-    /// The rows of one of the run's JSON Lines files, which need not be there yet.
-    pub(super) fn read_log<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
-        let (path, mut log) = (self.file(name), Vec::new());
-        if path.exists() {
-            let mut rows = JsonRows::open(&path)?;
-            while rows.advance()? {
-                log.push(rows.get()?);
-            }
-        }
-        Ok(log)
-    }
-
     /// Renames a damaged file, so that nothing is lost and nothing reads it again.
     pub(super) fn set_aside(&self, path: &Path) -> Result<()> {
         let name = |number| {
@@ -195,4 +188,16 @@ impl RunFolder {
         let moved = fs::create_dir_all(self.file("damaged")).and_then(|()| fs::rename(path, free));
         moved.with_context(|| format!("cannot set {} aside", path.display()))
     }
+}
+
+/// The rows of one of a run's JSON Lines files, which need not be there yet.
+pub(super) fn read_log<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let mut log = Vec::new();
+    if path.exists() {
+        let mut rows = JsonRows::open(path)?;
+        while rows.advance()? {
+            log.push(rows.get()?);
+        }
+    }
+    Ok(log)
 }

@@ -3,6 +3,7 @@
 //! Early lines say almost nothing until the endgame is understood, so training goes backward. The first
 //! generations only solve late positions. Then more and more games start before the solver's reach.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use rand::RngExt;
 
 use super::{Plan, SelfPlay, Settings, Start};
 use crate::base::stop::Stop;
-use crate::dataset::{Row, Work};
+use crate::dataset::{Row, RowWriter, Work};
 use crate::game::Board;
 use crate::network::{Backend, Model};
 use crate::player::{Driver, Kind, Player, Spec};
@@ -46,6 +47,20 @@ impl ShardPlayers {
         });
         ShardPlayers { player, opener, stage: model.training.stage }
     }
+}
+
+/// Plays a shard into its file.
+pub(super) fn write_shard(
+    settings: &Settings,
+    players: &ShardPlayers,
+    place: (u32, usize),
+    path: &Path,
+    tick: impl Fn(),
+    stop: &Stop,
+) -> Result<()> {
+    let (mut rows, work) = play_shard(settings, players, place, tick, stop)?;
+    rows.iter_mut().take(1).for_each(|first| first.shard_work = Some(work));
+    RowWriter::save(path, &rows)
 }
 
 /// Plays shard `number`, from 0, of a generation. `tick` is called for each game.

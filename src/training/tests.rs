@@ -47,6 +47,13 @@ fn the_printed_settings_read_back_and_each_has_its_comment() {
 }
 
 #[test]
+fn the_manual_gives_every_setting_with_its_default() {
+    for (key, value) in Settings::default().flat().into_iter().filter(|(key, _)| key != "seed") {
+        assert!(include_str!("../../docs/training.md").contains(&format!("| `{key}` | {value} |")), "{key}");
+    }
+}
+
+#[test]
 fn a_wrong_setting_is_named_with_the_nearest_right_form() {
     for (typed, expected) in [
         ("selfplay.simms=3", "did you mean `selfplay.sims`"),

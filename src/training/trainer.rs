@@ -12,6 +12,7 @@ use rand::RngExt;
 
 use super::measure::Exam;
 use super::metrics::{self, Metrics};
+use super::run_folder::METRICS;
 use super::{Event, Report, RunFolder, Settings};
 use crate::base::files;
 use crate::base::stop::{Stop, Stopped};
@@ -21,7 +22,6 @@ use crate::network::{Backend, Learner, Model};
 use crate::solver::Table;
 use crate::stats::Rng;
 
-const METRICS: &str = "metrics.jsonl";
 /// Parts of a generation that draw from the run's seed. Lower numbers are the shards'.
 const FITTING: u64 = 1 << 32;
 const MEASURING: u64 = FITTING + 1;
@@ -30,6 +30,8 @@ pub struct Trainer<'a> {
     pub folder: RunFolder,
     pub settings: Settings,
     pub backend: Backend,
+    /// Other processes play the shards, and this one waits for their files.
+    pub external: bool,
     threads: usize,
     report: Report<'a>,
     learner: Learner,

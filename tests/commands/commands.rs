@@ -66,6 +66,7 @@ fn doctor_finds_libtorch_and_loads_its_cuda_library_if_it_has_one() {
     let facts = Sandbox::new().json("doctor");
     let fact = |name: &str| facts.iter().find(|row| row["name"] == name).unwrap()["value"].as_str().unwrap();
     assert_eq!(fact("libtorch"), "2.11.0");
+    assert!(Sandbox::new().ok("--version").out.ends_with("(libtorch 2.11.0)\n"));
     assert_eq!(
         fact("cuda library") == "loaded",
         std::path::Path::new(fact("folder")).join("libtorch_cuda.so").exists()
@@ -264,4 +265,13 @@ fn a_person_plays_a_whole_game_through_a_pipe() {
     assert!(!shown.contains('\u{1b}') && !shown.contains("unread"));
     assert_eq!(sandbox.json("show early.dbl")[0]["moves"].as_array().unwrap().len(), 1);
     assert!(sandbox.ok("show game.txt").out.contains("Game over"));
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let sandbox = Sandbox::new();
+    let ask =
+        "COMP_WORDS=(dotzero train --gener); COMP_CWORD=2; _dotzero dotzero --gener train; echo $COMPREPLY";
+    let script = sandbox.ok("completions bash").out + ask;
+    assert_eq!(sandbox.run_program("bash", "", &script).ok().out, "--generations\n");
 }

@@ -29,6 +29,7 @@ fn every_format_reads_back_however_it_was_saved() {
         [
             format!("Caf\u{e9} game - round 2\n```\n{}```\n", expected.replace("--", "––").to_lowercase()),
             format!("Club night\n# a comment\n{}", dbl.replace("(0, 0) - (1, 0)", "(1,0)—(0,0) # first")),
+            format!("# from the club\n```json\n{row}```\n"),
             "3x2 final\n3X2\n1. A3–B3 2. A2–A3\n3) b2-b3\n4. a2 - b2, 15, 13\n".into(),
             "[\n {\"width\": 3.0, \"height\": 2, \"name\": null,\n \"moves\": [0, 3.0, \"b2-b3\", 7, 15, 13]}\n]".into(),
             "+-+ + +\n|B|\n+-+ + +\n      |\n+ +-+ +\nB to move".into(),
@@ -78,5 +79,36 @@ fn names_from_files_stay_text() {
     }
     for arguments in ["solve row", "puzzles row --player easy --show", "puzzles row --list"] {
         assert!(sandbox.ok(arguments).out.contains("<b>\u{fffd}[2J"));
+    }
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_also_under_a_cap_on_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("train --run run --generations 0 --set network.width=8 --set network.layers=1");
+    let model = sandbox.read("run/models/000000.safetensors");
+    let (honest, boast) =
+        (br#"width\":8,\"layers\":1,\"features\":true"#, br#"width\":512,\"layers\":32,\"features\":true"#);
+    let at = model.windows(honest.len()).position(|window| window == honest).unwrap();
+    let header = u64::from_le_bytes(model[..8].try_into().unwrap()) + (boast.len() - honest.len()) as u64;
+    sandbox.write(
+        "boast",
+        [&header.to_le_bytes()[..], &model[8..at], boast, &model[at + honest.len()..]].concat(),
+    );
+    sandbox.write("deep", format!("{{\"a\":{}", "[".repeat(1 << 19)));
+    for (arguments, expected) in [
+        ("show /dev/zero", "limit of 1 MiB"),
+        ("stats deep", "limit of 64"),
+        ("puzzles --model boast", "has the shape"),
+        ("train --set network.width=1000000", "from 2 to 512"),
+        ("analyse 5x5 --player mcts:sims=99999999999", "from 1 to 10000000"),
+        ("arena easy easy --threads 100000", "from 1 to 1024"),
+    ] {
+        let ran = sandbox.run_program(
+            "sh",
+            &format!("-c 'ulimit -d 2000000; exec \"$0\" {arguments}' '{DOTZERO}'"),
+            "",
+        );
+        assert!(matches!(ran.status, Some(1 | 2)) && ran.err.contains(expected), "{arguments}: {}", ran.err);
     }
 }

@@ -1,14 +1,12 @@
 //! Runs the Python examples in docs/formats.md on real files, with the real libraries.
 
-use crate::outside::is_installed;
-use crate::sandbox::{Sandbox, TINY};
+use crate::sandbox::{Sandbox, TINY, python_with};
 
 const FORMATS: &str = include_str!("../../docs/formats.md");
 
 /// Runs the example that imports `package`, and then `checks`.
 fn run_example(sandbox: &Sandbox, package: &str, checks: &str) {
-    let python = std::env::var("DOTZERO_TEST_PYTHON").unwrap_or("python3".into());
-    if is_installed(&python, &["-c", "import numpy, pandas, safetensors, zstandard"]) {
+    if let Some(python) = python_with("numpy, pandas, safetensors, zstandard") {
         let mut examples = FORMATS.split("```python\n").skip(1).map(|rest| rest.split("```").next().unwrap());
         let example = examples.find(|example| example.contains(package)).unwrap();
         sandbox.run_program(&python, "-", &format!("{example}\n{checks}")).ok();

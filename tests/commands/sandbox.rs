@@ -137,3 +137,9 @@ pub fn signal(child: &Child, signal: i32) {
     // SAFETY: a plain system call, aimed at a child that has not been reaped.
     assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
 }
+
+/// The tests' Python, if it can import these packages.
+pub fn python_with(packages: &str) -> Option<String> {
+    let python = std::env::var("DOTZERO_TEST_PYTHON").unwrap_or("python3".into());
+    crate::outside::is_installed(&python, &["-c", &format!("import {packages}")]).then_some(python)
+}

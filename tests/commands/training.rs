@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{DOTZERO, Ran, Sandbox, TINY, number, signal};
 
-fn train(run: &str, generations: u32) -> String {
+pub fn train(run: &str, generations: u32) -> String {
     format!("train --run {run} --generations {generations} --seed 5 {TINY}")
 }
 
@@ -25,7 +25,7 @@ fn contents(sandbox: &Sandbox, run: &str) -> (BTreeMap<String, Vec<u8>>, Vec<Val
 }
 
 #[track_caller]
-fn assert_same(sandbox: &Sandbox, a: &str, b: &str) {
+pub fn assert_same(sandbox: &Sandbox, a: &str, b: &str) {
     let [(files, metrics), (other_files, other_metrics)] = [a, b].map(|run| contents(sandbox, run));
     assert_eq!(metrics, other_metrics);
     assert_eq!(files.keys().collect::<Vec<_>>(), other_files.keys().collect::<Vec<_>>());
@@ -183,6 +183,42 @@ fn a_write_that_fails_stops_the_run_with_the_cause_and_it_resumes() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_or_one_that_cannot_be_written_stops_the_run_until_that_is_mended() {
+    if !crate::outside::is_installed("unshare", &["--map-root-user", "--mount", "true"]) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.ok(&train("unbroken", 6));
+    let train = format!("'{DOTZERO}' {}", train("disk/run", 6));
+    let script = format!(
+        "mkdir disk && mount -t tmpfs -o size=600k tmpfs disk
+        {train}; echo $? >full
+        mount -o remount,ro disk && {train}; echo $? >read-only
+        mount -o remount,rw,size=20m disk && {train} && cp -R disk/run mended"
+    );
+    let remarks = sandbox.run_program("unshare", "--map-root-user --mount sh", &script).ok().err;
+    let errors: Vec<&str> = remarks.lines().filter(|row| row.starts_with("error: ")).collect();
+    assert!(errors[0].contains("No space left") && errors[1].contains("Read-only"), "{remarks}");
+    assert_eq!([sandbox.read("full"), sandbox.read("read-only")], [b"1\n"; 2]);
+    assert_same(&sandbox, "unbroken", "mended");
+}
+
+#[test]
+fn a_second_signal_ends_even_a_process_that_is_stuck() {
+    let sandbox = Sandbox::new();
+    let mut stuck = sandbox.spawn("fit - --out folder/model");
+    sandbox.wait_for("folder");
+    // Its input stays open, so only a signal can end it.
+    let _input = stuck.stdin.take();
+    while stuck.try_wait().unwrap().is_none() {
+        signal(&stuck, libc::SIGINT);
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    assert_eq!(stuck.wait().unwrap().code(), Some(130));
+}
+
+#[test]
 fn a_diverging_fit_stops_the_run_and_the_last_good_model_stays() {
     let sandbox = Sandbox::new();
     sandbox.ok(&train("run", 1));
@@ -198,7 +234,7 @@ fn resuming_records_what_may_change_and_refuses_the_rest() {
     sandbox.ok(&train("run", 1));
     sandbox.refuses("train --run run --set network.width=9", 2, "network.width cannot change from 8 to 9");
     sandbox.refuses("train --run run --seed 6", 2, "seed cannot change");
-    sandbox.write("more.toml", "\u{feff}[selfplay]\r\ngames = 6\r\n");
+    sandbox.write("more.toml", "\u{feff}```toml\r\n[selfplay]\r\ngames = 6\r\n```");
     sandbox.ok("train --run run --generations 2 --config more.toml");
     assert_eq!(
         sandbox.rows("run/changes.jsonl"),
@@ -222,6 +258,9 @@ fn a_run_carries_on_from_a_model_alone_at_its_stage() {
         "it is past the exact generations"
     );
     sandbox.refuses("train --from first --set network.layers=3", 2, "network.layers cannot change");
+    sandbox.ok("train --run deep --from first --grow --set network.layers=3 --generations 0");
+    let config = String::from_utf8(sandbox.read("deep/config.toml")).unwrap();
+    assert!(config.contains("width = 8") && config.contains("layers = 3"));
 }
 
 #[test]

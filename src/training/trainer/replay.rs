@@ -5,16 +5,21 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Trainer;
 use crate::base::stop::{Stop, Stopped};
 use crate::base::threads::on_each;
-use crate::dataset::{Packed, RowWriter, Work, read_rows};
+use crate::dataset::{Packed, Work, read_rows};
 use crate::network::Model;
 use crate::training::measure::Exam;
-use crate::training::{Event, Metrics, ShardPlayers, play_shard};
+use crate::training::shard::write_shard;
+use crate::training::{Event, Metrics, Report, RunFolder, ShardJob, ShardPlayers};
+
+/// How often to look for the shards that other processes play.
+const POLL: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 struct Shard {
@@ -35,7 +40,11 @@ impl Trainer<'_> {
         self.begin_phase(metrics.generation, "self-play", self.settings.selfplay.games, "games");
         metrics.shards = self.settings.shards();
         let (mut rows, mut work) = (0, Work::default());
-        for shard in self.shards(metrics, Some(self.model.clone()), exam, stop)? {
+        let shards = match self.external {
+            true => self.await_shards(metrics, exam, stop)?,
+            false => self.shards(metrics, Some(self.model.clone()), exam, stop)?,
+        };
+        for shard in shards {
             metrics.new_rows += shard.packed.len();
             rows += shard.rows;
             work += shard.work;
@@ -84,15 +93,8 @@ impl Trainer<'_> {
             (metrics.generation, metrics.shards, metrics.generation > self.generation());
         let obtain = |number: usize, stop: &Stop| {
             let path = folder.shard((generation, number));
-            match path.exists().then(|| read_shard(&path, exam, stop)) {
-                Some(Err(error)) if !error.is::<Stopped>() => {
-                    folder.set_aside(&path)?;
-                    report(Event::Remark(format!(
-                        "A damaged shard is set aside, to be played again: {error:#}"
-                    )));
-                }
-                Some(shard) => return shard,
-                None => {}
+            if let Some(shard) = read_if_whole(folder, &path, exam, report, stop)? {
+                return Ok(shard);
             }
             let Some(players) = players.as_ref().filter(|_| number < settings.shards()) else {
                 report(Event::Remark(format!(
@@ -102,9 +104,7 @@ impl Trainer<'_> {
                 return Ok(Shard::default());
             };
             let tick = || report(Event::Steps(is_new.into()));
-            let (mut rows, work) = play_shard(settings, players, (generation, number), tick, stop)?;
-            rows.iter_mut().take(1).for_each(|first| first.shard_work = Some(work));
-            RowWriter::save(&path, &rows)?;
+            write_shard(settings, players, (generation, number), &path, tick, stop)?;
             read_shard(&path, exam, stop)
         };
         let work = |stop: &Stop| {
@@ -117,6 +117,35 @@ impl Trainer<'_> {
         let shards: BTreeMap<usize, Shard> =
             on_each(threads.min(count), stop, work)?.into_iter().flatten().collect();
         Ok(shards.into_values().collect())
+    }
+
+    /// Announces each of a generation's shards that is missing or turns up damaged, and waits for them all.
+    fn await_shards(&self, metrics: &Metrics, exam: &Exam, stop: &Stop) -> Result<Vec<Shard>> {
+        let (mut shards, mut is_announced) = (BTreeMap::new(), false);
+        loop {
+            for number in 0..metrics.shards {
+                let (place, path) =
+                    ((metrics.generation, number), self.folder.shard((metrics.generation, number)));
+                if shards.contains_key(&number) || (is_announced && !path.exists()) {
+                    continue;
+                }
+                if let Some(shard) = read_if_whole(&self.folder, &path, exam, self.report, stop)? {
+                    shards.insert(number, shard);
+                    (self.report)(Event::Steps(self.settings.selfplay.games / metrics.shards));
+                } else {
+                    fs::create_dir_all(self.folder.file("datasets"))
+                        .context("cannot make the run's folder of shards")?;
+                    let paths = [self.folder.model(self.generation()), path];
+                    (self.report)(Event::Pending(&ShardJob::new(&self.settings, place, &self.model, paths)));
+                }
+            }
+            if shards.len() == metrics.shards {
+                return Ok(shards.into_values().collect());
+            }
+            is_announced = true;
+            stop.check()?;
+            std::thread::sleep(POLL);
+        }
     }
 
     /// Deletes old shards and models, if the settings ask for that. What either checkpoint needs stays, and
@@ -135,6 +164,24 @@ impl Trainer<'_> {
                 _ = fs::remove_file(self.folder.model(player));
             }
         }
+    }
+}
+
+/// `None` if the shard is missing, or is damaged and has been set aside.
+fn read_if_whole(
+    folder: &RunFolder,
+    path: &Path,
+    exam: &Exam,
+    report: Report,
+    stop: &Stop,
+) -> Result<Option<Shard>> {
+    match path.exists().then(|| read_shard(path, exam, stop)).transpose() {
+        Err(error) if !error.is::<Stopped>() => {
+            folder.set_aside(path)?;
+            report(Event::Remark(format!("A damaged shard is set aside, to be played again: {error:#}")));
+            Ok(None)
+        }
+        shard => shard,
     }
 }
 

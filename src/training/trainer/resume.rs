@@ -8,15 +8,16 @@ use anyhow::{Result, bail};
 use bytesize::ByteSize;
 use serde_json::{Value, json};
 
-use super::{METRICS, Trainer};
+use super::Trainer;
 use crate::base::files;
 use crate::base::stop::Stop;
 use crate::base::threads::Job;
 use crate::dataset::{RowWriter, Window, read_rows};
-use crate::network::{Backend, Learner, Model, Newer, Precision};
+use crate::network::{Backend, Learner, Model, Newer};
 use crate::solver::Table;
 use crate::stats::Rng;
 use crate::training::measure::{Exam, draw_positions};
+use crate::training::run_folder::{METRICS, read_log};
 use crate::training::{Event, Metrics, Overrides, Report, RunFolder, Settings};
 
 const TABLE: ByteSize = ByteSize::mib(256);
@@ -35,12 +36,11 @@ impl<'a> Trainer<'a> {
         let began = Instant::now();
         let stored = RunFolder::stored_settings(folder.path())?;
         let mut settings = overrides.resolve(stored.as_ref(), from.as_ref().map(|model| model.shape))?;
-        // A run that moves to a processor without bf16 would crawl.
-        let is_inherited = !overrides.has("precision") && settings.precision == Precision::Bf16;
-        let backend = if is_inherited { backend } else { backend.with_precision(settings.precision) };
+        let choose = if overrides.has("precision") { Backend::with_precision } else { Backend::inheriting };
+        let backend = choose(backend, settings.precision);
         settings.precision = backend.precision();
 
-        let mut history: Vec<Metrics> = folder.read_log(METRICS)?;
+        let mut history: Vec<Metrics> = RunFolder::stored_metrics(folder.path())?;
         let (generation, learner) = match newest_checkpoint(&folder, &history, backend, report)? {
             Some(found) => found,
             None if history.len() > 1 => bail!(
@@ -63,6 +63,7 @@ impl<'a> Trainer<'a> {
             settings,
             backend,
             threads,
+            external: false,
             report,
             learner,
             model,
@@ -78,7 +79,7 @@ impl<'a> Trainer<'a> {
     /// Writes the settings, and takes away what an unfinished generation left behind but its shards.
     fn record_start(&self, stored: Option<&Settings>) -> Result<()> {
         let (folder, generation) = (&self.folder, self.generation());
-        let mut log: Vec<Value> = folder.read_log(CHANGES)?;
+        let mut log: Vec<Value> = read_log(&folder.file(CHANGES))?;
         let known = log.len();
         for change in stored.into_iter().flat_map(|stored| stored.changes_to(&self.settings)) {
             self.remark(format!("{} changes from {} to {}.", change.key, change.from, change.to));

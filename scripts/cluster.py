@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Runs `dotzero train` with its shards played as tasks on a Ray cluster.
+
+    scripts/cluster.py --run runs/big --time 2h --set selfplay.shards=64
+
+Arguments that are not listed here go to `dotzero train`. Every node needs dotzero, but no shared folder.
+"""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+try:
+    import ray
+except ImportError as missing:
+    raise SystemExit("error: Ray is missing; install it with `pip install ray`") from missing
+
+
+def play(dotzero: str, job: str, model: bytes, device: str) -> bytes:
+    """One shard, on whichever node Ray chose."""
+    with tempfile.TemporaryDirectory() as folder:
+        model_file, out = Path(folder, "model.safetensors"), Path(folder, "shard.jsonl.zst")
+        model_file.write_bytes(model)
+        command = [dotzero, "shard", "-", "--model", str(model_file), "--out", str(out), "--device", device]
+        done = subprocess.run(command, input=job, capture_output=True, text=True, check=False)
+        if done.returncode == 0:
+            return out.read_bytes()
+    # A process that was ended by a signal was pre-empted, and Ray may try it again.
+    was_ended = done.returncode < 0 or done.returncode == 130
+    raise (InterruptedError if was_ended else RuntimeError)(
+        done.stderr.strip() or f"status {done.returncode}"
+    )
+
+
+def deliver(out: Path, shard: bytes) -> None:
+    """The trainer takes a file as soon as it has its name, so the name comes last."""
+    draft = out.with_name(f".unfinished-{out.name}")
+    with draft.open("wb") as file:
+        file.write(shard)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(out)
+
+
+def drive(trainer: "subprocess.Popen[str]", dotzero: str, gpus: float) -> str | None:
+    """Hands out the trainer's jobs until it ends. Returns why a shard failed, if one did."""
+    task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=10, retry_exceptions=[InterruptedError])(play)
+    failures: list[str] = []
+
+    def finish(out: Path, _keep_alive: object, result: Future[bytes]) -> None:
+        try:
+            deliver(out, result.result())
+        except (OSError, ray.exceptions.RayError) as error:
+            if not failures and trainer.poll() is None:
+                failures.append(f"the shard {out.name} failed: {getattr(error, 'cause', error)}")
+                trainer.terminate()
+
+    models: dict[str, Any] = {}
+    for row in trainer.stdout or []:
+        if not row.startswith('{"dotzero_job_version"'):
+            print(row, end="", flush=True)
+            continue
+        job = json.loads(row)
+        if job["model"] not in models:
+            models = {job["model"]: ray.put(Path(job["model"]).read_bytes())}
+        shard = task.remote(dotzero, row, models[job["model"]], "cuda" if gpus else "cpu")
+        shard.future().add_done_callback(partial(finish, Path(job["out"]), shard))
+    return next(iter(failures), None)
+
+
+def main() -> None:
+    formatter = argparse.RawDescriptionHelpFormatter
+    cli = argparse.ArgumentParser(description=__doc__, formatter_class=formatter, allow_abbrev=False)
+    cli.add_argument(
+        "--address", default="auto", help="of the cluster's head (default: the one started here)"
+    )
+    cli.add_argument("--dotzero", default="dotzero", help="the program, on every node (default: from PATH)")
+    cli.add_argument(
+        "--gpus", type=float, nargs="?", const=1, default=0, help="for each shard: 1, or a part of one"
+    )
+    args, for_train = cli.parse_known_args()
+    dotzero = os.path.abspath(args.dotzero) if os.sep in args.dotzero else args.dotzero
+    try:
+        ray.init(address=args.address, log_to_driver=False, logging_level="warning")
+        if ray.cluster_resources().get("GPU", 0) < args.gpus:
+            print("The cluster has no GPU yet, so the shards will wait for one.", file=sys.stderr)
+        command = [dotzero, "train", "--external", *for_train]
+        # In a group of its own, so that one Ctrl-C does not reach it twice, which would end it unsaved.
+        trainer = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    except ConnectionError as error:
+        raise SystemExit(f"error: no Ray cluster at {args.address}; run `ray start --head` first") from error
+    except OSError as error:
+        raise SystemExit(
+            f"error: cannot start {dotzero}; run scripts/install, or name it with --dotzero"
+        ) from error
+    # The trainer saves and says how to resume, and this process ends with it.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: trainer.terminate())
+    try:
+        failure = drive(trainer, dotzero, args.gpus)
+    except BaseException:
+        trainer.terminate()
+        raise
+    status = trainer.wait()
+    sys.exit(f"error: {failure}" if failure else status)
+
+
+if __name__ == "__main__":
+    main()

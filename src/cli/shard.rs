@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::on_interrupt;
+use super::options::{DeviceOption, ensure_not_an_input};
+use super::output::remark;
+use super::progress::Progress;
+use crate::network::Model;
+use crate::training::ShardJob;
+
+/// Plays one shard of a run, on any machine
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  dotzero shard job.json --model 000004.safetensors --out 000005-002.jsonl.zst
+  scripts/cluster.py --run runs/big --time 2h")]
+pub struct Args {
+    /// A row that `train --external` printed: itself, a file that holds it, or - for standard input
+    job: String,
+    /// A copy of the job's `model`
+    #[arg(long, value_name = "MODEL")]
+    model: PathBuf,
+    /// The file to write. The trainer waits for it at the job's `out`
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    device: DeviceOption,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let (job, model) = (ShardJob::read(&self.job)?, Model::load(&self.model)?);
+        ensure_not_an_input(&self.out, &[self.model, self.job.into()])?;
+        let backend = self.device.backend()?.inheriting(job.settings.precision);
+        remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
+        let progress = Progress::new("self-play", 0, "games");
+        job.play(model, backend, &self.out, || progress.advance(1), &on_interrupt())
+    }
+}

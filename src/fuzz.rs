@@ -1,0 +1,73 @@
+//! What must hold for any bytes that a parser is given. The targets in `fuzz/` and the random tests call these.
+#![allow(missing_docs)]
+
+use std::io::Cursor;
+
+use anyhow::Result;
+
+use crate::base::text;
+use crate::dataset::{Packed, Row, Source};
+use crate::game::{Board, Game, Side};
+use crate::notation::picture::Picture;
+use crate::notation::{self, moves};
+use crate::player::Spec;
+
+/// One line, in words, that says something.
+pub(crate) fn assert_clear(error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    assert!(message.split_whitespace().count() >= 4 && !message.contains('\n'), "{message}");
+}
+
+fn read(bytes: &[u8]) -> Result<Row> {
+    Ok(Source::read(text::decode(Cursor::new(bytes.to_vec()))?, "file".into())?.pick(Some(1))?.row)
+}
+
+/// A game in every format that can hold it.
+pub(crate) fn written(game: &Game) -> Vec<String> {
+    let unordered = Game::starting_at(*game.position(), vec![]);
+    let rows = [game.clone(), unordered].map(|game| serde_json::to_string(&Row::new(game)).unwrap());
+    let others = [Some(Picture::default().draw(game)), notation::dbl::write(game).ok()];
+    others.into_iter().flatten().chain(game.is_whole().then(|| moves::write(game))).chain(rows).collect()
+}
+
+pub(crate) fn assert_reads_back(game: &Game) {
+    let position = game.position();
+    for text in written(game) {
+        let found = *read(text.as_bytes()).unwrap().position();
+        assert_eq!((found.free(), found.boxes_of(Side::A)), (position.free(), position.boxes_of(Side::A)));
+        // A diagram of a finished game names no mover.
+        assert!(found.is_over() || found == *position, "{text}");
+    }
+}
+
+fn check(parsed: Result<Game>) {
+    parsed.map_or_else(|error| assert_clear(&error), |game| assert_reads_back(&game));
+}
+
+fn as_text(bytes: &[u8]) -> String {
+    text::plain(&text::to_string(bytes.to_vec()))
+}
+
+/// A file of any format and encoding, or an argument.
+pub fn position(bytes: &[u8]) {
+    check(read(bytes).inspect(|row| _ = Packed::default().push(row)).map(|row| row.game));
+    check(moves::parse(&as_text(bytes)));
+}
+
+pub fn diagram(bytes: &[u8]) {
+    check(notation::diagram::parse(&as_text(bytes)));
+}
+
+pub fn dbl(bytes: &[u8]) {
+    check(notation::dbl::parse(&as_text(bytes)));
+}
+
+pub fn spec(bytes: &[u8]) {
+    String::from_utf8_lossy(bytes).parse::<Spec>().err().iter().for_each(assert_clear);
+}
+
+pub fn ugi(bytes: &[u8]) {
+    for row in as_text(bytes).lines() {
+        notation::ugi::parse(row, Board::new(3, 2).unwrap()).err().iter().for_each(assert_clear);
+    }
+}

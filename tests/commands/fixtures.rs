@@ -1,0 +1,39 @@
+//! Files in every released format. They are never made again: each later version must open them as they are.
+
+use crate::sandbox::{ROOT, Sandbox, number};
+
+fn with_version_1() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run_program("cp", &format!("-R '{ROOT}/tests/fixtures/version-1/.' ."), "").ok();
+    sandbox
+}
+
+#[test]
+fn an_old_model_still_gives_its_priors_and_values() {
+    let sandbox = with_version_1();
+    for (at, expected) in sandbox.rows("analyses.jsonl").iter().enumerate() {
+        let command =
+            format!("analyse rows.jsonl.zst --row {} --model run --player net --device cpu", at + 1);
+        let found = sandbox.json(&command).remove(0);
+        // Wide enough for bf16.
+        assert!((number(&found["value"]) - number(&expected["value"])).abs() < 0.05, "{found}");
+        for line in expected["lines"].as_array().unwrap() {
+            let same = found["lines"].as_array().unwrap().iter().find(|found| found["line"] == line["line"]);
+            assert!((number(&same.unwrap()["prior"]) / number(&line["prior"]) - 1.0).abs() < 0.08, "{found}");
+        }
+    }
+}
+
+#[test]
+fn an_old_run_resumes_whole_and_old_rows_and_settings_are_read() {
+    let sandbox = with_version_1();
+    let before = sandbox.rows("run/metrics.jsonl");
+    let remarks = sandbox.ok("train --run run --generations 3 --device cpu").err;
+    assert!(remarks.contains("Resuming after generation 2") && !remarks.contains("damaged"), "{remarks}");
+    let after = sandbox.rows("run/metrics.jsonl");
+    assert!(after.len() == 3 && after[..2] == before);
+    assert_eq!(sandbox.json("solve rows.jsonl.zst"), sandbox.rows("rows.jsonl.zst"));
+    let fitted = sandbox
+        .json("fit rows.jsonl.zst --from run/models/000002.safetensors --config run/config.toml --out m");
+    assert_eq!(fitted[0]["skipped"], 0);
+}

@@ -1,0 +1,65 @@
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, number};
+
+/// The boxes of 3x2, each as the bits of its sides.
+const BOXES: [u32; 6] = [0x99, 0x99 << 1, 0x99 << 2, 0x99 << 7, 0x99 << 8, 0x99 << 9];
+
+/// The boxes that a line closes, and the margin of drawing it, by trying everything.
+fn of_line(drawn: u32, line: u32, known: &mut HashMap<u32, i32>) -> (i32, i32) {
+    let gain = BOXES.iter().filter(|&sides| sides & !drawn == 1 << line).count() as i32;
+    let rest = margin(drawn | 1 << line, known);
+    (gain, if gain > 0 { gain + rest } else { -rest })
+}
+
+fn margin(drawn: u32, known: &mut HashMap<u32, i32>) -> i32 {
+    known.get(&drawn).copied().unwrap_or_else(|| {
+        let free = (0..17).filter(|line| drawn >> line & 1 == 0);
+        let best = free.map(|line| of_line(drawn, line, known).1).max().unwrap_or(0);
+        *known.entry(drawn).or_insert(best)
+    })
+}
+
+#[test]
+fn costs_and_losing_lines_are_those_of_brute_force_and_become_puzzles() {
+    let (sandbox, known) = (Sandbox::new(), &mut HashMap::new());
+    sandbox.ok("arena easy random --board 3x2 --games 4 --seed 1 --out games.jsonl");
+    for row in 1..=4 {
+        let mut moves =
+            sandbox.json(&format!("review games.jsonl --row {row} --player solver --puzzles mistakes.jsonl"));
+        let (summary, mut drawn, mut lead, mut losing) = (moves.pop().unwrap(), 0, 0, Vec::new());
+        assert_eq!(moves.len(), 17);
+        for found in &moves {
+            let [line, best] = ["line", "best"].map(|field| number(&found[field]) as u32);
+            let ((gain, played), most) = (of_line(drawn, line, known), margin(drawn, known));
+            assert_eq!(
+                (of_line(drawn, best, known).1, &found["boxes_lost"]),
+                (most, &json!((most - played) / 2))
+            );
+            losing.extend((lead + most >= 0 && lead + played < 0).then(|| found["move"].clone()));
+            (drawn, lead) = (drawn | 1 << line, if gain > 0 { lead + gain } else { -lead });
+        }
+        assert_eq!(&summary["first_losing_move"], losing.first().unwrap_or(&Value::Null));
+        assert_eq!(&summary["decisive_move"], losing.last().filter(|_| lead != 0).unwrap_or(&Value::Null));
+        let mistakes = moves.iter().filter(|found| found["boxes_lost"] != 0).count();
+        let solved = sandbox.json("puzzles mistakes.jsonl --player solver").pop().unwrap();
+        assert!(mistakes > 0 && solved["solved"] == mistakes && solved["total"] == mistakes);
+    }
+}
+
+#[test]
+fn what_the_solver_does_not_reach_is_an_estimate() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("arena easy hard --board 4x4 --games 1 --seed 1 --out game.jsonl");
+    let moves = sandbox.json("review game.jsonl --player rollout:sims=20");
+    assert!(
+        moves[..8]
+            .iter()
+            .all(|row| row["proven"] == false && row["boxes_lost"].is_null() && row["value"].is_f64())
+    );
+    assert!(moves[8..40].iter().all(|row| row["proven"] == true));
+    assert!(sandbox.ok("review game.jsonl --player hard").out.contains("losing line"));
+    sandbox.refuses("review 3x3", 1, "no moves to review");
+}

@@ -1,7 +1,7 @@
 //! This machine's speed at each part of the work. Every figure is the sum over all threads.
 
 use std::hint::black_box;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -12,7 +12,7 @@ use rand::seq::SliceRandom;
 use crate::base::stop::{Stop, Stopped};
 use crate::base::threads::{Job, on_each};
 use crate::dataset::{Packed, Row, Window};
-use crate::game::{Board, Candidates, Game, Position};
+use crate::game::{Board, Game, Position};
 use crate::network::{Backend, Batch, Learner, Model, NetworkEvaluator};
 use crate::player::{Driver, Player, Spec, sloppy_line};
 use crate::search::{Evaluation, Evaluator, Rollouts, Rules, Tree, grow, playout};
@@ -46,6 +46,8 @@ pub struct Bench<'a> {
     /// Of one search, in `search` and `rollout`.
     pub sims: u32,
     pub job: Job<'a>,
+    /// Empty at first.
+    pub positions: OnceLock<Vec<Position>>,
 }
 
 /// An evaluator that costs nothing.
@@ -99,24 +101,27 @@ impl Bench<'_> {
         })
     }
 
-    /// The positions with a choice in them from whole games, as self-play meets them, in a random order.
-    pub fn positions(&self, count: usize) -> Vec<Position> {
-        let (mut rng, mut positions) = (Rng::seeded(self.job.seed), Vec::new());
-        while positions.len() < count {
-            let mut position = Position::new(self.board());
-            positions.push(position);
-            while let Some(line) = sloppy_line(&position, &mut rng) {
-                position.draw(line);
-                positions.extend((Candidates::of(&position, true).len() > 1).then_some(position));
-            }
+    /// A random sample of the positions that self-play evaluates.
+    pub fn positions(&self) -> Result<&[Position]> {
+        if let Some(known) = self.positions.get() {
+            return Ok(known);
         }
-        positions.shuffle(&mut rng);
-        positions.truncate(count);
-        positions
+        let (mut met, mut rng) = (Vec::new(), Rng::seeded(self.job.seed));
+        let games = if self.backend.is_cpu() { 16 } else { 256 };
+        self.play(games, &mut rng, &mut |position| met.push(*position))?;
+        met.shuffle(&mut rng);
+        // The smallest boards have few positions, or none with a choice.
+        met.push(Position::new(self.board()));
+        let count = 2 * self.batches()[self.batches().len() - 1].max(512);
+        Ok(self.positions.get_or_init(|| met.iter().copied().cycle().take(count).collect()))
+    }
+
+    fn batches(&self) -> &[usize] {
+        if self.backend.is_cpu() { &CPU_BATCHES } else { &GPU_BATCHES }
     }
 
     fn features(&self) -> Result<f64> {
-        let positions = self.positions(1024);
+        let positions = self.positions()?;
         let step = || {
             Ok(positions.chunks(64).map(|batch| (black_box(Batch::new(batch, true)), batch.len()).1).sum())
         };
@@ -125,8 +130,7 @@ impl Bench<'_> {
 
     /// At the batch size that does best in a short trial.
     fn forward(&self) -> Result<f64> {
-        let sizes = if self.backend.is_cpu() { &CPU_BATCHES[..] } else { &GPU_BATCHES };
-        let positions = self.positions(2 * sizes[sizes.len() - 1].max(512));
+        let (sizes, positions) = (self.batches(), self.positions()?);
         let at_size = |size: usize, time: Duration| {
             self.rate(time, |_| {
                 let network = NetworkEvaluator::new(&self.model, self.backend)?;
@@ -146,34 +150,34 @@ impl Bench<'_> {
         at_size(trials.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(1, |best| best.1), self.time)
     }
 
-    /// Training's self-play of whole games, without the solver.
-    fn selfplay(&self) -> Result<f64> {
+    /// Training's self-play of whole games, without the solver. It is cut off after long enough for games
+    /// on the usual boards to go through all their stages.
+    fn play(&self, games: usize, rng: &mut Rng, watch: &mut dyn FnMut(&Position)) -> Result<()> {
         let spec = Spec { solve: Some(0), ..self.settings.spec() };
         let player = &Player::new(spec, Some((self.model.clone(), self.backend)), Table::new(ByteSize(0))?);
-        let plan = Plan {
-            board: self.board(),
-            number: 0,
-            start: Start::Left(usize::MAX),
-            sloppy_opening: true,
-            for_training: true,
-        };
+        let (board, start) = (self.board(), Start::Left(usize::MAX));
+        let plan = Plan { board, number: 0, start, sloppy_opening: true, for_training: true };
+        let mut driver = Driver::new(&[player], self.settings.selfplay.parallel, rng)?;
+        driver.watch = Some(watch);
+        let games =
+            (0..games).map(|index| (index, SelfPlay::new(plan, player, rng), Rng::seeded(rng.seed())));
+        let played = driver.run(games, |_, _| Ok(()), &self.job.stop.within(3 * self.time));
+        played.or_else(|error| error.downcast::<Stopped>().map(drop))
+    }
+
+    fn selfplay(&self) -> Result<f64> {
         self.rate(Duration::ZERO, |mut rng| {
             Ok(move || {
-                let mut driver = Driver::new(&[player], self.settings.selfplay.parallel, &mut rng)?;
-                let games = (0..)
-                    .map(|index| (index, SelfPlay::new(plan, player, &mut rng), Rng::seeded(rng.seed())));
-                // Long enough for games on the usual boards to go through all their stages.
-                match driver.run(games, |_, _| Ok(()), &self.job.stop.within(3 * self.time)) {
-                    Err(error) if !error.is::<Stopped>() => Err(error),
-                    _ => Ok(driver.evaluations() as usize),
-                }
+                let mut evaluations = 0;
+                self.play(usize::MAX, &mut rng, &mut |_| evaluations += 1)?;
+                Ok(evaluations)
             })
         })
     }
 
     fn fit(&self) -> Result<f64> {
         let (mut packed, mut window) = (Packed::default(), Window::default());
-        for position in self.positions(4096) {
+        for &position in self.positions()? {
             let policy = Some(position.free_lines().map(|line| (line, 1.0)).collect());
             let margin = Some(position.open_boxes() as i32 % 2);
             packed.push(&Row { policy, margin, ..Row::new(Game::starting_at(position, Vec::new())) });

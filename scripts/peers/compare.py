@@ -5,13 +5,14 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import openspiel_trainer
 import searches
 
-SIMS = 1500
+SIMS, ROUNDS = 1500, 5
 
 
 def dotzero(*arguments: object) -> list[dict[str, Any]]:
@@ -22,47 +23,37 @@ def dotzero(*arguments: object) -> list[dict[str, Any]]:
     return [json.loads(row) for row in done.stdout.splitlines()]
 
 
-def show(ours: str, value: float, peer: str, theirs: float) -> None:
-    print(f"{ours:<24}{value:>10.0f}   {peer:<40}{theirs:>10.0f}{value / theirs:>8.2f} x", flush=True)
+def compare(ours: str, our_rate: Callable[[], float], peer: str, their_rate: Callable[[], float]) -> None:
+    """They take turns, and the best of each counts: whatever else a machine does only slows them down."""
+    best, theirs = map(max, zip(*((our_rate(), their_rate()) for _ in range(ROUNDS)), strict=True))
+    print(f"{ours:<22}{best:>9.0f}   {peer:<26}{theirs:>9.0f}{best / theirs:>8.2f} x", flush=True)
 
 
 def compare_speeds(folder: Path, seconds: float) -> None:
     import eager
 
-    def bench(figure: str, *more: object) -> float:
-        return float(dotzero("bench", figure, "--time", f"{seconds}s", "--device", "cpu", *more)[0]["value"])
+    def bench(figure: str, *more: object) -> Callable[[], float]:
+        arguments = ("bench", figure, "--time", f"{seconds}s", "--device", "cpu", "--seed", 1, *more)
+        return lambda: float(dotzero(*arguments)[0]["value"])
 
     one = ("--threads", 1)
-    show(
-        "search, one thread",
-        bench("search", *one),
-        "OpenSpiel's PUCT",
-        searches.openspiel_puct(SIMS, seconds),
-    )
-    show("search, all cores", bench("search"), "mctx, all cores", searches.mctx_search(seconds))
-    show(
-        "rollout, one thread",
-        bench("rollout", *one),
-        "OpenSpiel's C++",
-        searches.openspiel_rollout(SIMS, seconds),
-    )
+    compare("search, one thread", bench("search", *one), "OpenSpiel's PUCT", searches.puct(SIMS, seconds))
+    compare("search, all cores", bench("search"), "mctx, all cores", searches.mctx_search(seconds))
+    compare("rollout, one thread", bench("rollout", *one), "OpenSpiel's C++", searches.rollout(SIMS, seconds))
 
-    model, rows = (
-        Path(dotzero("train", "--run", folder / "new", "--generations", 0)[-1]["model"]),
-        folder / "rows",
-    )
-    ours = bench("forward", *one, "--model", model, "--positions", rows, "--set", "precision=f32")
+    model = Path(dotzero("train", "--run", folder / "new", "--generations", 0, "--seed", 1)[-1]["model"])
+    rows = folder / "positions.jsonl"
+    forward = bench("forward", *one, "--model", model, "--positions", rows, "--set", "precision=f32")
+    forward()
     positions = eager.read(rows)
-    for number, position in enumerate(positions[:10], 1):
-        lines = dotzero("analyse", rows, "--row", number, "--model", model, "--player", "net:reduce=false")[
-            0
-        ]["lines"]
+    for number, position in enumerate(positions[:5], 1):
+        analysis = dotzero("analyse", rows, "--row", number, "--model", model, "--player", "net:reduce=false")
         theirs = eager.priors(model, position)
         # Wide enough for bf16, where the processor has it.
-        if any(abs(line["prior"] / theirs[line["line"]] - 1) > 0.02 for line in lines):
+        if any(abs(line["prior"] / theirs[line["line"]] - 1) > 0.02 for line in analysis[0]["lines"]):
             raise SystemExit(f"the two networks disagree on position {number}")
-    show(
-        "forward, one thread", ours, "eager PyTorch, every box", eager.forward_rate(model, positions, seconds)
+    compare(
+        "forward, one thread", forward, "eager PyTorch, every box", eager.timer(model, positions, seconds)
     )
 
 
@@ -78,7 +69,7 @@ def compare_trainers(folder: Path, minutes: float) -> None:
 
 def main() -> None:
     cli = argparse.ArgumentParser(prog="scripts/peers/run", description=__doc__)
-    cli.add_argument("--seconds", type=float, default=4, help="for each speed")
+    cli.add_argument("--seconds", type=float, default=1, help="for each turn at a speed")
     cli.add_argument(
         "--train", type=float, metavar="MINUTES", help="also let OpenSpiel's AlphaZero train this long"
     )

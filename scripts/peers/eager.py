@@ -1,12 +1,12 @@
-"""The same network in eager PyTorch, with every box and line computed. It is written from the model's
-description alone, so its priors are also a second opinion on ours."""
+"""The same network in eager PyTorch, with every box and line computed. It shares no code with
+dotzero, so its priors are also a second opinion on ours."""
 
 import json
-import time
 from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
 
+import searches
 import torch
 from safetensors.torch import load_file
 from torch import Tensor
@@ -150,17 +150,14 @@ def priors(model: Path, position: Position) -> dict[int, float]:
     return dict(zip(position.free, lines[0, position.free, 0].softmax(0).tolist(), strict=True))
 
 
-def forward_rate(model: Path, positions: list[Position], seconds: float) -> float:
+def timer(model: Path, positions: list[Position], seconds: float) -> searches.Timer:
     """Positions a second on one thread, at the best batch size, with the inputs made beforehand."""
     torch.set_num_threads(1)
     network = Network(model, positions[0].ends)
     inputs = [torch.stack(part) for part in zip(*map(Position.inputs, positions), strict=True)]
 
-    def rate(size: int, seconds: float) -> float:
+    def trial(size: int) -> searches.Timer:
         batches = list(zip(*(part.split(size) for part in inputs), strict=True))
-        began, done = time.perf_counter(), 0
-        while time.perf_counter() < began + seconds:
-            done += sum(len(network(*batch)[0]) for batch in batches)
-        return done / (time.perf_counter() - began)
+        return searches.timer(lambda: [network(*batch) for batch in batches], len(positions), seconds)
 
-    return rate(max([16, 32, 64, 128, 256], key=lambda size: rate(size, seconds / 4)), seconds)
+    return max(map(trial, [16, 32, 64, 128, 256]), key=lambda rate: rate())

@@ -63,10 +63,18 @@ impl Args {
         let job = machine.announce(backend, machine.seed.or_drawn(), &stop);
         let model =
             Arc::new(model.unwrap_or_else(|| Model::untrained(settings.network, &mut Rng::seeded(job.seed))));
-        let bench = Bench { settings, model, backend, time: self.time, sims: self.sims, job };
+        let bench = Bench {
+            settings,
+            model,
+            backend,
+            time: self.time,
+            sims: self.sims,
+            job,
+            positions: Default::default(),
+        };
         if let Some(path) = &self.positions {
             let row = |position| Row::new(Game::starting_at(position, Vec::new()));
-            RowWriter::save(path, &bench.positions(1024).into_iter().map(row).collect::<Vec<_>>())?;
+            RowWriter::save(path, &bench.positions()?.iter().copied().map(row).collect::<Vec<_>>())?;
         }
         for (name, unit, measure) in FIGURES {
             if self.figures.is_empty() || self.figures.iter().any(|wanted| wanted == name) {

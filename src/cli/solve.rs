@@ -20,11 +20,10 @@ use crate::solver::{Goal, MAX_FREE, Solver, Table};
 
 /// The fields that solving replaces. All others are passed on.
 const ANSWER_FIELDS: [&str; 5] = ["score", "margin", "exact", "bounds", "margins"];
-/// Clearing a large table takes longer than an easy position, so the table starts at this size and grows.
+/// Clearing a large table takes longer than an easy position. This size does up to a difficulty of `EASY`,
+/// and each further step gets twice as much.
 const FIRST_TABLE: ByteSize = ByteSize::mib(64);
-/// The search that it takes to outgrow that table.
-const FIRST_TABLE_LASTS: u64 = 4_000_000;
-const HARD: usize = 30;
+const EASY: usize = 26;
 
 /// Finds exact values
 #[derive(clap::Args)]
@@ -84,10 +83,10 @@ impl Args {
         while let Some(found) = source.next()? {
             let found = self.choice.rewind(found)?;
             let position = *found.row.position();
-            if size < self.memory
-                && (table.searched() > FIRST_TABLE_LASTS || Solver::difficulty(&position) >= Some(HARD))
-            {
-                (size, table) = (self.memory, Table::new(self.memory)?);
+            let steps = Solver::difficulty(&position).unwrap_or(0).saturating_sub(EASY);
+            let wanted = ByteSize(FIRST_TABLE.as_u64().saturating_mul(1 << steps)).min(self.memory);
+            if size < wanted {
+                (size, table) = (wanted, Table::new(wanted)?);
             }
             let began = Instant::now();
             let mut solver = Solver::new(table.clone(), self.threads.count());
@@ -157,7 +156,7 @@ fn watched<T>(table: &Table, progress: &Progress, position: &Position, work: imp
     let mut update = move || {
         progress.advance((table.searched() - std::mem::replace(&mut shown, table.searched())) as usize)
     };
-    if Solver::difficulty(position) < Some(HARD - 6) {
+    if Solver::difficulty(position) < Some(EASY) {
         let result = work();
         update();
         return result;

@@ -112,7 +112,7 @@ impl Args {
         refresh_report();
         let job = display.progress.aside(|| {
             let (how, boards) =
-                (if settings.pure { "pure" } else { "backward" }, joined(&settings.boards, ", "));
+                (if settings.pure { "pure" } else { "backward" }, joined(distinct(&settings.boards), ", "));
             remark(format!(
                 "Training on {boards} ({how}) in {}. If it is cut short, resume with: {resume}",
                 path.display()
@@ -178,4 +178,9 @@ impl Args {
             humantime::format_duration(Duration::from_mins((trainer.seconds() / 600.0) as u64 * 20 + 20));
         say(format!("Train on:\n  {resume} --time {}", longer.to_string().replace(' ', "")))
     }
+}
+
+/// A board may be listed several times, to give it more of the games.
+fn distinct(boards: &[Board]) -> impl Iterator<Item = &Board> {
+    boards.iter().enumerate().filter(|&(at, board)| !boards[..at].contains(board)).map(|(_, board)| board)
 }

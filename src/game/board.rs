@@ -55,6 +55,8 @@ struct Geometry {
     tops: Vec<u16>,
     /// The sides of any box, as bits counted from its top line.
     sides: u64,
+    /// The same for each box's sides on the edge.
+    outer_sides: Vec<u64>,
     /// The boxes on either side of each line. Only the second can be the outside.
     beside: Vec<(Cell, Option<Cell>)>,
 }
@@ -70,8 +72,12 @@ impl Geometry {
                 beside[usize::from(top) + step].push(Cell(cell as u16));
             }
         }
+        let outer = |top: &u16| {
+            steps.iter().map(|step| u64::from(beside[usize::from(*top) + step].len() == 1) << step).sum()
+        };
+        let outer_sides = tops.iter().map(outer).collect();
         let beside = beside.iter().map(|cells| (cells[0], cells.get(1).copied())).collect();
-        Geometry { width, height, tops, sides: steps.iter().map(|step| 1 << step).sum(), beside }
+        Geometry { width, height, tops, sides: steps.iter().map(|step| 1 << step).sum(), outer_sides, beside }
     }
 }
 
@@ -134,6 +140,10 @@ impl Board {
     /// A box's top line, and its four sides as bits counted from there.
     pub(super) fn sides(self, cell: Cell) -> (Line, u64) {
         (Line(self.0.tops[cell.index()]), self.0.sides)
+    }
+
+    pub(super) fn outer_sides(self, cell: Cell) -> (Line, u64) {
+        (Line(self.0.tops[cell.index()]), self.0.outer_sides[cell.index()])
     }
 
     /// The boxes on either side of a line; `None` is the outside.

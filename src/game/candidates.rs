@@ -1,6 +1,6 @@
 //! The lines worth considering. Leaving the others out never loses value.
 
-use super::{End, Line, Position};
+use super::{End, Line, LineSet, Position};
 
 /// What to do about the boxes that can be taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,8 +78,16 @@ impl Candidates {
         if !reduce {
             return position.free_lines().for_each(|line| self.push([line]));
         }
-        match position.offer() {
-            Offer::Nothing => self.find_quiet(position),
+        // One look at each box spares most lines any look of their own.
+        let (mut in_chains, mut has_offer) = (LineSet::default(), false);
+        for sides in position.board().cells().map(|cell| position.free_sides(cell)) {
+            has_offer |= sides.len() == 1;
+            if sides.len() == 2 {
+                sides.for_each(|line| in_chains.insert(line));
+            }
+        }
+        match if has_offer { position.offer() } else { Offer::Nothing } {
+            Offer::Nothing => self.find_quiet(position, &in_chains),
             Offer::Take(line) => self.push([line]),
             Offer::Choice { take, decline, boxes } => {
                 // A loop can be taken from either end.
@@ -91,12 +99,12 @@ impl Candidates {
         }
     }
 
-    fn find_quiet(&mut self, position: &Position) {
+    fn find_quiet(&mut self, position: &Position, in_chains: &LineSet) {
         let board = position.board();
         let mut unseen = *position.free();
-        for line in position.free_lines() {
+        position.free_lines().for_each(|line| {
             if !unseen.contains(line) {
-                continue;
+                return;
             }
             let start = self.lines.len();
             self.lines.push(line);
@@ -106,17 +114,18 @@ impl Candidates {
                     self.lines.push(side);
                 }
             };
-            if !position.is_safe(line) {
+            if in_chains.contains(line) {
                 if position.chain(line, |_, side| add_equal(side)).boxes == 2 {
                     // Opened at an end, a chain of two could be declined. Only its middle line counts.
                     let middle = self.lines.drain(start..).find(|&l| position.degrees_beside(l) == [2, 2]);
                     self.lines.extend(middle);
                 }
             } else if let [Some(cell), None] = board.beside(line) {
-                position.free_sides(cell).filter(|&side| board.beside(side)[1].is_none()).for_each(add_equal);
+                let (top, outer) = board.outer_sides(cell);
+                position.free().window(top, outer).for_each(add_equal);
             }
             self.ends.push(self.lines.len() as u16);
-        }
+        });
     }
 
     fn push(&mut self, group: impl IntoIterator<Item = Line>) {
@@ -129,9 +138,13 @@ impl Candidates {
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &[Line]> {
-        let group =
-            |start: &mut u16, &end: &u16| Some(&self.lines[std::mem::replace(start, end).into()..end.into()]);
-        self.ends.iter().scan(0, group)
+        let mut start = 0;
+        self.ends.iter().map(move |&end| &self.lines[std::mem::replace(&mut start, end).into()..end.into()])
+    }
+
+    /// The lines of all groups.
+    pub fn all_lines(&self) -> &[Line] {
+        &self.lines
     }
 
     /// The line that is played for each candidate.

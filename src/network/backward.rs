@@ -6,7 +6,7 @@
 use tch::{TchError, Tensor};
 
 use super::batch::Graph;
-use super::forward::{Outputs, split};
+use super::forward::{Outputs, split, split_up};
 use super::sums::Sums;
 
 /// The gradient of each of `weights`, from those of the `outputs`. `kept` is what the forward pass showed.
@@ -39,16 +39,19 @@ pub(super) fn backward(
         vec![d_margin_out, bias(&d_margins)?, d_margin_up, d_line_out, d_end, bias(&d_shared)?, d_whole];
 
     for [pooled, _, up, down] in layers.iter().rev() {
-        let [x, lengths, heard, sum, hidden] = take_last(&mut kept)?;
+        let [x, lengths, near, far, sum, hidden] = take_last(&mut kept)?;
         let (d_hidden, d_down) = multiply(&hidden, down, &d_x)?;
         let d_hidden = relu(&hidden, &d_hidden)?;
-        let (d_heard, d_up) = multiply(&heard, up, &d_hidden)?;
-        let d_shared = transposed.node_owners.of(&d_hidden)?;
+        let [up_near, up_far] = split_up(up)?;
+        let (d_near, d_up_near) = multiply(&near, &up_near, &d_hidden)?;
+        let (d_contexts, positions) = (transposed.contexts.of(&d_hidden)?, sum.size2()?.0);
+        let d_shared = d_contexts.f_slice(0, 0, positions, 1)?;
         let (d_sum, d_pooled) = multiply(&sum, pooled, &d_shared)?;
-        let mut d_y = transposed.messages.of(&d_heard.f_view([-1, x.size2()?.1])?)?;
-        d_y = d_y.f_add_(&transposed.members.of(&d_sum)?)?;
+        let (d_far, d_up_far) = multiply(&far, &up_far, &d_contexts.f_slice(0, positions, None, 1)?)?;
+        let mut d_y = transposed.near.of(&d_near.f_view([-1, x.size2()?.1])?)?;
+        d_y = d_y.f_add_(&transposed.members.of(&d_sum)?)?.f_add_(&transposed.far.of(&d_far)?)?;
         d_x = d_x.f_add_(&unnormalise(&d_y, &x, &lengths)?)?;
-        gradients.extend([d_down, d_up, bias(&d_shared)?, d_pooled]);
+        gradients.extend([d_down, Tensor::f_cat(&[d_up_near, d_up_far], 0)?, bias(&d_shared)?, d_pooled]);
     }
     gradients
         .extend([transposed.positions.of(&transposed.node_owners.of(&d_x)?)?, transposed.boxes.of(&d_x)?]);

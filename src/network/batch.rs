@@ -19,8 +19,12 @@ pub(super) struct Graph<T> {
     pub positions: T,
     /// For each position, its nodes.
     pub members: T,
-    /// For each node three lists of nodes: itself, its neighbours, and those it hears along chains.
-    pub messages: T,
+    /// For each node two lists of nodes: itself, and its neighbours.
+    pub near: T,
+    /// Lists of the nodes that are heard along chains. A chain's boxes share one, and many nodes have none.
+    pub far: T,
+    /// For each node, its position and its list in `far`. Those lists are numbered after the positions.
+    pub contexts: T,
     /// For each free line, the nodes on either side.
     pub line_ends: T,
     /// For each node, and for each free line, the position that it belongs to.
@@ -36,12 +40,16 @@ impl Graph<Lists> {
         device: Device,
         kind: Kind,
     ) -> Result<(Graph<Sums>, Tensor), TchError> {
-        let Graph { boxes, positions, members, messages, line_ends, node_owners, line_owners } = self;
-        let lists = [boxes, positions, members, messages, line_ends, node_owners, line_owners];
+        let Graph { boxes, positions, members, near, far, contexts, line_ends, node_owners, line_owners } =
+            self;
+        let lists = [boxes, positions, members, near, far, contexts, line_ends, node_owners, line_owners];
         let (sums, numbers) = send(&lists, numbers, device, kind)?;
-        let [boxes, positions, members, messages, line_ends, node_owners, line_owners] =
+        let [boxes, positions, members, near, far, contexts, line_ends, node_owners, line_owners] =
             sums.try_into().map_err(|_| TchError::Shape("a list was lost".into()))?;
-        Ok((Graph { boxes, positions, members, messages, line_ends, node_owners, line_owners }, numbers))
+        Ok((
+            Graph { boxes, positions, members, near, far, contexts, line_ends, node_owners, line_owners },
+            numbers,
+        ))
     }
 
     /// Every step the other way round, which is the way that gradients flow.
@@ -51,7 +59,9 @@ impl Graph<Lists> {
             boxes: self.boxes.transposed(BOX_FEATURES),
             positions: self.positions.transposed(POSITION_FEATURES),
             members: self.members.transposed(nodes),
-            messages: self.messages.transposed(nodes),
+            near: self.near.transposed(nodes),
+            far: self.far.transposed(nodes),
+            contexts: self.contexts.transposed(positions + self.far.len()),
             line_ends: self.line_ends.transposed(nodes),
             node_owners: self.node_owners.transposed(positions),
             line_owners: self.line_owners.transposed(positions),
@@ -73,76 +83,99 @@ impl Batch {
             boxes: Lists::with_capacity(nodes, 4 * nodes),
             positions: Lists::with_capacity(count, 16 * count),
             members: Lists::with_capacity(count, nodes),
-            messages: Lists {
-                weights: Vec::with_capacity(8 * nodes),
-                ..Lists::with_capacity(3 * nodes, 8 * nodes)
-            },
+            near: Lists::with_capacity(2 * nodes, 5 * nodes),
+            far: Lists { weights: Vec::with_capacity(4 * nodes), ..Lists::with_capacity(nodes, 4 * nodes) },
+            contexts: Lists::with_capacity(nodes, 2 * nodes),
             line_ends: Lists::with_capacity(3 * nodes, 6 * nodes),
             node_owners: Lists::with_capacity(nodes, nodes),
             line_owners: Lists::with_capacity(3 * nodes, 3 * nodes),
         };
         // The outside hears nobody and belongs to an empty position of its own, so it is one learned vector.
         graph.boxes.push([features::OUTSIDE as i32]);
-        graph.messages.push([OUTSIDE]);
+        graph.near.push([OUTSIDE]);
         graph.node_owners.push([0]);
-        for lists in [&mut graph.positions, &mut graph.members] {
+        graph.contexts.push([0]);
+        for lists in [&mut graph.positions, &mut graph.members, &mut graph.near, &mut graph.far] {
             lists.push([]);
         }
-        (0..2).for_each(|_| graph.messages.push([]));
 
-        let (mut batch, mut layout) = (Batch(graph), Layout::default());
-        positions.for_each(|position| batch.push(position, &mut layout, with_features));
-        let Graph { members, messages, .. } = &mut batch.0;
-        members.weights = vec![POOLING; members.rows.len()];
-        messages.weights.resize(messages.rows.len(), 1.0);
-        batch
+        let mut builder =
+            Builder { graph, positions: count, layout: Layout::default(), far_of_chain: Vec::new() };
+        positions.for_each(|position| builder.push(position, with_features));
+        let mut graph = builder.graph;
+        graph.members.weights = vec![POOLING; graph.members.rows.len()];
+        graph.far.weights.resize(graph.far.rows.len(), 1.0);
+        Batch(graph)
     }
+}
 
-    fn push(&mut self, position: &Position, layout: &mut Layout, with_features: bool) {
-        let (owner, first) = (self.0.positions.len() as i32, self.0.boxes.len() as i32);
+struct Builder {
+    graph: Graph<Lists>,
+    /// How many there will be, with the outside's.
+    positions: usize,
+    /// Of the position that is being added.
+    layout: Layout,
+    far_of_chain: Vec<Option<i32>>,
+}
+
+impl Builder {
+    fn push(&mut self, position: &Position, with_features: bool) {
+        let Builder { graph, layout, .. } = self;
+        let (owner, first) = (graph.positions.len() as i32, graph.boxes.len() as i32);
         layout.read(position, first);
-        self.0.members.push(first..first + layout.nodes.len() as i32);
-        self.0.node_owners.push_copies(owner, layout.nodes.len());
-        self.0.line_owners.push_copies(owner, layout.line_ends.len());
-        let Lists { rows, starts, .. } = &mut self.0.line_ends;
+        graph.members.push(first..first + layout.nodes.len() as i32);
+        graph.node_owners.push_copies(owner, layout.nodes.len());
+        graph.line_owners.push_copies(owner, layout.line_ends.len());
+        let Lists { rows, starts, .. } = &mut graph.line_ends;
         starts.extend((0..layout.line_ends.len()).map(|line| (rows.len() + 2 * line) as i32));
         rows.extend_from_slice(layout.line_ends.as_flattened());
-        self.0.positions.push([]);
+        graph.positions.push([]);
         if with_features {
             let census = layout.survey(position);
-            self.0.positions.rows.extend(census.features(position).map(|row| row as i32));
+            graph.positions.rows.extend(census.features(position).map(|row| row as i32));
+            self.far_of_chain.clear();
+            self.far_of_chain.resize(layout.chain_count(), None);
         }
-        for (index, node) in layout.nodes.iter().enumerate() {
-            self.0.boxes.push([features::sides(node.degree, node.outer.into()) as i32]);
-            self.0.messages.push([first + index as i32]);
-            self.0.messages.push(node.neighbours());
-            self.0.messages.push([]);
+        for (index, number) in (0..layout.nodes.len()).zip(first..) {
+            let node = self.layout.nodes[index];
+            self.graph.boxes.push([features::sides(node.degree, node.outer.into()) as i32]);
+            self.graph.near.push([number]);
+            self.graph.near.push(node.neighbours());
+            self.graph.contexts.push([owner]);
             if with_features {
-                self.push_structure(layout, index, first + index as i32);
+                self.push_structure(index, number);
             }
         }
     }
 
     /// Adds to the last node what it is told about chains and regions, and whom it hears along chains.
-    fn push_structure(&mut self, layout: &Layout, index: usize, number: i32) {
-        let (node, Lists { rows, weights, .. }) = (&layout.nodes[index], &mut self.0.messages);
-        let mut feature = features::junction(node.safe.into());
-        for (chain, boxes) in layout.chains(node) {
-            let ends = chain.ends.map(|end| layout.end_node(end));
+    fn push_structure(&mut self, index: usize, number: i32) {
+        let (layout, far) = (&self.layout, &mut self.graph.far);
+        let (node, next_list) = (&layout.nodes[index], (self.positions + far.len()) as i32);
+        let (mut feature, mut list) = (features::junction(node.safe.into()), None);
+        for (at, chain, boxes) in layout.chains(node) {
+            let ends = chain.ends.iter().filter_map(|&end| layout.end_node(end));
             if node.degree == 2 {
-                rows.extend(ends.into_iter().flatten());
                 feature = features::chain(chain);
+                list = Some(*self.far_of_chain[at].get_or_insert_with(|| {
+                    far.push(ends);
+                    next_list
+                }));
                 break;
+            }
+            if list.replace(next_list).is_none() {
+                far.push([]);
             }
             if boxes.len() > 1 {
                 // The mean of its boxes, since picking one would break the symmetry.
-                weights.resize(rows.len(), 1.0);
-                weights.resize(rows.len() + boxes.len(), 1.0 / boxes.len() as f32);
+                far.weights.resize(far.rows.len(), 1.0);
+                far.weights.resize(far.rows.len() + boxes.len(), 1.0 / boxes.len() as f32);
             }
-            rows.extend(boxes);
-            rows.push(ends.into_iter().flatten().sum::<i32>() - number);
+            far.rows.extend(boxes);
+            far.rows.push(ends.sum::<i32>() - number);
         }
+        self.graph.contexts.rows.extend(list);
         let [size, spare] = features::region(layout.region(index));
-        self.0.boxes.rows.extend([feature, size, spare].map(|row| row as i32));
+        self.graph.boxes.rows.extend([feature, size, spare].map(|row| row as i32));
     }
 }

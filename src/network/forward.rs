@@ -47,6 +47,12 @@ pub(super) fn split(weights: &[Tensor]) -> Result<Weights<'_>, TchError> {
     Ok((embed, layers.as_chunks().0, heads))
 }
 
+/// The rows of a layer's `up` that take a box and its neighbours, and those that take the far ends of chains.
+pub(super) fn split_up(up: &Tensor) -> Result<[Tensor; 2], TchError> {
+    let width = up.size2()?.0 / 3;
+    Ok([up.f_narrow(0, 0, 2 * width)?, up.f_narrow(0, 2 * width, width)?])
+}
+
 /// Each row of `x` scaled to a mean square of 1, and the length that it had.
 ///
 /// That is RMS normalisation. libtorch's kernel for weights does it seven times as fast as its layer norm.
@@ -70,13 +76,15 @@ pub(super) fn forward(
     let length = Tensor::f_full([nodes, 1], (width as f64).sqrt(), (x.f_kind()?, x.device()))?;
     for [pooled, bias, up, down] in layers {
         let (y, lengths) = normalise(&x, &length)?;
-        // [nodes, 3 width]: a box, its neighbours, and the far ends of its chains.
-        let heard = graph.messages.of(&y)?.f_view([nodes, 3 * width])?;
-        // [1 + positions, width]
-        let sum = graph.members.of(&y)?;
+        // [nodes, 2 width]: a box, and its neighbours.
+        let near = graph.near.of(&y)?.f_view([nodes, 2 * width])?;
+        // [1 + positions, width] and [far lists, width]. Nodes share these, so each is multiplied just once.
+        let (sum, far) = (graph.members.of(&y)?, graph.far.of(&y)?);
+        let [up_near, up_far] = split_up(up)?;
+        let contexts = Tensor::f_cat(&[bias.f_addmm(&sum, pooled)?, far.f_mm(&up_far)?], 0)?;
         // [nodes, 2 width]
-        let hidden = graph.node_owners.of(&bias.f_addmm(&sum, pooled)?)?.f_addmm_(&heard, up)?.f_relu_()?;
-        keep(&[&x, &lengths, &heard, &sum, &hidden]);
+        let hidden = graph.contexts.of(&contexts)?.f_addmm_(&near, &up_near)?.f_relu_()?;
+        keep(&[&x, &lengths, &near, &far, &sum, &hidden]);
         x = x.f_addmm(&hidden, down)?;
     }
     let (y, lengths) = normalise(&x, &length)?;
@@ -87,5 +95,10 @@ pub(super) fn forward(
     // [1 + positions, 2 width]
     let margins = margin_bias.f_addmm(&sum, margin_up)?.f_relu_()?;
     keep(&[&x, &lengths, &length, &y, &sum, &lines, &margins]);
-    Ok(Outputs { lines: lines.f_mm(line_out)?, margins: margins.f_slice(0, 1, None, 1)?.f_mm(margin_out)? })
+    // A product with just two columns is far slower than two with one.
+    let column = |at| lines.f_mv(&line_out.f_select(1, at)?.f_contiguous()?);
+    Ok(Outputs {
+        lines: Tensor::f_stack(&[column(0)?, column(1)?], 0)?.f_tr()?,
+        margins: margins.f_slice(0, 1, None, 1)?.f_mm(margin_out)?,
+    })
 }

@@ -138,12 +138,16 @@ impl Layout {
         self.regions[self.leaders[index]]
     }
 
-    /// The chains that a node lies in or ends, once for each side, with their boxes.
-    pub fn chains(&self, node: &Node) -> impl Iterator<Item = (&Chain, &[i32])> {
-        let found = node.sides[..node.degree]
-            .iter()
-            .filter_map(|&line| self.chains.get(self.chain_of[usize::from(line)]));
-        found.map(|(chain, nodes)| (chain, &self.chain_nodes[nodes.clone()]))
+    pub fn chain_count(&self) -> usize {
+        self.chains.len()
+    }
+
+    /// The chains that a node lies in or ends, once for each side, with their numbers and their boxes.
+    pub fn chains(&self, node: &Node) -> impl Iterator<Item = (usize, &Chain, &[i32])> {
+        let numbers = node.sides[..node.degree].iter().map(|&line| self.chain_of[usize::from(line)]);
+        numbers.filter_map(|at| {
+            self.chains.get(at).map(|(chain, nodes)| (at, chain, &self.chain_nodes[nodes.clone()]))
+        })
     }
 
     pub fn end_node(&self, end: End) -> Option<i32> {

@@ -86,7 +86,8 @@ pub(super) fn send(
     let mut all = Tensor::f_from_slice(&words)?;
     if device.is_cuda() {
         // From pinned memory the copy does not make this thread wait.
-        all = all.f_pin_memory(device)?;
+        // The public `pin_memory` prints a warning for every call that names a device, as tch's must.
+        all = all.f_internal_pin_memory(device)?;
     }
     let (all, mut end) = (all.f_to_device_(device, Kind::Int, device.is_cuda(), false)?, 0);
     let mut next = |length: usize| {

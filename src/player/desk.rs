@@ -107,7 +107,6 @@ pub struct Desk<'p> {
     outside: Option<Outside>,
     /// The leaves for the next batch, each with the number of its game.
     waiting: Vec<(usize, Leaf)>,
-    pub(super) evaluations: u64,
 }
 
 impl<'p> Desk<'p> {
@@ -126,7 +125,6 @@ impl<'p> Desk<'p> {
             cache,
             outside: None,
             waiting: Vec::new(),
-            evaluations: 0,
         })
     }
 
@@ -309,13 +307,17 @@ impl<'p> Desk<'p> {
         }
     }
 
+    pub(super) fn waiting(&self) -> impl Iterator<Item = &Position> {
+        self.waiting.iter().map(|(_, leaf)| &leaf.position)
+    }
+
     /// Evaluates the waiting leaves in one batch. `minds` are by the numbers of their games.
     pub(super) fn evaluate(&mut self, minds: &mut [&mut Mind]) -> Result<()> {
         if self.waiting.is_empty() {
             return Ok(());
         }
         let began = Instant::now();
-        let positions: Vec<Position> = self.waiting.iter().map(|(_, leaf)| leaf.position).collect();
+        let positions: Vec<Position> = self.waiting().copied().collect();
         self.cache.as_mut().context("a player that searches needs a model")?.evaluate(
             &positions,
             |at, evaluation| {
@@ -326,7 +328,6 @@ impl<'p> Desk<'p> {
         let share = began.elapsed() / positions.len() as u32;
         let cost = u64::from(self.player.spec.needs_model());
         for (number, _) in self.waiting.drain(..) {
-            self.evaluations += cost;
             minds[number].work.evaluations += cost;
             minds[number].time += share;
         }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::{Budget, Decision, Desk, Forfeit, Mind, Player};
 use crate::base::stop::Stop;
 use crate::base::threads::{Job, on_each};
-use crate::game::Game;
+use crate::game::{Game, Position};
 use crate::search::Tree;
 use crate::stats::Rng;
 
@@ -51,17 +51,14 @@ pub struct Driver<'p> {
     desks: Vec<(Desk<'p>, Budget)>,
     /// How many tasks run side by side.
     width: usize,
+    /// Is shown every position that goes to an evaluator.
+    pub watch: Option<&'p mut dyn FnMut(&Position)>,
 }
 
 impl<'p> Driver<'p> {
     pub fn new(players: &[&'p Player], width: usize, rng: &mut Rng) -> Result<Driver<'p>> {
         let desk = |&player: &&'p Player| Ok((Desk::new(player, 1, rng)?, Budget::of(&player.spec)));
-        Ok(Driver { desks: players.iter().map(desk).collect::<Result<_>>()?, width })
-    }
-
-    /// The positions that have gone to a network so far.
-    pub fn evaluations(&self) -> u64 {
-        self.desks.iter().map(|(desk, _)| desk.evaluations).sum()
+        Ok(Driver { desks: players.iter().map(desk).collect::<Result<_>>()?, width, watch: None })
     }
 
     /// Runs tasks to their ends, and starts a new one whenever one ends. Each comes with its index and its
@@ -98,6 +95,7 @@ impl<'p> Driver<'p> {
                 return Ok(());
             }
             for (player, (desk, _)) in self.desks.iter_mut().enumerate() {
+                self.watch.iter_mut().for_each(|watch| desk.waiting().for_each(watch));
                 desk.evaluate(&mut seats.iter_mut().map(|seat| &mut seat.minds[player]).collect::<Vec<_>>())?;
             }
         }

@@ -1,5 +1,7 @@
 //! What the search wants to know about a position, and who it asks.
 
+use std::ops::Add;
+
 use anyhow::{Result, ensure};
 
 use crate::game::{Candidates, Line, Margin, Position};
@@ -30,8 +32,8 @@ pub trait Evaluator {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Evaluation {
-    /// By line number.
-    logits: Box<[f32]>,
+    /// By line number, with the largest at 1.
+    weights: Box<[f32]>,
     chances: [f32; MARGIN_BINS],
 }
 
@@ -45,8 +47,20 @@ impl Evaluation {
     ) -> Evaluation {
         // Whatever an evaluator says, the search must get finite priors and values.
         let tamed = |x: f32, low: f32| if x.is_nan() { low } else { x.clamp(low, 1e30) };
-        let mut logits = vec![0.0; position.board().line_count()].into_boxed_slice();
-        position.free_lines().for_each(|line| logits[line.index()] = tamed(logit(line), -1e30));
+        let (mut weights, mut most) =
+            (vec![f32::MIN; position.board().line_count()].into_boxed_slice(), f32::MIN);
+        position.free_lines().for_each(|line| {
+            weights[line.index()] = tamed(logit(line), -1e30);
+            most = most.max(weights[line.index()]);
+        });
+        for weight in &mut weights {
+            // No weight is zero, since the best of all lines may be no candidate.
+            *weight = match *weight - most {
+                0.0 => 1.0,
+                ..=-80.0 => 1.8e-35,
+                below => below.exp(),
+            };
+        }
         let (mut chances, mut sum) = ([0.0; MARGIN_BINS], 0.0);
         for (margin, weight) in margins {
             chances[margin_bin(margin)] += tamed(weight, 0.0);
@@ -55,27 +69,24 @@ impl Evaluation {
         if f32::is_normal(sum) {
             chances.iter_mut().for_each(|chance| *chance /= sum);
         } else {
-            chances = std::array::from_fn(|bin| f32::from(bin == margin_bin(0)));
+            chances[margin_bin(0)] = 1.0;
         }
-        Evaluation { logits, chances }
+        Evaluation { weights, chances }
     }
 
     /// Each candidate's prior: the sum over its equal lines, normalised over the candidates.
-    pub(crate) fn priors(&self, candidates: &Candidates) -> impl Iterator<Item = f32> + use<> {
-        let logit = |line: &Line| self.logits.get(line.index()).copied().unwrap_or(0.0);
-        let most = candidates.groups().flatten().map(logit).fold(f32::MIN, f32::max);
-        let weight = |group: &[Line]| group.iter().map(|line| (logit(line) - most).exp()).sum::<f32>();
-        let mut weights = Vec::with_capacity(candidates.len());
-        weights.extend(candidates.groups().map(weight));
-        let sum: f32 = weights.iter().sum();
-        weights.into_iter().map(move |weight| weight / sum)
+    pub(crate) fn priors(&self, candidates: &Candidates) -> impl Iterator<Item = f32> {
+        let weight = |line: &Line| self.weights.get(line.index()).copied().unwrap_or(1.0);
+        let scale = 1.0 / candidates.all_lines().iter().map(weight).sum::<f32>();
+        candidates
+            .groups()
+            .map(move |group| scale * group[1..].iter().map(weight).fold(weight(&group[0]), f32::add))
     }
 
     /// The mover's value, from -1 to 1. This is where the score comes in.
     pub(crate) fn value(&self, lead: Margin) -> f32 {
-        let parts: [f32; MARGIN_BINS] =
-            std::array::from_fn(|bin| self.chances[bin] * worth(lead + bin as Margin - WIDEST));
-        parts.iter().sum()
+        let margins = (-WIDEST..).zip(self.chances).filter(|&(_, chance)| chance > 0.0);
+        margins.map(|(margin, chance)| chance * worth(lead + margin)).sum()
     }
 
     /// The median margin.

@@ -72,6 +72,17 @@ fn a_tiny_run_goes_through_every_phase() {
 }
 
 #[test]
+fn a_run_on_cuda_goes_through_every_phase_and_resumes_on_the_cpu() {
+    let sandbox = Sandbox::new();
+    if sandbox.run("doctor --device cuda").status != Some(0) {
+        return crate::outside::skip("there is no GPU");
+    }
+    let remarks = sandbox.ok(&train("run", 3).replace("--device cpu", "--device cuda")).err;
+    assert!(remarks.contains("device cuda:0 (bf16)") && !remarks.contains("Warning"), "{remarks}");
+    assert!(sandbox.ok(&train("run", 4)).err.contains("Resuming after generation 3"));
+}
+
+#[test]
 fn a_pure_run_learns_from_nothing_but_its_own_games() {
     let sandbox = Sandbox::new();
     sandbox.ok("train --run run --pure --board 3x3 --seed 1 --generations 6 --threads 2 --set network.width=24 --set network.layers=2 --set evaluate.positions=0");

@@ -134,10 +134,7 @@ impl Bench<'_> {
         let at_size = |size: usize, time: Duration| {
             self.rate(time, |_| {
                 let network = NetworkEvaluator::new(&self.model, self.backend)?;
-                let batches: Vec<Batch> = positions
-                    .chunks(size)
-                    .map(|batch| Batch::new(batch, self.model.shape.features))
-                    .collect();
+                let batches: Vec<Batch> = positions.chunks(size).map(|batch| network.batch(batch)).collect();
                 network.run(&batches[0])?;
                 let mut turns = (0..batches.len()).cycle();
                 Ok(move || network.run(&batches[turns.next().unwrap_or(0)]).map(|_| size))

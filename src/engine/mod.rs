@@ -36,6 +36,7 @@ enum Order {
 pub fn serve(player: &Player, board: Board, mut input: impl BufRead, say: Say, job: Job) -> Result<()> {
     let mut rng = Rng::seeded(job.seed);
     let mut desk = Desk::new(player, job.threads, &mut rng)?;
+    player.get_ready_for_a_clock();
     if player.spec.searches() {
         // libtorch sets itself up on first use, which must not be on the clock.
         let brief = Budget { sims: Some(32), time: None, analyse: false };

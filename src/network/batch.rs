@@ -69,7 +69,12 @@ impl Graph<Lists> {
     }
 }
 
-pub struct Batch(pub(super) Graph<Lists>);
+pub struct Batch {
+    pub(super) graph: Graph<Lists>,
+    /// The free lines and the positions that were asked about. The graph may hold more.
+    pub(super) lines: usize,
+    pub(super) positions: usize,
+}
 
 impl Batch {
     pub fn new<'a>(
@@ -105,7 +110,34 @@ impl Batch {
         let mut graph = builder.graph;
         graph.members.weights = vec![POOLING; graph.members.rows.len()];
         graph.far.weights.resize(graph.far.rows.len(), 1.0);
-        Batch(graph)
+        Batch { lines: graph.line_ends.len(), positions: count - 1, graph }
+    }
+
+    /// Adds idle rows, so that each matrix has one of a few sizes. In bf16 libtorch builds a kernel for each size.
+    pub(super) fn padded(mut self) -> Batch {
+        let missing = |lists: &Lists| {
+            lists.len().next_multiple_of((lists.len().next_power_of_two() / 16).max(16)) - lists.len()
+        };
+        let Graph { boxes, positions, members, near, far, contexts, line_ends, node_owners, line_owners } =
+            &mut self.graph;
+        let [nodes, more_positions, far_lists, lines] = [&*boxes, positions, far, line_ends].map(missing);
+        let far_rows = contexts.rows.iter_mut().filter(|row| **row >= positions.len() as i32);
+        far_rows.for_each(|row| *row += more_positions as i32);
+        // A node without a feature could not be normalised.
+        boxes.push_copies(features::OUTSIDE as i32, nodes);
+        for (lists, count) in [
+            (positions, more_positions),
+            (members, more_positions),
+            (near, 2 * nodes),
+            (far, far_lists),
+            (contexts, nodes),
+            (line_ends, lines),
+            (node_owners, nodes),
+            (line_owners, lines),
+        ] {
+            (0..count).for_each(|_| lists.push([]));
+        }
+        self
     }
 }
 

@@ -5,7 +5,7 @@ use tch::{TchError, Tensor};
 
 use super::device::{explain, prepare_thread};
 use super::forward::{forward, to_numbers, to_tensors};
-use super::{Backend, Batch, Model, Shape};
+use super::{Backend, Batch, Model, Precision, Shape};
 use crate::game::Position;
 use crate::search::{Evaluation, Evaluator, MARGIN_BINS, possible_bins};
 
@@ -31,18 +31,25 @@ impl NetworkEvaluator {
         })
     }
 
+    pub fn batch(&self, positions: &[Position]) -> Batch {
+        let batch = Batch::new(positions, self.shape.features);
+        if self.backend.precision() == Precision::Bf16 { batch.padded() } else { batch }
+    }
+
     /// The bare network: every free line's logit, and then every position's margin logits.
     pub fn run(&self, batch: &Batch) -> Result<Vec<f32>> {
         let run = || -> Result<_, TchError> {
-            let (graph, _) = batch.0.to_device(&[], self.backend.device, self.backend.kind())?;
+            let (graph, _) = batch.graph.to_device(&[], self.backend.device, self.backend.kind())?;
             let outputs = forward(&self.weights, &graph, |_| ())?;
-            to_numbers(&Tensor::f_cat(&[outputs.lines.f_select(1, 0)?, outputs.margins.f_view([-1])?], 0)?)
+            let logits = outputs.lines.f_select(1, 0)?.f_narrow(0, 0, batch.lines as i64)?;
+            let margins = outputs.margins.f_narrow(0, 0, batch.positions as i64)?.f_view([-1])?;
+            to_numbers(&Tensor::f_cat(&[logits, margins], 0)?)
         };
         run().map_err(|error| explain(&error, SETTING))
     }
 
     fn evaluate_batch(&self, positions: &[Position], evaluations: &mut Vec<Evaluation>) -> Result<()> {
-        let numbers = self.run(&Batch::new(positions, self.shape.features))?;
+        let numbers = self.run(&self.batch(positions))?;
         let (lines, margins) = numbers.split_at(numbers.len() - positions.len() * MARGIN_BINS);
         let mut lines = lines.iter().copied();
         for (position, logits) in positions.iter().zip(margins.chunks(MARGIN_BINS)) {

@@ -63,21 +63,21 @@ impl Lesson {
 
     /// `[2]`: the policy's and the margin's loss, summed over the rows.
     pub fn losses(&self, weights: &[Tensor], device: Device) -> Result<Tensor, TchError> {
-        let (graph, targets) = self.batch.0.to_device(&self.targets, device, Kind::Float)?;
+        let (graph, targets) = self.batch.graph.to_device(&self.targets, device, Kind::Float)?;
         Ok(self.judge(&forward(weights, &graph, |_| ())?, &graph, &targets)?.1)
     }
 
     /// This lesson's part in the gradient of the mean loss over a batch of `rows` rows, by autograd.
     pub fn gradients(&self, weights: &[Tensor], device: Device, rows: usize) -> Result<Gradients, TchError> {
-        let (graph, targets) = self.batch.0.to_device(&self.targets, device, Kind::Float)?;
+        let (graph, targets) = self.batch.graph.to_device(&self.targets, device, Kind::Float)?;
         let (total, losses) = self.judge(&forward(weights, &graph, |_| ())?, &graph, &targets)?;
         Ok((Tensor::f_run_backward(&[total.f_div_scalar(rows as f64)?], weights, false, false)?, losses))
     }
 
     /// The same, and faster on a CPU. Autograd only goes back as far as the network's outputs.
     pub fn gradients_on_cpu(&self, weights: &[Tensor], rows: usize) -> Result<Gradients, TchError> {
-        let (graph, targets) = self.batch.0.to_device(&self.targets, Device::Cpu, Kind::Float)?;
-        let (transposed, _) = self.batch.0.transposed().to_device(&[], Device::Cpu, Kind::Float)?;
+        let (graph, targets) = self.batch.graph.to_device(&self.targets, Device::Cpu, Kind::Float)?;
+        let (transposed, _) = self.batch.graph.transposed().to_device(&[], Device::Cpu, Kind::Float)?;
         let mut kept = Vec::new();
         let keep = |tensors: &[&Tensor]| kept.extend(tensors.iter().map(|tensor| tensor.shallow_clone()));
         let Outputs { lines, margins } = tch::no_grad(|| forward(weights, &graph, keep))?;

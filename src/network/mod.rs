@@ -6,6 +6,7 @@ mod device;
 mod evaluator;
 mod features;
 mod forward;
+mod growth;
 mod layout;
 mod learner;
 mod loss;

@@ -31,7 +31,8 @@ fn mixed_positions() -> Vec<Position> {
 }
 
 fn outputs(backend: Backend, positions: &[Position]) -> Vec<f32> {
-    NetworkEvaluator::new(&model(), backend).unwrap().run(&Batch::new(positions, true)).unwrap()
+    let network = NetworkEvaluator::new(&model(), backend).unwrap();
+    network.run(&network.batch(positions)).unwrap()
 }
 
 fn assert_close(a: &[f32], b: &[f32], tolerance: f32) {
@@ -84,6 +85,14 @@ fn a_grown_network_gives_the_same_answers_and_its_new_parts_learn() {
             .all(|(_, weights)| weights.iter().filter(|&&weight| weight == 0.0).count() < weights.len() / 10)
     );
     assert!(grown.grown(SHAPE, &mut Rng::seeded(3)).is_err());
+}
+
+#[test]
+fn padding_changes_no_answer() {
+    let (network, positions) = (NetworkEvaluator::new(&model(), Backend::CPU).unwrap(), mixed_positions());
+    let padded = Batch::new(&positions, true).padded();
+    assert!(padded.graph.positions.len() == 32 && padded.graph.boxes.len().is_multiple_of(128));
+    assert_close(&outputs(Backend::CPU, &positions), &network.run(&padded).unwrap(), 1e-5);
 }
 
 #[test]

@@ -6,71 +6,21 @@ use anyhow::{Context, Result};
 
 use super::outside::Outside;
 use super::reach::evaluations_in;
-use super::{Kind, Player, Rule, Spec};
+use super::{Budget, Decision, Kind, Player, Rule};
 use crate::base::stop::Stop;
 use crate::dataset::Work;
-use crate::game::{Candidates, Game, Line, Margin, Outcome, Position};
+use crate::game::{Candidates, Game, Outcome, Position};
 use crate::network::NetworkEvaluator;
 use crate::search::{Cache, Leaf, Next, Rollouts, Rules, Tree, choose};
 use crate::solver::{Goal, Solver};
 use crate::stats::Rng;
 
-const DEFAULT_SIMS: u32 = 1500;
 /// A tree may have one leaf out for every so many simulations. Virtual loss distorts a small tree most.
 const SIMS_A_LEAF: u32 = 12;
 const MOST_LEAVES: u32 = 24;
 const MOST_LEAVES_ON_GPU: u32 = 256;
 /// So that a step ends soon even when every leaf is solved or in the cache.
 const SIMS_A_STEP: u32 = 256;
-
-/// What a move may cost. The first limit that is reached ends the search.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Budget {
-    pub sims: Option<u32>,
-    pub time: Option<Duration>,
-    /// Search even a position with one candidate, and build a tree even where the solver reaches.
-    pub analyse: bool,
-}
-
-impl Budget {
-    pub fn of(spec: &Spec) -> Budget {
-        Budget {
-            sims: spec.sims.or(spec.time.is_none().then_some(DEFAULT_SIMS)),
-            time: spec.time,
-            analyse: false,
-        }
-    }
-
-    /// About how many evaluations would take as long as the solver may.
-    pub fn evaluations(&self) -> f64 {
-        let by_time = self.time.map_or(f64::MAX, |time| evaluations_in(time / 4));
-        self.sims.map_or(1e5, f64::from).min(by_time)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Decision {
-    pub line: Line,
-    /// Candidates with their shares, best first.
-    pub policy: Vec<(Line, f32)>,
-    /// The position's margin, if the solver chose the line.
-    pub solved: Option<Margin>,
-    pub work: Work,
-    /// The thread's time, with this game's part of each batch.
-    pub time: Duration,
-}
-
-impl Decision {
-    fn plain(line: Line) -> Decision {
-        Decision {
-            line,
-            policy: vec![(line, 1.0)],
-            solved: None,
-            work: Work::default(),
-            time: Duration::ZERO,
-        }
-    }
-}
 
 /// What a player keeps in mind about one game.
 #[derive(Default)]

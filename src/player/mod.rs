@@ -1,5 +1,6 @@
 //! Everything that plays: a [`Spec`] names a [`Player`], and the [`Driver`] has players play many games at once.
 
+mod decision;
 mod desk;
 mod driver;
 mod outside;
@@ -16,7 +17,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-pub use self::desk::{Budget, Decision, Desk, Mind};
+pub use self::decision::{Budget, Decision};
+pub use self::desk::{Desk, Mind};
 pub use self::driver::{Driver, Task, Turn, play_all};
 pub use self::outside::Forfeit;
 pub use self::reach::Reach;
@@ -45,7 +47,17 @@ impl Player {
             Some(path) => Some(Model::load(&path)?),
             None => Some(Model::built_in()?),
         };
-        Ok(Player::new(spec, model.map(|model| (Arc::new(model), backend)), Table::new(TABLE)?))
+        let player = Player::new(spec, model.map(|model| (Arc::new(model), backend)), Table::new(TABLE)?);
+        if player.spec.time.is_some() {
+            player.get_ready_for_a_clock();
+        }
+        Ok(player)
+    }
+
+    pub fn get_ready_for_a_clock(&self) {
+        if !self.reach.is_off() {
+            self.table.touch();
+        }
     }
 
     pub fn new(spec: Spec, model: Option<(Arc<Model>, Backend)>, table: Arc<Table>) -> Player {

@@ -45,6 +45,14 @@ impl Table {
         Ok(Arc::new(Table { _memory: memory, buckets, claims, searched: AtomicU64::new(0) }))
     }
 
+    /// Has the system hand over every page now. That can take 0.2 s, which must not be on a player's clock.
+    pub fn touch(&self) {
+        for bucket in self.buckets().iter().step_by(4096 / size_of::<Bucket>()) {
+            // Not a plain store of zero, since another thread may be using the table.
+            _ = bucket[0].compare_exchange(0, 0, Relaxed, Relaxed);
+        }
+    }
+
     /// About how many positions have been searched with this table.
     pub fn searched(&self) -> u64 {
         self.searched.load(Relaxed)
@@ -54,9 +62,13 @@ impl Table {
         self.searched.fetch_add(positions, Relaxed);
     }
 
-    fn bucket(&self, key: Key) -> &Bucket {
+    fn buckets(&self) -> &[Bucket] {
         // SAFETY: the map is aligned to a page, lives as long as `self`, and any bits are a valid bucket.
-        let buckets = unsafe { &*self.buckets };
+        unsafe { &*self.buckets }
+    }
+
+    fn bucket(&self, key: Key) -> &Bucket {
+        let buckets = self.buckets();
         &buckets[((u128::from(key.place) * buckets.len() as u128) >> 64) as usize]
     }
 

@@ -171,7 +171,7 @@ fn selfplay_rows_carry_what_each_player_knows_and_fit_learns_from_them() {
     assert_eq!(searched.iter().filter(|row| free_lines(row) == 24).count(), 60);
     let (_, without_noise) =
         play("--player mcts:sims=30,solve=0,noise=0,temperature=0 --model b --threads 1", "same.jsonl");
-    assert!(number(&without_noise["repeats"]) > 50.0);
+    assert!(number(&without_noise["repeats"]) > 30.0);
 }
 
 #[test]

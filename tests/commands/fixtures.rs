@@ -19,7 +19,7 @@ fn an_old_model_still_gives_its_priors_and_values() {
         assert!((number(&found["value"]) - number(&expected["value"])).abs() < 0.05, "{found}");
         for line in expected["lines"].as_array().unwrap() {
             let same = found["lines"].as_array().unwrap().iter().find(|found| found["line"] == line["line"]);
-            assert!((number(&same.unwrap()["prior"]) / number(&line["prior"]) - 1.0).abs() < 0.08, "{found}");
+            assert!((number(&same.unwrap()["prior"]) - number(&line["prior"])).abs() < 0.03, "{found}");
         }
     }
 }

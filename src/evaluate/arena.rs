@@ -143,3 +143,27 @@ impl Match<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod slow_coverage {
+    use super::*;
+    use crate::base::stop::Stop;
+    use crate::game::testing::board;
+    use crate::player::tests::player;
+
+    #[test]
+    #[ignore = "slow"]
+    fn medium_against_itself_has_a_half_in_its_interval_for_95_percent_of_seeds() {
+        let (medium, stop) = (player("medium"), Stop::default());
+        let contest = Match { players: [&medium; 2], boards: &[board("5x5")], games: 1000, opening: OPENING };
+        let holds = |&seed: &u64| {
+            let [low, high] =
+                contest.play(Job { seed, threads: 2, stop: &stop }, |_| Ok(())).unwrap().score.interval();
+            (low..=high).contains(&0.5)
+        };
+        let count = (1..=500).filter(holds).count();
+        println!("{count} of 500");
+        // Three standard errors.
+        assert!((460..=490).contains(&count));
+    }
+}

@@ -149,21 +149,3 @@ fn the_qdab_script_plays_the_servers_turns_line_by_line() {
     assert_eq!((&result["forfeits"], &result["wins"]), (&json!([0, 0]), &json!(6)));
     server.join().unwrap();
 }
-
-mod slow_coverage {
-    use super::*;
-
-    #[test]
-    #[ignore = "slow"]
-    fn medium_against_itself_has_a_half_in_its_interval_for_about_95_of_100_seeds() {
-        let sandbox = Sandbox::new();
-        let holds = |seed: &u32| {
-            let interval =
-                &sandbox.json(&format!("arena medium medium --games 1000 --seed {seed}"))[0]["interval"];
-            (number(&interval[0])..=number(&interval[1])).contains(&0.5)
-        };
-        let count = (1..=100).filter(holds).count();
-        println!("{count} of 100");
-        assert!((90..=99).contains(&count));
-    }
-}

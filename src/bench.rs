@@ -35,6 +35,7 @@ pub const FIGURES: [(&str, &str, Measure); 8] = [
 ];
 
 const CPU_BATCHES: [usize; 6] = [1, 8, 32, 64, 128, 256];
+const MOST_MET: usize = 2_000_000;
 const GPU_BATCHES: [usize; 4] = [256, 1024, 4096, 16_384];
 
 pub struct Bench<'a> {
@@ -107,8 +108,12 @@ impl Bench<'_> {
             return Ok(known);
         }
         let (mut met, mut rng) = (Vec::new(), Rng::seeded(self.job.seed));
-        let games = if self.backend.is_cpu() { 16 } else { 256 };
-        self.play(games, &mut rng, &mut |position| met.push(*position))?;
+        let mut keep = |position: &Position| met.extend((met.len() < MOST_MET).then_some(*position));
+        self.play(
+            if self.backend.is_cpu() { self.settings.selfplay.parallel } else { 128 },
+            &mut rng,
+            &mut keep,
+        )?;
         met.shuffle(&mut rng);
         // The smallest boards have few positions, or none with a choice.
         met.push(Position::new(self.board()));
@@ -163,10 +168,10 @@ impl Bench<'_> {
     }
 
     fn selfplay(&self) -> Result<f64> {
-        self.rate(Duration::ZERO, |mut rng| {
+        self.rate(2 * self.time, |mut rng| {
             Ok(move || {
                 let mut evaluations = 0;
-                self.play(usize::MAX, &mut rng, &mut |_| evaluations += 1)?;
+                self.play(self.settings.selfplay.parallel, &mut rng, &mut |_| evaluations += 1)?;
                 Ok(evaluations)
             })
         })

@@ -15,7 +15,10 @@ use crate::player::Spec;
 /// One line, in words, that says something.
 pub(crate) fn assert_clear(error: &anyhow::Error) {
     let message = format!("{error:#}");
-    assert!(message.split_whitespace().count() >= 4 && !message.contains('\n'), "{message}");
+    assert!(
+        message.split_whitespace().count() >= 4 && message.len() < 1000 && !message.contains('\n'),
+        "{message}"
+    );
 }
 
 fn read(bytes: &[u8]) -> Result<Row> {
@@ -26,7 +29,9 @@ fn read(bytes: &[u8]) -> Result<Row> {
 pub(crate) fn written(game: &Game) -> Vec<String> {
     let unordered = Game::starting_at(*game.position(), vec![]);
     let rows = [game.clone(), unordered].map(|game| serde_json::to_string(&Row::new(game)).unwrap());
-    let others = [Some(Picture::default().draw(game)), notation::dbl::write(game).ok()];
+    let dbl = notation::dbl::write(game);
+    assert!(dbl.is_ok() || !game.is_whole(), "{dbl:?}");
+    let others = [Some(Picture::default().draw(game)), dbl.ok()];
     others.into_iter().flatten().chain(game.is_whole().then(|| moves::write(game))).chain(rows).collect()
 }
 

@@ -35,7 +35,7 @@ fn a_damaged_position_or_command_is_read_or_clearly_refused() {
     let texts = game(4).prop_flat_map(move |game| {
         proptest::sample::select([written(&game), commands(&game).into()].concat())
     });
-    for_all(4000, texts.prop_flat_map(damaged), |text| {
+    for_all(8000, texts.prop_flat_map(damaged), |text| {
         for check in [fuzz::position, fuzz::diagram, fuzz::dbl, fuzz::spec, fuzz::ugi] {
             check(text.as_bytes());
         }

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::on_interrupt;
 use super::options::{Playing, count, parsed};
-use super::output::{interval, percent, remark, say, say_json, say_table};
+use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::Progress;
-use crate::base::words::{joined, significant};
+use crate::base::words::{joined, percent, significant};
 use crate::dataset::{Row, RowWriter};
 use crate::evaluate::arena::{Bout, Match, OPENING, Tally};
 use crate::evaluate::score::ratings;

@@ -60,10 +60,6 @@ pub fn say_table<H: AsRef<str>>(headings: &[H], rows: impl IntoIterator<Item = V
     say(table.trim_fmt())
 }
 
-pub fn percent(share: f64) -> String {
-    format!("{:.1} %", 100.0 * share)
-}
-
 pub fn interval([low, high]: [f64; 2]) -> String {
     format!("{:.1} to {:.1} %", 100.0 * low, 100.0 * high)
 }

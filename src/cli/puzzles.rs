@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::on_interrupt;
 use super::options::{Playing, parsed};
-use super::output::{interval, percent, remark, say, say_json, say_table};
+use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::Progress;
 use crate::base::threads::Job;
-use crate::base::words::{counted, joined, nearest, printable, quoted, unknown};
+use crate::base::words::{counted, joined, nearest, percent, printable, quoted, unknown};
 use crate::dataset::{SUITES, Source, Suite};
 use crate::evaluate::puzzles::{Attempt, Puzzle, attempt};
 use crate::evaluate::score::wilson;

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::output::{percent, put, remark, say, say_json, say_table};
+use super::output::{put, remark, say, say_json, say_table};
 use super::progress::Progress;
-use crate::base::words::{counted, joined, printable, quoted, unknown};
+use crate::base::words::{counted, joined, percent, printable, quoted, unknown};
 use crate::dataset::{JsonRows, Survey};
 use crate::stats::Column;
 

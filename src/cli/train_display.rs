@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::output::{percent, remark, say_json};
+use super::output::{remark, say_json};
 use super::progress::Progress;
+use crate::base::words::percent;
 use crate::training::{Event, Metrics};
 
 /// A bar for the phase under way, and a line for each generation.

@@ -29,8 +29,8 @@ impl Arrays {
     }
 
     /// Adds a row of this board, if it has a margin. Without a policy, its best lines share one evenly.
-    pub fn push(&mut self, row: &Row) -> bool {
-        let Some(margin) = row.margin else { return false };
+    pub fn push(&mut self, row: &Row) {
+        let Some(margin) = row.margin else { return };
         self.drawn.extend(self.board.lines().map(|line| !row.position().is_free(line)));
         let weights = row
             .policy
@@ -42,7 +42,6 @@ impl Arrays {
         self.margin.push(margin as i16);
         self.exact.push(row.exact);
         self.lead.push(row.position().lead() as i16);
-        true
     }
 
     pub fn write_npz(&self, out: impl Write + Seek) -> Result<()> {

@@ -31,8 +31,6 @@ pub type Gradients = (Vec<Tensor>, Tensor);
 pub struct Lesson {
     batch: Batch,
     targets: Vec<f32>,
-    positions: i64,
-    lines: i64,
     /// The most free lines of any position.
     widest: i64,
 }
@@ -50,7 +48,6 @@ impl Lesson {
                 targets.extend([column as f32, share, known.unwrap_or(0.0), weight]);
             }
         }
-        let lines = targets.len() as i64 / 4;
         // Then for each position its margin's bin, and a mask of the bins.
         for example in examples {
             let mut mask = [MASKED; MARGIN_BINS];
@@ -58,7 +55,7 @@ impl Lesson {
             targets.push(margin_bin(example.margin) as f32);
             targets.extend(mask);
         }
-        Lesson { batch, targets, positions: examples.len() as i64, lines, widest: widest as i64 }
+        Lesson { batch, targets, widest: widest as i64 }
     }
 
     /// `[2]`: the policy's and the margin's loss, summed over the rows.
@@ -97,15 +94,16 @@ impl Lesson {
         graph: &Graph<Sums>,
         targets: &Tensor,
     ) -> Result<(Tensor, Tensor), TchError> {
-        let of_lines = targets.f_narrow(0, 0, 4 * self.lines)?.f_view([-1, 4])?;
-        let of_positions = targets.f_slice(0, 4 * self.lines, None, 1)?.f_view([self.positions, -1])?;
+        let (lines, positions) = (self.batch.lines as i64, self.batch.positions as i64);
+        let of_lines = targets.f_narrow(0, 0, 4 * lines)?.f_view([-1, 4])?;
+        let of_positions = targets.f_slice(0, 4 * lines, None, 1)?.f_view([positions, -1])?;
         let column = |index| of_lines.f_select(1, index);
 
         // A softmax needs each position's lines in a row of their own. Row 0 is the outside's.
         let rows = graph.line_owners.rows.f_to_kind(Kind::Int64)?;
         let places = rows.f_mul_scalar(self.widest)?.f_add(&column(0)?.f_to_kind(Kind::Int64)?)?;
         let table = Tensor::f_full(
-            [(1 + self.positions) * self.widest],
+            [(1 + positions) * self.widest],
             f64::from(MASKED),
             (Kind::Float, targets.device()),
         )?;

@@ -3,7 +3,6 @@
 use tch::{Device, Kind, TchError, Tensor};
 
 /// Lists of rows, end to end: a sparse matrix with a row for each list.
-#[derive(Default)]
 pub(super) struct Lists {
     pub rows: Vec<i32>,
     pub starts: Vec<i32>,

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::base::files;
-use crate::base::words::counted;
+use crate::base::words::{counted, percent};
 use crate::network::Model;
 use crate::notation::svg::escape;
 use crate::training::{Metrics, RunFolder, Settings};
@@ -73,15 +73,13 @@ fn table(headings: impl IntoIterator<Item = String>, rows: impl IntoIterator<Ite
 fn overview(runs: &[Run]) -> String {
     let row = |(at, run): (usize, &Run)| {
         let last = run.history.last().cloned().unwrap_or_default();
-        let percent =
-            |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.1} %", 100.0 * share));
         vec![
             legend(at, run),
             last.generation.to_string(),
             format!("{:.1}", last.seconds / 60.0),
             last.rows.to_string(),
-            percent(last.accuracy),
-            percent(last.share_against_hard),
+            last.accuracy.map_or("-".into(), percent),
+            last.share_against_hard.map_or("-".into(), percent),
             last.elo.map_or("-".into(), |elo| format!("{elo:.0}")),
         ]
     };

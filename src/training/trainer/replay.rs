@@ -124,8 +124,8 @@ impl Trainer<'_> {
         let (mut shards, mut is_announced) = (BTreeMap::new(), false);
         loop {
             for number in 0..metrics.shards {
-                let (place, path) =
-                    ((metrics.generation, number), self.folder.shard((metrics.generation, number)));
+                let place = (metrics.generation, number);
+                let path = self.folder.shard(place);
                 if shards.contains_key(&number) || (is_announced && !path.exists()) {
                     continue;
                 }

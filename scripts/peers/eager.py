@@ -3,7 +3,9 @@ dotzero, so its priors are also a second opinion on ours."""
 
 import json
 from bisect import bisect_right
+from collections import Counter
 from dataclasses import dataclass
+from operator import sub
 from pathlib import Path
 
 import searches
@@ -14,7 +16,9 @@ from torch.nn import functional
 
 COUNTS = 24
 COARSE = [12, 14, 17, 20, 24, 28, 33, 38, 44, 51, 68, 118]
-SIDES, CHAIN, JUNCTION, SIZE, SPARE = 1, 26, 122, 127, 151
+# Where groups of features start in their tables.
+SIDES, REGION, LINK, PLACE, LEAD, CENSUS = 1, 161, 1, 157, 174, 157
+OFFERED = 1
 
 
 def count(number: int) -> int:
@@ -22,16 +26,17 @@ def count(number: int) -> int:
 
 
 @dataclass
-class Chain:
-    boxes: list[int]
+class Link:
+    lines: list[int]
+    boxes: int
     ends: list[int]
 
 
 class Position:
-    """Node 0 is the outside, and the boxes follow."""
+    """Box 0 is the outside, and the real ones follow."""
 
-    def __init__(self, width: int, height: int, drawn: list[int]) -> None:
-        row = 2 * width + 1
+    def __init__(self, width: int, height: int, drawn: list[int], lead: int) -> None:
+        self.lead, row = lead, 2 * width + 1
         self.ends = [[0, 0] for _ in range(height * row + width)]
         self.free = sorted(set(range(len(self.ends))) - set(drawn))
         self.sides: list[list[int]] = [[]]
@@ -41,119 +46,145 @@ class Position:
             for line in lines:
                 self.ends[line] = [box + 1, self.ends[line][0]]
             self.sides.append([line for line in lines if line not in drawn])
+        self.links = {line: self.link(line) for line in self.free}
 
-    def degree(self, node: int) -> int:
-        return len(self.sides[node]) if node else 4
-
-    def neighbours(self, node: int) -> list[int]:
-        return [sum(self.ends[line]) - node for line in self.sides[node]]
-
-    def is_safe(self, line: int) -> bool:
-        return min(map(self.degree, self.ends[line])) > 2
-
-    def chain(self, start: int) -> Chain:
-        chain = Chain([], [])
-        for node in self.ends[start]:
+    def link(self, start: int) -> Link:
+        halves: list[list[int]] = [[], []]
+        ends = []
+        for box, half in zip(self.ends[start], halves, strict=True):
             line = start
-            while self.degree(node) == 2:
-                if node in chain.boxes:
-                    return Chain(sorted(chain.boxes), [])
-                chain.boxes.append(node)
-                line = sum(self.sides[node]) - line
-                node = sum(self.ends[line]) - node
-            chain.ends.append(node)
-        return Chain(sorted(chain.boxes), chain.ends)
+            while len(self.sides[box]) == 2:
+                line = sum(self.sides[box]) - line
+                half.append(line)
+                if line == start:
+                    return Link(half, len(half), [])
+                box = sum(self.ends[line]) - box
+            ends.append(box)
+        return Link([*reversed(halves[0]), start, *halves[1]], sum(map(len, halves)), ends)
 
-    def chain_feature(self, chain: Chain) -> int:
-        ends = "".join(
-            sorted("o" if end == 0 else "t" if self.degree(end) == 1 else "j" for end in chain.ends)
-        )
-        kind = ["", "oo", "jj", "back", "tt", "jo", "ot", "jt"].index(ends)
-        return (
-            CHAIN + 12 * (kind + (ends == "jj" and len(set(chain.ends)) == 1)) + min(len(chain.boxes), 12) - 1
-        )
+    def kind(self, box: int) -> int:
+        return {0: 0, 1: OFFERED, 3: 2, 4: 3}[len(self.sides[box])]
+
+    def link_feature(self, link: Link) -> int:
+        low, high = sorted(map(self.kind, link.ends)) or (0, 0)
+        shape = high * (high + 1) // 2 + low
+        if not link.ends or link.ends[0] == link.ends[1] != 0:
+            shape = 9 + max(high, 1)
+        return LINK + 12 * shape + min(link.boxes, 11)
+
+    def place(self, line: int) -> int:
+        link = self.links[line]
+        at = link.lines.index(line)
+        ends = zip(link.ends, [at, link.boxes - at], strict=False)
+        offers = [steps for end, steps in ends if self.kind(end) == OFFERED]
+        return 2 + min(*offers, 2) if offers else int(link.boxes == 2 and at != 1)
+
+    def option(self, line: int) -> tuple[int, ...]:
+        """The same for lines that share an answer."""
+        link = self.links[line]
+        return tuple(self.ends[line]) if link.boxes == 0 else (-1, min(link.lines), self.place(line))
 
     def region_features(self, node: int) -> list[int]:
         boxes = [node]
         for box in boxes:
-            boxes += set(self.neighbours(box)) - {0, *boxes}
+            boxes += {sum(self.ends[line]) - box for line in self.sides[box]} - {0, *boxes}
         lines = {line for box in boxes for line in self.sides[box]}
-        return [SIZE + count(len(boxes)), SPARE + count(len(lines) + 1 - len(boxes))]
+        counts = [len(boxes), len(lines) + 1 - len(boxes), sum(len(self.sides[box]) != 2 for box in boxes)]
+        return [REGION + at * COUNTS + count(number) for at, number in enumerate(counts)]
 
-    def features(self) -> list[int]:
-        chains = {tuple(chain.boxes): chain for chain in map(self.chain, self.free) if chain.boxes}.values()
-        loops = sum(not chain.ends for chain in chains)
-        long = sum(len(chain.boxes) > 2 for chain in chains) - loops
-        boxes, safe = sum(map(bool, self.sides)), sum(map(self.is_safe, self.free))
+    def features(self) -> list[tuple[int, float]]:
+        links = list({min(link.lines): link for link in self.links.values()}.values())
+        chains = [link.boxes for link in links if link.ends and link.boxes]
+        safe = sum(not link.boxes and OFFERED not in map(self.kind, link.ends) for link in links)
+        loops, long = sum(not link.ends for link in links), sum(boxes > 2 for boxes in chains)
+        boxes = sum(map(bool, self.sides))
         spare = abs(len(self.free) - boxes)
-        counts = [len(self.free), boxes, spare, safe, len(chains) - long - loops, long, loops]
+        counts = [len(self.free), boxes, spare, safe, len(chains) - long, long, loops]
         rows = [at * (COUNTS + 2) + row for at, n in enumerate(counts) for row in (count(n), COUNTS + n % 2)]
-        return [*rows, 7 * (COUNTS + 2) + 2 * count(safe) + (spare + long) % 2]
+        rows.append(7 * (COUNTS + 2) + 2 * count(safe) + (spare + long) % 2)
+        of_links = [(self.link_feature(link), min(1, 32 / len(links))) for link in links]
+        return [(0, 1), *((CENSUS + row, 1) for row in rows), *of_links]
 
     def inputs(self) -> list[Tensor]:
-        """The features of the nodes and of the position, whom each node hears, and which boxes are open."""
-        nodes = len(self.sides)
-        features, hears = torch.zeros(nodes, 4, dtype=torch.long), torch.zeros(nodes, 2, nodes)
-        for node in filter(self.sides.__getitem__, range(nodes)):
-            chains = [chain for chain in map(self.chain, self.sides[node]) if chain.boxes]
-            if self.degree(node) == 2:
-                kind, far = self.chain_feature(chains[0]), [(end, 1.0) for end in chains[0].ends]
-            else:
-                kind = JUNCTION + sum(map(self.is_safe, self.sides[node]))
-                far = [(box, 1 / len(chain.boxes)) for chain in chains for box in chain.boxes]
-                far += [(sum(chain.ends) - node, 1.0) for chain in chains]
-            for way, heard in enumerate([[(other, 1.0) for other in self.neighbours(node)], far]):
-                for other, weight in heard:
-                    hears[node, way, other] += weight
-            sides = SIDES + 5 * self.degree(node) + self.neighbours(node).count(0)
-            features[node] = torch.tensor([sides, kind, *self.region_features(node)])
-        is_open = torch.tensor([[bool(sides) / 8 for sides in self.sides]])
-        return [features, torch.tensor(self.features()), hears.flatten(0, 1), is_open]
+        """Rows and weights of the features of the boxes, lines and position; then who hears whom."""
+        boxes, lines = len(self.sides), len(self.ends)
+        of_boxes: list[list[tuple[int, float]]] = [[] for _ in range(boxes)]
+        of_lines: list[list[tuple[int, float]]] = [[] for _ in range(lines)]
+        hears, ends, members = torch.zeros(boxes, 2, boxes), torch.zeros(lines, boxes), torch.zeros(1, boxes)
+        for node in (box for box in range(boxes) if len(self.sides[box]) in (1, 3, 4)):
+            members[0, node], rows = 1 / 4, self.region_features(node)
+            for link in (self.links[line] for line in self.sides[node]):
+                far = sum(link.ends) - node
+                kind = 4 if far == node else self.kind(far)
+                rows.append(SIDES + 8 * (5 * (len(self.sides[node]) - 1) + kind) + min(link.boxes, 7))
+                hears[node, int(link.boxes > 0), far] += far != 0
+            of_boxes[node] = [(row, 1) for row in rows]
+        for line, link in self.links.items():
+            rows = [self.link_feature(link), PLACE + self.place(line), LEAD + max(-12, min(self.lead, 12))]
+            of_lines[line] = [(row, 1) for row in rows]
+            for end in filter(None, link.ends):
+                ends[line, end] += 1
+        bags = [*padded(of_boxes, 7), *padded(of_lines, 3), *padded([self.features()], 16 + lines)]
+        return [*bags, hears.flatten(0, 1), ends, members]
+
+
+def padded(bags: list[list[tuple[int, float]]], size: int) -> tuple[Tensor, Tensor]:
+    both = torch.tensor([bag + [(0, 0.0)] * (size - len(bag)) for bag in bags], dtype=torch.float32)
+    return both[..., 0].long(), both[..., 1].contiguous()
 
 
 class Network:
-    def __init__(self, model: Path, ends: list[list[int]]) -> None:
-        self.weights, self.ends = load_file(model), torch.tensor(ends).T
-        self.layers = sum(name.endswith(".down") for name in self.weights)
+    def __init__(self, model: Path) -> None:
+        self.weights = load_file(model)
+
+    def embed(self, name: str, rows: Tensor, weights: Tensor) -> Tensor:
+        table, flat = self.weights[f"embed.{name}"], weights.flatten(0, 1)
+        sums = functional.embedding_bag(rows.flatten(0, 1), table, mode="sum", per_sample_weights=flat)
+        return sums.view(*rows.shape[:2], -1)
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
-    def __call__(
-        self, boxes: Tensor, position: Tensor, hears: Tensor, is_open: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Every line's logit and margin, and the logits of the position's margin."""
-        w, (batch, nodes, _) = self.weights, boxes.shape
-        x = functional.embedding_bag(boxes.flatten(0, 1), w["embed.box"], mode="sum").view(batch, nodes, -1)
-        x += functional.embedding_bag(position, w["embed.position"], mode="sum")[:, None]
-        x[:, 0] = w["embed.box"][0]
-        scale = x.shape[2] ** 0.5
-        for layer in (f"layer{number}." for number in range(self.layers)):
-            y = functional.normalize(x, dim=2).mul_(scale)
-            hidden = torch.cat([y, (hears @ y).view(batch, nodes, -1)], dim=2) @ w[layer + "up"]
-            hidden += w[layer + "bias"]
-            hidden[:, 1:] += is_open @ y @ w[layer + "pooled"]
-            x += hidden.relu_() @ w[layer + "down"]
-        y = functional.normalize(x, dim=2).mul_(scale)
-        whole, ends = is_open @ y, y @ w["line.end"]
-        lines = ends.index_select(1, self.ends[0]).add_(ends.index_select(1, self.ends[1]))
-        lines += whole @ w["line.whole"] + w["line.bias"]
-        margins = (whole @ w["margin.up"] + w["margin.bias"]).relu_()
-        return lines.relu_() @ w["line.out"], margins @ w["margin.out"]
+    def __call__(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """Every line's outputs, and the logits of the position's margin."""
+        w, (hears, ends, members) = self.weights, inputs[6:]
+        g = self.embed("position", *inputs[4:6])
+        x = self.embed("node", *inputs[:2]).add_(g)
+        y, z = normalise(x), normalise(g)
+        for at in range(len(w["node.up"])):
+            hidden = torch.cat([y, (hears @ y).view(*y.shape[:2], -1)], 2) @ w["node.up"][at].flatten(0, 1)
+            hidden += z @ w["node.whole"][at] + w["node.bias"][at]
+            y = normalise(x.add_(hidden.relu_() @ w["node.down"][at]))
+            hidden = torch.cat([z, members @ y], 2) @ w["position.up"][at].flatten(0, 1)
+            z = normalise(g.add_(hidden.add_(w["position.bias"][at]).relu_() @ w["position.down"][at]))
+        lines = self.embed("option", *inputs[2:4]).add_(ends @ (y @ w["option.end"]))
+        lines += z @ w["option.whole"]
+        lines += (normalise(lines) @ w["option.up"]).add_(w["option.bias"]).relu_() @ w["option.down"]
+        margins = (z @ w["margin.up"] + w["margin.bias"]).relu_()
+        return lines.relu_() @ w["option.out"], margins @ w["margin.out"]
+
+
+def normalise(x: Tensor) -> Tensor:
+    return functional.normalize(x, dim=2).mul_(x.shape[2] ** 0.5)
 
 
 def read(rows: Path) -> list[Position]:
-    found = map(json.loads, rows.read_text().splitlines())
-    return [Position(row["width"], row["height"], row.get("drawn", row.get("moves"))) for row in found]
+    return [
+        Position(row["width"], row["height"], row.get("drawn", row.get("moves")), sub(*row["score"]))
+        for row in map(json.loads, rows.read_text().splitlines())
+    ]
 
 
 def priors(model: Path, position: Position) -> dict[int, float]:
-    lines, _ = Network(model, position.ends)(*(tensor[None] for tensor in position.inputs()))
-    return dict(zip(position.free, lines[0, position.free, 0].softmax(0).tolist(), strict=True))
+    lines, _ = Network(model)(*(tensor[None] for tensor in position.inputs()))
+    sharers = Counter(map(position.option, position.free))
+    shares = torch.tensor([float(sharers[position.option(line)]) for line in position.free])
+    logits = lines[0, position.free, 0] - shares.log()
+    return dict(zip(position.free, logits.softmax(0).tolist(), strict=True))
 
 
 def timer(model: Path, positions: list[Position], seconds: float) -> searches.Timer:
     """Positions a second on one thread, at the best batch size, with the inputs made beforehand."""
     torch.set_num_threads(1)
-    network = Network(model, positions[0].ends)
+    network = Network(model)
     inputs = [torch.stack(part) for part in zip(*map(Position.inputs, positions), strict=True)]
 
     def trial(size: int) -> searches.Timer:

@@ -17,4 +17,4 @@ pub use row_file::{RowWriter, read_rows};
 pub use source::{Found, Source};
 pub use suites::{SUITES, Suite};
 pub use survey::Survey;
-pub use window::{Example, Packed, Window};
+pub use window::{Example, LineFacts, Packed, Window};

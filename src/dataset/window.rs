@@ -3,21 +3,26 @@
 use std::collections::VecDeque;
 
 use super::Row;
-use crate::game::{Board, LineSet, Margin, Position};
+use crate::game::{Board, LineSet, Margin, Position, Side};
 
 /// What the network is to say about a position.
 pub struct Example {
-    /// The score plays no part.
     pub position: Position,
     pub margin: Margin,
-    /// A share for each free line, lowest first.
-    pub policy: Vec<f32>,
-    /// The exact margin of each free line, where that is known.
-    pub line_margins: Option<Vec<Margin>>,
+    pub lines: LineFacts,
 }
 
-/// Rows end to end: the board, a flag for exact rows, the margin, the free lines as bits, and a byte for
-/// each free line. In an exact row that byte is the boxes that the line loses, otherwise its weight.
+/// A number for each free line, lowest first.
+#[derive(Debug, PartialEq)]
+pub enum LineFacts {
+    /// Of a search's visits.
+    Shares(Vec<f32>),
+    /// From the solver.
+    Margins(Vec<Margin>),
+}
+
+/// Rows end to end: the board, a flag for exact rows, the margin, the mover's boxes, the free lines as bits, and
+/// a byte for each free line. In an exact row that byte is the boxes that the line loses, otherwise its weight.
 #[derive(Default)]
 pub struct Packed {
     bytes: Vec<u8>,
@@ -51,21 +56,28 @@ impl Packed {
         self.starts.push(self.bytes.len());
         self.bytes.extend([board.width() as u8, board.height() as u8, row.margins.is_some().into()]);
         self.bytes.extend((margin as i16).to_le_bytes());
+        self.bytes.extend((position.score()[0] as u16).to_le_bytes());
         self.bytes.extend(position.free().to_bytes(board).chain(per_line));
         true
     }
 
     fn get(&self, index: usize) -> Example {
-        let (head, rest) = self.bytes[self.starts[index]..].split_at(5);
+        let (head, rest) = self.bytes[self.starts[index]..].split_at(7);
         let board = Board::new(head[0].into(), head[1].into()).expect("packed from a real board");
         let margin = Margin::from(i16::from_le_bytes([head[3], head[4]]));
         let (free, rest) = rest.split_at(board.line_count().div_ceil(8));
         let position = Position::unscored(board, LineSet::from_bytes(free));
-        let (per_line, is_exact) = (rest[..position.free_count()].iter(), head[2] == 1);
-        let weights = per_line.clone().map(|&byte| if is_exact { f32::from(byte == 0) } else { byte.into() });
-        let sum: f32 = weights.clone().sum();
-        let line_margins = is_exact.then(|| per_line.map(|&lost| margin - 2 * Margin::from(lost)).collect());
-        Example { position, margin, policy: weights.map(|weight| weight / sum).collect(), line_margins }
+        let held = usize::from(u16::from_le_bytes([head[5], head[6]]));
+        let position =
+            position.with_score([held, position.score()[1] - held], Side::A).expect("a real score");
+        let per_line = rest[..position.free_count()].iter();
+        let lines = if head[2] == 1 {
+            LineFacts::Margins(per_line.map(|&lost| margin - 2 * Margin::from(lost)).collect())
+        } else {
+            let sum: f32 = per_line.clone().map(|&weight| f32::from(weight)).sum();
+            LineFacts::Shares(per_line.map(|&weight| f32::from(weight) / sum).collect())
+        };
+        Example { position, margin, lines }
     }
 }
 
@@ -126,14 +138,16 @@ mod tests {
         let lines: Vec<Line> = rows[0].position().free_lines().collect();
         (rows[0].margins, rows[0].policy) = (None, Some(vec![(lines[2], 0.75), (lines[0], 0.25)]));
         let packed = pack(&rows);
-        assert_eq!(packed.get(0).policy[..4], [0.25, 0.0, 0.75, 0.0]);
         for (at, row) in rows.iter().enumerate() {
-            let example = packed.get(at);
-            assert_eq!((example.position.free(), Some(example.margin)), (row.position().free(), row.margin));
-            assert_eq!(
-                example.line_margins,
-                row.margins.as_ref().map(|all| all.iter().map(|m| m.1).collect())
-            );
+            let Example { position, margin, lines } = packed.get(at);
+            assert_eq!((position.free(), position.score()), (row.position().free(), row.position().score()));
+            assert_eq!(Some(margin), row.margin);
+            match (lines, &row.margins) {
+                (LineFacts::Shares(shares), None) => assert_eq!(shares[..4], [0.25, 0.0, 0.75, 0.0]),
+                (lines, known) => {
+                    assert_eq!(lines, LineFacts::Margins(known.iter().flatten().map(|m| m.1).collect()))
+                }
+            }
         }
     }
 

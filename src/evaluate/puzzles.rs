@@ -50,13 +50,6 @@ impl Puzzle {
         Some(Puzzle { row, answers })
     }
 
-    /// A stricter puzzle: only the best margin will do. `None` if every candidate has it.
-    pub(crate) fn for_best_margin(row: Row) -> Option<Puzzle> {
-        let answers = row.best_lines();
-        let is_open = Candidates::of(row.position(), true).lines().any(|line| !answers.contains(&line));
-        is_open.then_some(Puzzle { row, answers })
-    }
-
     /// Whether `line` is an answer, or equal to one.
     pub fn is_solved_by(&self, line: Line) -> bool {
         Candidates::of(self.row.position(), true)

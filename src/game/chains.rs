@@ -22,10 +22,6 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub fn is_loop(&self) -> bool {
-        self.ends[0] == End::Loop
-    }
-
     /// Whoever opens a long chain or a loop lets the other player keep control.
     pub fn is_long(&self) -> bool {
         self.boxes >= 3
@@ -90,7 +86,8 @@ mod tests {
     fn finds_a_loop_and_a_chain() {
         // A loop of four on the left of a 3x2 board, and a chain of two on the right.
         let chains = position("3x2:0,1,3,5,6,10,12,13,14,15").chains();
-        let found: Vec<_> = chains.iter().map(|chain| (chain.boxes, chain.is_loop())).collect();
+        let found: Vec<_> =
+            chains.iter().map(|chain| (chain.boxes, chain.ends[0] == super::End::Loop)).collect();
         assert_eq!(found, [(2, false), (4, true)]);
     }
 }

@@ -18,7 +18,7 @@ pub mod testing;
 
 pub use board::{Board, Cell, Dot, Line};
 pub use candidates::{Candidates, Offer};
-pub use chains::{Chain, End};
+pub use chains::End;
 pub use line_set::LineSet;
 pub use position::{Position, Side};
 pub use record::Game;

@@ -4,19 +4,19 @@ use anyhow::Result;
 use tch::{TchError, Tensor};
 
 use super::device::{explain, prepare_thread};
-use super::forward::{forward, to_numbers, to_tensors};
+use super::forward::{Tape, Weights, forward, to_numbers, to_tensors};
 use super::{Backend, Batch, Model, Precision, Shape};
 use crate::game::Position;
 use crate::search::{Evaluation, Evaluator, MARGIN_BINS, possible_bins};
 
 const SETTING: &str = "selfplay.parallel or --threads";
 /// On a CPU, larger batches no longer fit its cache, and are slower.
-const CPU_BOXES: usize = 1024;
+const CPU_BOXES: usize = 1536;
 
 /// One thread's copy of a model, on a device.
 pub struct NetworkEvaluator {
     shape: Shape,
-    weights: Vec<Tensor>,
+    weights: Weights,
     backend: Backend,
 }
 
@@ -24,6 +24,7 @@ impl NetworkEvaluator {
     pub fn new(model: &Model, backend: Backend) -> Result<NetworkEvaluator> {
         prepare_thread();
         let weights = to_tensors(model.shape, &model.weights, backend.device, backend.kind());
+        let weights = weights.and_then(|tensors| Weights::new(&tensors));
         Ok(NetworkEvaluator {
             shape: model.shape,
             weights: weights.map_err(|e| explain(&e, SETTING))?,
@@ -40,12 +41,16 @@ impl NetworkEvaluator {
     pub fn run(&self, batch: &Batch) -> Result<Vec<f32>> {
         let run = || -> Result<_, TchError> {
             let (graph, _) = batch.graph.to_device(&[], self.backend.device, self.backend.kind())?;
-            let outputs = forward(&self.weights, &graph, |_| ())?;
-            let logits = outputs.lines.f_select(1, 0)?.f_narrow(0, 0, batch.lines as i64)?;
+            let outputs = forward(&self.weights, &graph, &mut Tape(None))?;
+            let logits = outputs.options.f_select(1, 0)?.f_narrow(0, 0, batch.options as i64)?;
             let margins = outputs.margins.f_narrow(0, 0, batch.positions as i64)?.f_view([-1])?;
             to_numbers(&Tensor::f_cat(&[logits, margins], 0)?)
         };
-        run().map_err(|error| explain(&error, SETTING))
+        let numbers = run().map_err(|error| explain(&error, SETTING))?;
+        // The lines of an option share its chance.
+        let share = |lines: u16| if lines > 1 { f32::from(lines).ln() } else { 0.0 };
+        let lines = batch.lines.iter().map(|&(option, lines)| numbers[option] - share(lines));
+        Ok(lines.chain(numbers[batch.options..].iter().copied()).collect())
     }
 
     fn evaluate_batch(&self, positions: &[Position], evaluations: &mut Vec<Evaluation>) -> Result<()> {

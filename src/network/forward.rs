@@ -1,8 +1,8 @@
 //! The forward pass.
 //!
-//! Boxes exchange messages only through free lines, so the network sees chains directly, is the same under
-//! every mirror and turn of the board, and serves every board with one set of weights. Messages are sums,
-//! not means: the game is about counting.
+//! Nodes exchange messages only along links, so the network is the same under every mirror and turn of the
+//! board, and serves every board with one set of weights. Messages are sums, not means: the game is about
+//! counting. The position has numbers of its own, in which it weighs up what all its nodes say.
 
 use tch::{Device, Kind, TchError, Tensor};
 
@@ -10,9 +10,13 @@ use super::Shape;
 use super::batch::Graph;
 use super::sums::Sums;
 
+/// For each option: the logit of its prior, a logit for having the best margin, and its margin.
+/// Only fitting asks for the last two, since the network learns more from them than from who wins.
+pub const OPTION_OUTPUTS: usize = 3;
+
 pub struct Outputs {
-    /// `[free lines, 2]`: each line's logit, and its margin in units of [`super::loss::MARGIN_UNIT`].
-    pub lines: Tensor,
+    /// `[options, OPTION_OUTPUTS]`
+    pub options: Tensor,
     /// `[positions, MARGIN_BINS]`: logits, not yet masked.
     pub margins: Tensor,
 }
@@ -38,67 +42,105 @@ pub fn to_numbers(tensor: &Tensor) -> Result<Vec<f32>, TchError> {
     Ok(numbers)
 }
 
-/// Tensors in the order of [`Shape::parts`]: the embeddings, four for each layer, and the heads.
-pub(super) type Weights<'a> = (&'a [Tensor; 2], &'a [[Tensor; 4]], &'a [Tensor; 7]);
-
-pub(super) fn split(weights: &[Tensor]) -> Result<Weights<'_>, TchError> {
-    let parts = weights.split_first_chunk().and_then(|(embed, rest)| Some((embed, rest.split_last_chunk()?)));
-    let (embed, (layers, heads)) = parts.ok_or_else(|| TchError::Shape("too few weights".into()))?;
-    Ok((embed, layers.as_chunks().0, heads))
+/// One layer's share of the tensors.
+pub(super) struct Layer {
+    /// `whole`, `bias`, `up` and `down`.
+    pub node: [Tensor; 4],
+    /// `bias`, `up` and `down`.
+    pub position: [Tensor; 3],
 }
 
-/// The rows of a layer's `up` that take a box and its neighbours, and those that take the far ends of chains.
-pub(super) fn split_up(up: &Tensor) -> Result<[Tensor; 2], TchError> {
-    let width = up.size2()?.0 / 3;
-    Ok([up.f_narrow(0, 0, 2 * width)?, up.f_narrow(0, 2 * width, width)?])
+/// The tensors, in the order of [`Shape::parts`].
+pub(super) struct Weights {
+    pub embed: [Tensor; 3],
+    pub layers: Vec<Layer>,
+    pub option: [Tensor; 6],
+    pub margin: [Tensor; 3],
 }
 
-/// Each row of `x` scaled to a mean square of 1, and the length that it had.
-///
-/// That is RMS normalisation. libtorch's kernel for weights does it seven times as fast as its layer norm.
-fn normalise(x: &Tensor, length: &Tensor) -> Result<(Tensor, Tensor), TchError> {
-    Tensor::f_internal_weight_norm_interface(x, length, 0)
-}
-
-/// `keep` is shown what [`super::backward::backward`] needs, which takes it back in the opposite order.
-pub(super) fn forward(
-    weights: &[Tensor],
-    graph: &Graph<Sums>,
-    mut keep: impl FnMut(&[&Tensor]),
-) -> Result<Outputs, TchError> {
-    let ([embed_box, embed_position], layers, heads) = split(weights)?;
-    let [whole, line_bias, end, line_out, margin_up, margin_bias, margin_out] = heads;
-
-    // [nodes, width]
-    let mut x = graph.node_owners.of(&graph.positions.of(embed_position)?)?;
-    x = x.f_add_(&graph.boxes.of(embed_box)?)?;
-    let (nodes, width) = x.size2()?;
-    let length = Tensor::f_full([nodes, 1], (width as f64).sqrt(), (x.f_kind()?, x.device()))?;
-    for [pooled, bias, up, down] in layers {
-        let (y, lengths) = normalise(&x, &length)?;
-        // [nodes, 2 width]: a box, and its neighbours.
-        let near = graph.near.of(&y)?.f_view([nodes, 2 * width])?;
-        // [1 + positions, width] and [far lists, width]. Nodes share these, so each is multiplied just once.
-        let (sum, far) = (graph.members.of(&y)?, graph.far.of(&y)?);
-        let [up_near, up_far] = split_up(up)?;
-        let contexts = Tensor::f_cat(&[bias.f_addmm(&sum, pooled)?, far.f_mm(&up_far)?], 0)?;
-        // [nodes, 2 width]
-        let hidden = graph.contexts.of(&contexts)?.f_addmm_(&near, &up_near)?.f_relu_()?;
-        keep(&[&x, &lengths, &near, &far, &sum, &hidden]);
-        x = x.f_addmm(&hidden, down)?;
+impl Weights {
+    /// They share their numbers with `tensors`.
+    pub fn new(tensors: &[Tensor]) -> Result<Weights, TchError> {
+        let mut tensors: Vec<Tensor> = tensors.iter().map(Tensor::shallow_clone).collect();
+        let (margin, option) = (take_last(&mut tensors)?, take_last(&mut tensors)?);
+        let (stacks, mut layers) = (take_last::<7>(&mut tensors)?, Vec::new());
+        for layer in 0..stacks[0].size()[0] {
+            // An `up` is stored as a matrix for each of its inputs.
+            let of_layer = |stack: &Tensor| stack.f_get(layer)?.f_view([-1, stack.size()[stack.dim() - 1]]);
+            let mut tensors = stacks.iter().map(of_layer).collect::<Result<_, _>>()?;
+            layers.push(Layer { position: take_last(&mut tensors)?, node: take_last(&mut tensors)? });
+        }
+        Ok(Weights { embed: take_last(&mut tensors)?, layers, option, margin })
     }
-    let (y, lengths) = normalise(&x, &length)?;
-    let sum = graph.members.of(&y)?;
-    // [free lines, width]
-    let mut lines = graph.line_owners.of(&line_bias.f_addmm(&sum, whole)?)?;
-    let lines = lines.f_add_(&graph.line_ends.of(&y.f_mm(end)?)?)?.f_relu_()?;
-    // [1 + positions, 2 width]
-    let margins = margin_bias.f_addmm(&sum, margin_up)?.f_relu_()?;
-    keep(&[&x, &lengths, &length, &y, &sum, &lines, &margins]);
-    // A product with just two columns is far slower than two with one.
-    let column = |at| lines.f_mv(&line_out.f_select(1, at)?.f_contiguous()?);
-    Ok(Outputs {
-        lines: Tensor::f_stack(&[column(0)?, column(1)?], 0)?.f_tr()?,
-        margins: margins.f_slice(0, 1, None, 1)?.f_mm(margin_out)?,
-    })
+}
+
+pub(super) fn take_last<const N: usize>(tensors: &mut Vec<Tensor>) -> Result<[Tensor; N], TchError> {
+    let last = tensors.split_off(tensors.len().saturating_sub(N));
+    last.try_into().map_err(|_| TchError::Shape("too few tensors".into()))
+}
+
+/// What [`super::backward::backward`] needs of the forward pass. It takes it back in the opposite order.
+pub(super) struct Tape(pub Option<Vec<Tensor>>);
+
+impl Tape {
+    fn keep(&mut self, tensors: &[&Tensor]) {
+        self.0.iter_mut().for_each(|kept| kept.extend(tensors.iter().map(|tensor| tensor.shallow_clone())));
+    }
+
+    /// Each row of `x` scaled to a mean square of 1.
+    ///
+    /// That is RMS normalisation. libtorch's kernel for weights does it seven times as fast as its layer norm.
+    fn normalise(&mut self, x: &Tensor) -> Result<Tensor, TchError> {
+        let (rows, width) = x.size2()?;
+        let length = Tensor::f_full([rows, 1], (width as f64).sqrt(), (x.f_kind()?, x.device()))?;
+        let (y, old_lengths) = Tensor::f_internal_weight_norm_interface(x, &length, 0)?;
+        self.keep(&[x, &length, &old_lengths]);
+        Ok(y)
+    }
+}
+
+/// Each layer adds to `node_sums` and `position_sums`. `nodes` and `positions` are those, normalised.
+pub(super) fn forward(weights: &Weights, graph: &Graph<Sums>, tape: &mut Tape) -> Result<Outputs, TchError> {
+    let [embed_node, embed_option, embed_position] = &weights.embed;
+    // [positions, width] and [nodes, width]
+    let mut position_sums = graph.positions.of(embed_position)?;
+    let mut node_sums = graph.nodes.of(embed_node)?.f_add_(&graph.node_owners.of(&position_sums)?)?;
+    let (mut nodes, mut positions) = (tape.normalise(&node_sums)?, tape.normalise(&position_sums)?);
+
+    for layer in &weights.layers {
+        let [whole, bias, up, down] = &layer.node;
+        // [nodes, 3 width], then [nodes, 2 width]
+        let heard = graph.heard.of(&nodes)?.f_view([nodes.size2()?.0, -1])?;
+        let hidden =
+            graph.node_owners.of(&bias.f_addmm(&positions, whole)?)?.f_addmm_(&heard, up)?.f_relu_()?;
+        tape.keep(&[&positions, &heard, &hidden]);
+        node_sums = node_sums.f_addmm(&hidden, down)?;
+        nodes = tape.normalise(&node_sums)?;
+
+        let [bias, up, down] = &layer.position;
+        // Both [positions, 2 width]
+        let heard = Tensor::f_cat(&[&positions, &graph.members.of(&nodes)?], 1)?;
+        let hidden = bias.f_addmm(&heard, up)?.f_relu_()?;
+        tape.keep(&[&heard, &hidden]);
+        position_sums = position_sums.f_addmm(&hidden, down)?;
+        positions = tape.normalise(&position_sums)?;
+    }
+
+    let [end, whole, bias, up, down, option_out] = &weights.option;
+    // [options, width]
+    let mut option_sums =
+        graph.options.of(embed_option)?.f_add_(&graph.option_ends.of(&nodes.f_mm(end)?)?)?;
+    let option_sums = option_sums.f_add_(&graph.option_owners.of(&positions.f_mm(whole)?)?)?;
+    let options = tape.normalise(&option_sums)?;
+    let hidden = bias.f_addmm(&options, up)?.f_relu_()?;
+    let verdicts = option_sums.f_addmm(&hidden, down)?.f_relu_()?;
+
+    let [bias, up, margin_out] = &weights.margin;
+    // [positions, 2 width]
+    let margins = bias.f_addmm(&positions, up)?.f_relu_()?;
+    tape.keep(&[&nodes, &positions, &options, &hidden, &verdicts, &margins]);
+    // A product with so few columns is far slower than one for each.
+    let columns = option_out.f_tr()?.f_contiguous()?.f_unbind(0)?;
+    let columns = columns.iter().map(|column| verdicts.f_mv(column)).collect::<Result<Vec<_>, _>>()?;
+    Ok(Outputs { options: Tensor::f_stack(&columns, 0)?.f_tr()?, margins: margins.f_mm(margin_out)? })
 }

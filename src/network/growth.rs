@@ -14,22 +14,22 @@ impl Model {
             "a network can only grow: keep network.features, and at least the width {width} and {layers} layers"
         );
         let mut grown = Model { training: self.training.clone(), ..Model::untrained(shape, rng) };
-        let old: Vec<_> = self.shape.parts().into_iter().zip(&self.weights).collect();
-        for (part, numbers) in shape.parts().iter().zip(&mut grown.weights) {
-            let role = part.name.rsplit('.').next().unwrap_or_default();
-            // What writes to a box's numbers or to an output starts silent. The rest stays random, so it can learn.
-            if ["box", "position", "down", "out"].contains(&role) {
+        let old = self.shape.parts().into_iter().zip(&self.weights);
+        for ((part, numbers), (old_part, old_numbers)) in
+            shape.parts().iter().zip(&mut grown.weights).zip(old)
+        {
+            let (group, role) = part.name.split_once('.').unwrap_or_default();
+            // What writes to a sum or an output starts silent. The rest stays random, so that it can learn.
+            if group == "embed" || ["down", "out", "end"].contains(&role) || part.name == "option.whole" {
                 numbers.fill(0.0);
             }
-            let Some((old_part, old_numbers)) = old.iter().find(|(old, _)| old.name == part.name) else {
-                continue;
-            };
-            // With zeros beside them, a box's old numbers come out of normalisation larger.
-            let reads_a_box = ["pooled", "up", "whole", "end"].contains(&role);
-            let scale = if reads_a_box { (width as f32 / shape.width as f32).sqrt() } else { 1.0 };
-            let [columns, old_columns] = [part, old_part].map(|part| part.shape[part.shape.len() - 1]);
-            for (row, old_row) in old_numbers.chunks(old_columns).enumerate() {
-                let row = if reads_a_box { row / width * shape.width + row % width } else { row };
+            // With zeros beside them, the old numbers come out of normalisation larger.
+            let reads_normalised = ["up", "whole", "end"].contains(&role);
+            let scale = if reads_normalised { (width as f32 / shape.width as f32).sqrt() } else { 1.0 };
+            let [[rows, columns], [old_rows, old_columns]] =
+                [part, &old_part].map(|part| part.shape.last_chunk().copied().unwrap_or([1, part.shape[0]]));
+            for (at, old_row) in old_numbers.chunks(old_columns).enumerate() {
+                let row = at / old_rows * rows + at % old_rows;
                 numbers[row * columns..].iter_mut().zip(old_row).for_each(|(new, old)| *new = scale * old);
             }
         }

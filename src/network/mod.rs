@@ -13,6 +13,7 @@ mod loss;
 mod model;
 mod optimiser;
 mod sums;
+mod targets;
 mod tensor_file;
 
 #[cfg(test)]
@@ -24,4 +25,4 @@ pub use evaluator::NetworkEvaluator;
 pub use learner::{FitSettings, Learner};
 pub use loss::Losses;
 pub use model::{Model, Shape, Training};
-pub use tensor_file::Newer;
+pub use tensor_file::OtherVersion;

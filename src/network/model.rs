@@ -8,7 +8,8 @@ use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use super::features;
-use super::tensor_file::{self, Newer, TensorFile};
+use super::forward::OPTION_OUTPUTS;
+use super::tensor_file::{self, OtherVersion, TensorFile};
 use crate::base::files;
 use crate::base::words::within;
 use crate::search::MARGIN_BINS;
@@ -20,7 +21,7 @@ const VERSION: u64 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shape {
-    /// The numbers that stand for a box.
+    /// The numbers that stand for a node.
     pub width: usize,
     pub layers: usize,
     /// Whether it is told about chains, regions and parities, or only the rules.
@@ -29,7 +30,7 @@ pub struct Shape {
 
 /// One tensor of the network.
 pub(super) struct Part {
-    pub name: String,
+    pub name: &'static str,
     pub shape: Vec<usize>,
     /// Of its first, random values.
     deviation: f32,
@@ -44,38 +45,40 @@ impl Shape {
     }
 
     /// The tensors, in the order in which the forward pass uses them. Matrices are `[inputs, outputs]`.
+    /// Those of the layers are stacked, so that the optimiser steps them all at once.
     pub(super) fn parts(self) -> Vec<Part> {
-        let (width, inner) = (self.width, 2 * self.width);
-        let other = |name: &str, shape: &[usize], deviation| Part {
-            name: name.into(),
+        let (width, inner, layers) = (self.width, 2 * self.width, self.layers);
+        let other = |name, shape: &[usize], deviation| Part {
+            name,
             shape: shape.into(),
             deviation,
             is_hidden: false,
         };
-        let hidden = |name: &str, inputs: usize, outputs: usize, gain: f32| Part {
+        let hidden = |name, shape: &[usize], gain: f32| Part {
             is_hidden: true,
-            ..other(name, &[inputs, outputs], gain / (inputs as f32).sqrt())
+            ..other(name, shape, gain / (shape[shape.len() - 2] as f32).sqrt())
         };
-        let mut parts = vec![
-            other("embed.box", &[features::BOX_FEATURES, width], 0.2),
-            other("embed.position", &[features::POSITION_FEATURES, width], 0.02),
-        ];
-        for layer in 0..self.layers {
-            parts.push(hidden(&format!("layer{layer}.pooled"), width, inner, 0.2));
-            parts.push(other(&format!("layer{layer}.bias"), &[inner], 0.0));
-            parts.push(hidden(&format!("layer{layer}.up"), 3 * width, inner, 0.6));
-            parts.push(hidden(&format!("layer{layer}.down"), inner, width, 0.4));
-        }
-        parts.extend([
-            hidden("line.whole", width, width, 0.2),
-            other("line.bias", &[width], 0.0),
-            hidden("line.end", width, width, 0.7),
-            other("line.out", &[width, 2], 0.02),
-            hidden("margin.up", width, inner, 0.4),
+        vec![
+            other("embed.node", &[features::NODE_FEATURES, width], 0.15),
+            other("embed.option", &[features::OPTION_FEATURES, width], 0.1),
+            other("embed.position", &[features::POSITION_FEATURES, width], 0.03),
+            hidden("node.whole", &[layers, width, inner], 0.2),
+            other("node.bias", &[layers, inner], 0.0),
+            hidden("node.up", &[layers, 3, width, inner], 0.35),
+            hidden("node.down", &[layers, inner, width], 0.4),
+            other("position.bias", &[layers, inner], 0.0),
+            hidden("position.up", &[layers, 2, width, inner], 0.4),
+            hidden("position.down", &[layers, inner, width], 0.4),
+            hidden("option.end", &[width, width], 0.7),
+            hidden("option.whole", &[width, width], 0.2),
+            other("option.bias", &[inner], 0.0),
+            hidden("option.up", &[width, inner], 0.7),
+            hidden("option.down", &[inner, width], 0.4),
+            other("option.out", &[width, OPTION_OUTPUTS], 0.015),
             other("margin.bias", &[inner], 0.0),
+            hidden("margin.up", &[width, inner], 0.5),
             other("margin.out", &[inner, MARGIN_BINS], 0.01),
-        ]);
-        parts
+        ]
     }
 }
 
@@ -105,7 +108,9 @@ pub(super) struct Header {
 impl Header {
     pub fn check(&self) -> Result<()> {
         let found = self.features_version;
-        ensure!(found <= features::VERSION, Newer(format!("its input features are version {found}")));
+        let sign = format!("its input features are version {found}");
+        ensure!(found <= features::VERSION, OtherVersion::Newer(sign));
+        ensure!(found == features::VERSION, OtherVersion::Unreleased(sign));
         self.network.check()
     }
 }
@@ -160,8 +165,7 @@ impl Model {
         let header: Header = file.header()?;
         header.check()?;
         let parts = header.network.parts();
-        let weights =
-            parts.iter().map(|part| file.numbers(&part.name, &part.shape)).collect::<Result<_>>()?;
+        let weights = parts.iter().map(|part| file.numbers(part.name, &part.shape)).collect::<Result<_>>()?;
         ensure!(
             file.len() == parts.len(),
             "it has {} tensors, but its header describes {}",
@@ -181,7 +185,7 @@ impl Model {
         let tensors = parts
             .iter()
             .zip(&self.weights)
-            .map(|(part, numbers)| (part.name.clone(), &part.shape[..], &numbers[..]));
+            .map(|(part, numbers)| (part.name.to_owned(), &part.shape[..], &numbers[..]));
         tensor_file::to_bytes(&header(FORMAT, VERSION, self.shape, &self.training), tensors)
     }
 }

@@ -2,7 +2,7 @@
 
 use tch::{TchError, Tensor};
 
-const MUON_MOMENTUM: f64 = 0.95;
+const MUON_MOMENTUM: f64 = 0.9;
 const ADAM_BETAS: [f64; 2] = [0.9, 0.99];
 
 /// What is the same for every tensor in a step.
@@ -30,6 +30,7 @@ pub struct Parameter {
 impl Parameter {
     pub fn update(&mut self, gradient: &Tensor, step: Step) -> Result<(), TchError> {
         let _no_grad = tch::no_grad_guard();
+        let gradient = &gradient.f_view_as(&self.weights)?;
         let mut change =
             if self.is_hidden { self.muon(gradient)? } else { self.adam(gradient, step.number)? };
         let _ = self
@@ -43,7 +44,7 @@ impl Parameter {
         let _ = self.momentum.f_lerp_(gradient, 1.0 - MUON_MOMENTUM)?;
         let nesterov = gradient.f_lerp(&self.momentum, MUON_MOMENTUM)?;
         // This gives the change the size that AdamW's would have, so one rate serves both.
-        let larger_side = gradient.size().into_iter().max().unwrap_or(1);
+        let larger_side = sides(gradient).into_iter().max().unwrap_or(1);
         orthogonalise(&nesterov)?.f_mul_scalar(0.2 * (larger_side as f64).sqrt())
     }
 
@@ -56,18 +57,23 @@ impl Parameter {
     }
 }
 
-/// Brings every singular value of a matrix close to 1, by five Newton-Schulz steps.
-pub fn orthogonalise(matrix: &Tensor) -> Result<Tensor, TchError> {
+/// Brings the singular values of each matrix in a stack close to 1, by four Newton-Schulz steps.
+pub fn orthogonalise(stack: &Tensor) -> Result<Tensor, TchError> {
     const POLYNOMIAL: [f64; 3] = [3.4445, -4.7750, 2.0315];
-    if matrix.size()[0] > matrix.size()[1] {
-        return orthogonalise(&matrix.f_tr()?)?.f_tr();
+    let [rows, columns] = sides(stack);
+    if rows > columns {
+        return orthogonalise(&stack.f_mt()?)?.f_mt();
     }
     let [a, b, c] = POLYNOMIAL;
-    let mut x = matrix.f_div(&matrix.f_norm()?.f_add_scalar(1e-7)?)?;
-    for _ in 0..5 {
-        let gram = x.f_mm(&x.f_tr()?)?;
-        let factor = gram.f_mul_scalar(b)?.f_addmm_(&gram.f_mul_scalar(c)?, &gram)?;
-        x = x.f_mul_scalar(a)?.f_addmm_(&factor, &x)?;
+    let mut x = stack.f_reshape([-1, rows, columns])?;
+    x = x.f_div(&x.f_norm_scalaropt_dim(2, [1, 2], true)?.f_add_scalar(1e-7)?)?;
+    for _ in 0..4 {
+        let gram = x.f_bmm(&x.f_mt()?)?;
+        x = x.f_baddbmm(&gram.f_baddbmm(&gram, &gram, b, c)?, &x, a, 1.0)?;
     }
-    Ok(x)
+    x.f_reshape(stack.size())
+}
+
+fn sides(stack: &Tensor) -> [i64; 2] {
+    stack.size().last_chunk().copied().unwrap_or([1, 1])
 }

@@ -55,7 +55,9 @@ impl<'a> TensorFile<'a> {
         let found = header["version"].as_u64().context("its header has no version")?;
         ensure!(
             found <= version,
-            Newer(format!("its format is version {found}, and this dotzero reads up to {version}"))
+            OtherVersion::Newer(format!(
+                "its format is version {found}, and this dotzero reads up to {version}"
+            ))
         );
         Ok(TensorFile { tensors: SafeTensors::deserialize(bytes).map_err(unreadable)?, header })
     }
@@ -86,14 +88,23 @@ impl<'a> TensorFile<'a> {
     }
 }
 
-/// The error for a file from a later release, which must never be taken for a damaged one.
+/// The error for a file from another version of the program, which must never be taken for a damaged one.
 #[derive(Debug)]
-pub struct Newer(pub String);
+pub enum OtherVersion {
+    Newer(String),
+    Unreleased(String),
+}
 
-impl std::fmt::Display for Newer {
+impl std::fmt::Display for OtherVersion {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "it is from a newer dotzero: {}; upgrade to open it", self.0)
+        match self {
+            OtherVersion::Newer(sign) => write!(f, "it is from a newer dotzero: {sign}; upgrade to open it"),
+            OtherVersion::Unreleased(sign) => write!(
+                f,
+                "it is from before any release: {sign}; `dotzero fit` can make a new model from its run's datasets"
+            ),
+        }
     }
 }
 
-impl std::error::Error for Newer {}
+impl std::error::Error for OtherVersion {}

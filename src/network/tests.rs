@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -7,9 +7,9 @@ use tch::{Kind, Tensor};
 use super::*;
 use crate::base::stop::Stop;
 use crate::base::testing::skip;
-use crate::dataset::{Example, Packed, Row, Window};
+use crate::dataset::{Example, LineFacts, Packed, Row, Window};
 use crate::game::testing::{BruteForce, board, random_position};
-use crate::game::{Candidates, Game, Line, Position};
+use crate::game::{Candidates, Game, Line, Offer, Position};
 use crate::search::{Evaluator, MARGIN_BINS};
 use crate::stats::Rng;
 
@@ -48,7 +48,9 @@ fn every_symmetry_maps_outputs_as_it_maps_lines() {
         let (lines, margins) = plain.split_at(position.free_count());
         assert!(position.free_count() < 10 || lines.iter().any(|logit| (logit - lines[0]).abs() > 0.05));
         for symmetry in position.board().symmetries() {
+            let score = [position.mover(), position.mover().other()].map(|side| position.boxes_of(side));
             let image = Position::unscored(position.board(), symmetry.free_lines(&position));
+            let image = image.with_score(score, position.mover()).unwrap();
             let mirrored = outputs(Backend::CPU, &[image]);
             let by_line: HashMap<Line, f32> = image.free_lines().zip(mirrored.iter().copied()).collect();
             assert_close(
@@ -68,6 +70,34 @@ fn a_position_gets_the_same_answer_alone_as_among_other_boards() {
     let (lines, margins): (Vec<_>, Vec<_>) =
         alone.iter().map(|all| all.split_at(all.len() - MARGIN_BINS)).unzip();
     assert_close(&outputs(Backend::CPU, &positions), &[lines.concat(), margins.concat()].concat(), 1e-4);
+}
+
+#[test]
+fn lines_that_share_an_option_are_worth_the_same_where_nothing_is_on_offer() {
+    let (truth, mut layout) = (BruteForce::new(board("3x2")), layout::Layout::default());
+    for position in truth.positions(1).skip(1).filter(|position| position.offer() == Offer::Nothing) {
+        layout.read(&position, true);
+        let mut margins = HashMap::new();
+        for line in position.free_lines() {
+            let margin = truth.line_margin(&position, line);
+            assert_eq!(*margins.entry(layout.option(line)).or_insert(margin), margin, "{position:?}");
+        }
+        // Otherwise the network could not tell two candidates apart.
+        let options: HashSet<_> =
+            Candidates::of(&position, true).lines().map(|line| layout.option(line)).collect();
+        assert_eq!(options.len(), Candidates::of(&position, true).len(), "{position:?}");
+    }
+}
+
+#[test]
+fn the_lead_changes_the_priors_but_not_the_margin() {
+    let behind = mixed_positions()[4];
+    let closed = behind.board().box_count() - behind.open_boxes();
+    let [ahead, behind] =
+        [[closed, 0], [0, closed]].map(|score| behind.with_score(score, behind.mover()).unwrap());
+    let [ahead, behind] = [ahead, behind].map(|position| outputs(Backend::CPU, &[position]));
+    let lines = ahead.len() - MARGIN_BINS;
+    assert!(ahead[..lines] != behind[..lines] && ahead[lines..] == behind[lines..]);
 }
 
 #[test]
@@ -91,7 +121,7 @@ fn a_grown_network_gives_the_same_answers_and_its_new_parts_learn() {
 fn padding_changes_no_answer() {
     let (network, positions) = (NetworkEvaluator::new(&model(), Backend::CPU).unwrap(), mixed_positions());
     let padded = Batch::new(&positions, true).padded();
-    assert!(padded.graph.positions.len() == 32 && padded.graph.boxes.len().is_multiple_of(128));
+    assert!(padded.graph.positions.len() == 32 && padded.graph.nodes.len().is_multiple_of(64));
     assert_close(&outputs(Backend::CPU, &positions), &network.run(&padded).unwrap(), 1e-5);
 }
 
@@ -136,11 +166,12 @@ fn a_damaged_foreign_or_mismatched_file_is_refused_by_name() {
         (good[..good.len() - 1].to_vec(), "cut off"),
         ([&[0xff; 8], &good[8..]].concat(), "not a safetensors file"),
         (foreign, "another program"),
-        (edited(r#"width\":24"#, r#"width\":25"#), "`embed.box` has the shape [175, 24], not [175, 25]"),
-        (edited(r#"layers\":2"#, r#"layers\":3"#), "`layer2.pooled` is missing"),
-        (edited(r#"layers\":2"#, r#"layers\":1"#), "its header describes"),
+        (edited(r#"width\":24"#, r#"width\":25"#), "`embed.node` has the shape [233, 24], not [233, 25]"),
+        (edited(r#"layers\":2"#, r#"layers\":3"#), "`node.whole` has the shape [2, 24, 48], not [3, 24, 48]"),
+        (edited("margin.out", "margin.owt"), "`margin.out` is missing"),
         (edited(r#""version\":1"#, r#""version\":2"#), "newer dotzero"),
-        (edited(r#"features_version\":1"#, r#"features_version\":2"#), "newer dotzero"),
+        (edited(r#"features_version\":2"#, r#"features_version\":3"#), "newer dotzero"),
+        (edited(r#"features_version\":2"#, r#"features_version\":1"#), "before any release"),
         (edited("F32", "I32"), "not F32"),
         ([&good[..good.len() - 4], &f32::NAN.to_le_bytes()].concat(), "not finite"),
         (learner(Backend::CPU).checkpoint().unwrap(), "checkpoint"),
@@ -222,7 +253,7 @@ fn fit(
     learner.fit(window, batches(steps), &FIT, threads, &Stop::default())
 }
 
-/// The share of fresh positions where both the first choice and the margin are right.
+/// The share of fresh positions where the first choice keeps the outcome and the margin is right.
 fn accuracy(model: &Model, truth: &BruteForce) -> f64 {
     let positions: Vec<Position> = choices(truth, 2).take(400).collect();
     let evaluations = NetworkEvaluator::new(model, Backend::CPU).unwrap().evaluate(&positions).unwrap();
@@ -233,7 +264,9 @@ fn accuracy(model: &Model, truth: &BruteForce) -> f64 {
             .zip(evaluation.priors(&candidates))
             .max_by(|a, b| a.1.total_cmp(&b.1))
             .unwrap();
-        [truth.line_margin(position, line), evaluation.margin()] == [truth.margin(position); 2]
+        let outcome = |margin: i32| (position.lead() + margin).signum();
+        outcome(truth.line_margin(position, line)) == outcome(truth.margin(position))
+            && evaluation.margin() == truth.margin(position)
     });
     right.count() as f64 / positions.len() as f64
 }
@@ -285,13 +318,11 @@ fn sharing_a_batch_and_feeding_a_device_take_the_same_steps() {
 fn the_written_backward_pass_gives_the_gradients_of_autograd() {
     let example = |position: Position| {
         let (lines, margin) = (position.free_count(), position.open_boxes() as i32 % 2);
-        let line_margins = Some((0..lines as i32).map(|line| line % 7 - 3).collect());
-        Example {
-            position,
-            margin,
-            policy: (0..lines).map(|line| f32::from(line == 1)).collect(),
-            line_margins,
-        }
+        let lines = match lines % 3 {
+            0 => LineFacts::Shares((0..lines).map(|line| f32::from(line == 1)).collect()),
+            _ => LineFacts::Margins((0..lines as i32).map(|line| margin - 2 * (line % 4)).collect()),
+        };
+        Example { position, margin, lines }
     };
     let lesson = loss::Lesson::new(SHAPE, &mixed_positions().into_iter().map(example).collect::<Vec<_>>());
     let weights = forward::to_tensors(SHAPE, &model().weights, tch::Device::Cpu, Kind::Float).unwrap();
@@ -300,8 +331,8 @@ fn the_written_backward_pass_gives_the_gradients_of_autograd() {
     let (found, _) = lesson.gradients_on_cpu(&weights, 20).unwrap();
     assert_eq!(found.len(), expected.len());
     for ((found, expected), part) in found.iter().zip(expected).zip(SHAPE.parts()) {
-        let error = ((found - &expected).norm() / expected.norm()).double_value(&[]);
-        assert!(error < 1e-4 && found.size() == expected.size(), "{}: {error}", part.name);
+        let error = ((found.view_as(&expected) - &expected).norm() / expected.norm()).double_value(&[]);
+        assert!(error < 1e-4, "{}: {error}", part.name);
     }
 }
 

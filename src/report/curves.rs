@@ -81,7 +81,7 @@ pub fn all(runs: &[Run]) -> Result<String> {
     };
     Ok(format!(
         r#"<p class="note">Scores are those of the network alone, with no search or solver. Accuracy is how often its
-first choice has the best margin. Bands are 95 % intervals; Elo's is that of one generation's match.</p><div class="plots">{}</div>"#,
+first choice keeps the best outcome. Bands are 95 % intervals; Elo's is that of one generation's match.</p><div class="plots">{}</div>"#,
         plots.into_iter().map(figure).collect::<String>()
     ))
 }

@@ -1,16 +1,16 @@
-//! Remembers evaluations, since many orders of moves lead to the same free lines.
+//! Remembers evaluations, since many orders of moves lead to the same position.
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::evaluation::ask;
 use super::{Evaluation, Evaluator};
-use crate::game::{Board, LineSet, Position};
+use crate::game::Position;
 
 /// About how much memory each half may take.
 const HALF_BYTES: usize = 12 << 20;
 
-type Half = FxHashMap<(Board, LineSet), u32>;
+type Half = FxHashMap<Position, u32>;
 
 /// An evaluator with a memory of bounded size. When the newer half is full, the older one is forgotten.
 pub struct Cache {
@@ -28,8 +28,9 @@ impl Cache {
     }
 
     pub fn get(&self, position: &Position) -> Option<&Evaluation> {
-        let key = (position.board(), *position.free());
-        self.halves.iter().find_map(|(indices, evaluations)| Some(&evaluations[*indices.get(&key)? as usize]))
+        self.halves
+            .iter()
+            .find_map(|(indices, evaluations)| Some(&evaluations[*indices.get(position)? as usize]))
     }
 
     /// Evaluates a batch, and gives `each` the index and evaluation of every position.
@@ -48,7 +49,7 @@ impl Cache {
     }
 
     fn remember(&mut self, position: &Position, evaluation: Evaluation) {
-        self.bytes += size_of::<(LineSet, Evaluation)>() + size_of::<f32>() * position.board().line_count();
+        self.bytes += size_of::<(Position, Evaluation)>() + size_of::<f32>() * position.board().line_count();
         if self.bytes > HALF_BYTES {
             self.halves.swap(0, 1);
             self.halves[0].0.clear();
@@ -56,7 +57,7 @@ impl Cache {
             self.bytes = 0;
         }
         let (indices, evaluations) = &mut self.halves[0];
-        indices.insert((position.board(), *position.free()), evaluations.len() as u32);
+        indices.insert(*position, evaluations.len() as u32);
         evaluations.push(evaluation);
     }
 }

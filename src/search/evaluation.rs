@@ -15,8 +15,6 @@ const MARGIN_SHARE: f32 = 0.15;
 /// Judges positions for the search. The network is one; you can write your own.
 pub trait Evaluator {
     /// One evaluation for each position, in order. None of the positions is over.
-    ///
-    /// Go by the free lines alone: evaluations are reused for positions that differ only in score.
     fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>>;
 }
 

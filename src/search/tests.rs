@@ -131,11 +131,13 @@ fn a_position_with_one_candidate_costs_no_evaluation() {
 }
 
 #[test]
-fn the_cache_goes_by_the_free_lines_and_stays_bounded() {
+fn the_cache_tells_scores_apart_and_stays_bounded() {
     let mut cache = Cache::new(Box::new(Scripted(knows_nothing)), true);
     let (first, mut rng) = (position("2x2:0,2,3,5,11"), Rng::seeded(5));
     cache.evaluate(&[first], |_, _| ()).unwrap();
-    assert!(cache.get(&position("2x2:11,0,2,3,5")).is_some() && cache.get(&position("2x2:0")).is_none());
+    assert!(cache.get(&position("2x2:5,3,2,0,11")).is_some() && cache.get(&position("2x2:0")).is_none());
+    // The same lines, but the other player has the box.
+    assert!(cache.get(&position("2x2:11,0,2,3,5")).is_none());
     let many: Vec<Position> = (0..8000).map(|_| random_position(board("20x20"), 30, &mut rng)).collect();
     cache.evaluate(&many, |_, _| ()).unwrap();
     assert!(cache.get(&first).is_none() && cache.get(&many[7000]).is_some());

@@ -102,7 +102,7 @@ impl Graph {
         }
         let mut unseen = *rest.free();
         let mut lines: Vec<Line> = rest.free_lines().collect();
-        lines.sort_by_key(|&line| distance_from_centre(rest.board(), line));
+        lines.sort_by_cached_key(|&line| distance_from_centre(rest.board(), line));
         for (line, centrality) in lines.into_iter().zip(0..) {
             if unseen.contains(line) {
                 let chain = rest.chain(line, |_, side| unseen.remove(side));

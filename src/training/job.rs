@@ -12,7 +12,7 @@ use super::shard::write_shard;
 use super::{Settings, ShardPlayers};
 use crate::base::stop::Stop;
 use crate::dataset::JsonRows;
-use crate::network::{Backend, Model, Newer};
+use crate::network::{Backend, Model, OtherVersion};
 use crate::solver::Table;
 
 const VERSION: u64 = 1;
@@ -51,7 +51,7 @@ impl ShardJob {
         let no_job = "this is no job; give one of the rows that `dotzero train --external` prints";
         ensure!(rows.advance()?, no_job);
         let version = rows.get::<Value>()?["dotzero_job_version"].as_u64().context(no_job)?;
-        ensure!(version <= VERSION, Newer(format!("the job's format is version {version}")));
+        ensure!(version <= VERSION, OtherVersion::Newer(format!("the job's format is version {version}")));
         let job: ShardJob = rows.get()?;
         job.settings.check()?;
         let shards = job.settings.shards();

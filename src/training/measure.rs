@@ -65,7 +65,7 @@ fn draw_position(board: Board, solver: &mut Solver, rng: &mut Rng, stop: &Stop) 
         let mut row = Row::new(game);
         row.set_margins(solver.margins(row.position(), stop)?);
         if board.line_count() > 12
-            && let Some(puzzle) = Puzzle::for_best_margin(row)
+            && let Some(puzzle) = Puzzle::from_row(row)
         {
             return Ok(Some(puzzle.row));
         }
@@ -86,7 +86,7 @@ impl Exam {
             board.symmetries().map(|symmetry| (board, symmetry.free_lines(position))).collect::<Vec<_>>()
         };
         let held_out = rows.iter().flat_map(|row| images(row.position())).collect();
-        Exam { puzzles: rows.into_iter().filter_map(Puzzle::for_best_margin).collect(), held_out }
+        Exam { puzzles: rows.into_iter().filter_map(Puzzle::from_row).collect(), held_out }
     }
 
     /// Whether training must not see this position.

@@ -113,7 +113,7 @@ impl Overrides {
         // A generation should take seconds on any board. A searched game costs far more than a solved one.
         let lines = asked.boards.iter().map(|board| board.line_count()).max().unwrap_or(0);
         let smaller = (60.0 / lines as f64).min(1.0);
-        let scale = if asked.reach().is_off() { smaller.powi(3) / 8.0 } else { smaller.powi(2) };
+        let scale = if asked.reach().is_off() { smaller.powi(3) / 16.0 } else { smaller.powi(2) };
         defaults.selfplay.games = ((defaults.selfplay.games as f64 * scale) as usize).max(8);
         defaults.evaluate.games =
             (defaults.evaluate.games as f64 * smaller.powi(2) / 2.0).ceil() as usize * 2;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Metrics, Overrides, Settings};
 use crate::base::files::{self, UNFINISHED};
 use crate::dataset::JsonRows;
-use crate::network::Newer;
+use crate::network::OtherVersion;
 
 const VERSION: u32 = 1;
 const STATE: &str = "run.json";
@@ -101,7 +101,7 @@ impl RunFolder {
         let fields: serde_json::Value = serde_json::from_slice(&bytes).with_context(foreign)?;
         let version = fields["dotzero_run_version"].as_u64().with_context(foreign)?;
         if version > VERSION.into() {
-            return Err(Newer(format!("its format is version {version}")))
+            return Err(OtherVersion::Newer(format!("its format is version {version}")))
                 .context(format!("cannot open the run {}", path.display()));
         }
         State::deserialize(fields).map(Some).with_context(foreign)

@@ -14,12 +14,14 @@ use crate::base::stop::Stop;
 use crate::dataset::{Row, RowWriter, Work};
 use crate::game::Board;
 use crate::network::{Backend, Model};
-use crate::player::{Driver, Kind, Player, Spec};
+use crate::player::{Driver, Kind, Player, Reach, Spec};
 use crate::solver::Table;
 use crate::stats::Rng;
 
 /// The share of searched games that the network opens itself. The others are opened by rule.
 const OWN_OPENINGS: f64 = 0.5;
+/// The steps of difficulty by which the solver's reach grows during the exact generations.
+const RISE: u64 = 3;
 const LARGEST_SMALL_SIDE: usize = 5;
 
 /// The players of a generation's games.
@@ -39,7 +41,7 @@ impl ShardPlayers {
     ) -> ShardPlayers {
         let with_model = |spec| Player::new(spec, Some((model.clone(), backend)), table.clone());
         let mut player = with_model(settings.spec());
-        player.reach = settings.reach();
+        player.reach = reach(settings, model.training.stage);
         let opener = with_model(Spec {
             temperature: Some(1.0),
             reduce: settings.selfplay.reduce,
@@ -112,6 +114,13 @@ fn plan(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> Plan {
     Plan { board, start, sloppy_opening: !rng.random_bool(OWN_OPENINGS), ..whole }
 }
 
+/// A young network learns more from many easy rows than from a few hard ones, which cost as much.
+fn reach(settings: &Settings, stage: u32) -> Reach {
+    let (full, all) = (settings.reach(), u64::from(settings.selfplay.exact_generations));
+    let steps = (RISE * all.saturating_sub(stage.into())).div_ceil(all.max(1)) as usize;
+    Reach { difficulty: full.difficulty.map(|most| most.saturating_sub(steps).max(1)), ..full }
+}
+
 /// How many lines before the solver's reach a game may start.
 pub(super) fn earliest_start(settings: &Settings, stage: u32, board: Board) -> usize {
     let generations = stage.saturating_add(1).saturating_sub(settings.selfplay.exact_generations);
@@ -123,6 +132,12 @@ pub(super) fn earliest_start(settings: &Settings, stage: u32, board: Board) -> u
 mod tests {
     use super::*;
     use crate::player::Task;
+
+    #[test]
+    fn the_solvers_reach_rises_to_its_setting() {
+        let found = [0, 7, 8, 23, 24, u32::MAX].map(|stage| reach(&Settings::default(), stage).difficulty);
+        assert_eq!(found, [15, 15, 16, 17, 18, 18].map(Some));
+    }
 
     #[test]
     fn starts_move_from_the_solvers_reach_to_the_empty_board() {

@@ -13,7 +13,7 @@ use crate::base::files;
 use crate::base::stop::Stop;
 use crate::base::threads::Job;
 use crate::dataset::{RowWriter, Window, read_rows};
-use crate::network::{Backend, Learner, Model, Newer};
+use crate::network::{Backend, Learner, Model, OtherVersion};
 use crate::solver::Table;
 use crate::stats::Rng;
 use crate::training::measure::{Exam, draw_positions};
@@ -148,7 +148,7 @@ fn newest_checkpoint(
         let path = folder.checkpoint(generation);
         match Learner::from_checkpoint(&path, backend) {
             Ok(learner) => return Ok(Some((generation, learner))),
-            Err(error) if error.is::<Newer>() => return Err(error),
+            Err(error) if error.is::<OtherVersion>() => return Err(error),
             Err(error) => {
                 folder.set_aside(&path)?;
                 report(Event::Remark(format!(

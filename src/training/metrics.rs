@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// The generations that must all fail to beat an earlier one before a run is said to have stalled.
 const PATIENCE: usize = 6;
+/// A rise in accuracy that is not likely to be chance.
+const CLEAR_RISE: f64 = 0.02;
 
 /// docs/formats.md says what each field means.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -55,11 +57,19 @@ fn trend(rows: &[Metrics]) -> Trend {
     // One match in forty looks worse by chance, so it takes two.
     if last(2, |[_, high]| high < 0.5) {
         Trend::Worse
-    } else if last(PATIENCE, |[low, _]| low <= 0.5) {
+    } else if last(PATIENCE, |[low, _]| low <= 0.5)
+        && accuracy_gain(rows).is_none_or(|gain| gain < CLEAR_RISE)
+    {
         Trend::Stalled
     } else {
         Trend::Fine
     }
+}
+
+/// Over the earlier generation. While a run learns only endgames, its matches cannot show how it improves.
+fn accuracy_gain(rows: &[Metrics]) -> Option<f64> {
+    let last = rows.last()?;
+    Some(last.accuracy? - rows.iter().find(|row| row.generation == last.earlier_generation)?.accuracy?)
 }
 
 /// What to tell the user when the last row turns the run for the worse.
@@ -99,6 +109,21 @@ mod tests {
         assert!(stalled.contains("stopped improving"));
         let [(3, worse)] = &warnings(&[0.8, 0.3, 0.2, 0.2])[..] else { panic!() };
         assert!(worse.contains("become worse"));
+    }
+
+    #[test]
+    fn a_run_whose_accuracy_rises_has_not_stalled() {
+        let run = |rise: f64| {
+            let row = |generation| Metrics {
+                generation,
+                earlier_generation: earlier(generation),
+                accuracy: Some(0.5 + rise * f64::from(generation)),
+                interval_against_earlier: Some([0.4, 0.6]),
+                ..Metrics::default()
+            };
+            trend(&(1..=10).map(row).collect::<Vec<_>>())
+        };
+        assert_eq!([0.0, 0.01].map(run), [Trend::Stalled, Trend::Fine]);
     }
 
     #[test]

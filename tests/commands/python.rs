@@ -50,6 +50,6 @@ fn pandas_loads_a_shard_and_safetensors_a_model() {
     run_example(
         &sandbox,
         "from safetensors",
-        "assert header['network']['width'] == 8 and weights['layer0.up'].shape == (24, 16)",
+        "assert header['network']['width'] == 8 and weights['node.up'].shape == (1, 3, 8, 16)",
     );
 }

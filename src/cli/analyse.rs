@@ -111,7 +111,7 @@ fn print_json(tree: &Tree, seconds: f64) -> Result<()> {
     });
     say_json(&json!({
         "best": ranked[0].0.line, "value": tree.value(), "sims": tree.sims(), "seconds": seconds,
-        "main_line": tree.main_line().0, "lines": lines.collect::<Vec<_>>(),
+        "main_line": tree.main_line(), "lines": lines.collect::<Vec<_>>(),
     }))
 }
 
@@ -144,6 +144,6 @@ fn print_table(tree: &Tree, game: &Game, seconds: f64) -> Result<()> {
         tree.value(),
         counted(tree.sims(), "simulation")
     ))?;
-    let (main_line, _) = tree.main_line();
+    let main_line = tree.main_line();
     if main_line.is_empty() { Ok(()) } else { say(format!("Main line: {}", joined(main_line, " "))) }
 }

@@ -36,6 +36,8 @@ pub struct Fields {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<Vec<(TypedLine, f32)>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub search_value: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub shard_work: Option<Work>,
 }
 

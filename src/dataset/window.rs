@@ -5,10 +5,14 @@ use std::collections::VecDeque;
 use super::Row;
 use crate::game::{Board, LineSet, Margin, Position, Side};
 
+const NO_VALUE: i8 = i8::MIN;
+
 /// What the network is to say about a position.
 pub struct Example {
     pub position: Position,
     pub margin: Margin,
+    /// The mover's value, if there is a better guess than the margin gives.
+    pub value: Option<f32>,
     pub lines: LineFacts,
 }
 
@@ -21,8 +25,8 @@ pub enum LineFacts {
     Margins(Vec<Margin>),
 }
 
-/// Rows end to end: the board, a flag for exact rows, the margin, the mover's boxes, the free lines as bits, and
-/// a byte for each free line. In an exact row that byte is the boxes that the line loses, otherwise its weight.
+/// Rows end to end: the board, a flag for exact rows, the margin, the mover's boxes, the value, the free lines
+/// as bits, and a byte for each free line. In an exact row that byte is the boxes that the line loses, otherwise its weight.
 #[derive(Default)]
 pub struct Packed {
     bytes: Vec<u8>,
@@ -57,12 +61,14 @@ impl Packed {
         self.bytes.extend([board.width() as u8, board.height() as u8, row.margins.is_some().into()]);
         self.bytes.extend((margin as i16).to_le_bytes());
         self.bytes.extend((position.score()[0] as u16).to_le_bytes());
+        let value = row.value.filter(|_| !row.exact);
+        self.bytes.push(value.map_or(NO_VALUE, |value| (value * 127.0).round() as i8) as u8);
         self.bytes.extend(position.free().to_bytes(board).chain(per_line));
         true
     }
 
     fn get(&self, index: usize) -> Example {
-        let (head, rest) = self.bytes[self.starts[index]..].split_at(7);
+        let (head, rest) = self.bytes[self.starts[index]..].split_at(8);
         let board = Board::new(head[0].into(), head[1].into()).expect("packed from a real board");
         let margin = Margin::from(i16::from_le_bytes([head[3], head[4]]));
         let (free, rest) = rest.split_at(board.line_count().div_ceil(8));
@@ -77,7 +83,8 @@ impl Packed {
             let sum: f32 = per_line.clone().map(|&weight| f32::from(weight)).sum();
             LineFacts::Shares(per_line.map(|&weight| f32::from(weight) / sum).collect())
         };
-        Example { position, margin, lines }
+        let value = Some(head[7] as i8).filter(|&byte| byte != NO_VALUE).map(|byte| f32::from(byte) / 127.0);
+        Example { position, margin, value, lines }
     }
 }
 
@@ -137,11 +144,16 @@ mod tests {
         let mut rows = rows();
         let lines: Vec<Line> = rows[0].position().free_lines().collect();
         (rows[0].margins, rows[0].policy) = (None, Some(vec![(lines[2], 0.75), (lines[0], 0.25)]));
+        (rows[0].exact, rows[0].value, rows[1].value) = (false, Some(-1.0), Some(0.0));
         let packed = pack(&rows);
         for (at, row) in rows.iter().enumerate() {
-            let Example { position, margin, lines } = packed.get(at);
+            let Example { position, margin, value, lines } = packed.get(at);
             assert_eq!((position.free(), position.score()), (row.position().free(), row.position().score()));
-            assert_eq!(Some(margin), row.margin);
+            assert_eq!(
+                (Some(margin), value),
+                (row.margin, (at == 0).then_some(-1.0)),
+                "a proof outranks a value"
+            );
             match (lines, &row.margins) {
                 (LineFacts::Shares(shares), None) => assert_eq!(shares[..4], [0.25, 0.0, 0.75, 0.0]),
                 (lines, known) => {

@@ -178,7 +178,7 @@ fn think(player: &Player, mut desk: Desk, inbox: &Receiver<Order>, mut rng: Rng,
 
 /// The score is the mover's value in thousandths.
 fn info(tree: &Tree, began: Instant) -> String {
-    let (mut lines, _) = tree.main_line();
+    let mut lines = tree.main_line();
     if lines.is_empty() {
         lines.extend(tree.policy().first().map(|best| best.0));
     }

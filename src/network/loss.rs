@@ -4,17 +4,17 @@ use tch::{Device, Kind, Reduction, TchError, Tensor};
 
 use super::backward::backward;
 use super::batch::Graph;
-use super::forward::{Outputs, Tape, Weights, forward};
+use super::forward::{Outputs, Tape, Weights, forward, take_last};
 use super::sums::Sums;
 use super::targets::{Target, targets};
 use super::{Batch, Shape};
 use crate::dataset::Example;
-use crate::search::{MARGIN_BINS, margin_bin, possible_bins};
+use crate::search::{MARGIN_BINS, margin_bin, possible_bins, worth};
 
 /// Boxes to one unit of an option's margin output.
 const MARGIN_UNIT: f32 = 4.0;
-/// The weights of the policy's loss, the margin's, that of the best margins and that of all margins.
-const WEIGHTS: [f64; 4] = [1.0, 0.6, 1.0, 4.0];
+/// The weights of the policy's loss, the margin's, the value's, that of the best margins and that of all margins.
+const WEIGHTS: [f64; 5] = [1.0, 0.6, 1.0, 1.0, 4.0];
 /// Added to a logit to rule it out.
 const MASKED: f32 = -1e4;
 
@@ -57,12 +57,14 @@ impl Lesson {
                 ]);
             }
         }
-        // Then for each position its margin's bin, and a mask of the bins.
-        for example in examples {
-            let mut mask = [MASKED; MARGIN_BINS];
-            possible_bins(&example.position).for_each(|(bin, _)| mask[bin] = 0.0);
-            numbers.push(margin_bin(example.margin) as f32);
-            numbers.extend(mask);
+        // Then for each position its margin's bin, its value, a mask of the bins, and their worth.
+        for &Example { position, margin, value, .. } in examples {
+            let (mut mask, mut worths) = ([MASKED; MARGIN_BINS], [0.0; MARGIN_BINS]);
+            for (bin, margin) in possible_bins(&position) {
+                (mask[bin], worths[bin]) = (0.0, worth(position.lead() + margin));
+            }
+            numbers.extend([margin_bin(margin) as f32, value.unwrap_or(worths[margin_bin(margin)])]);
+            numbers.extend(mask.into_iter().chain(worths));
         }
         Lesson { batch, targets: numbers, widest: widest as i64 }
     }
@@ -126,13 +128,17 @@ impl Lesson {
         let (policy, best) = (cross_entropy(output(0)?, column(1)?)?, cross_entropy(output(1)?, column(2)?)?);
         let misses = output(2)?.f_smooth_l1_loss(&column(3)?, Reduction::None, 0.5)?.f_dot(&column(4)?)?;
 
-        let bins = of_positions.f_narrow(1, 0, 1)?.f_to_kind(Kind::Int64)?;
-        let masked = outputs.margins.f_add(&of_positions.f_slice(1, 1, None, 1)?)?;
+        let [bin, value, mask, worths] = take_last(
+            &mut of_positions.f_split_with_sizes([1, 1, MARGIN_BINS as i64, MARGIN_BINS as i64], 1)?,
+        )?;
+        let log_chances = outputs.margins.f_add(&mask)?.f_log_softmax(1, Kind::Float)?;
         let margin =
-            masked.f_log_softmax(1, Kind::Float)?.f_gather(1, &bins, false)?.f_sum(Kind::Float)?.f_neg()?;
+            log_chances.f_gather(1, &bin.f_to_kind(Kind::Int64)?, false)?.f_sum(Kind::Float)?.f_neg()?;
+        let expected = log_chances.f_exp()?.f_mul(&worths)?.f_sum_dim_intlist(1, true, Kind::Float)?;
+        let value = expected.f_mse_loss(&value, Reduction::Sum)?;
 
         let shown = Tensor::f_stack(&[&policy, &margin], 0)?.f_detach()?;
-        let mut parts = [policy, margin, best, misses].into_iter().zip(WEIGHTS);
+        let mut parts = [policy, margin, value, best, misses].into_iter().zip(WEIGHTS);
         let total = parts
             .try_fold(Tensor::f_zeros([0; 0], (Kind::Float, targets.device()))?, |total, (part, weight)| {
                 total.f_add(&part.f_mul_scalar(weight)?)

@@ -61,7 +61,8 @@ mod tests {
     fn the_prior_goes_to_the_lines_that_win_and_else_to_the_best_margin() {
         let priors = |margins: [Margin; 4]| {
             let (margin, lines) = (margins[0], LineFacts::Margins(margins.into()));
-            let found = targets(&Example { position: position("1x1"), margin, lines }, &[7, 8, 9, 7]);
+            let found =
+                targets(&Example { position: position("1x1"), margin, value: None, lines }, &[7, 8, 9, 7]);
             assert_eq!(found.iter().map(|target| target.best).collect::<Vec<_>>(), [1.0, 0.0, 0.0]);
             found.iter().map(|target| (100.0 * target.prior).round()).collect::<Vec<_>>()
         };

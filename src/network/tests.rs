@@ -266,7 +266,8 @@ fn accuracy(model: &Model, truth: &BruteForce) -> f64 {
             .unwrap();
         let outcome = |margin: i32| (position.lead() + margin).signum();
         outcome(truth.line_margin(position, line)) == outcome(truth.margin(position))
-            && evaluation.margin() == truth.margin(position)
+            // With a lead that the true margin just keeps or just overturns, the value must say so.
+            && [1, -1].iter().all(|&end| evaluation.value(end - truth.margin(position)) * end as f32 > 0.0)
     });
     right.count() as f64 / positions.len() as f64
 }
@@ -322,7 +323,7 @@ fn the_written_backward_pass_gives_the_gradients_of_autograd() {
             0 => LineFacts::Shares((0..lines).map(|line| f32::from(line == 1)).collect()),
             _ => LineFacts::Margins((0..lines as i32).map(|line| margin - 2 * (line % 4)).collect()),
         };
-        Example { position, margin, lines }
+        Example { position, margin, value: (margin == 0).then_some(0.3), lines }
     };
     let lesson = loss::Lesson::new(SHAPE, &mixed_positions().into_iter().map(example).collect::<Vec<_>>());
     let weights = forward::to_tensors(SHAPE, &model().weights, tch::Device::Cpu, Kind::Float).unwrap();

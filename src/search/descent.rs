@@ -69,7 +69,6 @@ impl Tree {
     pub fn apply(&mut self, leaf: &Leaf, evaluation: &Evaluation) {
         let (mover, lead) = (leaf.position.mover(), leaf.position.lead());
         self.expand(leaf.node, leaf.candidates.lines().zip(evaluation.priors(&leaf.candidates)));
-        self.nodes[leaf.node as usize].guess = Value::new(mover, lead + evaluation.margin());
         self.back_up(leaf.node, Some(Value::new(mover, evaluation.value(lead))));
     }
 
@@ -151,7 +150,6 @@ impl Tree {
     /// Ends a simulation at a position whose margin is known.
     fn settle(&mut self, id: NodeId, position: &Position, margin: Margin) {
         let (mover, lead) = (position.mover(), position.lead() + margin);
-        self.nodes[id as usize].guess = Value::new(mover, lead);
         self.back_up(id, Some(Value::new(mover, worth(lead))));
         if self.rules.prove {
             self.prove(id, Value::new(mover, Bounds::exactly(lead)));
@@ -192,8 +190,7 @@ impl Tree {
             node.ending = Value::new(node.mover, bounds);
             if let Some(outcome) = bounds.outcome() {
                 let sure = if outcome == Outcome::Loss { bounds.high } else { bounds.low };
-                (node.value, node.guess) =
-                    (Value::new(node.mover, worth(sure)), Value::new(node.mover, sure));
+                node.value = Value::new(node.mover, worth(sure));
             }
             if id == ROOT {
                 return;

@@ -86,16 +86,6 @@ impl Evaluation {
         let margins = (-WIDEST..).zip(self.chances).filter(|&(_, chance)| chance > 0.0);
         margins.map(|(margin, chance)| chance * worth(lead + margin)).sum()
     }
-
-    /// The median margin.
-    pub(crate) fn margin(&self) -> Margin {
-        let mut below = 0.0;
-        let passes_half = |chance: &f32| {
-            below += chance;
-            below >= 0.5
-        };
-        self.chances.iter().position(passes_half).map_or(0, |bin| bin as Margin - WIDEST)
-    }
 }
 
 /// Asks an evaluator, and holds it to its promise.
@@ -111,7 +101,7 @@ pub(super) fn ask(evaluator: &mut dyn Evaluator, positions: &[Position]) -> Resu
 }
 
 /// The value of a game that ends with this lead.
-pub(super) fn worth(lead: Margin) -> f32 {
+pub fn worth(lead: Margin) -> f32 {
     (1.0 - MARGIN_SHARE) * lead.signum() as f32 + MARGIN_SHARE * lead as f32 / (lead.abs() as f32 + 4.0)
 }
 

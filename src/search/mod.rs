@@ -20,7 +20,7 @@ mod tests;
 
 pub use cache::Cache;
 pub use descent::{Leaf, Next};
-pub use evaluation::{Evaluation, Evaluator, MARGIN_BINS, margin_bin, possible_bins};
+pub use evaluation::{Evaluation, Evaluator, MARGIN_BINS, margin_bin, possible_bins, worth};
 pub use result::{Branch, choose};
 pub use rollout::{Rollouts, playout};
 pub use tree::{Rules, Tree};

@@ -7,6 +7,9 @@ use super::tree::{NodeId, ROOT, Tree, UNPROVEN};
 use crate::game::{Bounds, Line, Margin, Outcome};
 use crate::stats::Rng;
 
+/// In [`Tree::improved_policy`], what a difference of 1 in value adds to a logit.
+const SHARPNESS: f32 = 10.0;
+
 /// A candidate as the search sees it, from the view of the player who would draw it.
 #[derive(Clone, Debug)]
 pub struct Branch {
@@ -72,8 +75,8 @@ impl Tree {
         self.node(ROOT).value.seen_by(self.position.mover())
     }
 
-    /// The best line of each node in turn, with the forced captures, and the margin expected at its end.
-    pub fn main_line(&self) -> (Vec<Line>, Margin) {
+    /// The best line of each node in turn, with the forced captures.
+    pub fn main_line(&self) -> Vec<Line> {
         let (mut id, mut lines) = (ROOT, Vec::new());
         while let Some(&Branch { line, child: Some(child), value: Some(_), .. }) =
             self.branches_of(id).first()
@@ -82,24 +85,44 @@ impl Tree {
             lines.extend(self.forced_before(child));
             id = child;
         }
-        (lines, self.node(id).guess.seen_by(self.position.mover()) - self.position.lead())
+        lines
     }
 
-    /// The root's candidates with their shares of the visits, best first. Before any visit the priors
-    /// stand in. Lines that a proof shows to be worse than another get nothing.
-    pub fn policy(&self) -> Vec<(Line, f32)> {
+    /// The root's candidates, best first, less those that a proof shows to be worse than another.
+    fn contenders(&self) -> Vec<Branch> {
         let mut branches = self.branches();
-        let Some(best) = branches.first().cloned() else { return Vec::new() };
+        let Some(best) = branches.first().cloned() else { return branches };
         let is_settled = self.node(ROOT).is_settled();
         branches.retain(|b| b.standing() == best.standing() && (!is_settled || b.proven() == best.proven()));
-        let weight = |branch: &Branch| match best.visits {
-            _ if is_settled => 1.0,
-            0 => branch.prior.max(f32::MIN_POSITIVE),
-            _ => branch.visits as f32,
-        };
-        let sum: f32 = branches.iter().map(weight).sum();
-        branches.iter().map(|branch| (branch.line, weight(branch) / sum)).collect()
+        branches
     }
+
+    /// The contenders' shares of the visits, best first. Before any visit the priors stand in.
+    pub fn policy(&self) -> Vec<(Line, f32)> {
+        let branches = self.contenders();
+        shares(&branches, |branch| match branches[0].visits {
+            _ if self.node(ROOT).is_settled() => 1.0,
+            0 => branch.prior,
+            _ => branch.visits as f32,
+        })
+    }
+
+    /// The contenders' priors, shifted toward the better values, as in Gumbel AlphaZero.
+    /// A few dozen visits over as many lines say too little to learn from their counts.
+    pub fn improved_policy(&self) -> Vec<(Line, f32)> {
+        shares(&self.contenders(), |branch| {
+            let gain = branch.value.map_or(0.0, |value| value - self.value());
+            // A value that rests on few visits is believed only in part.
+            let belief = branch.proven().map_or(1.0 - 1.0 / (1 + branch.visits) as f32, |_| 1.0);
+            branch.prior * (SHARPNESS * belief * gain).exp()
+        })
+    }
+}
+
+fn shares(branches: &[Branch], weight: impl Fn(&Branch) -> f32) -> Vec<(Line, f32)> {
+    let sum: f32 = branches.iter().map(&weight).sum();
+    let share = |branch| if sum.is_normal() { weight(branch) / sum } else { 1.0 / branches.len() as f32 };
+    branches.iter().map(|branch| (branch.line, share(branch))).collect()
 }
 
 /// Draws from a policy that is sorted best first, with its shares raised to `1 / temperature`.

@@ -106,12 +106,12 @@ fn a_tree_is_kept_from_move_to_move() {
     let mut rollouts = Rollouts(Rng::seeded(4));
     let mut tree = Tree::new(position("3x3:0,1,3,8,9,12,20"), PLAIN);
     grow(&mut tree, &mut rollouts, 3000).unwrap();
-    let (best, (main_line, _)) = (tree.branches().remove(0), tree.main_line());
+    let (best, main_line) = (tree.branches().remove(0), tree.main_line());
     let mut next = tree.position().after(best.line);
     next.take_forced(|_| ());
     let mut kept = tree.advance_to(next);
     assert_eq!(kept.sims(), best.visits - 1);
-    assert!(kept.main_line().0.len() > 2 && main_line.ends_with(&kept.main_line().0));
+    assert!(kept.main_line().len() > 2 && main_line.ends_with(&kept.main_line()));
     grow(&mut kept, &mut rollouts, 4000).unwrap();
     assert_eq!(kept.branches().iter().map(|branch| branch.visits).sum::<u32>(), 4000);
     assert!(

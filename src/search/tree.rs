@@ -56,8 +56,6 @@ pub(super) struct Node {
     pub value: Value<f32>,
     /// What is proven of the lead at the end of the game.
     pub ending: Value<Bounds>,
-    /// That lead, as the evaluator guessed it.
-    pub guess: Value<Margin>,
 }
 
 impl Node {
@@ -73,7 +71,6 @@ impl Node {
             waiting: 0,
             value: Value::new(mover, 0.0),
             ending: Value::new(mover, UNPROVEN),
-            guess: Value::new(mover, position.lead()),
         }
     }
 

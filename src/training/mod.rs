@@ -1,6 +1,7 @@
 //! Training: self-play, fitting and measuring, generation after generation. Start reading at `trainer`.
 
 mod fit_files;
+mod hindsight;
 mod job;
 mod measure;
 mod metrics;

@@ -4,10 +4,12 @@ use anyhow::Result;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
+use super::hindsight::{Opinion, look_back};
 use crate::base::stop::Stopped;
 use crate::dataset::{Row, Work};
-use crate::game::{Board, Candidates, Game, Line, Margin, Value};
+use crate::game::{Board, Candidates, Game, Line};
 use crate::player::{Kind, Player, Task, Turn, sloppy_line};
+use crate::search::{Branch, Tree};
 use crate::solver::Solver;
 use crate::stats::Rng;
 
@@ -26,8 +28,8 @@ const EASY: usize = 8;
 pub enum Start {
     /// When this many lines are free.
     Left(usize),
-    /// This many lines before the solver's reach.
-    BeforeReach(usize),
+    /// Before the solver's reach: `share` of the way back to the empty board, or of `most` lines if that is less.
+    BeforeReach { most: usize, share: f64 },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +40,7 @@ pub struct Plan {
     pub start: Start,
     /// Open by rule, with stray lines, instead of by the driver's opener.
     pub sloppy_opening: bool,
-    /// Stray from the solver's lines, thin out easy rows, and correct margins for exploration.
+    /// Stray from the solver's lines, thin out easy rows, and give searched rows their best targets.
     pub for_training: bool,
 }
 
@@ -47,8 +49,7 @@ pub struct SelfPlay<'p> {
     player: &'p Player,
     game: Game,
     is_opening: bool,
-    /// Each with the lead at the end, if what the game reached says nothing about it.
-    rows: Vec<(Row, Option<Value<Margin>>)>,
+    rows: Vec<(Row, Option<Opinion>)>,
     pub work: Work,
 }
 
@@ -71,14 +72,15 @@ impl<'p> SelfPlay<'p> {
         match self.plan.start {
             Start::Left(lines) => self.is_opening = position.free_count() > lines,
             // Where the reach lies is known only once the game is there, so it goes there and steps back.
-            Start::BeforeReach(lines)
+            Start::BeforeReach { most, share }
                 if position.is_over() || self.player.reach.covers_root(position, 1.0) =>
             {
                 self.is_opening = false;
-                let kept = self.game.moves().len().saturating_sub(lines);
+                let drawn = self.game.moves().len();
+                let kept = drawn - (share * most.min(drawn) as f64).ceil() as usize;
                 self.game = self.game.first(kept).unwrap_or(Game::new(self.plan.board));
             }
-            Start::BeforeReach(_) => {}
+            Start::BeforeReach { .. } => {}
         }
     }
 
@@ -97,34 +99,29 @@ impl<'p> SelfPlay<'p> {
             row.set_margins(Solver::new(self.player.table(), 1).margins(&position, stop)?);
             let best = row.best_lines();
             row.policy = Some(best.iter().map(|&line| (line, 1.0 / best.len() as f32)).collect());
-            let ending = row.margin.map(|margin| Value::new(position.mover(), position.lead() + margin));
-            self.rows.push((row, ending));
+            self.rows.push((row, None));
         }
         let strays = self.plan.for_training && rng.random_bool(STRAY);
         Ok(candidates.lines().choose(rng).filter(|_| strays).unwrap_or(decision.line))
     }
 
     fn record(&mut self, candidates: &Candidates, Turn { decision, tree, .. }: Turn) -> Line {
-        let position = self.game.position();
-        // After an exploratory line, what the game reaches says little about the positions before it.
-        let explored =
-            self.plan.for_training && decision.policy.first().is_some_and(|best| best.0 != decision.line);
-        let expected = tree.filter(|_| explored).map(|tree| position.lead() + tree.main_line().1);
-        let row = Row { policy: Some(candidates.spread(decision.policy)), ..Row::new(self.game.clone()) };
-        self.rows.push((row, expected.map(|lead| Value::new(position.mover(), lead))));
+        let tree = tree.filter(|_| self.plan.for_training);
+        let opinion = tree.map(|tree| {
+            let branches = tree.branches();
+            let value = |branch: Option<&Branch>| branch.and_then(|b| b.value).unwrap_or(tree.value());
+            let drawn = branches.iter().find(|branch| branch.line == decision.line);
+            Opinion { of_best: value(branches.first()), of_drawn: value(drawn) }
+        });
+        let policy = candidates.spread(tree.map_or(decision.policy, Tree::improved_policy));
+        self.rows.push((Row { policy: Some(policy), ..Row::new(self.game.clone()) }, opinion));
         decision.line
     }
 
     /// The rows of the finished game.
     pub fn into_rows(mut self) -> Vec<Row> {
-        let end = self.game.position();
-        let mut ending = Value::new(end.mover(), end.lead());
-        for (row, known) in self.rows.iter_mut().rev() {
-            ending = known.unwrap_or(ending);
-            row.margin = Some(ending.seen_by(row.position().mover()) - row.position().lead());
-            row.game_number = Some(self.plan.number);
-        }
-        self.rows.into_iter().map(|(row, _)| row).collect()
+        look_back(&mut self.rows, self.game.position());
+        self.rows.into_iter().map(|(row, _)| Row { game_number: Some(self.plan.number), ..row }).collect()
     }
 }
 

@@ -107,10 +107,9 @@ fn plan(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> Plan {
     }
     let earliest = earliest_start(settings, stage, board);
     if earliest == 0 || !rng.random_bool(selfplay.searched) {
-        return Plan { board, start: Start::BeforeReach(0), ..whole };
+        return Plan { board, start: Start::BeforeReach { most: 0, share: 0.0 }, ..whole };
     }
-    // A start before the first move is the empty board, so in the end many games are whole.
-    let start = Start::BeforeReach(rng.random_range(1..=earliest));
+    let start = Start::BeforeReach { most: earliest, share: rng.random() };
     Plan { board, start, sloppy_opening: !rng.random_bool(OWN_OPENINGS), ..whole }
 }
 

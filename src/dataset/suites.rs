@@ -21,11 +21,12 @@ macro_rules! suite {
     };
 }
 
-pub const SUITES: [Suite; 6] = [
+pub const SUITES: [Suite; 7] = [
     suite!("berlekamp", ".jsonl", "the problems of Elwyn Berlekamp's \"The Dots and Boxes Game\", chapter 3"),
     suite!("3x3", ".jsonl.zst", "3x3 with 8 to 22 free lines"),
     suite!("5x5-late", ".jsonl.zst", "5x5 with 28 to 32 free lines"),
     suite!("5x5-middle", ".jsonl.zst", "5x5 with 33 to 37 free lines"),
+    suite!("5x5-early", ".jsonl.zst", "5x5 with 38 to 42 free lines"),
     suite!("sizes", ".jsonl.zst", "13 boards from 1x1 to 6x4, with up to 30 free lines"),
     suite!("large", ".jsonl.zst", "5 boards from 6x6 to 20x20, with 13 free lines"),
 ];

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::game::{Bounds, Line, Margin, Position, Side, Value};
+use crate::game::{Bounds, Line, Position, Side, Value};
 use crate::stats::{Rng, default_alpha, dirichlet};
 
 pub(super) type NodeId = u32;

@@ -27,7 +27,8 @@ fn agrees_with_brute_force(step: usize) {
 
 fn agrees_with_the_solved_sets(step: usize) {
     let mut solver = solver(1);
-    for suite in &SUITES {
+    // This solver labelled `5x5-early`, so that set is no second opinion.
+    for suite in SUITES.iter().filter(|suite| suite.name != "5x5-early") {
         for row in suite.open().unwrap().rows().step_by(step).map(Result::unwrap) {
             assert_eq!(
                 solver.margins(row.position(), &Stop::default()).ok(),

@@ -115,6 +115,11 @@ impl Overrides {
         let smaller = (60.0 / lines as f64).min(1.0);
         let scale = if asked.reach().is_off() { smaller.powi(3) / 16.0 } else { smaller.powi(2) };
         defaults.selfplay.games = ((defaults.selfplay.games as f64 * scale) as usize).max(8);
+        if asked.reach().is_off() {
+            // With no rule player to open them, its games are only as varied as the search makes them.
+            let selfplay = &mut defaults.selfplay;
+            (selfplay.cpuct, selfplay.noise, selfplay.temperature) = (2.0, 0.25, 1.0);
+        }
         defaults.evaluate.games =
             (defaults.evaluate.games as f64 * smaller.powi(2) / 2.0).ceil() as usize * 2;
         defaults.network = shape.unwrap_or(defaults.network);

@@ -47,6 +47,12 @@ fn the_printed_settings_read_back_and_each_has_its_comment() {
 }
 
 #[test]
+fn a_pure_run_explores_more_unless_it_is_told_otherwise() {
+    let temperature = |typed| settings(typed).unwrap().selfplay.temperature;
+    assert_eq!(["", "pure=true", "pure=true selfplay.temperature=0.5"].map(temperature), [0.3, 1.0, 0.5]);
+}
+
+#[test]
 fn the_manual_gives_every_setting_with_its_default() {
     for (key, value) in Settings::default().flat().into_iter().filter(|(key, _)| key != "seed") {
         assert!(include_str!("../../docs/training.md").contains(&format!("| `{key}` | {value} |")), "{key}");

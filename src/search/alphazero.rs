@@ -51,6 +51,13 @@ fn finds_the_sacrifice_that_its_prior_dismisses() {
 }
 
 #[test]
+fn the_improved_policy_moves_the_prior_to_the_sacrifice() {
+    let policy = search().1.improved_policy();
+    assert!(policy[0].0 == SACRIFICE && policy[0].1 > 0.9, "{policy:?}");
+    assert!((policy.iter().map(|share| share.1).sum::<f32>() - 1.0).abs() < 1e-5);
+}
+
+#[test]
 fn every_u_follows_from_the_dumps_own_n_and_p() {
     if !is_installed("dot", &["-V"]) {
         return;

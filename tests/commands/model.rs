@@ -7,45 +7,52 @@ fn the_built_in_model_solves_berlekamps_problems() {
     Sandbox::new().ok("puzzles --player net --player mcts:solve=0 --player mcts --require 13");
 }
 
-/// Each floor is a little below the figure in docs/results.md, since the last bits differ between processors.
+/// Each floor is a little below its figure in docs/results.md, since the last bits differ between processors.
 mod slow_strength {
+    use serde_json::Value;
+
     use crate::sandbox::{Sandbox, number};
+
+    /// For `net`, `mcts:solve=0` and `mcts`, in percent.
+    const SUITES: [(&str, [f64; 3]); 5] = [
+        ("3x3", [97.0, 99.5, 100.0]),
+        ("sizes", [97.0, 99.5, 100.0]),
+        ("5x5-late", [98.0, 99.8, 100.0]),
+        ("5x5-middle", [90.0, 99.0, 99.0]),
+        ("5x5-early", [85.0, 97.0, 97.0]),
+    ];
+    const MATCHES: [(&str, f64); 5] = [
+        ("net hard --games 400", 95.0),
+        ("mcts:sims=50,solve=0 hard --games 400", 99.0),
+        ("mcts:sims=50 hard --games 400", 99.0),
+        ("mcts:sims=50 hard --games 200 --board 4x4", 95.0),
+        ("mcts:sims=50 hard --games 200 --board 7x7", 95.0),
+    ];
+
+    /// Runs every command before it fails, and prints what each found.
+    fn hold(floors: impl Iterator<Item = (String, f64)>, share: fn(&Value) -> f64) {
+        let falls_short = |(command, floor): &(String, f64)| {
+            let found = Sandbox::new().json(&format!("{command} --seed 1")).pop().unwrap();
+            println!("{command}: {found}");
+            100.0 * share(&found) < *floor
+        };
+        assert_eq!(floors.filter(falls_short).collect::<Vec<_>>(), []);
+    }
 
     #[test]
     #[ignore = "slow"]
     fn on_the_solved_sets() {
-        for (suite, floors) in [
-            ("3x3", [97.0, 99.5, 100.0]),
-            ("sizes", [97.0, 99.5, 100.0]),
-            ("5x5-late", [97.0, 99.5, 100.0]),
-            ("5x5-middle", [83.0, 97.0, 99.0]),
-            ("5x5-early", [60.0, 85.0, 85.0]),
-        ] {
-            for (player, floor) in ["net", "mcts:solve=0", "mcts"].into_iter().zip(floors) {
-                let rows = Sandbox::new().json(&format!("puzzles {suite} --player {player} --seed 1"));
-                let summary = rows.last().unwrap();
-                assert!(
-                    100.0 * number(&summary["solved"]) >= floor * number(&summary["total"]),
-                    "{suite}: {summary}"
-                );
-            }
-        }
+        let of_suite = |(suite, floors): (&'static str, [f64; 3])| {
+            let command = move |player| format!("puzzles {suite} --player {player}");
+            ["net", "mcts:solve=0", "mcts"].map(command).into_iter().zip(floors)
+        };
+        hold(SUITES.into_iter().flat_map(of_suite), |row| number(&row["solved"]) / number(&row["total"]));
     }
 
     #[test]
     #[ignore = "slow"]
     fn in_matches() {
-        for (arguments, floor) in [
-            ("net hard --games 400", 0.95),
-            ("mcts:sims=100,solve=0 hard --games 400", 0.99),
-            ("mcts:sims=100 hard --games 400", 0.99),
-            ("mcts:sims=100 hard --games 200 --board 4x4", 0.95),
-            ("mcts:sims=100 hard --games 200 --board 7x7", 0.95),
-            ("net solver:solve=36 --games 200", 0.7),
-            ("mcts:sims=400 solver:solve=36 --games 200", 0.9),
-        ] {
-            let found = Sandbox::new().json(&format!("arena {arguments} --seed 1")).remove(0);
-            assert!(number(&found["share"]) >= floor, "{arguments}: {found}");
-        }
+        let floors = MATCHES.into_iter().map(|(players, floor)| (format!("arena {players}"), floor));
+        hold(floors, |row| number(&row["share"]));
     }
 }

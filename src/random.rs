@@ -82,7 +82,13 @@ fn any_settings_train_or_are_clearly_refused() {
                 .try_for_each(|a| overrides.add_assignment(a))?;
             let mut run = RunFolder::open(folder.path())?;
             run.set_limits(Limits { seconds: None, generations: Some(2) });
-            let mut trainer = Trainer::open(run, &overrides, None, (Backend::CPU, 1), &|_| ())?;
+            let mut trainer = Trainer::open(
+                run,
+                &overrides,
+                None,
+                (Backend::CPU, 1, Table::new(ByteSize::mib(1))?),
+                &|_| (),
+            )?;
             trainer.train(&Stop::default())?;
             anyhow::Ok(Model::load(folder.path())?.training.stage)
         };

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use bytesize::ByteSize;
 use clap::Args;
 
 use super::Usage;
 use super::output::remark;
 use crate::base::stop::Stop;
 use crate::base::threads::Job;
-use crate::base::words::{counted, number};
+use crate::base::words::{counted, number, quoted};
 use crate::dataset::{Found, Row, Source};
 use crate::network::{Backend, Device};
 use crate::player::{Player, Spec};
@@ -26,6 +27,13 @@ pub fn parsed<T: FromStr<Err = anyhow::Error>>(typed: &str) -> Result<T, String>
 /// A value parser for a count from 1.
 pub fn count(typed: &str) -> Result<usize> {
     number("it", typed, 1..=1_000_000_000)
+}
+
+/// A value parser for the size of the solver's table.
+pub fn memory(typed: &str) -> Result<ByteSize> {
+    let size: Option<ByteSize> = typed.trim().parse().ok();
+    let size = size.filter(|size| (ByteSize::kb(1)..=ByteSize::tb(16)).contains(size));
+    size.ok_or_else(|| anyhow!("{} is no size from 1KB to 16TB; write it like 500MB or 4GB", quoted(typed)))
 }
 
 #[derive(Args)]

@@ -7,11 +7,11 @@ use bytesize::ByteSize;
 use serde_json::Value;
 
 use super::on_interrupt;
-use super::options::{Choice, POSITION, Threads};
+use super::options::{Choice, POSITION, Threads, memory};
 use super::output::{remark, say, say_json};
 use super::progress::Progress;
 use crate::base::stop::Stop;
-use crate::base::words::{counted, duration, joined, printable, quoted};
+use crate::base::words::{counted, duration, joined, printable};
 use crate::dataset::{Found, Row, Source};
 use crate::game::{Bounds, Line, Position};
 use crate::notation::moves::describe;
@@ -53,14 +53,6 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     threads: Threads,
-}
-
-fn memory(typed: &str) -> Result<ByteSize> {
-    let size: Option<ByteSize> = typed.trim().parse().ok();
-    let size = size.filter(|size| (ByteSize::kb(1)..=ByteSize::tb(16)).contains(size));
-    size.ok_or_else(|| {
-        anyhow::anyhow!("{} is no size from 1KB to 16TB; write it like 500MB or 4GB", quoted(typed))
-    })
 }
 
 /// What was proven about a position.

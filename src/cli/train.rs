@@ -2,9 +2,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 use serde_json::json;
 
-use super::options::{Machine, SettingOptions, parsed};
+use super::options::{Machine, SettingOptions, memory, parsed};
 use super::output::{for_shell, program, put, remark, say, say_json};
 use super::train_display::Display;
 use super::{Usage, on_interrupt, puzzles};
@@ -14,6 +15,7 @@ use crate::base::words::{counted, duration, joined};
 use crate::game::Board;
 use crate::network::Model;
 use crate::report;
+use crate::solver::Table;
 use crate::stats::Rng;
 use crate::training::{Event, Limits, Overrides, RunFolder, Trainer};
 
@@ -50,6 +52,9 @@ pub struct Args {
     pure: bool,
     #[command(flatten)]
     settings: SettingOptions,
+    /// For the solver's table. More makes a long run faster, and changes no result
+    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = memory)]
+    memory: ByteSize,
     /// Plays no shard itself: prints each as a JSON row for `dotzero shard`, and waits for its file
     #[arg(long)]
     external: bool,
@@ -83,7 +88,7 @@ impl Args {
         if self.print_config {
             return put(settings.to_toml(has_seed));
         }
-        let backend = self.machine.backend()?;
+        let resources = (self.machine.backend()?, self.machine.threads.count(), Table::new(self.memory)?);
         let stop = on_interrupt();
         let path = self.run.clone().map_or_else(|| RunFolder::fresh_path(Path::new("runs")), Ok)?;
         let mut folder = RunFolder::open(&path)?;
@@ -106,8 +111,7 @@ impl Args {
                 refresh_report();
             }
         };
-        let mut trainer =
-            Trainer::open(folder, &overrides, from, (backend, self.machine.threads.count()), &report)?;
+        let mut trainer = Trainer::open(folder, &overrides, from, resources, &report)?;
         trainer.external = self.external;
         refresh_report();
         let job = display.progress.aside(|| {

@@ -38,8 +38,8 @@ pub struct Row {
     /// The exact margin of every free line, lowest line first.
     pub margins: Option<Vec<(Line, Margin)>>,
     pub policy: Option<Vec<(Line, f32)>>,
-    /// `search_value`: the mover's, from -1 to 1, with the score counted in.
-    pub value: Option<f32>,
+    /// The mover's, from -1 to 1, with the score counted in.
+    pub search_value: Option<f32>,
     pub answers: Option<Vec<Line>>,
     /// On a shard's first row: what the shard cost.
     pub shard_work: Option<Work>,
@@ -56,7 +56,7 @@ impl Row {
             bounds: None,
             margins: None,
             policy: None,
-            value: None,
+            search_value: None,
             answers: None,
             shard_work: None,
         }
@@ -114,7 +114,7 @@ impl Row {
             ensure!(policy.iter().any(|&(_, weight)| weight > 0.0), "`policy` gives no line any weight");
             row.policy = Some(policy);
         }
-        row.value =
+        row.search_value =
             fields.search_value.map(|value| within("`search_value`", value, -1.0..=1.0)).transpose()?;
         if let Some(answers) = fields.answers.filter(|answers| !answers.is_empty()) {
             row.answers = Some(answers.iter().map(free_line).collect::<Result<_>>().context("`answers`")?);
@@ -232,7 +232,7 @@ impl Serialize for Row {
                 .policy
                 .as_ref()
                 .map(|policy| policy.iter().map(|(line, w)| (typed(line), *w)).collect()),
-            search_value: self.value,
+            search_value: self.search_value,
             shard_work: self.shard_work,
         };
         fields.serialize(serializer)

@@ -19,7 +19,7 @@ pub struct Example {
 /// A number for each free line, lowest first.
 #[derive(Debug, PartialEq)]
 pub enum LineFacts {
-    /// Of a search's visits.
+    /// From a search. They sum to 1.
     Shares(Vec<f32>),
     /// From the solver.
     Margins(Vec<Margin>),
@@ -61,7 +61,7 @@ impl Packed {
         self.bytes.extend([board.width() as u8, board.height() as u8, row.margins.is_some().into()]);
         self.bytes.extend((margin as i16).to_le_bytes());
         self.bytes.extend((position.score()[0] as u16).to_le_bytes());
-        let value = row.value.filter(|_| !row.exact);
+        let value = row.search_value.filter(|_| !row.exact);
         self.bytes.push(value.map_or(NO_VALUE, |value| (value * 127.0).round() as i8) as u8);
         self.bytes.extend(position.free().to_bytes(board).chain(per_line));
         true
@@ -144,7 +144,7 @@ mod tests {
         let mut rows = rows();
         let lines: Vec<Line> = rows[0].position().free_lines().collect();
         (rows[0].margins, rows[0].policy) = (None, Some(vec![(lines[2], 0.75), (lines[0], 0.25)]));
-        (rows[0].exact, rows[0].value, rows[1].value) = (false, Some(-1.0), Some(0.0));
+        (rows[0].exact, rows[0].search_value, rows[1].search_value) = (false, Some(-1.0), Some(0.0));
         let packed = pack(&rows);
         for (at, row) in rows.iter().enumerate() {
             let Example { position, margin, value, lines } = packed.get(at);

@@ -10,8 +10,8 @@ use super::Shape;
 use super::batch::Graph;
 use super::sums::Sums;
 
-/// For each option: the logit of its prior, a logit for having the best margin, and its margin.
-/// Only fitting asks for the last two, since the network learns more from them than from who wins.
+/// For each option: the logit of its prior, a logit for winning, and its margin.
+/// Only fitting asks for the last two: they make a lesson of every option, and not just of the position.
 pub const OPTION_OUTPUTS: usize = 3;
 
 pub struct Outputs {

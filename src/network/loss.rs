@@ -6,15 +6,17 @@ use super::backward::backward;
 use super::batch::Graph;
 use super::forward::{Outputs, Tape, Weights, forward, take_last};
 use super::sums::Sums;
-use super::targets::{Target, targets};
+use super::targets::targets;
 use super::{Batch, Shape};
 use crate::dataset::Example;
 use crate::search::{MARGIN_BINS, margin_bin, possible_bins, worth};
 
 /// Boxes to one unit of an option's margin output.
 const MARGIN_UNIT: f32 = 4.0;
-/// The weights of the policy's loss, the margin's, the value's, that of the best margins and that of all margins.
-const WEIGHTS: [f64; 5] = [1.0, 0.6, 1.0, 1.0, 4.0];
+/// The weights of the losses: the policy, its mistakes, the margin, the value, and the options' wins and margins.
+const WEIGHTS: [f64; 6] = [1.0, 2.0, 0.6, 1.0, 6.0, 4.0];
+/// The numbers that are kept for each option.
+const COLUMNS: i64 = 6;
 /// Added to a logit to rule it out.
 const MASKED: f32 = -1e4;
 
@@ -40,20 +42,22 @@ impl Lesson {
     pub fn new(shape: Shape, examples: &[Example]) -> Lesson {
         let batch = Batch::new(examples.iter().map(|example| &example.position), shape.features);
         let (mut numbers, mut lines, mut widest) = (Vec::new(), batch.lines.iter(), 0);
-        // Five numbers an option: its column when positions are rows, its target, and its margin's weight.
+        // For each option: its column when positions are rows, its prior, a mask if it is wrong, whether it wins,
+        // its margin, and the weight of those two.
         for example in examples {
             let options: Vec<usize> =
                 lines.by_ref().take(example.position.free_count()).map(|line| line.0).collect();
             let targets = targets(example, &options);
             widest = widest.max(targets.len());
-            for (column, &Target { prior, best, margin }) in targets.iter().enumerate() {
-                let weight = f32::from(margin.is_some()) / targets.len() as f32;
+            for (column, target) in targets.iter().enumerate() {
+                let margin = target.margin.unwrap_or(0);
                 numbers.extend([
                     column as f32,
-                    prior,
-                    best,
-                    margin.unwrap_or(0) as f32 / MARGIN_UNIT,
-                    weight,
+                    target.prior,
+                    if target.is_wrong() { MASKED } else { 0.0 },
+                    0.5 + 0.5 * (example.position.lead() + margin).signum() as f32,
+                    margin as f32 / MARGIN_UNIT,
+                    f32::from(target.margin.is_some()) / targets.len() as f32,
                 ]);
             }
         }
@@ -71,15 +75,12 @@ impl Lesson {
 
     /// `[2]`: the policy's and the margin's loss, summed over the rows.
     pub fn losses(&self, weights: &[Tensor], device: Device) -> Result<Tensor, TchError> {
-        let (graph, targets) = self.batch.graph.to_device(&self.targets, device, Kind::Float)?;
-        Ok(self.judge(&forward(&Weights::new(weights)?, &graph, &mut Tape(None))?, &graph, &targets)?.1)
+        Ok(self.run(weights, device)?.1)
     }
 
     /// This lesson's part in the gradient of the mean loss over a batch of `rows` rows, by autograd.
     pub fn gradients(&self, weights: &[Tensor], device: Device, rows: usize) -> Result<Gradients, TchError> {
-        let (graph, targets) = self.batch.graph.to_device(&self.targets, device, Kind::Float)?;
-        let (total, losses) =
-            self.judge(&forward(&Weights::new(weights)?, &graph, &mut Tape(None))?, &graph, &targets)?;
+        let (total, losses) = self.run(weights, device)?;
         Ok((Tensor::f_run_backward(&[total.f_div_scalar(rows as f64)?], weights, false, false)?, losses))
     }
 
@@ -98,6 +99,11 @@ impl Lesson {
         Ok((tch::no_grad(|| backward(&weights, &transposed, tape.0.unwrap_or_default(), &outputs))?, losses))
     }
 
+    fn run(&self, weights: &[Tensor], device: Device) -> Result<(Tensor, Tensor), TchError> {
+        let (graph, targets) = self.batch.graph.to_device(&self.targets, device, Kind::Float)?;
+        self.judge(&forward(&Weights::new(weights)?, &graph, &mut Tape(None))?, &graph, &targets)
+    }
+
     /// The total to minimise, and the [`Lesson::losses`].
     fn judge(
         &self,
@@ -106,8 +112,8 @@ impl Lesson {
         targets: &Tensor,
     ) -> Result<(Tensor, Tensor), TchError> {
         let (options, positions) = (self.batch.options as i64, self.batch.positions as i64);
-        let of_options = targets.f_narrow(0, 0, 5 * options)?.f_view([-1, 5])?;
-        let of_positions = targets.f_slice(0, 5 * options, None, 1)?.f_view([positions, -1])?;
+        let of_options = targets.f_narrow(0, 0, COLUMNS * options)?.f_view([-1, COLUMNS])?;
+        let of_positions = targets.f_slice(0, COLUMNS * options, None, 1)?.f_view([positions, -1])?;
         let (column, output) =
             (|index| of_options.f_select(1, index), |index| outputs.options.f_select(1, index));
 
@@ -116,17 +122,17 @@ impl Lesson {
         let places = rows.f_mul_scalar(self.widest)?.f_add(&column(0)?.f_to_kind(Kind::Int64)?)?;
         let table =
             Tensor::f_full([positions * self.widest], f64::from(MASKED), (Kind::Float, targets.device()))?;
-        let cross_entropy = |logits: Tensor, shares: Tensor| {
-            let table = table.f_scatter(0, &places, &logits)?.f_view([-1, self.widest])?;
-            table
-                .f_log_softmax(1, Kind::Float)?
-                .f_view([-1])?
-                .f_gather(0, &places, false)?
-                .f_dot(&shares)?
-                .f_neg()
-        };
-        let (policy, best) = (cross_entropy(output(0)?, column(1)?)?, cross_entropy(output(1)?, column(2)?)?);
-        let misses = output(2)?.f_smooth_l1_loss(&column(3)?, Reduction::None, 0.5)?.f_dot(&column(4)?)?;
+        let in_rows = |numbers: Tensor| table.f_scatter(0, &places, &numbers)?.f_view([-1, self.widest]);
+        let log_priors = in_rows(output(0)?)?.f_log_softmax(1, Kind::Float)?;
+        let policy = log_priors.f_view([-1])?.f_gather(0, &places, false)?.f_dot(&column(1)?)?.f_neg()?;
+        // Playing needs only one good option, so this loss is content with any of them.
+        let log_right = log_priors.f_add(&in_rows(column(2)?)?)?.f_logsumexp(1, false)?;
+        let mistakes = log_right.f_sum(Kind::Float)?.f_neg()?;
+
+        let (logits, weights) = (output(1)?, column(5)?);
+        let wins =
+            logits.f_binary_cross_entropy_with_logits(&column(3)?, Some(&weights), None, Reduction::Sum)?;
+        let misses = output(2)?.f_smooth_l1_loss(&column(4)?, Reduction::None, 0.5)?.f_dot(&weights)?;
 
         let [bin, value, mask, worths] = take_last(
             &mut of_positions.f_split_with_sizes([1, 1, MARGIN_BINS as i64, MARGIN_BINS as i64], 1)?,
@@ -138,7 +144,7 @@ impl Lesson {
         let value = expected.f_mse_loss(&value, Reduction::Sum)?;
 
         let shown = Tensor::f_stack(&[&policy, &margin], 0)?.f_detach()?;
-        let mut parts = [policy, margin, value, best, misses].into_iter().zip(WEIGHTS);
+        let mut parts = [policy, mistakes, margin, value, wins, misses].into_iter().zip(WEIGHTS);
         let total = parts
             .try_fold(Tensor::f_zeros([0; 0], (Kind::Float, targets.device()))?, |total, (part, weight)| {
                 total.f_add(&part.f_mul_scalar(weight)?)

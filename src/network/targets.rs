@@ -9,9 +9,15 @@ const PER_BOX_LOST: f32 = 0.85;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Target {
     pub prior: f32,
-    /// Its share among the options with the best margin. Only exact rows know this and the margin.
-    pub best: f32,
+    /// Only exact rows know this.
     pub margin: Option<Margin>,
+}
+
+impl Target {
+    /// Whether it is proven to be a mistake.
+    pub fn is_wrong(&self) -> bool {
+        self.margin.is_some() && self.prior == 0.0
+    }
 }
 
 /// `options` has the number of each free line's option. A position's options are numbered in a row.
@@ -40,16 +46,13 @@ fn weigh(targets: &mut [Target], best: Margin, lead: Margin) {
     let keeps_outcome = |target: &Target| Outcome::of(lead + margin(target)) == Outcome::of(lead + best);
     let is_decided = targets.iter().all(keeps_outcome);
     for target in targets.iter_mut() {
-        target.best = f32::from(margin(target) == best);
         target.prior = match keeps_outcome(target) && !is_decided {
             true => PER_BOX_LOST.powi((best - margin(target)) / 2),
-            false => target.best,
+            false => f32::from(margin(target) == best),
         };
     }
-    let (priors, bests) = targets.iter().fold((0.0, 0.0), |sums, t| (sums.0 + t.prior, sums.1 + t.best));
-    targets
-        .iter_mut()
-        .for_each(|target| (target.prior, target.best) = (target.prior / priors, target.best / bests));
+    let sum: f32 = targets.iter().map(|target| target.prior).sum();
+    targets.iter_mut().for_each(|target| target.prior /= sum);
 }
 
 #[cfg(test)]
@@ -63,7 +66,7 @@ mod tests {
             let (margin, lines) = (margins[0], LineFacts::Margins(margins.into()));
             let found =
                 targets(&Example { position: position("1x1"), margin, value: None, lines }, &[7, 8, 9, 7]);
-            assert_eq!(found.iter().map(|target| target.best).collect::<Vec<_>>(), [1.0, 0.0, 0.0]);
+            assert!(!found[0].is_wrong() && found[2].is_wrong());
             found.iter().map(|target| (100.0 * target.prior).round()).collect::<Vec<_>>()
         };
         assert_eq!(priors([3, 1, -1, -3]), [54.0, 46.0, 0.0]);

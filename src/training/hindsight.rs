@@ -1,11 +1,11 @@
 //! What the end of a game says about the rows before it.
 //!
 //! A result is the truth, but of one game, with all its later mistakes. A search's value is steadier, but only
-//! as good as the network. A row's `value` blends the two, as TD(λ) does.
+//! as good as the network. A row's `search_value` blends the two, as TD(λ) does.
 
 use crate::dataset::Row;
-use crate::game::{Position, Value};
-use crate::search::worth;
+use crate::game::{Line, Position, Value};
+use crate::search::{Branch, Tree, worth};
 
 /// λ: how much of a surprise is passed on to the row before.
 const TRUST: f32 = 0.8;
@@ -13,11 +13,22 @@ const TRUST: f32 = 0.8;
 /// What a search made of a row's lines, for the mover.
 #[derive(Clone, Copy)]
 pub struct Opinion {
-    pub of_best: f32,
-    pub of_drawn: f32,
+    of_best: f32,
+    of_drawn: f32,
 }
 
-/// Gives a game's rows their `margin`, and those with an opinion their `value`.
+impl Opinion {
+    pub fn of(tree: &Tree, drawn: Line) -> Opinion {
+        let branches = tree.branches();
+        let value = |branch: Option<&Branch>| branch.and_then(|b| b.value).unwrap_or(tree.value());
+        Opinion {
+            of_best: value(branches.first()),
+            of_drawn: value(branches.iter().find(|b| b.line == drawn)),
+        }
+    }
+}
+
+/// Gives a game's rows their `margin`, and those with an opinion their `search_value`.
 pub fn look_back(rows: &mut [(Row, Option<Opinion>)], end: &Position) {
     let mut ending = Value::new(end.mover(), end.lead());
     let mut later = Value::new(end.mover(), worth(end.lead()));
@@ -31,7 +42,7 @@ pub fn look_back(rows: &mut [(Row, Option<Opinion>)], end: &Position) {
         if let Some(Opinion { of_best, of_drawn }) = *opinion {
             // Only the surprise counts, so an exploratory line is not held against the position.
             let value = (of_best + TRUST * (later.seen_by(mover) - of_drawn)).clamp(-1.0, 1.0);
-            (row.value, later) = (Some(value), Value::new(mover, value));
+            (row.search_value, later) = (Some(value), Value::new(mover, value));
         }
     }
 }
@@ -54,7 +65,7 @@ mod tests {
         look_back(&mut rows, parse("2x2:0,1,2,3,4,5,6,7,8,9,10,11").unwrap().position());
         assert_eq!(rows.each_ref().map(|(row, _)| row.margin), [4, -4, 4].map(Some));
         // A win by 4 is worth 0.925, so B did 0.425 worse than it expected of its line.
-        let values = rows.map(|(row, _)| row.value.map(|value| (1000.0 * value).round()));
+        let values = rows.map(|(row, _)| row.search_value.map(|value| (1000.0 * value).round()));
         assert_eq!(values, [Some(100.0 - 0.8 * 260.0), Some(500.0 - 0.8 * 425.0), None]);
     }
 }

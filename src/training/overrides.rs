@@ -113,13 +113,13 @@ impl Overrides {
         // A generation should take seconds on any board. A searched game costs far more than a solved one.
         let lines = asked.boards.iter().map(|board| board.line_count()).max().unwrap_or(0);
         let smaller = (60.0 / lines as f64).min(1.0);
-        let scale = if asked.reach().is_off() { smaller.powi(3) / 16.0 } else { smaller.powi(2) };
-        defaults.selfplay.games = ((defaults.selfplay.games as f64 * scale) as usize).max(8);
+        let (selfplay, mut scale) = (&mut defaults.selfplay, smaller.powi(2));
         if asked.reach().is_off() {
+            scale = smaller.powi(3) / 16.0;
             // With no rule player to open them, its games are only as varied as the search makes them.
-            let selfplay = &mut defaults.selfplay;
             (selfplay.cpuct, selfplay.noise, selfplay.temperature) = (2.0, 0.25, 1.0);
         }
+        selfplay.games = ((selfplay.games as f64 * scale) as usize).max(8);
         defaults.evaluate.games =
             (defaults.evaluate.games as f64 * smaller.powi(2) / 2.0).ceil() as usize * 2;
         defaults.network = shape.unwrap_or(defaults.network);

@@ -9,7 +9,7 @@ use crate::base::stop::Stopped;
 use crate::dataset::{Row, Work};
 use crate::game::{Board, Candidates, Game, Line};
 use crate::player::{Kind, Player, Task, Turn, sloppy_line};
-use crate::search::{Branch, Tree};
+use crate::search::Tree;
 use crate::solver::Solver;
 use crate::stats::Rng;
 
@@ -19,15 +19,14 @@ const OPENER: usize = 1;
 
 /// In training, how often the solver draws any candidate instead of the best, to see more of the game.
 const STRAY: f64 = 0.25;
-/// Training keeps only this share of the exact rows that are [`EASY`] steps or more below the reach.
-const EASY_SHARE: f64 = 0.25;
-const EASY: usize = 8;
 
 /// Where the opener hands over to the player.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Start {
     /// When this many lines are free.
     Left(usize),
+    /// As soon as the solver can take over.
+    AtReach,
     /// Before the solver's reach: `share` of the way back to the empty board, or of `most` lines if that is less.
     BeforeReach { most: usize, share: f64 },
 }
@@ -69,12 +68,12 @@ impl<'p> SelfPlay<'p> {
 
     fn end_opening_if_due(&mut self) {
         let position = self.game.position();
+        let is_in_reach = || position.is_over() || self.player.reach.covers_root(position, 1.0);
         match self.plan.start {
             Start::Left(lines) => self.is_opening = position.free_count() > lines,
+            Start::AtReach => self.is_opening = !is_in_reach(),
             // Where the reach lies is known only once the game is there, so it goes there and steps back.
-            Start::BeforeReach { most, share }
-                if position.is_over() || self.player.reach.covers_root(position, 1.0) =>
-            {
+            Start::BeforeReach { most, share } if is_in_reach() => {
                 self.is_opening = false;
                 let drawn = self.game.moves().len();
                 let kept = drawn - (share * most.min(drawn) as f64).ceil() as usize;
@@ -91,10 +90,12 @@ impl<'p> SelfPlay<'p> {
         Turn { decision, rng, stop, .. }: Turn,
     ) -> Result<Line, Stopped> {
         let position = *self.game.position();
-        let is_easy = || Solver::difficulty(&position).map(|d| d + EASY) <= self.player.reach.difficulty;
+        let below_reach = Solver::difficulty(&position).zip(self.player.reach.difficulty);
+        let share =
+            below_reach.map_or(1.0, |(difficulty, reach)| kept_share(reach.saturating_sub(difficulty)));
         // The first exact row always stays, since the rows before it get their margins from it.
         let is_first = self.rows.last().is_none_or(|(row, _)| !row.exact);
-        if !self.plan.for_training || is_first || !is_easy() || rng.random_bool(EASY_SHARE) {
+        if !self.plan.for_training || is_first || rng.random_bool(share) {
             let mut row = Row::new(self.game.clone());
             row.set_margins(Solver::new(self.player.table(), 1).margins(&position, stop)?);
             let best = row.best_lines();
@@ -107,12 +108,7 @@ impl<'p> SelfPlay<'p> {
 
     fn record(&mut self, candidates: &Candidates, Turn { decision, tree, .. }: Turn) -> Line {
         let tree = tree.filter(|_| self.plan.for_training);
-        let opinion = tree.map(|tree| {
-            let branches = tree.branches();
-            let value = |branch: Option<&Branch>| branch.and_then(|b| b.value).unwrap_or(tree.value());
-            let drawn = branches.iter().find(|branch| branch.line == decision.line);
-            Opinion { of_best: value(branches.first()), of_drawn: value(drawn) }
-        });
+        let opinion = tree.map(|tree| Opinion::of(tree, decision.line));
         let policy = candidates.spread(tree.map_or(decision.policy, Tree::improved_policy));
         self.rows.push((Row { policy: Some(policy), ..Row::new(self.game.clone()) }, opinion));
         decision.line
@@ -123,6 +119,12 @@ impl<'p> SelfPlay<'p> {
         look_back(&mut self.rows, self.game.position());
         self.rows.into_iter().map(|(row, _)| Row { game_number: Some(self.plan.number), ..row }).collect()
     }
+}
+
+/// The share that training keeps of the exact rows this many steps of difficulty below the reach.
+/// The network soon has the easy ones right, and then fitting them is time lost.
+fn kept_share(steps: usize) -> f64 {
+    0.65f64.powi(steps.saturating_sub(4) as i32).max(0.05)
 }
 
 impl Task for SelfPlay<'_> {

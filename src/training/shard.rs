@@ -107,9 +107,10 @@ fn plan(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> Plan {
     }
     let earliest = earliest_start(settings, stage, board);
     if earliest == 0 || !rng.random_bool(selfplay.searched) {
-        return Plan { board, start: Start::BeforeReach { most: 0, share: 0.0 }, ..whole };
+        return Plan { board, start: Start::AtReach, ..whole };
     }
-    let start = Start::BeforeReach { most: earliest, share: rng.random() };
+    // Most start near the reach, where a short search sees enough to improve on the network.
+    let start = Start::BeforeReach { most: earliest, share: rng.random::<f64>().powi(2) };
     Plan { board, start, sloppy_opening: !rng.random_bool(OWN_OPENINGS), ..whole }
 }
 

@@ -99,7 +99,7 @@ fn first_generations_are_exact_and_later_ones_also_search() {
 fn searched_rows_have_the_margin_that_their_game_reached() {
     let rows = shard("pure=true selfplay.games=40 selfplay.temperature=0 selfplay.sims=200", 0);
     let truth = BruteForce::new(board("4x2"));
-    assert!(rows.iter().all(|row| !row.exact && row.margins.is_none() && row.value.is_some()));
+    assert!(rows.iter().all(|row| !row.exact && row.margins.is_none() && row.search_value.is_some()));
     for game in rows.chunk_by(|a, b| a.game_number == b.game_number) {
         let ending = |row: &Row| {
             (row.position().lead() + row.margin.unwrap())

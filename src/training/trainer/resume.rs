@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use bytesize::ByteSize;
 use serde_json::{Value, json};
 
 use super::Trainer;
@@ -20,7 +19,6 @@ use crate::training::measure::{Exam, draw_positions};
 use crate::training::run_folder::{METRICS, read_log};
 use crate::training::{Event, Metrics, Overrides, Report, RunFolder, Settings};
 
-const TABLE: ByteSize = ByteSize::mib(256);
 const CHANGES: &str = "changes.jsonl";
 const POSITIONS: &str = "validation.jsonl.zst";
 
@@ -30,7 +28,7 @@ impl<'a> Trainer<'a> {
         folder: RunFolder,
         overrides: &Overrides,
         from: Option<Model>,
-        (backend, threads): (Backend, usize),
+        (backend, threads, table): (Backend, usize, Arc<Table>),
         report: Report<'a>,
     ) -> Result<Trainer<'a>> {
         let began = Instant::now();
@@ -56,7 +54,7 @@ impl<'a> Trainer<'a> {
         );
         history.truncate(generation as usize);
         let seconds = history.last().map_or(0.0, |row| row.seconds).max(folder.state.seconds);
-        let (model, table) = (Arc::new(learner.model()?), Table::new(TABLE)?);
+        let model = Arc::new(learner.model()?);
         let (window, clock) = (Window::default(), (seconds, began));
         let trainer = Trainer {
             folder,

@@ -7,7 +7,7 @@ use super::tree::{NodeId, ROOT, Tree, UNPROVEN};
 use crate::game::{Bounds, Line, Margin, Outcome};
 use crate::stats::Rng;
 
-/// In [`Tree::improved_policy`], what a difference of 1 in value adds to a logit.
+/// What a difference of 1 in value adds to a logit, in ranking lines and in [`Tree::improved_policy`].
 const SHARPNESS: f32 = 10.0;
 
 /// A candidate as the search sees it, from the view of the player who would draw it.
@@ -29,7 +29,12 @@ impl Branch {
         self.ending.outcome()
     }
 
-    /// Proofs outrank visits: a win by its margin, and a loss only where nothing else is left.
+    /// Visits alone would hold on to a line that has just been refuted, and pass over one that was found late.
+    fn merit(&self) -> f32 {
+        self.value.map_or(0.0, |value| self.visits as f32 * (SHARPNESS * value).exp())
+    }
+
+    /// Proofs outrank merit: a win by its margin, and a loss only where nothing else is left.
     fn standing(&self) -> Margin {
         match self.proven() {
             Some(Outcome::Win) => self.ending.low,
@@ -65,7 +70,7 @@ impl Tree {
         let mut branches: Vec<Branch> = self.edges_of(id).iter().enumerate().map(branch).collect();
         // Where a draw is the most that can be had, a line that is sure of it goes first.
         let is_drawn = node.ending.seen_by(node.mover).outcome() == Some(Outcome::Draw);
-        let rank = |b: &Branch| (b.standing(), is_drawn && b.ending.low == 0, b.visits, b.value, b.prior);
+        let rank = |b: &Branch| (b.standing(), is_drawn && b.ending.low == 0, b.merit(), b.value, b.prior);
         branches.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
         branches
     }
@@ -127,11 +132,12 @@ fn shares(branches: &[Branch], weight: impl Fn(&Branch) -> f32) -> Vec<(Line, f3
 
 /// Draws from a policy that is sorted best first, with its shares raised to `1 / temperature`.
 pub fn choose(policy: &[(Line, f32)], temperature: f32, rng: &mut Rng) -> Option<Line> {
-    let &(best, most) = policy.first()?;
+    let &(best, _) = policy.first()?;
     if temperature == 0.0 {
         return Some(best);
     }
     // Relative to the largest, so that no power overflows.
+    let most = policy.iter().map(|&(_, share)| share).fold(0.0, f32::max);
     let weight = |&(_, share): &(Line, f32)| f64::from(share / most).powf(1.0 / f64::from(temperature));
     Some(policy.choose_weighted(rng, weight).map_or(best, |&(line, _)| line))
 }

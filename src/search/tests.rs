@@ -60,6 +60,27 @@ fn a_proven_win_beats_any_number_of_visits_and_a_proven_loss_is_avoided() {
 }
 
 #[test]
+fn a_line_that_is_found_late_is_played_before_it_has_the_most_visits() {
+    let (root, liked, good) = (position("4x4"), Line(1), Line(10));
+    // Whoever has drawn `good` wins, but the root's prior is all for another line.
+    let script = |p: &Position| match p.free_count() {
+        40 => Evaluation::new(p, |line| if line == liked { 4.0 } else { -9.0 * f32::from(line != good) }, []),
+        _ => {
+            let ahead = if p.mover() == root.mover() { 2 } else { -2 };
+            let logit = |line| -9.0 * f32::from(line == good);
+            Evaluation::new(p, logit, (!p.is_free(good)).then_some((ahead, 1.0)))
+        }
+    };
+    let found = (1..200)
+        .map(|sims| searched(root, PLAIN, sims, script))
+        .find(|tree| tree.branches().iter().any(|branch| branch.line == good && branch.visits == 2));
+    let (tree, mut rng) = (found.unwrap(), Rng::seeded(1));
+    let branches = tree.branches();
+    assert!(branches[1].line == liked && branches[1].visits > 10, "{:?}", &branches[..2]);
+    assert_eq!([0.0, 0.001].map(|heat| choose(&tree.policy(), heat, &mut rng)), [Some(good), Some(liked)]);
+}
+
+#[test]
 fn priors_are_finite_and_sum_to_one_whatever_the_logits() {
     let root = position("3x3:0,1,3,8,9");
     let odd = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, -1e9, 0.0];

@@ -5,7 +5,7 @@
 
 use crate::dataset::Row;
 use crate::game::{Line, Position, Value};
-use crate::search::{Branch, Tree, worth};
+use crate::search::{Tree, worth};
 
 /// λ: how much of a surprise is passed on to the row before.
 const TRUST: f32 = 0.8;
@@ -20,11 +20,11 @@ pub struct Opinion {
 impl Opinion {
     pub fn of(tree: &Tree, drawn: Line) -> Opinion {
         let branches = tree.branches();
-        let value = |branch: Option<&Branch>| branch.and_then(|b| b.value).unwrap_or(tree.value());
-        Opinion {
-            of_best: value(branches.first()),
-            of_drawn: value(branches.iter().find(|b| b.line == drawn)),
-        }
+        let value =
+            |line| branches.iter().find(|b| b.line == line).and_then(|b| b.value).unwrap_or(tree.value());
+        // The most visited line stands for the best, since a high value from a few visits is partly luck.
+        let best = tree.policy().into_iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        Opinion { of_best: value(best.map_or(drawn, |(line, _)| line)), of_drawn: value(drawn) }
     }
 }
 

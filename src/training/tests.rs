@@ -10,7 +10,7 @@ use crate::dataset::Row;
 use crate::game::testing::{BruteForce, board};
 use crate::game::{Candidates, Outcome, Position};
 use crate::network::{Backend, Model};
-use crate::solver::Table;
+use crate::solver::{Solver, Table};
 use crate::stats::Rng;
 
 fn settings(assignments: &str) -> anyhow::Result<Settings> {
@@ -93,6 +93,16 @@ fn first_generations_are_exact_and_later_ones_also_search() {
             row.margins.iter().flatten().all(|&(line, margin)| truth.line_margin(position, line) == margin)
         );
     }
+}
+
+#[test]
+fn most_exact_rows_are_near_the_solvers_reach_but_endgames_are_kept_too() {
+    let rows = shard("boards=5x5 selfplay.games=800 selfplay.difficulty=13 selfplay.searched=0", 1000);
+    let count = |range: std::ops::Range<usize>| {
+        rows.iter().filter(|row| range.contains(&Solver::difficulty(row.position()).unwrap())).count()
+    };
+    let (hard, easy) = (count(9..14), count(0..4));
+    assert!(hard >= 100 && (10..hard / 4).contains(&easy), "{hard} {easy}");
 }
 
 #[test]

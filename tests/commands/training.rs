@@ -100,7 +100,7 @@ fn a_seed_repeats_and_a_resumed_run_equals_an_unbroken_one() {
         let sandbox = Sandbox::new();
         sandbox.ok(&format!("{} {kind}", train("unbroken", 6)));
         sandbox.ok(&format!("{} {kind}", train("resumed", 4)));
-        sandbox.ok("train --run resumed --generations 6 --threads 2 --device cpu");
+        sandbox.ok("train --run resumed --generations 6 --threads 2 --device cpu --memory 1KB");
         sandbox.ok("train --run resumed");
         assert_same(&sandbox, "unbroken", "resumed");
         sandbox.ok(&format!("{} {kind}", train("other", 1).replace("--seed 5", "--seed 6")));

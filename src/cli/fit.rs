@@ -11,7 +11,7 @@ use super::{Usage, on_interrupt};
 use crate::base::files::NewFile;
 use crate::base::threads::Job;
 use crate::base::words::{counted, duration};
-use crate::network::{Learner, Losses, Model, Precision};
+use crate::network::{Learner, Losses, Model};
 use crate::stats::Rng;
 use crate::training::{Fitting, Overrides};
 
@@ -54,7 +54,7 @@ impl Args {
         self.settings.add_to(&mut overrides, &self.machine.seed)?;
         let from = self.from.as_deref().map(Model::load).transpose()?;
         let settings = overrides.resolve(None, from.as_ref().map(|model| model.shape)).map_err(Usage)?;
-        let (backend, stop) = (self.machine.backend()?.with_precision(Precision::F32), on_interrupt());
+        let (backend, stop) = (self.machine.backend()?.with_precision(settings.precision), on_interrupt());
         ensure_not_an_input(&self.out, &self.files)?;
         let out = NewFile::create(&self.out)?;
 

@@ -164,8 +164,11 @@ impl Batch {
         Batch { lines, options: graph.options.len(), positions: count, graph }
     }
 
-    /// Adds idle rows, so that each matrix has one of a few sizes. In bf16 libtorch builds a kernel for each size.
-    pub(super) fn padded(mut self) -> Batch {
+    /// In bf16 libtorch builds a kernel for each size of matrix, so this adds idle rows to leave only a few sizes.
+    pub(super) fn padded_for(mut self, kind: Kind) -> Batch {
+        if kind != Kind::BFloat16 {
+            return self;
+        }
         let missing = |lists: &Lists| {
             lists.len().next_multiple_of((lists.len().next_power_of_two() / 16).max(16)) - lists.len()
         };

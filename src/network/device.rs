@@ -36,7 +36,7 @@ impl FromStr for Device {
     }
 }
 
-/// The precision of evaluation. Fitting is always in f32.
+/// The precision of evaluation, and on a CPU of fitting too.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Precision {
@@ -190,6 +190,8 @@ fn keep_freed_memory() {
         ONCE.call_once(|| unsafe {
             libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
             libc::mallopt(libc::M_TRIM_THRESHOLD, 256 << 20);
+            // libtorch mixes tiny blocks with large ones, and each large one would sweep up the "fast" bins.
+            libc::mallopt(libc::M_MXFAST, 0);
         });
     }
 }

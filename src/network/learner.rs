@@ -65,6 +65,8 @@ pub struct Learner {
     parameters: Vec<Parameter>,
     steps: u64,
     device: Device,
+    /// The precision of the products. Weights and their updates are always in f32.
+    kind: Kind,
 }
 
 impl Learner {
@@ -100,7 +102,8 @@ impl Learner {
             momentum,
             variance,
         });
-        Ok(Learner { shape, training, parameters: parameters.collect(), steps, device })
+        let kind = if backend.is_cpu() { backend.kind() } else { Kind::Float };
+        Ok(Learner { shape, training, parameters: parameters.collect(), steps, device, kind })
     }
 
     /// The model to publish: the average of recent weights.
@@ -153,7 +156,10 @@ impl Learner {
         let shape = self.shape;
         for batch in batches {
             let share = batch.len().div_ceil(pool.current_num_threads()).max(ROWS_A_THREAD);
-            let shares: Vec<_> = batch.chunks(share).map(|rows| (rows, self.weights())).collect();
+            let rounded = |parameter: &Parameter| parameter.weights.f_detach()?.f_to_kind(self.kind);
+            let weights: Vec<Tensor> = self.parameters.iter().map(rounded).collect::<Result<_, _>>()?;
+            let with_weights = |rows| (rows, weights.iter().map(Tensor::shallow_clone).collect());
+            let shares: Vec<_> = batch.chunks(share).map(with_weights).collect();
             let of_share = |(rows, weights): (&[usize], Vec<Tensor>)| {
                 lesson(shape, window, rows).gradients_on_cpu(&weights, batch.len())
             };
@@ -211,6 +217,7 @@ impl Learner {
             number: self.steps,
             rate: settings.rate * (steps / WARM_UP_STEPS).min(1.0),
             decay: settings.decay,
+            kind: self.kind,
             // While the network is young, the average looks back over a tenth of its life.
             averaging: (10.0 / (steps + 9.0)).max(1.0 / f64::from(settings.average)),
         };

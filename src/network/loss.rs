@@ -85,18 +85,24 @@ impl Lesson {
     }
 
     /// The same, and faster on a CPU. Autograd only goes back as far as the network's outputs.
-    pub fn gradients_on_cpu(&self, weights: &[Tensor], rows: usize) -> Result<Gradients, TchError> {
-        let (graph, targets) = self.batch.graph.to_device(&self.targets, Device::Cpu, Kind::Float)?;
-        let (transposed, _) = self.batch.graph.transposed().to_device(&[], Device::Cpu, Kind::Float)?;
-        let (weights, mut tape) = (tch::no_grad(|| Weights::new(weights))?, Tape(Some(Vec::new())));
-        let Outputs { options, margins } = tch::no_grad(|| forward(&weights, &graph, &mut tape))?;
+    ///
+    /// The network runs in the precision of `weights`. The loss and the gradients are in f32.
+    pub fn gradients_on_cpu(mut self, weights: &[Tensor], rows: usize) -> Result<Gradients, TchError> {
+        let kind = weights[0].f_kind()?;
+        self.batch = self.batch.padded_for(kind);
+        let (graph, targets) = self.batch.graph.to_device(&self.targets, Device::Cpu, kind)?;
+        let (transposed, _) = self.batch.graph.transposed().to_device(&[], Device::Cpu, kind)?;
+        let (weights, mut tape) = (Weights::new(weights)?, Tape(Some(Vec::new())));
+        let Outputs { options, margins } = forward(&weights, &graph, &mut tape)?;
         let outputs =
             Outputs { options: options.set_requires_grad(true), margins: margins.set_requires_grad(true) };
         let (total, losses) = self.judge(&outputs, &graph, &targets)?;
         let mean = total.f_div_scalar(rows as f64)?;
         let mut found = Tensor::f_run_backward(&[mean], &[outputs.options, outputs.margins], false, false)?;
         let outputs = Outputs { options: found.remove(0), margins: found.remove(0) };
-        Ok((tch::no_grad(|| backward(&weights, &transposed, tape.0.unwrap_or_default(), &outputs))?, losses))
+        let gradients = backward(&weights, &transposed, tape.0.unwrap_or_default(), &outputs)?;
+        let gradients = gradients.iter().map(|gradient| gradient.f_to_kind(Kind::Float));
+        Ok((gradients.collect::<Result<_, _>>()?, losses))
     }
 
     fn run(&self, weights: &[Tensor], device: Device) -> Result<(Tensor, Tensor), TchError> {
@@ -114,8 +120,10 @@ impl Lesson {
         let (options, positions) = (self.batch.options as i64, self.batch.positions as i64);
         let of_options = targets.f_narrow(0, 0, COLUMNS * options)?.f_view([-1, COLUMNS])?;
         let of_positions = targets.f_slice(0, COLUMNS * options, None, 1)?.f_view([positions, -1])?;
-        let (column, output) =
-            (|index| of_options.f_select(1, index), |index| outputs.options.f_select(1, index));
+        let without_idle = |output: &Tensor, rows| output.f_narrow(0, 0, rows)?.f_to_kind(Kind::Float);
+        let (options, margins) =
+            (without_idle(&outputs.options, options)?, without_idle(&outputs.margins, positions)?);
+        let (column, output) = (|index| of_options.f_select(1, index), |index| options.f_select(1, index));
 
         // A softmax needs each position's options in a row of their own.
         let rows = graph.option_owners.rows.f_to_kind(Kind::Int64)?;
@@ -137,7 +145,7 @@ impl Lesson {
         let [bin, value, mask, worths] = take_last(
             &mut of_positions.f_split_with_sizes([1, 1, MARGIN_BINS as i64, MARGIN_BINS as i64], 1)?,
         )?;
-        let log_chances = outputs.margins.f_add(&mask)?.f_log_softmax(1, Kind::Float)?;
+        let log_chances = margins.f_add(&mask)?.f_log_softmax(1, Kind::Float)?;
         let margin =
             log_chances.f_gather(1, &bin.f_to_kind(Kind::Int64)?, false)?.f_sum(Kind::Float)?.f_neg()?;
         let expected = log_chances.f_exp()?.f_mul(&worths)?.f_sum_dim_intlist(1, true, Kind::Float)?;

@@ -1,6 +1,6 @@
 //! Muon for the hidden matrices and AdamW for the rest. It is ours because tch cannot save an optimiser's state.
 
-use tch::{TchError, Tensor};
+use tch::{Kind, TchError, Tensor};
 
 const MUON_MOMENTUM: f64 = 0.9;
 const ADAM_BETAS: [f64; 2] = [0.9, 0.99];
@@ -12,6 +12,8 @@ pub struct Step {
     pub number: u64,
     pub rate: f64,
     pub decay: f64,
+    /// What Muon multiplies its matrices in.
+    pub kind: Kind,
     /// How far the average moves toward the new weights.
     pub averaging: f64,
 }
@@ -32,7 +34,7 @@ impl Parameter {
         let _no_grad = tch::no_grad_guard();
         let gradient = &gradient.f_view_as(&self.weights)?;
         let mut change =
-            if self.is_hidden { self.muon(gradient)? } else { self.adam(gradient, step.number)? };
+            if self.is_hidden { self.muon(gradient, step.kind)? } else { self.adam(gradient, step.number)? };
         let _ = self
             .weights
             .f_mul_scalar_(1.0 - step.rate * step.decay)?
@@ -40,12 +42,14 @@ impl Parameter {
         self.average.f_lerp_(&self.weights, step.averaging).map(drop)
     }
 
-    fn muon(&mut self, gradient: &Tensor) -> Result<Tensor, TchError> {
+    fn muon(&mut self, gradient: &Tensor, kind: Kind) -> Result<Tensor, TchError> {
         let _ = self.momentum.f_lerp_(gradient, 1.0 - MUON_MOMENTUM)?;
         let nesterov = gradient.f_lerp(&self.momentum, MUON_MOMENTUM)?;
         // This gives the change the size that AdamW's would have, so one rate serves both.
         let larger_side = sides(gradient).into_iter().max().unwrap_or(1);
-        orthogonalise(&nesterov)?.f_mul_scalar(0.2 * (larger_side as f64).sqrt())
+        orthogonalise(&nesterov.f_to_kind(kind)?)?
+            .f_to_kind(Kind::Float)?
+            .f_mul_scalar(0.2 * (larger_side as f64).sqrt())
     }
 
     fn adam(&mut self, gradient: &Tensor, step: u64) -> Result<Tensor, TchError> {

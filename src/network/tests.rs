@@ -120,18 +120,18 @@ fn a_grown_network_gives_the_same_answers_and_its_new_parts_learn() {
 #[test]
 fn padding_changes_no_answer() {
     let (network, positions) = (NetworkEvaluator::new(&model(), Backend::CPU).unwrap(), mixed_positions());
-    let padded = Batch::new(&positions, true).padded();
+    let padded = Batch::new(&positions, true).padded_for(Kind::BFloat16);
     assert!(padded.graph.positions.len() == 32 && padded.graph.nodes.len().is_multiple_of(64));
     assert_close(&outputs(Backend::CPU, &positions), &network.run(&padded).unwrap(), 1e-5);
 }
 
 #[test]
-fn bf16_is_close_to_f32() {
-    let positions = &mixed_positions()[..4];
-    let (exact, rough) =
-        (outputs(Backend::CPU, positions), outputs(Backend::CPU.with_precision(Precision::Bf16), positions));
+fn bf16_is_close_to_f32_and_a_cpu_uses_it_for_large_batches_only() {
+    let (positions, bf16) = (mixed_positions().repeat(3), Backend::CPU.with_precision(Precision::Bf16));
+    let (exact, rough) = (outputs(Backend::CPU, &positions), outputs(bf16, &positions));
     assert_ne!(exact, rough);
     assert_close(&exact, &rough, 0.05);
+    assert_eq!(outputs(Backend::CPU, &positions[..4]), outputs(bf16, &positions[..4]));
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn adamw_takes_the_same_steps_as_libtorchs() {
         reference.backward_step(&theirs.square().sum(Kind::Float));
         ours.update(
             &(&ours.weights * 2.0),
-            optimiser::Step { number, rate: 0.05, decay: 0.1, averaging: 1.0 },
+            optimiser::Step { number, rate: 0.05, decay: 0.1, kind: Kind::Float, averaging: 1.0 },
         )
         .unwrap();
     }
@@ -325,15 +325,17 @@ fn the_written_backward_pass_gives_the_gradients_of_autograd() {
         };
         Example { position, margin, value: (margin == 0).then_some(0.3), lines }
     };
-    let lesson = loss::Lesson::new(SHAPE, &mixed_positions().into_iter().map(example).collect::<Vec<_>>());
-    let weights = forward::to_tensors(SHAPE, &model().weights, tch::Device::Cpu, Kind::Float).unwrap();
-    let weights: Vec<Tensor> = weights.iter().map(|tensor| tensor.set_requires_grad(true)).collect();
-    let (expected, _) = lesson.gradients(&weights, tch::Device::Cpu, 20).unwrap();
-    let (found, _) = lesson.gradients_on_cpu(&weights, 20).unwrap();
-    assert_eq!(found.len(), expected.len());
-    for ((found, expected), part) in found.iter().zip(expected).zip(SHAPE.parts()) {
-        let error = ((found.view_as(&expected) - &expected).norm() / expected.norm()).double_value(&[]);
-        assert!(error < 1e-4, "{}: {error}", part.name);
+    let lesson = || loss::Lesson::new(SHAPE, &mixed_positions().into_iter().map(example).collect::<Vec<_>>());
+    let weights = |kind| forward::to_tensors(SHAPE, &model().weights, tch::Device::Cpu, kind).unwrap();
+    let tracked: Vec<Tensor> = weights(Kind::Float).iter().map(|t| t.set_requires_grad(true)).collect();
+    let (expected, _) = lesson().gradients(&tracked, tch::Device::Cpu, 20).unwrap();
+    for (kind, errors) in [(Kind::Float, 0.0..1e-4), (Kind::BFloat16, 1e-4..0.15)] {
+        let (found, _) = lesson().gradients_on_cpu(&weights(kind), 20).unwrap();
+        assert_eq!(found.len(), expected.len());
+        for ((found, expected), part) in found.iter().zip(&expected).zip(SHAPE.parts()) {
+            let error = ((found.view_as(expected) - expected).norm() / expected.norm()).double_value(&[]);
+            assert!(errors.contains(&error), "{} in {kind:?}: {error}", part.name);
+        }
     }
 }
 

@@ -78,8 +78,7 @@ impl Backend {
 
     pub fn with_precision(self, precision: Precision) -> Backend {
         let precision = match precision {
-            // Without instructions for it, bf16 is many times slower.
-            Precision::Auto if self.device.is_cuda() || (self.is_cpu() && processor_has_bf16()) => {
+            Precision::Auto if self.device.is_cuda() || (self.is_cpu() && bf16_pays_on_this_cpu()) => {
                 Precision::Bf16
             }
             Precision::Auto => Precision::F32,
@@ -88,7 +87,7 @@ impl Backend {
         Backend { precision, ..self }
     }
 
-    /// For a run that began elsewhere. On a processor without bf16 it would crawl, so there it gets f32.
+    /// For a run that began elsewhere. On a processor where bf16 is the slower, it gets f32.
     pub fn inheriting(self, precision: Precision) -> Backend {
         self.with_precision(if precision == Precision::Bf16 { Precision::Auto } else { precision })
     }
@@ -117,9 +116,10 @@ impl fmt::Display for Backend {
     }
 }
 
-fn processor_has_bf16() -> bool {
+/// Without instructions for it bf16 crawls, and Intel's are slower than its f32. Only AMD has SSE4a.
+fn bf16_pays_on_this_cpu() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx512bf16");
+    return is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("sse4a");
     #[cfg(not(target_arch = "x86_64"))]
     false
 }

@@ -13,26 +13,35 @@ has() { command -v "$1" >/dev/null 2>&1; }
 # Cargo reads .cargo/config.toml from the folder that it runs in.
 in_root() { (cd "$root" && "$@"); }
 
+# has_environment NAME PACKAGE...: whether $cache/NAME is finished, with just these packages, and still runs.
+has_environment() {
+    [[ $(cat "$cache/$1/installed" 2>/dev/null) == "${*:2}" ]] && "$cache/$1/bin/python" -c '' 2>/dev/null
+}
+
+require_python() {
+    has "$python" || fail "$python is missing; install Python 3.10 or newer, or name it in PYTHON"
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
+        fail "$python is not Python 3.10 or newer; name another in PYTHON"
+}
+
 # python_environment NAME PACKAGE...: makes $cache/NAME, unless it is there with just these packages.
 # The mark of success is written last, so an interrupted install is simply run again.
 python_environment() {
+    has_environment "$@" && return
+    require_python
+
     local folder=$cache/$1
     shift
-    if [[ $(cat "$folder/installed" 2>/dev/null) == "$*" ]] && "$folder/bin/python" -c '' 2>/dev/null; then
-        return
-    fi
-    has "$python" || fail "Python 3.10 or newer is missing; install it, or name it in PYTHON"
     say "Installing $* into $folder"
-    "$folder/bin/python" -m pip --version >/dev/null 2>&1 || "$python" -m venv --clear "$folder" >&2 ||
+
+    # What is there may be another Python's, or hold a half-written package that pip takes for a whole one.
+    rm -f "$folder/installed"
+    "$python" -m venv --clear "$folder" >&2 ||
         fail "Python cannot make an environment; on Debian and Ubuntu install python3-venv"
-    # pip takes a half-written package for a whole one.
-    local again=
-    [[ ! -e $folder/installing ]] || again=--force-reinstall
-    touch "$folder/installing"
-    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check $again "$@" >&2 ||
-        fail "pip could not install $*; mend the cause above and run this again"
+
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2 ||
+        fail "pip could not install $* for $("$python" --version); mend the cause above, or name another Python in PYTHON"
     printf '%s' "$*" >"$folder/installed"
-    rm "$folder/installing"
 }
 
 # system_program PROGRAM DEBIAN_PACKAGE BREW_PACKAGE: installs it where that needs no password.

@@ -1,5 +1,5 @@
 use crate::outside::is_installed;
-use crate::sandbox::{ROOT, Sandbox};
+use crate::sandbox::{ROOT, Sandbox, python_with};
 
 #[test]
 fn every_module_of_these_tests_is_a_listed_suite() {
@@ -27,6 +27,14 @@ fn setup_names_a_missing_compiler_and_a_libtorch_of_another_version() {
         let ran = sandbox.run_program("env", &format!("{variable} '{ROOT}/scripts/setup'"), "");
         assert!(ran.status == Some(1) && ran.err.contains(expected), "{}", ran.err);
     }
+}
+
+#[test]
+fn setup_refuses_a_python_without_a_wheel_and_starts_afresh_with_another() {
+    let Some(python) = python_with("ensurepip") else { return };
+    let script = format!("{ROOT}/tests/set-up-python");
+
+    Sandbox::new().run_program(&script, &format!("'{python}'"), "").ok();
 }
 
 #[test]

@@ -51,7 +51,64 @@ def deliver(out: Path, shard: bytes) -> None:
     draft.replace(out)
 
 
-def drive(trainer: "subprocess.Popen[str]", dotzero: str, gpus: float) -> str | None:
+class Trainer:
+    """`dotzero train`, which saves and stops when this process ends, however that happens."""
+
+    def __init__(self, command: list[str]) -> None:
+        # In a group of its own, so that one Ctrl-C does not reach it twice, which would end it unsaved.
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+
+        # The watchdog sends one SIGTERM when its pipe closes, as it does even if this process is killed.
+        reader, writer = os.pipe()
+        script = f"read line; kill {self.process.pid} 2>/dev/null"
+        self.watchdog = subprocess.Popen(script, shell=True, stdin=reader, start_new_session=True)
+        self.pipe = os.fdopen(writer, "wb", buffering=0)
+        os.close(reader)
+
+    def stop(self) -> None:
+        """Asks it to save and stop. Asking again changes nothing."""
+        self.pipe.close()
+
+    def interrupt(self) -> None:
+        """As Ctrl-C does in a local run: the first stops it, and the second ends it at once."""
+        if self.pipe.closed:
+            self.process.terminate()
+        self.stop()
+
+    def wait(self) -> int:
+        # Unread output would hold it up.
+        self.process.communicate()
+
+        # The trainer's number may now be given to another process.
+        self.watchdog.kill()
+        self.watchdog.wait()
+        return self.process.returncode
+
+
+def connect(address: str) -> None:
+    """Joins the cluster, or exits with the reason why that failed."""
+    try:
+        ray.init(address=address, log_to_driver=False, logging_level="warning")
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        reason = " ".join(str(error).split())
+
+        # By name, since older versions of Ray only quote this error in another.
+        if "AuthenticationError" in f"{error!r} {error.__context__!r}":
+            reason = (
+                f"the token for the Ray cluster at {address} is missing or wrong; "
+                "use the head's ~/.ray/auth_token or RAY_AUTH_TOKEN, and its RAY_AUTH_MODE"
+            )
+        elif reason.startswith("Version mismatch"):
+            reason = f"every node needs the same versions of Ray and Python. {reason}"
+        elif isinstance(error, ConnectionError):
+            reason = f"no Ray cluster at {address}; run `ray start --head` first, with Ray {ray.__version__}"
+        else:
+            reason = f"cannot join the Ray cluster at {address}: {reason}"
+
+        raise SystemExit(f"error: {reason}") from error
+
+
+def drive(trainer: Trainer, dotzero: str, gpus: float) -> str | None:
     """Hands out the trainer's jobs until it ends. Returns why a shard failed, if one did."""
     task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=10, retry_exceptions=[InterruptedError])(play)
     failures: list[str] = []
@@ -60,12 +117,12 @@ def drive(trainer: "subprocess.Popen[str]", dotzero: str, gpus: float) -> str | 
         try:
             deliver(out, result.result())
         except (OSError, ray.exceptions.RayError) as error:
-            if not failures and trainer.poll() is None:
+            if not failures and trainer.process.poll() is None:
                 failures.append(f"the shard {out.name} failed: {getattr(error, 'cause', error)}")
-                trainer.terminate()
+                trainer.stop()
 
     models: dict[str, Any] = {}
-    for row in trainer.stdout or []:
+    for row in trainer.process.stdout or []:
         if not row.startswith('{"dotzero_job_version"'):
             print(row, end="", flush=True)
             continue
@@ -89,28 +146,34 @@ def main() -> None:
     )
     args, for_train = cli.parse_known_args()
     dotzero = os.path.abspath(args.dotzero) if os.sep in args.dotzero else args.dotzero
+
+    connect(args.address)
+    if ray.cluster_resources().get("GPU", 0) < args.gpus:
+        print("The cluster has no GPU yet, so the shards will wait for one.", file=sys.stderr)
+
     try:
-        ray.init(address=args.address, log_to_driver=False, logging_level="warning")
-        if ray.cluster_resources().get("GPU", 0) < args.gpus:
-            print("The cluster has no GPU yet, so the shards will wait for one.", file=sys.stderr)
-        command = [dotzero, "train", "--external", *for_train]
-        # In a group of its own, so that one Ctrl-C does not reach it twice, which would end it unsaved.
-        trainer = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
-    except ConnectionError as error:
-        raise SystemExit(f"error: no Ray cluster at {args.address}; run `ray start --head` first") from error
+        trainer = Trainer([dotzero, "train", "--external", *for_train])
     except OSError as error:
         raise SystemExit(
             f"error: cannot start {dotzero}; run scripts/install, or name it with --dotzero"
         ) from error
+
     # The trainer saves and says how to resume, and this process ends with it.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: trainer.terminate())
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT):
+        signal.signal(number, lambda *_: trainer.interrupt())
+
+    # A closing terminal may send SIGHUP twice, and under nohup it stays ignored.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: trainer.stop())
+
     try:
         failure = drive(trainer, dotzero, args.gpus)
     except BaseException:
-        trainer.terminate()
+        trainer.stop()
         raise
-    status = trainer.wait()
+    finally:
+        status = trainer.wait()
+
     sys.exit(f"error: {failure}" if failure else status)
 
 

@@ -51,3 +51,17 @@ fn a_ray_cluster_that_loses_a_worker_gives_the_same_run() {
     assert_eq!((shards.matches("lost").count(), shards.lines().count()), (1, 3 * 3 + 1), "{shards}");
     assert_same(&sandbox, "local", "on-ray");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_ray_driver_names_a_bad_token_or_version_and_no_signal_leaves_its_children_running() {
+    let isolated = "--map-root-user --net --pid --fork --kill-child --mount-proc";
+    let Some(python) = python_with("ray") else { return };
+    if !is_installed("unshare", &[isolated.split(' ').collect(), vec!["ip", "link"]].concat()) {
+        return;
+    }
+
+    let arguments = train("on-ray", 3).replacen("train", "", 1);
+    let script = format!("{isolated} '{ROOT}/tests/stop-the-driver' '{python}' '{DOTZERO}' {arguments}");
+    Sandbox::new().run_program("unshare", &script, "").ok();
+}

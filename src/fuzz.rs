@@ -8,7 +8,9 @@ use anyhow::Result;
 use crate::base::text;
 use crate::dataset::{Packed, Row, Source};
 use crate::game::{Board, Game, Side};
+use crate::notation::dbl::{self, Dialect, Hint};
 use crate::notation::picture::Picture;
+use crate::notation::ugi::Command;
 use crate::notation::{self, moves};
 use crate::player::Spec;
 
@@ -22,16 +24,20 @@ pub(crate) fn assert_clear(error: &anyhow::Error) {
 }
 
 fn read(bytes: &[u8]) -> Result<Row> {
-    Ok(Source::read(text::decode(Cursor::new(bytes.to_vec()))?, "file".into())?.pick(Some(1))?.row)
+    Ok(Source::read(text::decode(Cursor::new(bytes.to_vec()))?, "file".into(), Hint::default())?
+        .pick(Some(1))?
+        .row)
 }
 
 /// A game in every format that can hold it.
 pub(crate) fn written(game: &Game) -> Vec<String> {
     let unordered = Game::starting_at(*game.position(), vec![]);
     let rows = [game.clone(), unordered].map(|game| serde_json::to_string(&Row::new(game)).unwrap());
-    let dbl = notation::dbl::write(game);
+    let dbl = dbl::write(game, Dialect::KSquares);
     assert!(dbl.is_ok() || !game.is_whole(), "{dbl:?}");
-    let others = [Some(Picture::default().draw(game)), dbl.ok()];
+    let of_dabble = dbl::write(game, Dialect::Dabble).ok();
+    let others =
+        [Some(Picture::default().draw(game)), Some(notation::diagram::write(game)), dbl.ok(), of_dabble];
     others.into_iter().flatten().chain(game.is_whole().then(|| moves::write(game))).chain(rows).collect()
 }
 
@@ -64,7 +70,7 @@ pub fn diagram(bytes: &[u8]) {
 }
 
 pub fn dbl(bytes: &[u8]) {
-    check(notation::dbl::parse(&as_text(bytes)));
+    check(dbl::parse(&as_text(bytes), Hint::default()).map(|(game, _)| game));
 }
 
 pub fn spec(bytes: &[u8]) {
@@ -73,6 +79,10 @@ pub fn spec(bytes: &[u8]) {
 
 pub fn ugi(bytes: &[u8]) {
     for row in as_text(bytes).lines() {
-        notation::ugi::parse(row, Board::new(3, 2).unwrap()).err().iter().for_each(assert_clear);
+        match notation::ugi::parse(row, Board::new(3, 2).unwrap()) {
+            Err(error) | Ok(Some(Command::Position(Err(error)))) => assert_clear(&error),
+            Ok(Some(Command::Go(_, slips))) => slips.iter().for_each(assert_clear),
+            Ok(_) => {}
+        }
     }
 }

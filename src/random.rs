@@ -52,7 +52,12 @@ fn any_spec_plays_a_free_line_or_is_clearly_refused() {
             if spec.kind == Kind::Ugi || (spec.solve > Some(26) && game.position().free_count() > 26) => {}
         Ok(spec) => {
             let (player, mut rng) = (player(&typed), Rng::seeded(1));
-            let budget = Budget { sims: Some(spec.sims.unwrap_or(20).min(200)), time: spec.time, analyse };
+            let budget = Budget {
+                sims: Some(spec.sims.unwrap_or(20).min(200)),
+                time: spec.time,
+                analyse,
+                has_opponent: !analyse,
+            };
             let mut desk = Desk::new(&player, 1, &mut rng).unwrap();
             match desk.decide(&mut Mind::default(), &game, budget, &mut rng, &Stop::default(), |_| ()) {
                 Ok(decision) => assert!(game.position().is_free(decision.line)),
@@ -88,6 +93,7 @@ fn any_settings_train_or_are_clearly_refused() {
                 None,
                 (Backend::CPU, 1, Table::new(ByteSize::mib(1))?),
                 &|_| (),
+                &Stop::default(),
             )?;
             trainer.train(&Stop::default())?;
             anyhow::Ok(Model::load(folder.path())?.training.stage)
@@ -176,7 +182,7 @@ fn the_share_of_small_boards_in_a_shard_is_the_settings() {
     let settings = overrides.resolve(None, None).unwrap();
     let model = Arc::new(Model::untrained(settings.network, &mut Rng::seeded(1)));
     let players = ShardPlayers::new(&settings, &model, Backend::CPU, &Table::new(ByteSize::mib(1)).unwrap());
-    let (rows, _) = play_shard(&settings, &players, (1, 0), || (), &Stop::default()).unwrap();
+    let (rows, _) = play_shard(&settings, &players, (1, 0), |_| (), &Stop::default()).unwrap();
     let mut columns = Columns::default();
     rows.chunk_by(|a, b| a.game_number == b.game_number)
         .for_each(|game| columns.add("width", game[0].game.board().width() as f64));

@@ -35,6 +35,11 @@ impl Stop {
             || self.parent.as_ref().is_some_and(|parent| parent.is_due())
     }
 
+    /// The time until this stop's own deadline, if it has one.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
     pub fn check(&self) -> Result<(), Stopped> {
         if self.is_due() { Err(Stopped) } else { Ok(()) }
     }

@@ -50,6 +50,11 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) ->
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
+/// The items without their repeats.
+pub fn distinct<T: PartialEq>(items: &[T]) -> impl Iterator<Item = &T> {
+    items.iter().enumerate().filter(|&(at, item)| !items[..at].contains(item)).map(|(_, item)| item)
+}
+
 /// Passes `value` on if it lies in `range`, which NaN never does.
 pub fn within<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T> {
     ensure!(range.contains(&value), "{name} must be from {} to {}, not {value}", range.start(), range.end());

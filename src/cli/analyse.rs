@@ -5,7 +5,8 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 
 use super::options::{Choice, POSITION, Playing, count, parsed};
-use super::output::{put, remark, say, say_json, say_table};
+use super::out_file::{self, Format};
+use super::output::{for_shell, put, remark, say, say_json, say_table};
 use super::progress::Progress;
 use super::{Usage, on_interrupt};
 use crate::base::files::NewFile;
@@ -56,11 +57,22 @@ impl Args {
             ))
             .into());
         }
+        if self.dot.is_none() && (self.depth.is_some() || self.min_visits.is_some()) {
+            remark("--depth and --min-visits have no effect without --dot.");
+        }
+        if self.player.temperature.is_some() {
+            remark("`temperature` has no effect here, since no line is drawn.");
+        }
         let row = self.choice.read(&self.position)?;
         let (game, stop) = (&row.game, on_interrupt());
         let (player, job) = self.playing.load_one(&self.player, &stop)?;
         let to_output = self.dot.as_deref() == Some(Path::new("-"));
-        let file = self.dot.as_deref().filter(|_| !to_output).map(NewFile::create).transpose()?;
+        let inputs = [self.playing.inputs([&self.player]), vec![self.position.clone().into()]].concat();
+        let create = |path| {
+            out_file::prepare(path, &inputs, Format("Graphviz dot", &["dot"]))?;
+            NewFile::create(path)
+        };
+        let file = self.dot.as_deref().filter(|_| !to_output).map(create).transpose()?;
 
         let (mut rng, mut mind) = (Rng::seeded(job.seed), Mind::default());
         let mut desk = Desk::new(&player, job.threads, &mut rng)?;
@@ -85,7 +97,11 @@ impl Args {
             let counts = format!("{} drawn, {} left out", counted(dump.shown, "node"), dump.left_out);
             let Some(file) = file else { return put(&dump.text).inspect(|()| remark(counts)) };
             file.finish(dump.text.as_bytes())?;
-            remark(format!("Wrote {}: {counts}. See it with: dot -Tpdf {0} -o tree.pdf", path.display()));
+            remark(format!(
+                "Wrote {}: {counts}. See it with: dot -Tpdf {} -o tree.pdf",
+                path.display(),
+                for_shell(path)
+            ));
         }
         if self.json { print_json(tree, seconds) } else { print_table(tree, game, seconds) }
     }
@@ -118,7 +134,9 @@ fn print_json(tree: &Tree, seconds: f64) -> Result<()> {
 fn print_table(tree: &Tree, game: &Game, seconds: f64) -> Result<()> {
     let (board, ranked) = (game.board(), ranked(tree));
     let numbers = |line: Line| line.to_string();
-    say(Picture { labels: Some(&numbers), coordinates: true, colour: true, ..Picture::default() }.draw(game))?;
+    put(Picture { labels: Some(&numbers), coordinates: true, colour: true, ..Picture::default() }
+        .draw(game)
+        + "\n")?;
     let rows = ranked.iter().map(|(branch, same_as)| {
         vec![
             branch.line.to_string(),

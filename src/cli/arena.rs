@@ -1,17 +1,20 @@
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::on_interrupt;
-use super::options::{Playing, count, parsed};
+use super::options::{Playing, count, identities, parsed};
+use super::out_file::{self, ROWS};
 use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::Progress;
-use crate::base::words::{joined, percent, significant};
+use crate::base::words::{counted, joined, percent, significant};
 use crate::dataset::{Row, RowWriter};
 use crate::evaluate::arena::{Bout, Match, OPENING, Tally};
 use crate::evaluate::score::ratings;
-use crate::game::{Board, Outcome, Side};
+use crate::game::{Board, Game, Outcome, Side};
 use crate::player::Spec;
 
 /// Plays matches, with confidence intervals and Elo
@@ -33,7 +36,7 @@ pub struct Args {
     /// The random safe lines that each game begins with
     #[arg(long, value_name = "LINES", default_value_t = OPENING)]
     opening: usize,
-    /// Keeps every game as a position row
+    /// Keeps every game as a position row. After a kill, the same command carries on
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Prints JSON Lines
@@ -48,31 +51,59 @@ type Results = Vec<([usize; 2], Tally)>;
 impl Args {
     pub fn run(self) -> Result<()> {
         let stop = on_interrupt();
-        let (players, job) = self.playing.load(&self.players, &stop)?;
+        if let Some(path) = &self.out {
+            out_file::prepare(path, &self.playing.inputs(&self.players), ROWS)?;
+        }
+        let players = self.playing.players(&self.players)?;
+        self.playing.remark_on_board(&players, self.board);
         let mut out = self.out.as_deref().map(RowWriter::create).transpose()?;
-        let pairs: Vec<[usize; 2]> =
-            (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b])).collect();
-        let progress = Progress::new("arena", pairs.len() * self.games, "games");
-        let (mut results, mut number) = (Results::new(), 0);
-        for pair in pairs {
-            let labels = self.labels(pair);
+        let command = ("arena", identities(&players), self.games, self.board.to_string(), self.opening);
+        let (mut journal, seed) = match &self.out {
+            Some(path) => out_file::journal(path, command, self.playing.machine.seed.seed)?,
+            None => (None, self.playing.machine.seed.or_drawn()),
+        };
+        let job = self.playing.announce(seed, &stop)?;
+
+        let pairs = (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b]));
+        let mut results: Results = pairs.map(|pair| (pair, Tally::default())).collect();
+        let all_games = results.len() * self.games;
+        let mut number = 0;
+        if let Some(journal) = &mut journal {
+            journal.replay(|saved: SavedGame| {
+                let bout = saved.restore(self.board)?;
+                let (pair, tally) = &mut results[number / self.games];
+                number += 1;
+                tally.add(&bout);
+                out.iter_mut().try_for_each(|out| out.write(&game_row(&bout, number, self.labels(*pair))?))
+            })?;
+        }
+        if number > 0 {
+            remark(format!("Carrying on after {}.", counted(number, "game")));
+        }
+
+        let progress = Progress::new("arena", all_games - number, "games");
+        for (pair, tally) in &mut results {
+            let labels = self.labels(*pair);
             let watch = |bout: &Bout| {
                 number += 1;
                 progress.advance(1);
                 if let Some((loser, cause)) = &bout.forfeit {
                     progress.aside(|| remark(format!("Game {number}: {} forfeits: {cause}", labels[*loser])));
                 }
+                journal.iter_mut().try_for_each(|journal| journal.append(&SavedGame::of(bout)))?;
                 out.iter_mut().try_for_each(|out| out.write(&game_row(bout, number, labels)?))
             };
-            let (players, boards) = (pair.map(|at| &players[at]), &[self.board]);
-            let tally =
-                Match { players, boards, games: self.games, opening: self.opening }.play(job, watch)?;
-            results.extend((tally.score.games() > 0).then_some((pair, tally)));
+            let players = pair.map(|at| &players[at]);
+            let contest = Match { players, boards: &[self.board], games: self.games, opening: self.opening };
+            *tally = contest.play_on(std::mem::take(tally), job, &|| progress.count_line(), watch)?;
         }
         progress.finish();
+
         // After an interruption, the games that were finished still count.
+        results.retain(|(_, tally)| tally.score.games() > 0);
         if !results.is_empty() {
             out.map(RowWriter::finish).transpose()?;
+            out_file::close(journal, number == all_games);
             if self.json { self.print_json(&results) } else { self.print_tables(&results) }?;
         }
         Ok(stop.check()?)
@@ -92,6 +123,7 @@ impl Args {
                 "share": score.share(), "interval": score.interval(), "elo": score.elo(),
                 "as_first": as_first, "as_second": as_second, "mean_margin": tally.margins.mean(),
                 "seconds_a_move": tally.seconds_a_move(), "repeats": tally.repeats, "forfeits": tally.forfeits,
+                "board": self.board,
             }))
         })
     }
@@ -107,14 +139,25 @@ impl Args {
             let (score, elo) =
                 (&tally.score, tally.score.elo().map_or("-".into(), |elo| format!("{elo:+.0}")));
             let figures = [
-                &[score.games().to_string()][..],
+                &[self.board.to_string(), score.games().to_string()][..],
                 &counts,
                 &[percent(score.share()), interval(score.interval()), elo],
             ];
             with_labels(pair, figures.concat())
         });
         say_table(
-            &["a", "b", ">games", ">wins", ">draws", ">losses", ">a's share", ">95 % interval", ">Elo"],
+            &[
+                "a",
+                "b",
+                "board",
+                ">games",
+                ">wins",
+                ">draws",
+                ">losses",
+                ">a's share",
+                ">95 % interval",
+                ">Elo",
+            ],
             main,
         )?;
         let details = results.iter().map(|(pair, tally)| {
@@ -156,13 +199,48 @@ impl Args {
 }
 
 /// The finished game, with who played A and B and how it went for A.
-fn game_row(bout: &Bout, number: i64, labels: [&str; 2]) -> Result<Value> {
+fn game_row(bout: &Bout, number: usize, labels: [&str; 2]) -> Result<Value> {
     let [first, second] = if bout.side == Side::A { labels } else { [labels[1], labels[0]] };
-    let mut row = serde_json::to_value(Row { game_number: Some(number), ..Row::new(bout.game.clone()) })?;
+    let mut row =
+        serde_json::to_value(Row { game_number: Some(number as i64), ..Row::new(bout.game.clone()) })?;
     (row["first"], row["second"]) = (first.into(), second.into());
     row["first_lead"] = bout.game.position().lead_of(Side::A).into();
     if let Some((loser, cause)) = &bout.forfeit {
         row["forfeit"] = format!("{}: {cause}", labels[*loser]).into();
     }
     Ok(row)
+}
+
+/// A finished game in the journal.
+#[derive(Deserialize, Serialize)]
+struct SavedGame {
+    lines: Vec<usize>,
+    is_first: bool,
+    forfeit: Option<(usize, String)>,
+    moves: [u32; 2],
+    time: [Duration; 2],
+}
+
+impl SavedGame {
+    fn of(bout: &Bout) -> SavedGame {
+        SavedGame {
+            lines: bout.game.moves().iter().map(|line| line.index()).collect(),
+            is_first: bout.side == Side::A,
+            forfeit: bout.forfeit.clone(),
+            moves: bout.moves,
+            time: bout.time,
+        }
+    }
+
+    fn restore(self, board: Board) -> Result<Bout> {
+        let lines = self.lines.into_iter().map(|number| board.line(number)).collect::<Result<Vec<_>>>()?;
+        let side = if self.is_first { Side::A } else { Side::B };
+        Ok(Bout {
+            game: Game::from_moves(board, lines)?,
+            side,
+            forfeit: self.forfeit,
+            moves: self.moves,
+            time: self.time,
+        })
+    }
 }

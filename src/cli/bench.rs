@@ -7,7 +7,9 @@ use serde_json::json;
 
 use super::Usage;
 use super::options::{Playing, SettingOptions, parsed};
-use super::output::{say, say_json};
+use super::out_file::{self, ROWS};
+use super::output::{remark, say, say_json};
+use super::progress::Progress;
 use crate::base::stop::Stop;
 use crate::base::words::{duration, number};
 use crate::bench::{Bench, FIGURES};
@@ -56,9 +58,20 @@ impl Args {
             overrides.add_gpu_preset()?;
         }
         self.settings.add_to(&mut overrides, &machine.seed)?;
+        if overrides.has("boards") {
+            remark(format!(
+                "`boards` has no effect here: the board is {}, and --board chooses another.",
+                self.board
+            ));
+        }
+        if let Some(path) = &self.positions {
+            let inputs: Vec<PathBuf> =
+                self.playing.model.iter().chain(&self.settings.config).cloned().collect();
+            out_file::prepare(path, &inputs, ROWS)?;
+        }
         overrides.set("boards", self.board.to_string())?;
         let model = self.playing.model.as_deref().map(Model::load).transpose()?;
-        let settings = overrides.resolve(None, model.as_ref().map(|model| model.shape)).map_err(Usage)?;
+        let settings = overrides.resolve(None, model.as_ref()).map_err(Usage)?;
         let backend = backend.with_precision(settings.precision);
         let job = machine.announce(backend, machine.seed.or_drawn(), &stop);
         let model =
@@ -78,7 +91,9 @@ impl Args {
         }
         for (name, unit, measure) in FIGURES {
             if self.figures.is_empty() || self.figures.iter().any(|wanted| wanted == name) {
+                let progress = Progress::new(name, 0, "");
                 let value = measure(&bench)?;
+                progress.finish();
                 if self.json {
                     say_json(&json!({"name": name, "value": value, "unit": unit}))
                 } else {

@@ -29,6 +29,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let stop = Stop::default();
         let (player, job) = self.playing.load_one(&self.player, &stop)?;
+        self.playing.remark_on_board(std::slice::from_ref(&player), self.board);
         serve(&player, self.board, io::stdin().lock(), &|row| say(row), job)
     }
 }

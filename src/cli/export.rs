@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::io::Cursor;
 use std::path::PathBuf;
 
@@ -5,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::on_interrupt;
-use super::options::{ensure_not_an_input, parsed};
-use super::output::{say, say_json};
+use super::options::parsed;
+use super::out_file::{self, Format};
+use super::output::{remark, say, say_json};
 use super::progress::Progress;
 use crate::base::files::NewFile;
 use crate::base::words::{counted, joined};
@@ -25,7 +27,7 @@ pub struct Args {
     /// The file to write
     #[arg(long, value_name = "FILE.npz")]
     out: PathBuf,
-    /// The board whose rows to take [default: the only one in the files, or else 5x5]
+    /// The board whose rows to take [default: 5x5 if any row is on it, or else the commonest]
     #[arg(long, value_parser = parsed::<Board>)]
     board: Option<Board>,
     /// Prints the summary as JSON
@@ -35,32 +37,32 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        ensure_not_an_input(&self.out, &self.files)?;
+        out_file::prepare(&self.out, &self.files, Format("NumPy arrays", &["npz"]))?;
         let (stop, out) = (on_interrupt(), NewFile::create(&self.out)?);
-        let (wanted, progress) =
-            (self.board.unwrap_or(Board::new(5, 5)?), Progress::new("reading", 0, "rows"));
-        let (mut boards, mut rows, mut arrays) = (Vec::new(), 0, None::<Arrays>);
+        let progress = Progress::new("reading", 0, "rows");
+        // Each board's arrays, and how many rows it has. Without --board, any may turn out to be the one.
+        let mut found: Vec<(Arrays, usize)> = Vec::new();
         for path in &self.files {
             for row in read_rows(path)? {
                 stop.check()?;
                 progress.advance(1);
                 let row = row?;
                 let board = row.game.board();
-                rows += 1;
-                boards.extend((!boards.contains(&board)).then_some(board));
-                // The first board is collected too, in case it turns out to be the only one.
-                if board == wanted || (self.board.is_none() && boards.len() == 1) {
-                    arrays.take_if(|arrays| arrays.board != board);
-                    arrays.get_or_insert_with(|| Arrays::new(board)).push(&row);
+                let at = found.iter().position(|(arrays, _)| arrays.board == board).unwrap_or(found.len());
+                if at == found.len() {
+                    found.push((Arrays::new(board), 0));
+                }
+                found[at].1 += 1;
+                if self.board.is_none_or(|wanted| wanted == board) {
+                    found[at].0.push(&row);
                 }
             }
         }
-        progress.finish();
+        let rows: usize = found.iter().map(|(_, rows)| rows).sum();
         ensure!(rows > 0, "there is no row to export");
-        let arrays = arrays.filter(|arrays| arrays.board == wanted || boards.len() == 1);
-        let arrays = arrays.with_context(|| {
-            format!("no row is on {wanted}; choose one of {} with --board", joined(&boards, ", "))
-        })?;
+        found.sort_by_key(|&(_, rows)| Reverse(rows));
+        let arrays = progress.aside(|| self.choose(found))?;
+        progress.begin("writing", 0, "");
         ensure!(
             arrays.len() > 0,
             "no row on {} has a `margin`; `dotzero solve --json` adds it",
@@ -69,6 +71,7 @@ impl Args {
         let mut npz = Cursor::new(Vec::new());
         arrays.write_npz(&mut npz)?;
         out.finish(npz.get_ref())?;
+        progress.finish();
 
         let (board, skipped) = (arrays.board, rows - arrays.len());
         if self.json {
@@ -80,5 +83,23 @@ impl Args {
         } else {
             say(format!("Skipped {} on other boards or without a margin.", counted(skipped, "row")))
         }
+    }
+
+    /// `found` has the commonest board first.
+    fn choose(&self, mut found: Vec<(Arrays, usize)>) -> Result<Arrays> {
+        let boards: Vec<Board> = found.iter().map(|(arrays, _)| arrays.board).collect();
+        let wanted = self.board.unwrap_or(Board::new(5, 5)?);
+        let at = boards.iter().position(|&board| board == wanted).or(self.board.is_none().then_some(0));
+        let at = at.with_context(|| {
+            format!("no row is on {wanted}; choose one of {} with --board", joined(&boards, ", "))
+        })?;
+        if self.board.is_none() && boards.len() > 1 {
+            remark(format!(
+                "Taking {}, of {} with the commonest first; --board chooses another.",
+                boards[at],
+                joined(&boards, ", ")
+            ));
+        }
+        Ok(found.swap_remove(at).0)
     }
 }

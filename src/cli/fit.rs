@@ -4,16 +4,18 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::options::{Machine, SettingOptions, count, ensure_not_an_input};
+use super::options::{Machine, SettingOptions, count};
+use super::out_file::{self, Format};
 use super::output::{remark, say, say_json};
 use super::progress::Progress;
 use super::{Usage, on_interrupt};
-use crate::base::files::NewFile;
+use crate::base::files::{self, NewFile};
+use crate::base::journal::Journal;
 use crate::base::threads::Job;
 use crate::base::words::{counted, duration};
-use crate::network::{Learner, Losses, Model};
+use crate::network::{Checkpoint, Learner, Losses, Model};
 use crate::stats::Rng;
-use crate::training::{Fitting, Overrides};
+use crate::training::{Fitting, Overrides, idle_in_fit};
 
 const DEFAULT_EPOCHS: usize = 4;
 
@@ -26,7 +28,7 @@ pub struct Args {
     /// Rows with `margins`, or with `policy` and `margin`
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// The model file to write
+    /// The model file to write. After a kill, the same command carries on
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
     /// Starts from this model's weights
@@ -50,42 +52,81 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut overrides = Overrides::default();
-        overrides.set("seed", self.machine.seed.or_drawn() as i64)?;
         self.settings.add_to(&mut overrides, &self.machine.seed)?;
         let from = self.from.as_deref().map(Model::load).transpose()?;
-        let settings = overrides.resolve(None, from.as_ref().map(|model| model.shape)).map_err(Usage)?;
+        let settings = overrides.resolve(None, from.as_ref()).map_err(Usage)?;
+        idle_in_fit(&overrides).into_iter().for_each(remark);
         let (backend, stop) = (self.machine.backend()?.with_precision(settings.precision), on_interrupt());
-        ensure_not_an_input(&self.out, &self.files)?;
+        let inputs: Vec<PathBuf> =
+            self.files.iter().chain(&self.from).chain(&self.settings.config).cloned().collect();
+        out_file::prepare(&self.out, &inputs, Format("a model", &["safetensors"]))?;
         let out = NewFile::create(&self.out)?;
 
         let progress = Progress::new("reading", 0, "rows");
         let data = Fitting::read(&self.files, || progress.advance(1), &stop)?;
-        let job = progress.aside(|| self.machine.announce(backend, settings.seed, &stop));
+        let start = from.as_ref().map(|model| (model.checksum(), &model.training));
+        let command =
+            ("fit", data.rows.checksum(), start, settings.network, settings.fit, self.epochs, self.time);
+        let given_seed = overrides.has("seed").then_some(settings.seed);
+        let (mut journal, seed) = progress.aside(|| out_file::journal(&self.out, command, given_seed))?;
+        let job = progress.aside(|| self.machine.announce(backend, seed, &stop));
+
         let mut rng = Rng::seeded(job.seed);
-        let mut learner =
-            Learner::new(&from.unwrap_or_else(|| Model::untrained(settings.network, &mut rng)), backend)?;
-        let (began, limit, before) = (Instant::now(), stop.within(self.time), learner.training.rows_fitted);
+        let first = from.unwrap_or_else(|| Model::untrained(settings.network, &mut rng));
+        let (mut learner, saved_time) =
+            match progress.aside(|| journal.as_mut().map(saved_fit).transpose())?.flatten() {
+                Some((checkpoint, time)) => (Learner::from_checkpoint(checkpoint, backend)?, time),
+                None => (Learner::new(&first, backend)?, Duration::ZERO),
+            };
+        let fitted = |learner: &Learner| (learner.training.rows_fitted - first.training.rows_fitted) as usize;
+        let began = Instant::now();
+        let spent = || saved_time + began.elapsed();
+        let limit = stop.within(self.time.map(|time| time.saturating_sub(saved_time)));
+        let mut until_save = limit.within(between_saves(spent()));
+
         let epochs = self.epochs.unwrap_or(if self.time.is_some() { usize::MAX } else { DEFAULT_EPOCHS });
-        for epoch in (1..=epochs).take_while(|_| !limit.is_due()) {
-            progress.begin(&format!("epoch {epoch}"), data.rows.len(), "rows");
-            let job = Job { seed: rng.seed(), stop: &limit, ..job };
-            let Losses { policy, margin } =
-                data.epoch(&mut learner, &settings.fit, job, |rows| progress.advance(rows))?;
-            progress.note(format!("(last epoch: policy loss {policy:.3}, margin loss {margin:.3})"));
+        for epoch in (0..epochs).take_while(|_| !limit.is_due()) {
+            let seed = rng.seed();
+            let left = |learner: &Learner| ((epoch + 1) * data.rows.len()).saturating_sub(fitted(learner));
+            progress.begin(&format!("epoch {}", epoch + 1), left(&learner), "rows");
+            while left(&learner) > 0 && !limit.is_due() {
+                let done = data.rows.len() - left(&learner);
+                let job = Job { seed, stop: &until_save, ..job };
+                let Losses { policy, margin } =
+                    data.epoch(&mut learner, &settings.fit, done, job, |rows| progress.advance(rows))?;
+                progress.note(format!("(lately: policy loss {policy:.3}, margin loss {margin:.3})"));
+
+                if until_save.is_due() {
+                    if let Some(journal) = journal.as_mut().filter(|_| fitted(&learner) > 0) {
+                        journal.append(&spent())?;
+                        files::write(&journal.attachment(), learner.checkpoint()?)?;
+                    }
+                    until_save = limit.within(between_saves(spent()));
+                }
+            }
         }
-        progress.finish();
-        let (fitted, seconds) = (learner.training.rows_fitted - before, began.elapsed().as_secs_f64());
+        let (fitted, seconds) = (fitted(&learner), spent().as_secs_f64());
         if fitted == 0 {
             stop.check()?;
         }
         ensure!(fitted > 0, "--time was over before the first step; give it longer");
         (learner.training.method, learner.training.seed) = ("fit".into(), job.seed);
-        out.finish(&learner.model()?.to_bytes()?)?;
-        if stop.is_due() {
-            remark(format!("Interrupted. The model so far is in {}.", self.out.display()));
+        if let Some(board) =
+            data.board.map(|board| board.to_string()).filter(|board| !first.training.boards.contains(board))
+        {
+            learner.training.boards.push(board);
         }
+        out.finish(&learner.model()?.to_bytes()?)?;
+        progress.aside(|| {
+            out_file::close(journal, !stop.is_due());
+            if stop.is_due() {
+                remark(format!("The model so far is in {}.", self.out.display()));
+            }
+        });
 
+        progress.begin("measuring", 0, "");
         let held_out = Some(learner.losses(&data.held_out, &stop)?).filter(|_| data.held_out.len() > 0);
+        progress.finish();
         if self.json {
             return say_json(&json!({
                 "rows": data.rows.len(), "held_out_rows": data.held_out.len(), "skipped": data.skipped,
@@ -110,5 +151,35 @@ impl Args {
             }
             None => "There are too few games to hold any out, so there is no held-out loss.".into(),
         })
+    }
+}
+
+/// Soon at first, and then so that a kill costs a tenth of the work, or a minute at most.
+fn between_saves(spent: Duration) -> Duration {
+    let early = spent.clamp(Duration::from_millis(100), Duration::from_secs(1));
+    (spent / 10).clamp(early, Duration::from_secs(60))
+}
+
+/// Where an earlier run of the same command got to, and the time that it took.
+fn saved_fit(journal: &mut Journal) -> Result<Option<(Checkpoint, Duration)>> {
+    let mut spent = None;
+    journal.replay(|time| {
+        spent = Some(time);
+        Ok(())
+    })?;
+    let Some(spent) = spent else { return Ok(None) };
+    if !files::exists(&journal.attachment())? {
+        return Ok(None);
+    }
+    match Checkpoint::read(&journal.attachment()) {
+        Ok(checkpoint) => {
+            remark(format!("Carrying on after {:.0} s.", Duration::as_secs_f64(&spent)));
+            Ok(Some((checkpoint, spent)))
+        }
+        Err(error) if files::is_systems_fault(&error) => Err(error),
+        Err(error) => {
+            remark(format!("The saved work is damaged, so fitting starts again: {error:#}"));
+            Ok(None)
+        }
     }
 }

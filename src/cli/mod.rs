@@ -9,6 +9,7 @@ mod engine;
 mod export;
 mod fit;
 mod options;
+mod out_file;
 mod output;
 mod play;
 mod progress;

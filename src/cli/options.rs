@@ -1,9 +1,9 @@
 //! The options that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
 use clap::Args;
 
@@ -11,9 +11,11 @@ use super::Usage;
 use super::output::remark;
 use crate::base::stop::Stop;
 use crate::base::threads::Job;
-use crate::base::words::{counted, number, quoted};
+use crate::base::words::{counted, distinct, joined, number, quoted};
 use crate::dataset::{Found, Row, Source};
-use crate::network::{Backend, Device};
+use crate::game::Board;
+use crate::network::{Backend, Device, Model};
+use crate::notation::dbl::Dialect;
 use crate::player::{Player, Spec};
 use crate::training::Overrides;
 
@@ -111,17 +113,61 @@ pub struct Playing {
 }
 
 impl Playing {
-    pub fn load<'a>(&self, specs: &[Spec], stop: &'a Stop) -> Result<(Vec<Player>, Job<'a>)> {
+    pub fn players(&self, specs: &[Spec]) -> Result<Vec<Player>> {
         let backend = self.machine.backend()?;
-        let load = |spec: &Spec| Player::load(spec.clone(), self.model.as_deref(), backend);
-        let players = specs.iter().map(load).collect::<Result<_>>()?;
-        Ok((players, self.machine.announce(backend, self.machine.seed.or_drawn(), stop)))
+        if self.model.is_some() && !specs.iter().any(|spec| spec.needs_model() && spec.model.is_none()) {
+            remark(
+                "--model has no effect: it is for `mcts` and `net` players that name no model of their own.",
+            );
+        }
+        for spec in specs.iter().filter(|spec| spec.alpha.is_some() && spec.noise.unwrap_or(0.0) == 0.0) {
+            remark(format!("In {}, `alpha` has no effect without `noise`.", spec.label));
+        }
+        specs.iter().map(|spec| Player::load(spec.clone(), self.model.as_deref(), backend)).collect()
+    }
+
+    pub fn announce<'a>(&self, seed: u64, stop: &'a Stop) -> Result<Job<'a>> {
+        Ok(self.machine.announce(self.machine.backend()?, seed, stop))
+    }
+
+    pub fn load<'a>(&self, specs: &[Spec], stop: &'a Stop) -> Result<(Vec<Player>, Job<'a>)> {
+        Ok((self.players(specs)?, self.announce(self.machine.seed.or_drawn(), stop)?))
     }
 
     pub fn load_one<'a>(&self, spec: &Spec, stop: &'a Stop) -> Result<(Player, Job<'a>)> {
         let (mut players, job) = self.load(std::slice::from_ref(spec), stop)?;
         Ok((players.remove(0), job))
     }
+
+    /// The files that these players may read: models, and what an engine's command names.
+    pub fn inputs<'a>(&self, specs: impl IntoIterator<Item = &'a Spec>) -> Vec<PathBuf> {
+        let mut inputs = Vec::from_iter(self.model.clone());
+        for spec in specs {
+            inputs.extend(spec.model.clone());
+            inputs.extend(spec.command.iter().map(PathBuf::from));
+            inputs.extend(spec.command.iter().flat_map(|word| word.split(['=', ','])).map(PathBuf::from));
+        }
+        inputs
+    }
+
+    /// Remarks on each of the user's models that was trained on other boards than `board`.
+    pub fn remark_on_board(&self, players: &[Player], board: Board) {
+        for player in players.iter().filter(|player| self.model.is_some() || player.spec.model.is_some()) {
+            let trained = player.model().map_or(&[][..], |model| &model.training.boards);
+            if !trained.is_empty() && !trained.contains(&board.to_string()) {
+                remark(format!(
+                    "The board is {board}, but the model of {} was trained on {}; --board chooses another.",
+                    player.spec.label,
+                    joined(distinct(trained), ", ")
+                ));
+            }
+        }
+    }
+}
+
+/// What tells players apart, for a journal.
+pub fn identities(players: &[Player]) -> Vec<(&Spec, Option<u32>)> {
+    players.iter().map(|player| (&player.spec, player.model().map(Model::checksum))).collect()
 }
 
 pub const POSITION: &str =
@@ -136,11 +182,36 @@ pub struct Choice {
     /// The position after the game's first N lines
     #[arg(long = "move", value_name = "N")]
     after: Option<usize>,
+    /// Whose .dbl file it is, where the content could be either's
+    #[arg(long, value_name = "PROGRAM", ignore_case = true)]
+    dbl: Option<Program>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Program {
+    Dabble,
+    Ksquares,
 }
 
 impl Choice {
     pub fn read(&self, position: &str) -> Result<Row> {
-        Ok(self.rewind(Source::open(position)?.pick(self.row)?)?.row)
+        Ok(self.rewind(self.open(position)?.pick(self.row)?)?.row)
+    }
+
+    pub fn open(&self, position: &str) -> Result<Source> {
+        let dialect = self.dbl.map(|program| match program {
+            Program::Dabble => Dialect::Dabble,
+            Program::Ksquares => Dialect::KSquares,
+        });
+        let source = Source::open(position, dialect)?;
+        if let Source::One(Some(found)) = &source {
+            found.remark.iter().for_each(remark);
+        }
+        Ok(source)
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.row.is_some() || self.after.is_some() || self.dbl.is_some()
     }
 
     /// What is known about a game's last position does not hold for an earlier one.
@@ -150,7 +221,7 @@ impl Choice {
         Ok(if game == found.row.game {
             found
         } else {
-            Found { row: Row::new(game), fields: Default::default() }
+            Found { row: Row::new(game), fields: Default::default(), ..found }
         })
     }
 }
@@ -159,7 +230,7 @@ impl Choice {
 pub struct SettingOptions {
     /// A TOML file of settings, as `train --print-config` writes
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// Changes one setting, such as fit.rate=0.002
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -172,13 +243,4 @@ impl SettingOptions {
         self.set.iter().try_for_each(|assignment| overrides.add_assignment(assignment)).map_err(Usage)?;
         seed.seed.iter().try_for_each(|&seed| overrides.set("seed", seed as i64))
     }
-}
-
-/// A slip of the shell's completion must not cost the user their data.
-pub fn ensure_not_an_input(out: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let is_input = out
-        .canonicalize()
-        .is_ok_and(|out| inputs.iter().any(|input| input.canonicalize().is_ok_and(|i| i == out)));
-    ensure!(!is_input, Usage(anyhow!("{} is an input too; name another file to write", out.display())));
-    Ok(())
 }

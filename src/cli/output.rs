@@ -22,7 +22,7 @@ impl Display for PipeClosed {
 
 impl std::error::Error for PipeClosed {}
 
-/// Prints without a line break.
+/// Prints as it is, and without a line break. Users' text must be made printable first.
 pub fn put(text: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
     match write!(out, "{text}").and_then(|()| out.flush()) {
@@ -31,12 +31,18 @@ pub fn put(text: impl Display) -> Result<()> {
     }
 }
 
+/// Prints rows of text. They may name users' files, so control characters are replaced.
 pub fn say(text: impl Display) -> Result<()> {
-    put(format!("{text}\n"))
+    put(text.to_string().split('\n').map(|row| printable(row) + "\n").collect::<String>())
 }
 
 pub fn say_json(row: &impl Serialize) -> Result<()> {
-    say(serde_json::to_string(row)?)
+    let mut text = serde_json::to_string(row)?;
+    // JSON allows the control characters above 126 in a string, but a terminal obeys them.
+    while let Some(control) = text.chars().find(|c| c.is_control()) {
+        text = text.replace(control, &format!("\\u{:04x}", u32::from(control)));
+    }
+    put(text + "\n")
 }
 
 /// One line. Remarks often quote users' files, so control characters are replaced.

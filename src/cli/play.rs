@@ -1,17 +1,20 @@
 use std::io::{self, BufRead, IsTerminal, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
 use super::options::{Choice, POSITION, Playing, parsed};
-use super::output::{put, say};
+use super::out_file::{self, extension, names_a_format};
+use super::output::{put, remark, say};
+use super::progress::Progress;
 use crate::base::files::{self, expand_home};
 use crate::base::stop::Stop;
 use crate::base::text;
 use crate::base::words::{joined, nearest, printable, quoted};
 use crate::dataset::{Row, RowWriter};
 use crate::game::{Board, Game, Line, Outcome, Side};
-use crate::notation::dbl;
+use crate::notation::dbl::{self, Dialect};
+use crate::notation::diagram;
 use crate::notation::moves::{self, describe, parse_line};
 use crate::notation::picture::Picture;
 use crate::notation::svg::Svg;
@@ -31,9 +34,12 @@ pub struct Args {
     position: Option<String>,
     #[command(flatten)]
     choice: Choice,
-    /// Your opponent, who also gives the hints
+    /// Your opponent
     #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<Spec>)]
     player: Spec,
+    /// Who gives the hints
+    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<Spec>)]
+    hints: Spec,
     /// Your side: a, who moves first, or b [default: asked on a terminal, and else the side to move]
     #[arg(long, value_parser = |typed: &str| side(typed).ok_or("write a or b"))]
     side: Option<Side>,
@@ -59,13 +65,22 @@ impl Args {
             .as_deref()
             .map_or(Ok(Game::new(self.board)), |p| self.choice.read(p).map(|row| row.game))?;
         let stop = Stop::default();
-        let (player, job) = self.playing.load_one(&self.player, &stop)?;
+        if self.position.is_none() && self.choice.is_given() {
+            remark("--row, --move and --dbl have no effect without a position.");
+        }
+        let specs = [self.player.clone(), self.hints.clone()];
+        let (players, job) = self.playing.load(&specs, &stop)?;
+        self.playing.remark_on_board(&players[..1], game.board());
+        let mut inputs = self.playing.inputs(&specs);
+        inputs.extend(self.position.iter().map(PathBuf::from));
         let mut rng = Rng::seeded(job.seed);
-        let desk = Desk::new(&player, job.threads, &mut rng)?;
+        let desk = Desk::new(&players[0], job.threads, &mut rng)?;
+        let hints = Desk::new(&players[1], job.threads, &mut rng)?;
         let Some(person) = self.pick_side(game.position().mover())? else { return Ok(()) };
         say(format!("You are {person}, and {} is {}.\n{HELP}", self.player.label, person.other()))?;
         let (mind, turns) = (Mind::default(), Vec::new());
-        Sitting { spec: &self.player, desk, mind, rng, game, person, turns, shows_numbers: true }.play()
+        Sitting { args: &self, inputs, desk, hints, mind, rng, game, person, turns, shows_numbers: true }
+            .play()
     }
 
     fn pick_side(&self, mover: Side) -> Result<Option<Side>> {
@@ -95,8 +110,11 @@ fn ask(prompt: &str) -> Result<Option<String>> {
 }
 
 struct Sitting<'p> {
-    spec: &'p Spec,
+    args: &'p Args,
+    /// The files that `save` must not replace.
+    inputs: Vec<PathBuf>,
     desk: Desk<'p>,
+    hints: Desk<'p>,
     mind: Mind,
     rng: Rng,
     game: Game,
@@ -132,26 +150,38 @@ impl Sitting<'_> {
         }
     }
 
-    fn think(&mut self) -> Result<Line> {
-        let budget = Budget::of(self.spec);
-        Ok(self
-            .desk
-            .decide(&mut self.mind, &self.game, budget, &mut self.rng, &Stop::default(), |_| ())?
-            .line)
+    fn hint(&mut self) -> Result<Line> {
+        let _progress = Progress::new("thinking", 0, "");
+        let budget = Budget::of(&self.args.hints);
+        let hint = self.hints.decide(
+            &mut Mind::default(),
+            &self.game,
+            budget,
+            &mut self.rng,
+            &Stop::default(),
+            |_| (),
+        )?;
+        Ok(hint.line)
     }
 
     /// Plays the opponent's turn, if it is that.
     fn reply(&mut self) -> Result<()> {
         let mut lines = Vec::new();
+        let progress = Progress::new("thinking", 0, "");
         while !self.game.position().is_over() && self.game.position().mover() != self.person {
-            let line = self.think()?;
+            let budget = Budget { has_opponent: true, ..Budget::of(&self.args.player) };
+            let line = self
+                .desk
+                .decide(&mut self.mind, &self.game, budget, &mut self.rng, &Stop::default(), |_| ())?
+                .line;
             self.game.play(line)?;
             lines.push(describe(self.game.board(), line));
         }
+        progress.finish();
         if lines.is_empty() {
             Ok(())
         } else {
-            say(format!("{} draws {}.", self.spec.label, joined(lines, ", ")))
+            say(format!("{} draws {}.", self.args.player.label, joined(lines, ", ")))
         }
     }
 
@@ -179,7 +209,7 @@ impl Sitting<'_> {
             "" | "help" | "?" => say(HELP)?,
             "save" => self.save(rest.trim())?,
             "hint" => {
-                let line = self.think()?;
+                let line = self.hint()?;
                 say(format!("Hint: {}", describe(self.game.board(), line)))?;
             }
             "undo" => {
@@ -208,12 +238,16 @@ impl Sitting<'_> {
     fn save(&self, name: &str) -> Result<()> {
         ensure!(!name.is_empty(), "save needs a file, as in `save game.dbl`");
         let path = expand_home(Path::new(name.trim_matches(['"', '\''])));
-        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "dbl" => files::write(&path, dbl::write(&self.game)?),
+        out_file::ensure_not_an_input(&path, &self.inputs)?;
+        match extension(&path).as_str() {
+            "dbl" => files::write(&path, dbl::write(&self.game, Dialect::of_name(&path))?),
             "svg" => files::write(&path, Svg { title: name, ..Svg::default() }.draw(&self.game)),
             "json" | "jsonl" | "zst" => RowWriter::save(&path, &[Row::new(self.game.clone())]),
+            other if names_a_format(&path) => {
+                bail!("there is no .{other} format; save as .txt, .dbl, .jsonl or .svg")
+            }
             _ if self.game.is_whole() => files::write(&path, moves::write(&self.game) + "\n"),
-            _ => files::write(&path, Picture::default().draw(&self.game)),
+            _ => files::write(&path, diagram::write(&self.game)),
         }?;
         say(format!("Saved {}.", printable(&path.to_string_lossy())))
     }

@@ -1,42 +1,75 @@
 //! Progress: a bar on a terminal, and otherwise a plain line now and then.
 
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use super::output::remark;
+use crate::base::words::counted;
 
+const BEFORE_FIRST_PLAIN_LINE: Duration = Duration::from_secs(5);
 const BETWEEN_PLAIN_LINES: Duration = Duration::from_secs(20);
+const TICK: Duration = Duration::from_millis(200);
 
 pub struct Progress {
     bar: ProgressBar,
-    last_plain_line: Mutex<Instant>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    next_plain_line: Mutex<Instant>,
+    lines_drawn: AtomicU64,
+}
+
+impl Shared {
+    fn lines_drawn(&self) -> String {
+        match self.lines_drawn.load(Ordering::Relaxed) {
+            0 => String::new(),
+            lines => format!(", {} drawn", counted(lines, "line")),
+        }
+    }
 }
 
 impl Progress {
     /// `steps` is 0 where it is not known.
     pub fn new(what: &str, steps: usize, unit: &str) -> Progress {
-        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-        let progress = Progress { bar, last_plain_line: Mutex::new(Instant::now()) };
+        let bar = ProgressBar::no_length();
+        let next_plain_line = Mutex::new(Instant::now() + BEFORE_FIRST_PLAIN_LINE);
+        let progress =
+            Progress { bar, shared: Arc::new(Shared { next_plain_line, lines_drawn: AtomicU64::new(0) }) };
         progress.begin(what, steps, unit);
-        progress.bar.enable_steady_tick(Duration::from_millis(200));
+        if progress.bar.is_hidden() {
+            // On a thread of its own, since one step may take hours.
+            let bar = progress.bar.clone();
+            let shared = progress.shared.clone();
+            _ = thread::Builder::new().spawn(move || print_plain_lines(&bar, &shared));
+        } else {
+            progress.bar.enable_steady_tick(TICK);
+        }
         progress
     }
 
     /// Starts again from zero.
     pub fn begin(&self, what: &str, steps: usize, unit: &str) {
         let template = match (steps, unit) {
-            (0, "") => "{prefix} {wide_msg}".into(),
+            (0, "") => "{prefix} {elapsed} {wide_msg}".into(),
             (0, _) => format!("{{prefix}} {{human_pos}} {unit}, {{rate}}/s, {{elapsed}} {{wide_msg}}"),
             _ => {
-                format!("{{prefix}} {{bar:16}} {{pos}}/{{len}} {unit}, {{rate}}/s, {{eta}} left {{wide_msg}}")
+                format!(
+                    "{{prefix}} {{bar:16}} {{pos}}/{{len}} {unit}, {{rate}}/s, {{eta}} left{{lines}} {{wide_msg}}"
+                )
             }
         };
         let rate =
             |state: &ProgressState, out: &mut dyn std::fmt::Write| _ = write!(out, "{:.0}", state.per_sec());
         let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
-        self.bar.set_style(style.with_key("rate", rate));
+        let shared = self.shared.clone();
+        let lines =
+            move |_: &ProgressState, out: &mut dyn std::fmt::Write| _ = out.write_str(&shared.lines_drawn());
+        self.bar.set_style(style.with_key("rate", rate).with_key("lines", lines));
         self.bar.set_prefix(what.to_owned());
         self.bar.set_length(steps as u64);
         self.bar.reset();
@@ -49,21 +82,11 @@ impl Progress {
 
     pub fn advance(&self, steps: usize) {
         self.bar.inc(steps as u64);
-        if self.bar.is_hidden()
-            && let Ok(mut last) = self.last_plain_line.try_lock()
-            && last.elapsed() > BETWEEN_PLAIN_LINES
-        {
-            *last = Instant::now();
-            let total = self
-                .bar
-                .length()
-                .filter(|&total| total > 0)
-                .map_or(String::new(), |total| format!(" of {total}"));
-            remark(
-                format!("{}: {}{total} {}", self.bar.prefix(), self.bar.position(), self.bar.message())
-                    .trim_end(),
-            );
-        }
+    }
+
+    /// Games that are played side by side all end late, so their lines show that the work goes on.
+    pub fn count_line(&self) {
+        self.shared.lines_drawn.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn finish(&self) {
@@ -72,9 +95,36 @@ impl Progress {
 
     /// Prints without tearing the bar.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        if let Ok(mut last) = self.last_plain_line.try_lock() {
-            *last = Instant::now();
-        }
+        *self.shared.next_plain_line.lock().unwrap_or_else(PoisonError::into_inner) =
+            Instant::now() + BETWEEN_PLAIN_LINES;
         self.bar.suspend(print)
+    }
+}
+
+/// Ends when the bar is finished.
+fn print_plain_lines(bar: &ProgressBar, shared: &Shared) {
+    while !bar.is_finished() {
+        if let Ok(mut next) = shared.next_plain_line.lock()
+            && Instant::now() >= *next
+        {
+            *next = Instant::now() + BETWEEN_PLAIN_LINES;
+            let count = match (bar.position(), bar.length().unwrap_or(0)) {
+                (0, 0) => String::new(),
+                (done, 0) => format!("{done} after "),
+                (done, total) => format!("{done} of {total} after "),
+            };
+            let elapsed = humantime::format_duration(Duration::from_secs(bar.elapsed().as_secs()));
+            remark(
+                format!("{}: {count}{elapsed}{} {}", bar.prefix(), shared.lines_drawn(), bar.message())
+                    .trim_end(),
+            );
+        }
+        thread::sleep(TICK);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.finish();
     }
 }

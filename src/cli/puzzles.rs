@@ -57,6 +57,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut set = Set::read(&self.sources)?;
+        if self.show && (self.json || self.list) {
+            remark("--show has no effect with --json or --list.");
+        }
+        if self.require.is_some() && self.list {
+            remark("--require has no effect with --list.");
+        }
         set.keep_only(&self.only)?;
         if self.list {
             return set.list(self.json);
@@ -105,12 +111,14 @@ struct Set {
 impl Set {
     fn read(sources: &[String]) -> Result<Set> {
         let mut set = Set::default();
+        let progress = Progress::new("reading", 0, "rows");
         for typed in sources {
             let (suite, mut source) =
                 (Suite::named(typed).map_or(typed.as_str(), |suite| suite.name), Source::open_set(typed)?);
             let stem = Path::new(suite).file_prefix().unwrap_or_default().to_string_lossy();
             for number in 1.. {
                 let Some(found) = source.next()? else { break };
+                progress.advance(1);
                 let name = found.row.name.clone().unwrap_or_else(|| format!("{stem}-{number}"));
                 match Puzzle::from_row(found.row) {
                     Some(puzzle) => {
@@ -121,6 +129,7 @@ impl Set {
                 }
             }
         }
+        progress.finish();
         if set.puzzles.is_empty() {
             remark(
                 "There is no puzzle here: a row needs `answers`, or `margins` whose lines differ in result.",

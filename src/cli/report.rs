@@ -2,8 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::out_file::{self, Format};
 use super::output::say;
 use crate::report;
+use crate::training::RunFolder;
 
 /// Writes one HTML page about one run or several
 #[derive(clap::Args)]
@@ -25,6 +27,8 @@ impl Args {
             [run] => run.join(report::FILE),
             _ => report::FILE.into(),
         });
+        let inputs: Vec<PathBuf> = self.runs.iter().flat_map(|run| RunFolder::reported_files(run)).collect();
+        out_file::prepare(&out, &inputs, Format("HTML", &["htm", "html"]))?;
         report::write(&self.runs, &out)?;
         say(format!("Wrote {}.", out.display()))
     }

@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::on_interrupt;
-use super::options::{Choice, POSITION, Playing, ensure_not_an_input, parsed};
+use super::options::{Choice, POSITION, Playing, parsed};
+use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json, say_table};
 use super::progress::Progress;
 use crate::base::words::counted;
@@ -44,15 +45,21 @@ impl Args {
             !game.moves().is_empty(),
             "there are no moves to review; give a game's lines in order, or use `dotzero analyse` on a position"
         );
-        self.puzzles.iter().try_for_each(|out| ensure_not_an_input(out, &[self.position.clone().into()]))?;
+        let inputs = [self.playing.inputs([&self.player]), vec![self.position.clone().into()]].concat();
+        self.puzzles.iter().try_for_each(|out| out_file::prepare(out, &inputs, ROWS))?;
         let (stop, out) = (on_interrupt(), self.puzzles.as_deref().map(RowWriter::create).transpose()?);
         let (player, job) = self.playing.load_one(&self.player, &stop)?;
         let progress = Progress::new("reviewing", game.moves().len(), "moves");
         let verdicts = review(&game, &player, job, || progress.advance(1))?;
         progress.finish();
         if let Some((mut out, path)) = out.zip(self.puzzles) {
-            let mistakes: Vec<_> = verdicts.iter().filter(|verdict| verdict.boxes_lost() > Some(0)).collect();
-            mistakes.iter().try_for_each(|mistake| out.write(&puzzle(&game, mistake, &player, job)?))?;
+            let mistakes: Vec<_> = verdicts.iter().filter(|verdict| verdict.is_proven_mistake()).collect();
+            let progress = Progress::new("solving", mistakes.len(), "puzzles");
+            for mistake in &mistakes {
+                out.write(&puzzle(&game, mistake, &player, job)?)?;
+                progress.advance(1);
+            }
+            progress.finish();
             out.finish()?;
             remark(format!("Wrote {} to {}.", counted(mistakes.len(), "puzzle"), path.display()));
         }
@@ -61,7 +68,7 @@ impl Args {
 }
 
 fn first_losing(verdicts: &[Verdict]) -> Option<&Verdict> {
-    verdicts.iter().find(|verdict| verdict.is_proven() && verdict.is_losing())
+    verdicts.iter().find(|verdict| verdict.outcomes().is_some() && verdict.is_losing())
 }
 
 fn print_json(verdicts: &[Verdict]) -> Result<()> {
@@ -71,10 +78,14 @@ fn print_json(verdicts: &[Verdict]) -> Result<()> {
             "move": verdict.number, "mover": verdict.mover.to_string(), "line": verdict.line, "best": verdict.best,
             "value": value, "best_value": best_value, "boxes_lost": verdict.boxes_lost(),
             "proven": verdict.is_proven(), "losing": verdict.is_losing(),
+            "outcome_proven": verdict.outcomes().is_some(),
         }))?;
     }
     let [first, last] = [first_losing(verdicts), decisive(verdicts)].map(|found| found.map(|v| v.number));
-    say_json(&json!({"summary": true, "first_losing_move": first, "decisive_move": last}))
+    let is_proven = decisive(verdicts).map(|verdict| verdict.outcomes().is_some());
+    say_json(
+        &json!({"summary": true, "first_losing_move": first, "decisive_move": last, "decisive_proven": is_proven}),
+    )
 }
 
 fn print_table(verdicts: &[Verdict], board: Board) -> Result<()> {
@@ -83,6 +94,9 @@ fn print_table(verdicts: &[Verdict], board: Board) -> Result<()> {
             (Effect::Proven([_, lead]), Some(lost)) => {
                 let value = format!("{} {lead:+}", Outcome::of(lead).name()).replace(" +0", "");
                 (value, (lost > 0).then(|| counted(lost, "box")))
+            }
+            (Effect::Decided([best, played]), _) => {
+                (played.name().into(), (played < best).then(|| format!("the {}", best.name())))
             }
             (Effect::Estimated([best, played]), _) => {
                 (format!("{played:+.2}"), (best - played >= 0.005).then(|| format!("{:.2}", best - played)))
@@ -97,8 +111,11 @@ fn print_table(verdicts: &[Verdict], board: Board) -> Result<()> {
             only_if(verdict.best != verdict.line, &describe(board, verdict.best)),
             value,
             cost.unwrap_or_default(),
-            only_if(verdict.is_proven(), "yes"),
-            only_if(verdict.is_losing(), if verdict.is_proven() { "loses" } else { "seems to lose" }),
+            only_if(verdict.outcomes().is_some(), if verdict.is_proven() { "yes" } else { "result" }),
+            only_if(
+                verdict.is_losing(),
+                if verdict.outcomes().is_some() { "loses" } else { "seems to lose" },
+            ),
         ]
     };
     say_table(&[">move", "by", "played", "best", ">value", ">cost", "proven", ""], verdicts.iter().map(row))?;
@@ -112,8 +129,20 @@ fn print_table(verdicts: &[Verdict], board: Board) -> Result<()> {
         None => "\nNo line is proven to lose a game that was not lost before it.".into(),
     })?;
     match last {
-        Some(last) if last.is_proven() => say(format!("The game was lost at {}.", tell(last))),
-        Some(last) => say(format!("By the search's estimate, the game was lost at {}.", tell(last))),
+        Some(last) if last.outcomes().is_some() => {
+            return say(format!("The game was lost at {}.", tell(last)));
+        }
+        Some(last) => {
+            say(format!("By the search's estimate, which is no proof, the game was lost at {}.", tell(last)))?
+        }
+        None => {}
+    }
+    let earliest = verdicts.iter().rev().map_while(|verdict| Some((verdict, verdict.outcomes()?))).last();
+    match earliest.filter(|(verdict, _)| verdict.number > 1) {
+        Some((Verdict { number, mover, .. }, [outcome, _])) => say(format!(
+            "The proofs reach back to move {number}, which perfect play makes a {} for {mover}. A larger budget reaches further.",
+            outcome.name()
+        )),
         None => Ok(()),
     }
 }

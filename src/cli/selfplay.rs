@@ -3,9 +3,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::options::{Playing, count, parsed};
+use super::options::{Playing, count, identities, parsed};
+use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
 use super::progress::Progress;
 use super::{Usage, on_interrupt};
@@ -20,6 +22,7 @@ use crate::training::{Plan, SelfPlay, Settings, Start};
 
 /// The solver writes rows only within its reach. Up to here, that follows the range that is asked for.
 const QUICK_TO_SOLVE: usize = 42;
+const OPENER: &str = "hard";
 
 /// Writes position rows from a player's games against itself
 #[derive(clap::Args)]
@@ -33,14 +36,14 @@ pub struct Args {
     /// How many games to play
     #[arg(long, value_name = "N", value_parser = count)]
     games: usize,
-    /// JSON Lines, compressed if the name ends in .zst
+    /// JSON Lines, compressed if the name ends in .zst. After a kill, the same command carries on
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The lines that are left when the player takes over: all, normal, or A..B
     #[arg(long, value_name = "RANGE", default_value = "all", value_parser = parsed::<MovesLeft>)]
     moves_left: MovesLeft,
     /// Who plays until then
-    #[arg(long, value_name = "SPEC", default_value = "hard", value_parser = parsed::<Spec>)]
+    #[arg(long, value_name = "SPEC", default_value = OPENER, value_parser = parsed::<Spec>)]
     opener: Spec,
     /// WxH in boxes
     #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
@@ -72,10 +75,29 @@ impl Args {
         {
             self.player.solve = self.player.solve.or(Some(most));
         }
+        if matches!(self.moves_left, MovesLeft::All) && self.opener.label != OPENER {
+            remark("--opener has no effect without --moves-left.");
+        }
         let stop = on_interrupt();
-        let (players, job) = self.playing.load(&[self.player.clone(), self.opener.clone()], &stop)?;
-        let mut out = RowWriter::create(&self.out)?;
-        let (began, progress) = (Instant::now(), Progress::new("self-play", self.games, "games"));
+        let specs = [self.player.clone(), self.opener.clone()];
+        out_file::prepare(&self.out, &self.playing.inputs(&specs), ROWS)?;
+        let players = self.playing.players(&specs)?;
+        self.playing.remark_on_board(&players, self.board);
+        let mut output = Output { file: RowWriter::create(&self.out)?, totals: Totals::default() };
+        let command = ("selfplay", identities(&players), self.games, self.moves_left, self.board.to_string());
+        let (mut journal, seed) = out_file::journal(&self.out, command, self.playing.machine.seed.seed)?;
+        let job = self.playing.announce(seed, &stop)?;
+
+        if let Some(journal) = &mut journal {
+            journal.replay(|game| output.add(&game))?;
+        }
+        let Totals { games: saved_games, seconds: saved_seconds, .. } = output.totals;
+        if saved_games > 0 {
+            remark(format!("Carrying on after {}.", counted(saved_games, "game")));
+        }
+        let began = Instant::now();
+        let seconds = || saved_seconds + began.elapsed().as_secs_f64();
+        let progress = Progress::new("self-play", self.games - saved_games, "games");
 
         let start_game = |index: usize, rng: &mut Rng| {
             let start = Start::Left(self.moves_left.draw(self.board, rng));
@@ -88,23 +110,31 @@ impl Args {
             };
             SelfPlay::new(plan, &players[0], rng)
         };
-        let (mut games, mut rows, mut work, mut distinct) = (0, 0, Work::default(), HashSet::new());
         let write = |game: SelfPlay| {
-            games += 1;
-            work += game.work;
-            distinct.insert(fingerprint((), game.game().moves()));
             progress.advance(1);
-            game.into_rows().iter().try_for_each(|row| out.write(row).inspect(|()| rows += 1))
+            let game = FinishedGame::of(game, seconds())?;
+            journal.iter_mut().try_for_each(|journal| journal.append(&game))?;
+            output.add(&game)
         };
-        let played = play_all(&[&players[0], &players[1]], self.games, start_game, write, job);
+        let unplayed = saved_games..self.games;
+        let played = play_all(
+            &[&players[0], &players[1]],
+            unplayed,
+            start_game,
+            write,
+            &|| progress.count_line(),
+            job,
+        );
         progress.finish();
+        let Totals { games, rows, work, distinct, .. } = output.totals;
         match played {
             // The games that were finished are worth keeping.
             Err(error) if !error.is::<Stopped>() || games == 0 => return Err(error),
-            _ => out.finish()?,
+            _ => output.file.finish()?,
         }
+        out_file::close(journal, games == self.games);
 
-        let (repeats, seconds) = (games - distinct.len(), began.elapsed().as_secs_f64());
+        let (repeats, seconds) = (games - distinct.len(), seconds());
         if rows == 0 {
             remark("No position had a choice to learn from, or was within the solver's reach.");
         }
@@ -122,5 +152,54 @@ impl Args {
             }
         }
         Ok(stop.check()?)
+    }
+}
+
+/// A game as it goes into the journal.
+#[derive(Deserialize, Serialize)]
+struct FinishedGame {
+    /// As JSON Lines.
+    rows: String,
+    work: Work,
+    fingerprint: u64,
+    /// The command's time so far.
+    seconds: f64,
+}
+
+impl FinishedGame {
+    fn of(game: SelfPlay, seconds: f64) -> Result<FinishedGame> {
+        let work = game.work;
+        let fingerprint = fingerprint((), game.game().moves());
+        let mut rows = String::new();
+        for row in game.into_rows() {
+            rows += &serde_json::to_string(&row)?;
+            rows.push('\n');
+        }
+        Ok(FinishedGame { rows, work, fingerprint, seconds })
+    }
+}
+
+#[derive(Default)]
+struct Totals {
+    games: usize,
+    rows: usize,
+    work: Work,
+    distinct: HashSet<u64>,
+    seconds: f64,
+}
+
+struct Output {
+    file: RowWriter,
+    totals: Totals,
+}
+
+impl Output {
+    fn add(&mut self, game: &FinishedGame) -> Result<()> {
+        self.totals.games += 1;
+        self.totals.rows += game.rows.lines().count();
+        self.totals.work += game.work;
+        self.totals.distinct.insert(game.fingerprint);
+        self.totals.seconds = game.seconds;
+        self.file.write_text(game.rows.as_bytes())
     }
 }

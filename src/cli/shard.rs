@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::on_interrupt;
-use super::options::{DeviceOption, ensure_not_an_input};
+use super::options::DeviceOption;
+use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::progress::Progress;
 use crate::network::Model;
@@ -30,7 +31,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let (job, model) = (ShardJob::read(&self.job)?, Model::load(&self.model)?);
-        ensure_not_an_input(&self.out, &[self.model, self.job.into()])?;
+        out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS)?;
         let backend = self.device.backend()?.inheriting(job.settings.precision);
         remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
         let progress = Progress::new("self-play", 0, "games");

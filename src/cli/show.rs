@@ -1,9 +1,9 @@
 use anyhow::{Context, Result};
 
 use super::options::{Choice, POSITION};
-use super::output::{put, say_json};
+use super::output::{put, remark, say_json};
 use crate::game::Line;
-use crate::notation::dbl;
+use crate::notation::dbl::{self, Dialect};
 use crate::notation::moves::parse_lines;
 use crate::notation::picture::Picture;
 use crate::notation::svg::Svg;
@@ -45,6 +45,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        let format = if self.json { Format::Row } else { self.format };
+        if self.numbers && matches!(format, Format::Dbl | Format::Row) {
+            remark("--numbers has no effect with the formats dbl and row.");
+        }
+        if (self.name.is_some() || self.answers.is_some()) && matches!(format, Format::Text | Format::Dbl) {
+            remark("--name and --answers have no effect with the formats text and dbl.");
+        }
         let mut row = self.choice.read(&self.position)?;
         let marked = parse_lines(row.game.board(), self.answers.as_deref().unwrap_or_default())
             .context("--answers")?;
@@ -56,7 +63,7 @@ impl Args {
         row.answers = Some(marked.clone()).filter(|lines| !lines.is_empty()).or(row.answers);
         let numbers = |line: Line| line.to_string();
         let labels = self.numbers.then_some(&numbers as &dyn Fn(Line) -> String);
-        match if self.json { Format::Row } else { self.format } {
+        match format {
             Format::Text => {
                 put(Picture { labels, coordinates: self.numbers, marked: &[], colour: true }.draw(&row.game))
             }
@@ -64,7 +71,7 @@ impl Args {
                 let title = row.name.as_deref().unwrap_or("Dots and Boxes");
                 put(Svg { title, labels, marked: &marked, shaded: None }.draw(&row.game))
             }
-            Format::Dbl => put(dbl::write(&row.game)?),
+            Format::Dbl => put(dbl::write(&row.game, Dialect::KSquares)?),
             Format::Row => say_json(&row),
         }
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::on_interrupt;
 use super::options::{Choice, POSITION, Threads, memory};
-use super::output::{remark, say, say_json};
+use super::output::{put, remark, say, say_json};
 use super::progress::Progress;
 use crate::base::stop::Stop;
 use crate::base::words::{counted, duration, joined, printable};
@@ -65,7 +65,7 @@ struct Answer {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let mut source = Source::open(&self.position)?;
+        let mut source = self.choice.open(&self.position)?;
         if self.choice.row.is_some() {
             source = Source::One(Some(Box::new(source.pick(self.choice.row)?)));
         }
@@ -164,7 +164,7 @@ fn watched<T>(table: &Table, progress: &Progress, position: &Position, work: imp
     })
 }
 
-fn print_row(Found { mut row, mut fields }: Found, answer: &Answer) -> Result<()> {
+fn print_row(Found { mut row, mut fields, .. }: Found, answer: &Answer) -> Result<()> {
     // What the row already knew exactly is kept, where this solve did not get as far.
     if let Some(margin) = answer.margin.exact() {
         row.margins = row.margins.filter(|_| row.margin == Some(margin));
@@ -190,9 +190,7 @@ fn print_board(row: &Row, answer: &Answer, time: Duration) -> Result<()> {
     let label = |line| margin_of(line).map_or("?".into(), signed);
     let labels = (!answer.lines.is_empty()).then_some(&label as &dyn Fn(Line) -> String);
     row.name.iter().try_for_each(|name| say(printable(name)))?;
-    say(Picture { labels, coordinates: true, colour: true, ..Picture::default() }
-        .draw(&row.game)
-        .trim_end())?;
+    put(Picture { labels, coordinates: true, colour: true, ..Picture::default() }.draw(&row.game))?;
     let margin = match answer.margin.exact() {
         Some(margin) => format!("is {}", signed(margin)),
         None => format!(

@@ -11,7 +11,7 @@ use super::train_display::Display;
 use super::{Usage, on_interrupt, puzzles};
 use crate::base::stop::Stopped;
 use crate::base::threads::Job;
-use crate::base::words::{counted, duration, joined};
+use crate::base::words::{counted, distinct, duration, joined};
 use crate::game::Board;
 use crate::network::Model;
 use crate::report;
@@ -29,7 +29,7 @@ pub struct Args {
     /// The run's folder. If it holds a run, that is resumed [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
-    /// The boards to train on [default: 5x5]
+    /// The boards to train on [default: those of the model in --from, or else 5x5]
     #[arg(long, value_name = "B[,B…]", value_delimiter = ',', value_parser = parsed::<Board>)]
     board: Vec<Board>,
     /// The run's total time [default: 3m, if --generations is not given]
@@ -72,7 +72,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let mut overrides = self.overrides()?;
         let stored = self.run.as_deref().map(RunFolder::stored_settings).transpose()?.flatten();
-        let has_begun = self.run.as_deref().is_some_and(RunFolder::has_model);
+        let has_begun = self.run.as_deref().map_or(Ok(false), RunFolder::has_model)?;
         let mut from = self.from.as_deref().filter(|_| !has_begun).map(Model::load).transpose()?;
         let has_seed = stored.is_some() || overrides.has("seed");
         if !has_seed {
@@ -80,11 +80,13 @@ impl Args {
         }
         if let Some(model) = from.as_mut().filter(|_| self.grow) {
             let shape = overrides.shape_over(model.shape)?;
+            if shape == model.shape {
+                remark("--grow has no effect without a larger network.width or network.layers.");
+            }
             *model = model.grown(shape, &mut Rng::seeded(model.checksum().into())).map_err(Usage)?;
         }
         // Whatever can be refused is refused before a folder is made.
-        let settings =
-            overrides.resolve(stored.as_ref(), from.as_ref().map(|model| model.shape)).map_err(Usage)?;
+        let settings = overrides.resolve(stored.as_ref(), from.as_ref()).map_err(Usage)?;
         if self.print_config {
             return put(settings.to_toml(has_seed));
         }
@@ -111,7 +113,7 @@ impl Args {
                 refresh_report();
             }
         };
-        let mut trainer = Trainer::open(folder, &overrides, from, resources, &report)?;
+        let mut trainer = Trainer::open(folder, &overrides, from, resources, &report, &stop)?;
         trainer.external = self.external;
         refresh_report();
         let job = display.progress.aside(|| {
@@ -182,9 +184,4 @@ impl Args {
             humantime::format_duration(Duration::from_mins((trainer.seconds() / 600.0) as u64 * 20 + 20));
         say(format!("Train on:\n  {resume} --time {}", longer.to_string().replace(' ', "")))
     }
-}
-
-/// A board may be listed several times, to give it more of the games.
-fn distinct(boards: &[Board]) -> impl Iterator<Item = &Board> {
-    boards.iter().enumerate().filter(|&(at, board)| !boards[..at].contains(board)).map(|(_, board)| board)
 }

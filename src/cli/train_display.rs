@@ -65,16 +65,18 @@ impl Display {
         let before = before.or((now.generation == 1).then(Metrics::default));
         let rate =
             before.map(|before| format!("{:.0}", (now.sims - before.sims) as f64 / now.selfplay_seconds));
-        let [rate, accuracy, hard, elo] = [
+        let [rate, policy_loss, margin_loss, accuracy, hard, elo] = [
             rate,
+            now.policy_loss.map(|loss| format!("{loss:.3}")),
+            now.margin_loss.map(|loss| format!("{loss:.3}")),
             now.accuracy.map(percent),
             now.share_against_hard.map(percent),
             now.elo.map(|elo| format!("{elo:.0}")),
         ]
         .map(|figure| figure.unwrap_or("-".into()));
-        let Metrics { generation, seconds, rows, policy_loss, margin_loss, .. } = now;
+        let Metrics { generation, seconds, rows, .. } = now;
         remark(format!(
-            "{generation:>10} {seconds:>5.0}s {rows:>9} {rate:>7} {policy_loss:>7.3} {margin_loss:>7.3} {accuracy:>9} {hard:>8} {elo:>6}"
+            "{generation:>10} {seconds:>5.0}s {rows:>9} {rate:>7} {policy_loss:>7} {margin_loss:>7} {accuracy:>9} {hard:>8} {elo:>6}"
         ));
     }
 }

@@ -6,7 +6,7 @@ use serde::de::{self, Deserializer, Unexpected, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Work;
+use super::{Origin, Work};
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Fields {
@@ -20,6 +20,8 @@ pub struct Fields {
     pub moves: Option<Vec<TypedLine>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drawn: Option<Vec<TypedLine>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_moves: Option<Vec<TypedLine>>,
     pub score: Option<[Whole; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mover: Option<Value>,
@@ -39,6 +41,8 @@ pub struct Fields {
     pub search_value: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard_work: Option<Work>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard_job: Option<Origin>,
 }
 
 /// A whole number, which pandas and spreadsheets write as `3.0`.

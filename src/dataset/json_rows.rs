@@ -1,16 +1,22 @@
 //! Splits a stream into JSON objects, whether it is JSON Lines, an array, or indented by hand.
+//!
+//! This only steps over what stands between the objects. serde_json says where each one ends.
 
+use std::borrow::Cow;
 use std::io::BufRead;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::de::DeserializeOwned;
+use regex::bytes::{Captures, Regex};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Deserializer, Value};
 
 use crate::base::text::{self, LONGEST, Reader};
 
-const DEEPEST: usize = 64;
 /// Between objects, these begin a comment or a code fence, which lasts to the end of its row.
 const REMARKS: [u8; 3] = *b"#/`";
+const NO_BREAK_SPACE_OR_MARK: [u8; 5] = [0xc2, 0xa0, 0xef, 0xbb, 0xbf];
 
 /// Whether text that begins with `head` is JSON. `None` if it takes more to tell.
 pub(super) fn is_json(head: &[u8]) -> Option<bool> {
@@ -25,20 +31,13 @@ pub(super) fn is_json(head: &[u8]) -> Option<bool> {
 pub struct JsonRows {
     reader: Reader,
     name: String,
-    scanner: Scanner,
-}
-
-#[derive(Default)]
-struct Scanner {
-    object: Vec<u8>,
-    line_breaks: usize,
-    /// The row of the file on which the object begins.
+    /// What has been read. The current object, and then all that follows it, begins at `start`.
+    buffer: Vec<u8>,
+    start: usize,
+    length: usize,
+    /// The row of the file at `start`.
     row: usize,
-    depth: usize,
     in_array: bool,
-    in_remark: bool,
-    in_string: bool,
-    escaped: bool,
 }
 
 impl JsonRows {
@@ -47,126 +46,160 @@ impl JsonRows {
     }
 
     pub fn new(reader: Reader, name: String) -> JsonRows {
-        JsonRows { reader, name, scanner: Scanner::default() }
+        JsonRows { reader, name, buffer: Vec::new(), start: 0, length: 0, row: 1, in_array: false }
     }
 
     /// Where the last object stands, for a message.
     pub fn place(&self) -> String {
-        format!("{}, row {}", self.name, self.scanner.row)
+        format!("{}, row {}", self.name, self.row)
     }
 
     /// Moves on to the next object, if there is one.
     pub fn advance(&mut self) -> Result<bool> {
-        self.scan().with_context(|| self.place())
+        let length = std::mem::take(&mut self.length);
+        self.skip(length);
+        let mut find = || {
+            let has_object = self.skip_to_object()?;
+            if has_object {
+                self.length = self.object_length()?;
+            }
+            anyhow::Ok(has_object)
+        };
+        find().with_context(|| self.place())
     }
 
     /// Reads the object that [`JsonRows::advance`] found.
     pub fn get<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.scanner.object)
-            .or_else(|_| self.get_slowly())
-            .with_context(|| self.place())
+        let object = &self.rest()[..self.length];
+        serde_json::from_slice(object).or_else(|_| get_slowly(object)).with_context(|| self.place())
     }
 
-    /// Copes with an old encoding and with Python's NaN, and names the field that is wrong.
-    fn get_slowly<T: DeserializeOwned>(&self) -> Result<T> {
-        let object = quote_not_finite(&text::to_string(self.scanner.object.clone()));
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&object)).map_err(|error| {
-            let cause = error.inner().to_string();
-            // Its line numbers count from the object, not from the file.
-            let cause = cause.split(" at line ").next().unwrap_or_default();
-            match error.path().to_string().as_str() {
-                _ if !error.inner().is_data() => anyhow!("this is not valid JSON: {cause}"),
-                "." => anyhow!("{cause}"),
-                field => anyhow!("`{field}`: {cause}"),
-            }
-        })
+    fn rest(&self) -> &[u8] {
+        &self.buffer[self.start..]
     }
 
-    fn scan(&mut self) -> Result<bool> {
-        let scanner = &mut self.scanner;
-        scanner.object.clear();
-        loop {
-            if scanner.depth == 0 {
-                scanner.row = scanner.line_breaks + 1;
-            }
-            let bytes = self.reader.fill_buf().context("the file is damaged or cut off")?;
-            if bytes.is_empty() {
-                ensure!(scanner.depth == 0 && !scanner.in_array, "it is cut off");
-                return Ok(false);
-            }
-            let (mut used, mut complete) = (0, false);
-            while used < bytes.len() && !complete {
-                complete = scanner.take(bytes[used])?;
-                used += 1;
-            }
-            self.reader.consume(used);
-            ensure!(scanner.object.len() <= LONGEST, "it is longer than the limit of 1 MiB a row");
-            if complete {
-                return Ok(true);
-            }
-        }
+    fn skip(&mut self, bytes: usize) {
+        self.row += self.rest()[..bytes].iter().filter(|&&byte| byte == b'\n').count();
+        self.start += bytes;
     }
-}
 
-/// Puts quotes around `NaN` and `Infinity`, which are not JSON, though Python writes them.
-fn quote_not_finite(object: &str) -> String {
-    let (mut quoted, mut rest, mut scanner) = (String::new(), object, Scanner::default());
-    while let Some(next) = rest.chars().next() {
-        let word = ["NaN", "Infinity", "-Infinity"]
-            .into_iter()
-            .find(|word| !scanner.in_string && rest.starts_with(word));
-        let (taken, after) = rest.split_at(word.map_or(next.len_utf8(), str::len));
-        taken.bytes().for_each(|byte| _ = scanner.take(byte));
-        quoted += &if word.is_some() { format!("\"{taken}\"") } else { taken.into() };
-        rest = after;
+    /// Returns false at the end of the input.
+    fn read_more(&mut self) -> Result<bool> {
+        self.buffer.drain(..std::mem::take(&mut self.start));
+        let bytes = self.reader.fill_buf().context("cannot read on: the file may be damaged or cut off")?;
+        let count = bytes.len();
+        self.buffer.extend_from_slice(bytes);
+        self.reader.consume(count);
+        Ok(count > 0)
     }
-    quoted
-}
 
-impl Scanner {
-    /// Returns whether this byte completes an object.
-    fn take(&mut self, byte: u8) -> Result<bool> {
-        self.line_breaks += usize::from(byte == b'\n');
-        if self.in_remark {
-            self.in_remark = !b"\r\n".contains(&byte);
-            return Ok(false);
-        } else if self.in_string {
-            ensure!(byte != b'\n', "it is cut off");
-            self.in_string = self.escaped || byte != b'"';
-            self.escaped = !self.escaped && byte == b'\\';
-        } else if matches!(byte, 0xc2 | 0xa0 | 0xef | 0xbb | 0xbf) {
-            // The bytes of a no-break space, and of the byte-order mark of a file that was appended.
-            return Ok(false);
-        } else if self.depth == 0 {
-            self.row = self.line_breaks + 1;
-            match byte {
-                b'{' => self.depth = 1,
-                b'[' | b']' if self.in_array == (byte == b']') => self.in_array ^= true,
-                b',' | b' ' | b'\t' | b'\r' | b'\n' => {}
-                _ if REMARKS.contains(&byte) => self.in_remark = true,
+    fn skip_to_object(&mut self) -> Result<bool> {
+        let mut in_remark = false;
+        while !self.rest().is_empty() || self.read_more()? {
+            match self.rest()[0] {
+                b'\r' | b'\n' => in_remark = false,
+                _ if in_remark => {}
+                b'{' => return Ok(true),
+                b'[' if !self.in_array => self.in_array = true,
+                b']' if self.in_array => self.in_array = false,
+                b',' | b' ' | b'\t' => {}
+                byte if NO_BREAK_SPACE_OR_MARK.contains(&byte) => {}
+                byte if REMARKS.contains(&byte) => in_remark = true,
                 _ => bail!("this is not a JSON object; each row must be one, in braces"),
             }
-            if self.depth == 0 {
-                return Ok(false);
-            }
-        } else {
-            match byte {
-                b'"' => self.in_string = true,
-                b'{' if self.object.last() == Some(&b'\n') => bail!("it is cut off"),
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' => self.depth -= 1,
-                _ => {}
-            }
-            ensure!(self.depth <= DEEPEST, "it is nested deeper than the limit of {DEEPEST}");
+            self.skip(1);
         }
-        self.object.push(byte);
-        Ok(self.depth == 0)
+        ensure!(!self.in_array, "it is cut off");
+        Ok(false)
     }
+
+    fn object_length(&mut self) -> Result<usize> {
+        const TOO_LONG: &str = "it is longer than the limit of 1 MiB a row";
+        loop {
+            let mut values = Deserializer::from_slice(self.rest()).into_iter::<IgnoredAny>();
+            let Some(Err(error)) = values.next() else {
+                ensure!(values.byte_offset() <= LONGEST, TOO_LONG);
+                return Ok(values.byte_offset());
+            };
+            if !error.is_eof() {
+                let mended = mend(self.rest());
+                if mended != self.rest() {
+                    (self.buffer, self.start) = (mended.into_owned(), 0);
+                    continue;
+                }
+            }
+            // In the last row that was read, the fault may be just that a word is not all there yet.
+            let may_go_on =
+                error.is_eof() || self.rest().split(|&byte| byte == b'\n').count() == error.line();
+            if !may_go_on || self.rest().len() > LONGEST || !self.read_more()? {
+                return Err(self.explain(&error).unwrap_or(anyhow!(TOO_LONG)));
+            }
+        }
+    }
+
+    /// `None` if all that is wrong is that the object goes on and on.
+    fn explain(&self, error: &serde_json::Error) -> Option<anyhow::Error> {
+        // Passing over an object has no limit on its depth, but reading it has.
+        let too_deep = serde_json::from_slice::<Value>(self.rest()).err().filter(is_too_deep);
+        let row = self.rest().split(|&byte| byte == b'\n').nth(error.line() - 1).unwrap_or_default();
+        let ends_in_string =
+            cause(error).starts_with("control character") && error.column() >= row.trim_ascii_end().len();
+        let runs_into_next_row = error.line() > 1 && error.column() == 1 && row.starts_with(b"{");
+        match too_deep {
+            Some(error) => Some(not_valid(&error)),
+            None if error.is_eof() && self.rest().len() > LONGEST => None,
+            None if error.is_eof() || ends_in_string || runs_into_next_row => Some(anyhow!("it is cut off")),
+            None => Some(not_valid(error)),
+        }
+    }
+}
+
+/// Makes JSON of what editors and Python put outside its strings: a no-break space or a byte-order mark becomes
+/// a space, and `NaN` and `Infinity` get quotes.
+fn mend(bytes: &[u8]) -> Cow<'_, [u8]> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)"(?:[^"\\\n]|\\.)*"?|(?<space>\xC2?\xA0|\xEF\xBB\xBF)|(?<word>NaN|-?Infinity)"#)
+            .expect("it is tested")
+    });
+    PATTERN.replace_all(bytes, |found: &Captures| match (found.name("space"), found.name("word")) {
+        (Some(_), _) => b" ".to_vec(),
+        (_, Some(word)) => [b"\"", word.as_bytes(), b"\""].concat(),
+        _ => found[0].to_vec(),
+    })
+}
+
+/// Copes with an old encoding, and names the field that is wrong.
+fn get_slowly<T: DeserializeOwned>(object: &[u8]) -> Result<T> {
+    let object = text::to_string(object.to_vec());
+    serde_path_to_error::deserialize(&mut Deserializer::from_str(&object)).map_err(|error| {
+        match error.path().to_string().as_str() {
+            _ if !error.inner().is_data() => not_valid(error.inner()),
+            "." => anyhow!("{}", cause(error.inner())),
+            field => anyhow!("`{field}`: {}", cause(error.inner())),
+        }
+    })
+}
+
+fn not_valid(error: &serde_json::Error) -> anyhow::Error {
+    if is_too_deep(error) {
+        anyhow!("it is nested deeper than the limit of 127")
+    } else {
+        anyhow!("this is not valid JSON: {}", cause(error))
+    }
+}
+
+fn is_too_deep(error: &serde_json::Error) -> bool {
+    cause(error) == "recursion limit exceeded"
+}
+
+/// Without the line numbers, which count from the object and not from the file.
+fn cause(error: &serde_json::Error) -> String {
+    error.to_string().split(" at line ").next().unwrap_or_default().into()
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 
@@ -189,14 +222,36 @@ mod tests {
     }
 
     #[test]
+    fn any_valid_layout_is_read_wherever_the_input_is_cut_into_pieces() {
+        let content = "[\n{\"a\":\n{\n\"b\": [\n{}]},\u{a0}\"c\": [NaN, -Infinity, \"\\\"NaN\u{a0}\"]},\n{\"d\": -1.5e3}\n]";
+        let expected =
+            [json!({"a": {"b": [{}]}, "c": ["NaN", "-Infinity", "\"NaN\u{a0}"]}), json!({"d": -1500.0})];
+        for piece in 1..=content.len() {
+            let reader = std::io::BufReader::with_capacity(piece, content.as_bytes());
+            let mut rows = JsonRows::new(Box::new(reader), "f".into());
+            let found = std::iter::from_fn(|| rows.advance().unwrap().then(|| rows.get::<Value>().unwrap()));
+            assert_eq!(found.collect::<Vec<_>>(), expected, "{piece}");
+        }
+    }
+
+    #[test]
+    fn the_depth_that_the_limit_names_is_read() {
+        let nested = |depth: usize| format!("{{\"a\":{}{}}}", "[".repeat(depth - 1), "]".repeat(depth - 1));
+        assert!(objects(&nested(127)).is_ok());
+        assert!(format!("{:#}", objects(&nested(128)).unwrap_err()).contains("limit of 127"));
+    }
+
+    #[test]
     fn a_bad_row_is_named_by_its_number() {
-        let deep = format!("{{\"a\":{}", "[".repeat(100));
+        let deep = format!("{{\"a\":{}", "[".repeat(200));
         let long = format!("{{\"a\":\"{}\"}}", "x".repeat(2 * LONGEST));
         for (bad, cause) in [
             ("{\"a\":1,", "cut off"),
             ("{\"a", "cut off"),
             ("7", "not a JSON object"),
             ("{a}", "not valid JSON"),
+            ("{\"a\":[1\u{a0}2]}", "not valid JSON"),
+            ("{\"a\":1\u{feff}2}", "not valid JSON"),
             (&deep, "nested"),
             (&long, "1 MiB"),
         ] {

@@ -12,7 +12,7 @@ mod window;
 
 pub use arrays::Arrays;
 pub use json_rows::JsonRows;
-pub use row::{Row, Work};
+pub use row::{Origin, Row, Work};
 pub use row_file::{RowWriter, read_rows};
 pub use source::{Found, Source};
 pub use suites::{SUITES, Suite};

@@ -26,6 +26,18 @@ impl AddAssign for Work {
     }
 }
 
+/// Which job made a shard, and how many rows it gave.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq)]
+pub struct Origin {
+    pub generation: u32,
+    pub shard: usize,
+    /// Of the seed and the settings of self-play.
+    pub settings_checksum: u32,
+    pub model_checksum: u32,
+    pub model_stage: u32,
+    pub rows: u64,
+}
+
 /// The fields are those of docs/formats.md, checked against each other.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
@@ -43,6 +55,8 @@ pub struct Row {
     pub answers: Option<Vec<Line>>,
     /// On a shard's first row: what the shard cost.
     pub shard_work: Option<Work>,
+    /// On a shard's first row, except in the first release.
+    pub shard_job: Option<Origin>,
 }
 
 impl Row {
@@ -59,6 +73,7 @@ impl Row {
             search_value: None,
             answers: None,
             shard_work: None,
+            shard_job: None,
         }
     }
 
@@ -93,6 +108,7 @@ impl Row {
         row.name = fields.name.map(|name| name.as_str().map_or_else(|| name.to_string(), str::to_owned));
         row.game_number = fields.game.map(|number| number.0);
         row.shard_work = fields.shard_work;
+        row.shard_job = fields.shard_job;
         row.exact = fields.exact.unwrap_or(false);
         row.margin = fields.margin.map(margin).transpose().context("`margin`")?;
         if let Some([low, high]) = fields.bounds {
@@ -173,7 +189,9 @@ fn read_game(fields: &Fields) -> Result<Game> {
         Some("B") => Side::B,
         _ => drawn.likely_mover(),
     };
-    Ok(Game::starting_at(drawn.with_score(score.unwrap_or([0, 0]), mover)?, Vec::new()))
+    let game = Game::starting_at(drawn.with_score(score.unwrap_or([0, 0]), mover)?, Vec::new());
+    let last_moves = fields.last_moves.iter().flatten().map(|typed| read_line(board, typed));
+    last_moves.collect::<Result<Vec<_>>>().and_then(|lines| game.reached_by(&lines)).context("`last_moves`")
 }
 
 fn read_margin(position: &Position, Whole(margin): Whole) -> Result<Margin> {
@@ -221,6 +239,8 @@ impl Serialize for Row {
             height: Whole(board.height() as i64),
             moves: is_whole.then(|| self.game.moves().iter().map(typed).collect()),
             drawn: (!is_whole).then(|| position.drawn_lines().map(|line| typed(&line)).collect()),
+            last_moves: (!is_whole && !self.game.moves().is_empty())
+                .then(|| self.game.moves().iter().map(typed).collect()),
             score: Some(position.score().map(|boxes| Whole(boxes as i64))),
             mover: (!is_mover_plain).then(|| position.mover().to_string().into()),
             answers: self.answers.as_ref().map(|lines| lines.iter().map(typed).collect()),
@@ -234,6 +254,7 @@ impl Serialize for Row {
                 .map(|policy| policy.iter().map(|(line, w)| (typed(line), *w)).collect()),
             search_value: self.search_value,
             shard_work: self.shard_work,
+            shard_job: self.shard_job,
         };
         fields.serialize(serializer)
     }

@@ -47,9 +47,14 @@ impl RowWriter {
     pub fn write(&mut self, row: &impl Serialize) -> Result<()> {
         let mut bytes = serde_json::to_vec(row)?;
         bytes.push(b'\n');
+        self.write_text(&bytes)
+    }
+
+    /// Adds rows that are JSON Lines already.
+    pub fn write_text(&mut self, bytes: &[u8]) -> Result<()> {
         match self {
-            RowWriter::Plain(file) => file.write_all(&bytes)?,
-            RowWriter::Compressed(encoder) => encoder.write_all(&bytes)?,
+            RowWriter::Plain(file) => file.write_all(bytes)?,
+            RowWriter::Compressed(encoder) => encoder.write_all(bytes)?,
         }
         Ok(())
     }

@@ -10,12 +10,15 @@ use super::json_rows::is_json;
 use super::{JsonRows, Row, SUITES, Suite};
 use crate::base::text::{self, Reader};
 use crate::base::words::{counted, nearest, quoted};
+use crate::notation::dbl::{Dialect, Hint};
 use crate::notation::{self, moves};
 
 /// A row, and the object that it was read from, with any fields that mean nothing to us.
 pub struct Found {
     pub row: Row,
     pub fields: Map<String, Value>,
+    /// For the user, if the input could be read in another way.
+    pub remark: Option<String>,
 }
 
 /// One position or many.
@@ -25,7 +28,8 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn open(argument: &str) -> Result<Source> {
+    /// `dialect` is that of a .dbl file, if the user chose one.
+    pub fn open(argument: &str, dialect: Option<Dialect>) -> Result<Source> {
         let path = Path::new(argument);
         let is_file = argument == "-" || (path.exists() && !path.is_dir());
         if moves::begins_with_board(argument) && !(is_file && moves::parse(argument).is_err()) {
@@ -36,7 +40,8 @@ impl Source {
             return Ok(Source::Rows(suite.open()?));
         } else if is_file || path.is_dir() {
             let name = text::name_of(path);
-            return Source::read(text::open(path)?, name.clone()).context(name);
+            let hint = Hint { chosen: dialect, by_name: Some(Dialect::of_name(path)) };
+            return Source::read(text::open(path)?, name.clone(), hint).context(name);
         }
         let names: Vec<&str> = SUITES.iter().map(|suite| suite.name).chain(["berlekamp-3"]).collect();
         let looks_like_a_path = argument.contains(['/', '.']);
@@ -54,11 +59,12 @@ impl Source {
 
     /// As [`Source::open`] where many positions are expected, so that `3x3` is the suite and not the board.
     pub fn open_set(argument: &str) -> Result<Source> {
-        Suite::named(argument).map_or_else(|| Source::open(argument), |suite| suite.open().map(Source::Rows))
+        Suite::named(argument)
+            .map_or_else(|| Source::open(argument, None), |suite| suite.open().map(Source::Rows))
     }
 
     /// Tells rows from the other formats by the first characters.
-    pub fn read(mut reader: Reader, name: String) -> Result<Source> {
+    pub fn read(mut reader: Reader, name: String, hint: Hint) -> Result<Source> {
         let mut head = Vec::new();
         while head.len() < text::LONGEST && is_json(&head).is_none() {
             let bytes = reader.fill_buf().context("the file is damaged or cut off")?;
@@ -75,21 +81,22 @@ impl Source {
             return Ok(Source::Rows(JsonRows::new(reader, name)));
         }
         let content = text::read_all(reader)?;
-        Ok(Source::one(match puzzle(&content)? {
-            Some(row) => row,
-            None => Row::new(notation::parse(&content)?),
-        }))
+        if let Some(row) = puzzle(&content)? {
+            return Ok(Source::one(row));
+        }
+        let (game, remark) = notation::parse(&content, hint)?;
+        Ok(Source::One(Some(Box::new(Found { row: Row::new(game), fields: Map::new(), remark }))))
     }
 
     fn one(row: Row) -> Source {
-        Source::One(Some(Box::new(Found { row, fields: Map::new() })))
+        Source::One(Some(Box::new(Found { row, fields: Map::new(), remark: None })))
     }
 
     pub fn next(&mut self) -> Result<Option<Found>> {
         Ok(match self {
             Source::One(found) => found.take().map(|found| *found),
             Source::Rows(rows) => match rows.advance()? {
-                true => Some(Found { row: rows.row()?, fields: rows.get()? }),
+                true => Some(Found { row: rows.row()?, fields: rows.get()?, remark: None }),
                 false => None,
             },
         })

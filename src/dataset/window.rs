@@ -108,6 +108,13 @@ impl Window {
         self.blocks.push_back((before, block));
     }
 
+    /// Tells one set of rows from another.
+    pub fn checksum(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        self.blocks.iter().for_each(|(_, block)| hasher.update(&block.bytes));
+        hasher.finalize()
+    }
+
     /// Drops the oldest blocks that hold none of the newest `rows` rows.
     pub fn keep_newest(&mut self, rows: usize) {
         while self.blocks.front().is_some_and(|(_, oldest)| self.len() - oldest.len() >= rows) {

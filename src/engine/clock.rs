@@ -20,16 +20,17 @@ pub fn budget(spec: &Spec, go: &Go, position: &Position) -> Budget {
     let from_clock = go.clocks[side].map(|left| share(left, go.increments[side], go.moves_to_go, position));
     let allowed =
         [go.move_time, from_clock].into_iter().flatten().min().map(|time| time - OVERHEAD.min(time / 2));
-    match (allowed, go.nodes) {
-        _ if go.infinite => Budget { sims: None, time: Some(ENDLESS), analyse: false },
+    let limits = match (allowed, go.nodes) {
+        _ if go.infinite => Budget { time: Some(ENDLESS), ..Budget::default() },
         (None, None) => Budget::of(spec),
         (None, sims) => Budget { sims, ..Budget::default() },
         (Some(time), sims) => Budget {
             sims: sims.or(spec.sims),
             time: Some(time.min(spec.time.unwrap_or(time))),
-            analyse: false,
+            ..Budget::default()
         },
-    }
+    };
+    Budget { has_opponent: true, ..limits }
 }
 
 fn share(left: Duration, increment: Duration, moves_to_go: Option<u32>, position: &Position) -> Duration {

@@ -9,15 +9,15 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::base::stop::Stop;
 use crate::base::text::{self, LONGEST};
 use crate::base::threads::Job;
 use crate::base::words::{joined, printable};
-use crate::game::{Board, Game, Outcome, Side};
+use crate::game::{Board, Game, Line, Outcome, Side};
 use crate::notation::ugi::{self, Command, Go, Query};
-use crate::player::{Budget, Desk, Mind, Player};
+use crate::player::{Desk, Mind, Player};
 use crate::search::Tree;
 use crate::stats::Rng;
 
@@ -37,17 +37,20 @@ pub fn serve(player: &Player, board: Board, mut input: impl BufRead, say: Say, j
     let mut rng = Rng::seeded(job.seed);
     let mut desk = Desk::new(player, job.threads, &mut rng)?;
     player.get_ready_for_a_clock();
-    if player.spec.searches() {
-        // libtorch sets itself up on first use, which must not be on the clock.
-        let brief = Budget { sims: Some(32), time: None, analyse: false };
-        desk.decide(&mut Mind::default(), &Game::new(Board::new(7, 7)?), brief, &mut rng, job.stop, |_| ())?;
-    }
+    desk.warm_up()?;
     let (orders, inbox) = channel();
     thread::scope(|scope| {
         let thinker = scope.spawn(move || think(player, desk, &inbox, rng, say));
         let searches = job.stop.child();
-        let mut session =
-            Session { board, game: Game::new(board), endless: searches.child(), searches, orders, say };
+        let mut session = Session {
+            board,
+            game: Game::new(board),
+            is_rejected: false,
+            endless: searches.child(),
+            searches,
+            orders,
+            say,
+        };
         let mut listen = || -> Result<()> {
             loop {
                 let mut row = Vec::new();
@@ -58,10 +61,8 @@ pub fn serve(player: &Player, board: Board, mut input: impl BufRead, say: Say, j
                 let command = if row.len() < LONGEST {
                     ugi::parse(&text::plain(&text::to_string(row)), session.board)
                 } else {
-                    input
-                        .skip_until(b'\n')
-                        .map_err(Into::into)
-                        .and(Err(anyhow::anyhow!("the row is too long")))
+                    input.skip_until(b'\n')?;
+                    Err(anyhow::anyhow!("the row is too long"))
                 };
                 match command.and_then(|command| command.map_or(Ok(true), |c| session.obey(c, job.stop))) {
                     Ok(true) => {}
@@ -84,6 +85,9 @@ fn complain(say: Say, error: &anyhow::Error) -> Result<()> {
 struct Session<'a> {
     board: Board,
     game: Game,
+    /// The last `position` was refused. The game then counts as over, since a referee that relies on its
+    /// engines for the rules would otherwise ask for moves for ever.
+    is_rejected: bool,
     /// Stops every search that was ordered so far, and `endless` those without a limit.
     searches: Stop,
     endless: Stop,
@@ -106,32 +110,44 @@ impl Session<'_> {
             }
             Command::IsReady => (self.say)("readyok")?,
             Command::NewGame => {
-                self.game = Game::new(self.board);
+                self.set_game(Game::new(self.board));
                 _ = self.orders.send(Order::NewGame);
             }
-            Command::SetBoard(board) => (self.board, self.game) = (board, Game::new(board)),
-            Command::Position(game) => self.game = *game,
-            Command::Go(go) => {
-                ensure!(!position.is_over(), "the game is over, so there is no line to draw");
+            Command::SetBoard(board) => {
+                self.board = board;
+                self.set_game(Game::new(board));
+            }
+            Command::Position(game) => {
+                self.is_rejected = game.is_err();
+                self.game = *game?;
+            }
+            Command::Go(go, slips) => {
+                slips.iter().try_for_each(|slip| complain(self.say, slip))?;
                 let stop = if go.infinite { &self.endless } else { &self.searches }.clone();
                 _ = self.orders.send(Order::Go(Box::new(self.game.clone()), go, stop));
             }
             Command::Query(query) => {
                 let answer = match (query, Outcome::of(position.lead_of(Side::A))) {
-                    (Query::GameOver, _) => &position.is_over().to_string(),
+                    (Query::GameOver, _) => &(position.is_over() || self.is_rejected).to_string(),
                     (Query::FirstPlayersTurn, _) => &(position.mover() == Side::A).to_string(),
-                    (Query::Result, _) if !position.is_over() => "none",
+                    (Query::Result, _) if !position.is_over() || self.is_rejected => "none",
                     (Query::Result, outcome) => ["p2win", "draw", "p1win"][outcome as usize],
                 };
                 (self.say)(&format!("response {answer}"))?;
             }
             Command::Stop | Command::Quit => {
+                let goes_on = matches!(command, Command::Stop);
                 std::mem::replace(&mut self.searches, stop.child()).request();
                 self.endless = self.searches.child();
-                return Ok(command == Command::Stop);
+                return Ok(goes_on);
             }
         }
         Ok(true)
+    }
+
+    fn set_game(&mut self, game: Game) {
+        self.game = game;
+        self.is_rejected = false;
     }
 }
 
@@ -139,7 +155,7 @@ fn think(player: &Player, mut desk: Desk, inbox: &Receiver<Order>, mut rng: Rng,
     let mut mind = Mind::default();
     for order in inbox {
         let Order::Go(game, go, stop) = order else {
-            mind = Mind::default();
+            mind.clear();
             continue;
         };
         let (began, position) = (Instant::now(), game.position());
@@ -147,25 +163,32 @@ fn think(player: &Player, mut desk: Desk, inbox: &Receiver<Order>, mut rng: Rng,
         let watch = |tree: &Tree| {
             if last_info.elapsed() >= INFO_EVERY {
                 last_info = Instant::now();
-                _ = say(&info(tree, began)).inspect_err(|_| stop.request());
+                _ = say(&info(tree, None, began)).inspect_err(|_| stop.request());
             }
         };
         let budget = clock::budget(&player.spec, &go, position);
         let decision = match desk.decide(&mut mind, &game, budget, &mut rng, &stop, watch) {
             Ok(decision) => decision,
             Err(error) => {
-                mind = Mind::default();
+                mind.clear();
                 complain(say, &error)?;
+                // Not the `0000` of chess engines, which would be line 0.
+                say("bestmove none")?;
                 continue;
             }
         };
         let (time, line) = (began.elapsed().as_millis(), decision.line);
-        say(&match (mind.tree(position), decision.solved) {
-            (_, Some(margin)) => format!(
-                "info nodes 0 time {time} score cp {} pv {line}",
-                1000 * (position.lead() + margin).signum()
-            ),
-            (Some(tree), _) => info(tree, began),
+        let tree = mind.tree(position);
+        let is_proven_in_tree = tree.is_some_and(|tree| tree.ending().outcome().is_some());
+        let proven = decision
+            .solved
+            .map(|margin| position.lead() + margin)
+            .or(decision.secures.filter(|_| !is_proven_in_tree));
+        say(&match (tree, proven) {
+            (_, Some(lead)) => {
+                format!("info nodes 0 time {time} score cp {} pv {line}", 1000 * lead.signum())
+            }
+            (Some(tree), _) => info(tree, Some(line), began),
             _ => format!("info nodes 0 time {time} pv {line}"),
         })?;
         while go.infinite && !stop.is_due() {
@@ -176,9 +199,12 @@ fn think(player: &Player, mut desk: Desk, inbox: &Receiver<Order>, mut rng: Rng,
     Ok(())
 }
 
-/// The score is the mover's value in thousandths.
-fn info(tree: &Tree, began: Instant) -> String {
+/// The score is the mover's value in thousandths. `chosen` is the line that is played, once that is known.
+fn info(tree: &Tree, chosen: Option<Line>, began: Instant) -> String {
     let mut lines = tree.main_line();
+    if let Some(line) = chosen.filter(|line| lines.first() != Some(line)) {
+        lines = vec![line];
+    }
     if lines.is_empty() {
         lines.extend(tree.policy().first().map(|best| best.0));
     }

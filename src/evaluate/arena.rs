@@ -47,6 +47,8 @@ impl Bout {
 }
 
 impl Task for Bout {
+    const IS_CONTEST: bool = true;
+
     fn game(&self) -> &Game {
         &self.game
     }
@@ -85,7 +87,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, bout: &Bout) {
+    pub fn add(&mut self, bout: &Bout) {
         self.score.add(bout.outcome());
         self.by_side[bout.side as usize][bout.outcome() as usize] += 1;
         match bout.forfeit {
@@ -125,19 +127,30 @@ pub struct Match<'a> {
 impl Match<'_> {
     /// Plays every game, and shows each to `watch`, in order. If the job is stopped, the tally is of the
     /// games so far.
-    pub fn play(&self, job: Job, mut watch: impl FnMut(&Bout) -> Result<()> + Send) -> Result<Tally> {
+    pub fn play(&self, job: Job, watch: impl FnMut(&Bout) -> Result<()> + Send) -> Result<Tally> {
+        self.play_on(Tally::default(), job, &|| (), watch)
+    }
+
+    /// As [`Match::play`], after the games in `tally`. `tick` is called for each line.
+    pub fn play_on(
+        &self,
+        mut tally: Tally,
+        job: Job,
+        tick: &(dyn Fn() + Sync),
+        mut watch: impl FnMut(&Bout) -> Result<()> + Send,
+    ) -> Result<Tally> {
         let bout = |index: usize, _: &mut Rng| {
             let (pair, side) = (index / 2, [Side::A, Side::B][index % 2]);
             let mut rng = Rng::for_part(job.seed, &[2, pair as u64]);
             let game = opening(self.boards[pair % self.boards.len()], self.opening, &mut rng);
             Bout { game, side, forfeit: None, moves: [0; 2], time: [Duration::ZERO; 2] }
         };
-        let mut tally = Tally::default();
+        let unplayed = tally.score.games()..self.games;
         let count = |bout: Bout| {
             tally.add(&bout);
             watch(&bout)
         };
-        match play_all(&self.players, self.games, bout, count, job) {
+        match play_all(&self.players, unplayed, bout, count, tick, job) {
             Err(error) if !error.is::<Stopped>() => Err(error),
             _ => Ok(tally),
         }

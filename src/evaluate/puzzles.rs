@@ -108,6 +108,13 @@ pub fn attempt(
         tick();
         Ok(())
     };
-    play_all(&[player], puzzles.len(), |at, _| Question { puzzle: &puzzles[at], attempt: None }, keep, job)?;
+    play_all(
+        &[player],
+        0..puzzles.len(),
+        |at, _| Question { puzzle: &puzzles[at], attempt: None },
+        keep,
+        &|| (),
+        job,
+    )?;
     Ok(attempts)
 }

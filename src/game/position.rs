@@ -120,6 +120,21 @@ impl Position {
         self
     }
 
+    /// The position before `line` was drawn, if that can have been the last line.
+    pub(crate) fn before(mut self, line: Line) -> Option<Position> {
+        if self.is_free(line) {
+            return None;
+        }
+        self.free.insert(line);
+        let gain = self.gain(line) as u16;
+        if gain == 0 {
+            self.score.swap(0, 1);
+            self.mover = self.mover.other();
+        }
+        self.score[0] = self.score[0].checked_sub(gain)?;
+        Some(self)
+    }
+
     pub(crate) fn mover(&self) -> Side {
         self.mover
     }

@@ -31,6 +31,30 @@ impl Game {
         Ok(game)
     }
 
+    /// The same position, of a game that has no moves yet, with `lines` as its last moves.
+    pub fn reached_by(self, lines: &[Line]) -> Result<Game> {
+        let mut start = self.position;
+        for &line in lines.iter().rev() {
+            start = start
+                .before(line)
+                .with_context(|| format!("line {line} cannot have been drawn last, in this order"))?;
+        }
+        let mut start_owners = self.start_owners.clone();
+        for (cell, owner) in self.board().cells().zip(&mut start_owners) {
+            owner.take_if(|_| start.degree(cell) > 0);
+        }
+        let game = Game { start, start_owners, moves: lines.to_vec(), position: self.position };
+        ensure!(
+            self.start_owners.is_empty() || game.owners() == self.start_owners,
+            "these lines give the boxes other owners"
+        );
+        Ok(game)
+    }
+
+    pub fn start(&self) -> &Position {
+        &self.start
+    }
+
     pub fn position(&self) -> &Position {
         &self.position
     }

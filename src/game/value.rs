@@ -27,6 +27,11 @@ impl Outcome {
         }
     }
 
+    /// The least lead that gives this outcome, or for a loss the most.
+    pub fn sign(self) -> Margin {
+        self as Margin - 1
+    }
+
     pub fn name(self) -> &'static str {
         ["loss", "draw", "win"][self as usize]
     }

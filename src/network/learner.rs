@@ -266,25 +266,33 @@ impl Learner {
         tensor_file::to_bytes(&CheckpointHeader { model, steps: self.steps, checksum }, named)
     }
 
-    pub fn from_checkpoint(path: &Path, backend: Backend) -> Result<Learner> {
+    pub fn from_checkpoint(Checkpoint { header, roles }: Checkpoint, backend: Backend) -> Result<Learner> {
+        let roles = std::array::from_fn(|role| &roles[role]);
+        Learner::assemble(header.model.network, header.model.training, header.steps, roles, backend)
+    }
+}
+
+/// A checkpoint's numbers, checked. Reading is apart from putting them on a device, whose failure says nothing
+/// about the file.
+pub struct Checkpoint {
+    header: CheckpointHeader,
+    roles: Vec<Vec<Vec<f32>>>,
+}
+
+impl Checkpoint {
+    pub fn read(path: &Path) -> Result<Checkpoint> {
         let load = || {
             let bytes = tensor_file::read(path)?;
             let file = TensorFile::open(&bytes, FORMAT, VERSION)?;
-            let CheckpointHeader { model, steps, checksum: stated } = file.header()?;
-            model.check()?;
-            let parts = model.network.parts();
+            let header: CheckpointHeader = file.header()?;
+            header.model.check()?;
+            let parts = header.model.network.parts();
             let of_role = |role: &&str| {
                 parts.iter().map(|p| file.numbers(&format!("{role}.{}", p.name), &p.shape)).collect()
             };
             let roles: Vec<Vec<Vec<f32>>> = ROLES.iter().map(of_role).collect::<Result<_>>()?;
-            ensure!(checksum(roles.iter().flatten()) == stated, "its checksum is wrong");
-            Learner::assemble(
-                model.network,
-                model.training,
-                steps,
-                std::array::from_fn(|role| &roles[role]),
-                backend,
-            )
+            ensure!(checksum(roles.iter().flatten()) == header.checksum, "its checksum is wrong");
+            Ok(Checkpoint { header, roles })
         };
         load().with_context(|| format!("cannot load the checkpoint {}", path.display()))
     }

@@ -22,7 +22,7 @@ mod tests;
 pub use batch::Batch;
 pub use device::{Backend, Device, Precision, describe_libtorch, libtorch_version};
 pub use evaluator::NetworkEvaluator;
-pub use learner::{FitSettings, Learner};
+pub use learner::{Checkpoint, FitSettings, Learner};
 pub use loss::Losses;
 pub use model::{Model, Shape, Training};
 pub use tensor_file::OtherVersion;

@@ -144,12 +144,18 @@ impl Model {
     /// The file that `path` stands for: itself, or the newest model of a run folder.
     pub fn locate(path: &Path) -> Result<PathBuf> {
         let path = files::expand_home(path);
-        ensure!(path.exists(), "there is no model at {}; name a model file or a run folder", path.display());
+        ensure!(
+            files::exists(&path)?,
+            "there is no model at {}; name a model file or a run folder",
+            path.display()
+        );
         if !path.is_dir() {
             return Ok(path);
         }
-        let newest = |folder: PathBuf| Some(files::numbered_path(&folder, *files::numbered(&folder).last()?));
-        let found = newest(path.join("models")).or_else(|| newest(path.clone()));
+        let newest = |folder: &Path| {
+            anyhow::Ok(files::numbered(folder)?.last().map(|&number| files::numbered_path(folder, number)))
+        };
+        let found = newest(&path.join("models"))?.or(newest(&path)?);
         found.with_context(|| format!("{} holds no model; name a model file or a run folder", path.display()))
     }
 

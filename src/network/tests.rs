@@ -288,16 +288,14 @@ fn a_checkpoint_goes_on_exactly_and_notices_damage() {
     fit(&mut unbroken, &window, 0..5, 2).unwrap();
     let mut bytes = unbroken.checkpoint().unwrap();
     std::fs::write(&path, &bytes).unwrap();
-    let mut resumed = Learner::from_checkpoint(&path, Backend::CPU).unwrap();
+    let mut resumed = Learner::from_checkpoint(Checkpoint::read(&path).unwrap(), Backend::CPU).unwrap();
     for learner in [&mut unbroken, &mut resumed] {
         fit(learner, &window, 5..10, 2).unwrap();
     }
     assert!(unbroken.checkpoint().unwrap() == resumed.checkpoint().unwrap());
     *bytes.iter_mut().nth_back(3).unwrap() ^= 1;
     std::fs::write(&path, &bytes).unwrap();
-    assert!(
-        format!("{:#}", Learner::from_checkpoint(&path, Backend::CPU).err().unwrap()).contains("checksum")
-    );
+    assert!(format!("{:#}", Checkpoint::read(&path).err().unwrap()).contains("checksum"));
 }
 
 #[test]

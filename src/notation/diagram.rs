@@ -2,8 +2,13 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::base::words::counted;
+use super::moves::parse_lines;
+use super::picture::Picture;
+use crate::base::words::{counted, joined};
 use crate::game::{Board, Game, LineSet, Position, Side};
+
+/// Begins the row that gives the moves which led to a diagram, as far as they are known.
+const LAST_MOVES: &str = "Last moves in order:";
 
 /// A row of the text: its number from 1, and its characters by column.
 type Row = (usize, Vec<char>);
@@ -33,10 +38,23 @@ fn expand_tabs(row: &str) -> Vec<char> {
 }
 
 pub fn parse(content: &str) -> Result<Game> {
-    let rows: Vec<Row> = (1..).zip(content.lines().map(expand_tabs)).collect();
+    let mut rows: Vec<Row> = (1..).zip(content.lines().map(expand_tabs)).collect();
+    restore_marked_dots(&mut rows);
     let dot_rows: Vec<usize> = (0..rows.len()).filter(|&at| is_dots(&rows[at].1)).collect();
     let (first_number, first) = &rows[*dot_rows.first().context("no row of dots")?];
     let columns = columns(first);
+    let all_dots: Vec<&[char]> = dot_rows.iter().map(|&at| &rows[at].1[..]).collect();
+    ensure!(
+        !are_side_by_side(&columns, &all_dots),
+        "row {first_number}: two diagrams stand side by side; keep one"
+    );
+    let heading = rows[..dot_rows[0]].iter().rfind(|(_, row)| row.iter().any(|c| !c.is_whitespace()));
+    let named_above = match heading {
+        Some((number, row)) => {
+            wilsons_mover(&String::from_iter(row)).with_context(|| format!("row {number}"))?
+        }
+        None => None,
+    };
     let board =
         Board::new(columns.len() - 1, dot_rows.len() - 1).with_context(|| format!("row {first_number}"))?;
     let mut reader =
@@ -49,7 +67,72 @@ pub fn parse(content: &str) -> Result<Game> {
         }
     }
     let row_of_box = |y: usize| rows[dot_rows[y]].0 + 1;
-    reader.finish(mover(content)?, row_of_box)
+    let mover = mover(content)?.or(named_above);
+    let listed = (1..).zip(content.lines()).find_map(|(number, row)| {
+        Some((number, row.trim().to_lowercase().strip_prefix(&LAST_MOVES.to_lowercase())?.to_owned()))
+    });
+    let Some((number, list)) = listed else { return reader.finish(mover, row_of_box) };
+
+    let lines = parse_lines(board, &list).with_context(|| format!("row {number}"))?;
+    // A finished game names no mover. It is whoever closed the last box.
+    let last_owner = lines.last().and_then(|&line| reader.owners[board.beside(line)[0]?.index()]);
+    reader
+        .finish(mover.or(last_owner), row_of_box)?
+        .reached_by(&lines)
+        .with_context(|| format!("row {number}"))
+}
+
+/// What [`parse`] reads back as the same game.
+pub fn write(game: &Game) -> String {
+    let picture = Picture::default().draw(game);
+    if game.moves().is_empty() {
+        picture
+    } else {
+        format!("{picture}{LAST_MOVES} {}\n", joined(game.moves(), " "))
+    }
+}
+
+/// David Wilson's diagrams have `#` for the two dots of the last line drawn.
+fn restore_marked_dots(rows: &mut [Row]) {
+    let is_drawing = |row: &[char]| {
+        row.iter().all(|c| matches!(c, '+' | '#' | '-' | ' ' | '0'..='9'))
+            && row.iter().any(|c| matches!(c, '+' | '-'))
+    };
+    let dots: Vec<usize> =
+        rows.iter().filter(|(_, row)| is_drawing(row)).flat_map(|(_, row)| columns(row)).collect();
+    let marks =
+        rows.iter_mut().filter(|(_, row)| is_drawing(row)).flat_map(|(_, row)| row.iter_mut().enumerate());
+    let marks: Vec<(usize, &mut char)> = marks.filter(|(_, c)| **c == '#').collect();
+    if marks.len() == 2 && marks.iter().all(|(at, _)| dots.contains(at)) {
+        marks.into_iter().for_each(|(_, mark)| *mark = '+');
+    }
+}
+
+/// Whether one gap between columns of dots has no line in any row, and is not as wide as its neighbours.
+fn are_side_by_side(columns: &[usize], dot_rows: &[&[char]]) -> bool {
+    let widths: Vec<usize> = columns.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    (1..widths.len() - 1).any(|x| {
+        let has_line =
+            |row: &&[char]| row.iter().take(columns[x + 1]).skip(columns[x]).any(|c| matches!(c, '-' | '='));
+        widths[x] != widths[x - 1] && widths[x] != widths[x + 1] && !dot_rows.iter().any(has_line)
+    })
+}
+
+/// Above David Wilson's diagrams stands a penalty for the last move, then perhaps two sizes and the mover.
+fn wilsons_mover(row: &str) -> Result<Option<Side>> {
+    let row = row.to_uppercase();
+    let mut words: Vec<&str> = row.split_whitespace().collect();
+    let mover = words
+        .pop_if(|word| matches!(*word, "A" | "B"))
+        .map(|word| if word == "A" { Side::A } else { Side::B });
+    let numbers: Option<Vec<f64>> = words.iter().map(|word| word.parse().ok()).collect();
+    match numbers.as_deref() {
+        Some([0.0, ..]) => Ok(mover),
+        Some([..0.0, ..]) => {
+            bail!("it sets a penalty for the last move, which this game does not have; make it 0")
+        }
+        _ => Ok(None),
+    }
 }
 
 fn mover(content: &str) -> Result<Option<Side>> {
@@ -97,6 +180,7 @@ impl Reader {
         for (at, c) in row.iter().map(char::to_ascii_uppercase).enumerate() {
             match (c, self.columns.binary_search(&at)) {
                 (' ' | '0'..='9', _) => {}
+                ('-', _) if row.get(at + 1).is_some_and(char::is_ascii_digit) => {}
                 ('|', Ok(x)) => self.draw((x, y), (x, y + 1)),
                 ('|', Err(_)) => bail!("the `|` in column {} is not below a dot", at + 1),
                 (_, Err(x)) if x == 0 || x == self.columns.len() => {}

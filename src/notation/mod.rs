@@ -12,16 +12,17 @@ use anyhow::{Result, ensure};
 use crate::base::text;
 use crate::game::Game;
 
-/// Reads a diagram, a KSquares file, or a board and moves. The content decides which.
-pub fn parse(content: &str) -> Result<Game> {
+/// Reads a diagram, a .dbl file, or a board and moves. The content decides which. A remark comes with the game
+/// if the content could be read in another way.
+pub fn parse(content: &str, dialect: dbl::Hint) -> Result<(Game, Option<String>)> {
     let content = text::plain(content);
     ensure!(!content.trim().is_empty(), "the file is empty");
     if diagram::is_diagram(&content) {
-        diagram::parse(&content)
+        Ok((diagram::parse(&content)?, None))
     } else if dbl::is_dbl(&content) {
-        dbl::parse(&content)
+        dbl::parse(&content, dialect)
     } else {
-        moves::parse_file(&content)
+        Ok((moves::parse_file(&content)?, None))
     }
 }
 

@@ -85,7 +85,7 @@ pub(super) fn parse_file(content: &str) -> Result<Game> {
     };
     let mut rows = meaningful_rows(content).skip_while(|(_, row)| is_title(row));
     let (number, (board, moves)) = rows.next().and_then(|(n, row)| Some((n, split_board(row)?))).context(
-        "no position found: the board's size is missing; begin with it, as in 3x3:0,1,2, or draw the board",
+        "no position found: the board's size is missing; begin with it, as in 3x3:0,1,2, or draw the board with `+`, `-` and `|`",
     )?;
     let mut game = Game::new(board.with_context(|| format!("row {number}"))?);
     for (number, row) in [(number, moves)].into_iter().chain(rows) {
@@ -138,7 +138,9 @@ pub fn parse_line(board: Board, typed: &str) -> Result<Line> {
         return board.line(number);
     }
     let example = || name(board, Line((board.line_count() - board.width()) as u16));
-    let dots = word.split_once('-').and_then(|(a, b)| Some([parse_dot(a)?, parse_dot(b)?]));
+    let word = word.trim();
+    let halves = word.split_once('-').or_else(|| Some(word.split_at(word.rfind(char::is_alphabetic)?)));
+    let dots = halves.and_then(|(a, b)| Some([parse_dot(a)?, parse_dot(b)?]));
     let Some(dots) = dots else {
         let last = board.line_count() - 1;
         bail!(
@@ -209,7 +211,13 @@ mod tests {
 
     #[test]
     fn lists_may_be_untidy() {
-        for typed in ["2 X 2 : 10, 2,", "2x2:b1 – a1 a2-a3", "2×2 1. a1-b1 2.a3-a2", "2x2:10;\u{a0}2"] {
+        for typed in [
+            "2 X 2 : 10, 2,",
+            "2x2:b1 – a1 a2-a3",
+            "2×2 1. a1-b1 2.a3-a2",
+            "2x2:10;\u{a0}2",
+            "2x2:a1b1 2.A3A2",
+        ] {
             assert_eq!(position(typed), position("2x2:10,2"), "{typed}");
         }
     }

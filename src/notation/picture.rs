@@ -93,7 +93,7 @@ impl Picture<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::notation::{moves, parse};
+    use crate::notation::{diagram, moves};
 
     #[test]
     fn draws_the_documented_diagram() {
@@ -110,7 +110,7 @@ mod tests {
             for labels in [None, Some(&numbers as &dyn Fn(Line) -> String)] {
                 for coordinates in [false, true] {
                     let text = Picture { labels, coordinates, ..Picture::default() }.draw(&game);
-                    assert_eq!(parse(&text).unwrap().position(), game.position(), "{text}");
+                    assert_eq!(diagram::parse(&text).unwrap().position(), game.position(), "{text}");
                 }
             }
         }

@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::moves;
-use crate::base::words::{number, unknown};
+use crate::base::words::unknown;
 use crate::game::{Board, Game};
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Command {
     Ugi,
     IsReady,
     NewGame,
     SetBoard(Board),
-    Position(Box<Game>),
-    Go(Go),
+    Position(Result<Box<Game>>),
+    /// Every `go` is answered, so the limits that cannot be read come with it.
+    Go(Go, Vec<Error>),
     Query(Query),
     Stop,
     Quit,
@@ -57,8 +58,8 @@ pub fn parse(row: &str, board: Board) -> Result<Option<Command>> {
             return Err(unknown("option", name, &["Board"]));
         }
         ["setoption", ..] => bail!("write it like `setoption name Board value 5x5`"),
-        ["position", ref rest @ ..] => Command::Position(Box::new(position(rest, board)?)),
-        ["go", ref rest @ ..] => Command::Go(go(rest)?),
+        ["position", ref rest @ ..] => Command::Position(position(rest, board).map(Box::new)),
+        ["go", ref rest @ ..] => go(rest),
         ["query", "gameover"] => Command::Query(Query::GameOver),
         ["query", "p1turn"] => Command::Query(Query::FirstPlayersTurn),
         ["query", "result"] => Command::Query(Query::Result),
@@ -85,33 +86,38 @@ fn position(words: &[&str], board: Board) -> Result<Game> {
     Ok(game)
 }
 
-fn go(words: &[&str]) -> Result<Go> {
+fn go(words: &[&str]) -> Command {
+    let mut go = Go::default();
+    let mut slips = Vec::new();
+    // Each limit is a word and the numbers after it.
+    for limit in words.chunk_by(|_, next| !next.starts_with(char::is_alphabetic)) {
+        slips.extend(set_limit(&mut go, limit[0], &limit[1..]).err());
+    }
+    Command::Go(go, slips)
+}
+
+fn set_limit(go: &mut Go, key: &str, values: &[&str]) -> Result<()> {
     const KEYS: [&str; 9] =
         ["p1time", "p2time", "p1inc", "p2inc", "movestogo", "movetime", "nodes", "depth", "infinite"];
-    const MOST: i64 = 1_000_000_000_000;
-    let (mut go, mut words) = (Go::default(), words.iter());
-    while let Some(&key) = words.next() {
-        ensure!(KEYS.contains(&key), unknown("limit", key, &KEYS));
-        if key == "infinite" {
-            go.infinite = true;
-            continue;
-        }
-        // Some referees send a clock that has run below zero.
-        let least = if matches!(key, "p1time" | "p2time") { -MOST } else { 0 };
-        let value =
-            number(key, words.next().with_context(|| format!("`{key}` needs a number"))?, least..=MOST)?;
-        let (time, count) =
-            (Duration::from_millis(value.max(0) as u64), value.clamp(1, u32::MAX.into()) as u32);
-        match key {
-            "p1time" => go.clocks[0] = Some(time),
-            "p2time" => go.clocks[1] = Some(time),
-            "p1inc" => go.increments[0] = time,
-            "p2inc" => go.increments[1] = time,
-            "movestogo" => go.moves_to_go = Some(count),
-            "movetime" => go.move_time = Some(time),
-            "nodes" => go.nodes = Some(count),
-            _ => {}
-        }
+    const MOST: f64 = 1e12;
+    ensure!(KEYS.contains(&key), unknown("limit", key, &KEYS));
+    if key == "infinite" {
+        go.infinite = true;
+        return Ok(());
     }
-    Ok(go)
+    let value = values.first().and_then(|value| value.parse::<f64>().ok()).filter(|value| !value.is_nan());
+    // Some referees send a clock that has run below zero.
+    let value = value.with_context(|| format!("`{key}` needs a number"))?.clamp(0.0, MOST);
+    let time = Duration::from_millis(value as u64);
+    match key {
+        "p1time" => go.clocks[0] = Some(time),
+        "p2time" => go.clocks[1] = Some(time),
+        "p1inc" => go.increments[0] = time,
+        "p2inc" => go.increments[1] = time,
+        "movestogo" => go.moves_to_go = Some(value as u32).filter(|&moves| moves > 0),
+        "movetime" => go.move_time = Some(time),
+        "nodes" => go.nodes = Some((value as u32).max(1)),
+        _ => {}
+    }
+    Ok(())
 }

@@ -16,6 +16,8 @@ pub struct Budget {
     pub time: Option<Duration>,
     /// Search even a position with one candidate, and build a tree even where the solver reaches.
     pub analyse: bool,
+    /// The move is part of a game against someone else: keep what was proven earlier, and set traps when lost.
+    pub has_opponent: bool,
 }
 
 impl Budget {
@@ -23,7 +25,7 @@ impl Budget {
         Budget {
             sims: spec.sims.or(spec.time.is_none().then_some(DEFAULT_SIMS)),
             time: spec.time,
-            analyse: false,
+            ..Budget::default()
         }
     }
 
@@ -41,6 +43,8 @@ pub struct Decision {
     pub policy: Vec<(Line, f32)>,
     /// The position's margin, if the solver chose the line.
     pub solved: Option<Margin>,
+    /// The least lead that the line ends the game with, if it is proven to win or to draw.
+    pub secures: Option<Margin>,
     pub work: Work,
     /// The thread's time, with this game's part of each batch.
     pub time: Duration,
@@ -52,6 +56,7 @@ impl Decision {
             line,
             policy: vec![(line, 1.0)],
             solved: None,
+            secures: None,
             work: Work::default(),
             time: Duration::ZERO,
         }

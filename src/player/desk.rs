@@ -4,14 +4,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::guarantee::Guarantee;
 use super::outside::Outside;
-use super::reach::evaluations_in;
+use super::pace::Pace;
+use super::reach::{affordable_replies, evaluations_in};
+use super::traps::{self, Trap};
 use super::{Budget, Decision, Kind, Player, Rule};
 use crate::base::stop::Stop;
 use crate::dataset::Work;
-use crate::game::{Candidates, Game, Outcome, Position};
+use crate::game::{Board, Candidates, Game, Line, Outcome, Position};
 use crate::network::NetworkEvaluator;
-use crate::search::{Cache, Leaf, Next, Rollouts, Rules, Tree, choose};
+use crate::search::{Cache, Evaluation, Leaf, Next, Rollouts, Rules, Tree, choose};
 use crate::solver::{Goal, Solver};
 use crate::stats::Rng;
 
@@ -21,12 +24,16 @@ const MOST_LEAVES: u32 = 24;
 const MOST_LEAVES_ON_GPU: u32 = 256;
 /// So that a step ends soon even when every leaf is solved or in the cache.
 const SIMS_A_STEP: u32 = 256;
+/// How fast a tree is copied for the next move.
+const TREE_BYTES_A_SECOND: f64 = 5e8;
 
 /// What a player keeps in mind about one game.
 #[derive(Default)]
 pub struct Mind {
     tree: Option<Tree>,
     thought: Option<Thought>,
+    /// For each side, since an engine may be asked for both.
+    guarantees: [Option<Guarantee>; 2],
     has_moved: bool,
     work: Work,
     time: Duration,
@@ -36,6 +43,22 @@ impl Mind {
     /// The tree of the search under way or just ended, if that was for `position`.
     pub fn tree(&self, position: &Position) -> Option<&Tree> {
         self.tree.as_ref().filter(|tree| tree.position() == position && tree.is_expanded())
+    }
+
+    /// Forgets the game. Freeing a large tree takes long, so another thread does it.
+    pub fn clear(&mut self) {
+        let old = std::mem::take(self);
+        _ = std::thread::Builder::new().spawn(move || drop(old));
+    }
+
+    /// What the last search knows about `position`, unless copying it would take much of the move's time.
+    fn kept_tree(&mut self, position: &Position, time: Option<Duration>) -> Option<Tree> {
+        let old = self.tree.take()?;
+        if time.is_some_and(|time| old.bytes() as f64 > TREE_BYTES_A_SECOND * time.as_secs_f64() / 2.0) {
+            Mind { tree: Some(old), ..Mind::default() }.clear();
+            return None;
+        }
+        Some(old.advance_to(*position))
     }
 }
 
@@ -47,6 +70,8 @@ struct Thought {
     inherited: u32,
     needs_noise: bool,
     needs_proof: bool,
+    /// A line that keeps a proven draw. It is played unless the search proves a win.
+    drawing_line: Option<Line>,
 }
 
 /// A player on one thread.
@@ -54,6 +79,7 @@ pub struct Desk<'p> {
     player: &'p Player,
     solver: Solver,
     cache: Option<Cache>,
+    pace: Pace,
     outside: Option<Outside>,
     /// The leaves for the next batch, each with the number of its game.
     waiting: Vec<(usize, Leaf)>,
@@ -69,13 +95,28 @@ impl<'p> Desk<'p> {
             }
             (None, _) => None,
         };
-        Ok(Desk {
+        let mut desk = Desk {
             player,
             solver: Solver::new(player.table(), threads),
             cache,
+            pace: Pace::default(),
             outside: None,
             waiting: Vec::new(),
-        })
+        };
+        if player.spec.time.is_some() {
+            desk.warm_up()?;
+        }
+        Ok(desk)
+    }
+
+    /// libtorch sets itself up on first use, and again for large batches. That must not be on the clock.
+    pub fn warm_up(&mut self) -> Result<()> {
+        if self.player.spec.needs_model() {
+            for side in [5, Board::MAX_SIDE, Board::MAX_SIDE] {
+                self.evaluations(&[Position::new(Board::new(side, side)?)])?;
+            }
+        }
+        Ok(())
     }
 
     /// Thinks about one game to the end. `watch` sees the tree after every batch.
@@ -112,11 +153,17 @@ impl<'p> Desk<'p> {
         let mut decision =
             if mind.thought.is_none() { self.begin(mind, game, budget, rng, hurry)? } else { None };
         if let (Some(tree), Some(thought)) = (&mut mind.tree, &mut mind.thought) {
-            decision = self.search(number, tree, thought, budget, rng);
+            decision = self.search(number, tree, thought, budget, rng)?;
             mind.work.sims = (tree.sims() - thought.inherited).into();
         }
         mind.time += began.elapsed();
         Ok(decision.map(|decision| {
+            if let Some(lead) = decision.secures.filter(|_| budget.has_opponent) {
+                let position = *game.position();
+                let guarantee = &mut mind.guarantees[position.mover() as usize];
+                let was_timed = budget.time.is_some() || guarantee.is_some_and(|old| old.was_timed);
+                *guarantee = Some(Guarantee { position, lead, was_timed });
+            }
             (mind.thought, mind.has_moved) = (None, true);
             Decision {
                 work: std::mem::take(&mut mind.work),
@@ -142,33 +189,55 @@ impl<'p> Desk<'p> {
         if let Kind::Rule(rule) = spec.kind {
             return Ok(by_rule(rule, rng));
         } else if spec.kind == Kind::Ugi {
-            let mut outside = self.outside.take().map_or_else(|| Outside::start(&spec.command), Ok)?;
+            let is_new = !mind.has_moved && self.outside.is_some();
+            let start = || Outside::start(&spec.command, game.board(), hurry);
+            let mut outside = self.outside.take().map_or_else(start, Ok)?;
             // After a failure it is dropped here, and the next game starts a new one.
-            let line = outside.line(game, !mind.has_moved, budget.time, hurry)?;
+            let line = outside.line(game, is_new, budget.time, hurry)?;
             self.outside = Some(outside);
             return Ok(Some(Decision::plain(line)));
         }
-        let is_solvable = reach.covers_root(position, budget.evaluations());
+        let guarantee = mind.guarantees[position.mover() as usize].filter(|old| old.applies_to(position));
+        // What a search has proven without a clock is close to the solver's reach.
+        let is_solvable = reach.covers_root(position, budget.evaluations())
+            || guarantee.is_some_and(|old| !old.was_timed && budget.time.is_none());
+        let mut drawing_line = None;
+
         if !budget.analyse || !spec.searches() {
             let candidates = Candidates::of(position, spec.reduce);
             if candidates.len() == 1 {
                 return Ok(candidates.lines().next().map(Decision::plain));
             }
-            let limit = hurry.within(budget.time.map(|time| time * 3 / 4));
+            let secured = guarantee.and_then(|Guarantee { lead, .. }| {
+                let line = self.solver.line_reaching(position, lead - position.lead(), &deadline)?;
+                Some(Decision { secures: Some(lead), ..Decision::plain(line) })
+            });
+            let limit = deadline.within(budget.time.map(|time| time * 3 / 4));
             if is_solvable && let Ok((line, margin)) = self.solver.best_line(position, rng, &limit) {
-                return Ok(Some(Decision { solved: Some(margin), ..Decision::plain(line) }));
-            } else if spec.kind == Kind::Solver {
-                return Ok(by_rule(Rule::Hard, rng));
+                let lead = position.lead() + margin;
+                let line =
+                    if lead < 0 { self.trap(position, budget, &deadline)?.unwrap_or(line) } else { line };
+                let secures = Some(lead).filter(|&lead| lead >= 0);
+                return Ok(Some(Decision { solved: Some(margin), secures, ..Decision::plain(line) }));
+            }
+            let has_no_time =
+                deadline.time_left().is_some_and(|left| self.pace.is_too_slow_for(left, position));
+            let cannot_search = spec.kind == Kind::Solver || has_no_time;
+            match secured {
+                Some(decision) if cannot_search || decision.secures > Some(0) => return Ok(Some(decision)),
+                Some(decision) => drawing_line = Some(decision.line),
+                None if cannot_search => return Ok(by_rule(Rule::Hard, rng)),
+                None => {}
             }
         }
         let rules =
             Rules { cpuct: spec.cpuct, reduce: spec.reduce, prove: !reach.is_off(), try_all: budget.analyse };
-        let tree =
-            mind.tree.take().map_or_else(|| Tree::new(*position, rules), |old| old.advance_to(*position));
-        let needs_proof =
-            (is_solvable && budget.analyse) || budget.time.is_some_and(|t| reach.invites_proof(position, t));
+        let tree = mind.kept_tree(position, budget.time).unwrap_or_else(|| Tree::new(*position, rules));
+        let needs_proof = (is_solvable && budget.analyse)
+            || budget.time.is_some_and(|t| reach.invites_proof(position, evaluations_in(t)));
+        let inherited = tree.sims();
         mind.thought =
-            Some(Thought { began, deadline, inherited: tree.sims(), needs_noise: true, needs_proof });
+            Some(Thought { began, deadline, inherited, needs_noise: true, needs_proof, drawing_line });
         mind.tree = Some(tree);
         Ok(None)
     }
@@ -180,7 +249,7 @@ impl<'p> Desk<'p> {
         thought: &mut Thought,
         budget: Budget,
         rng: &mut Rng,
-    ) -> Option<Decision> {
+    ) -> Result<Option<Decision>> {
         let Player { spec, reach, model, .. } = self.player;
         let sims = if spec.kind == Kind::Net { 0 } else { budget.sims.unwrap_or(u32::MAX) };
         let is_done =
@@ -199,17 +268,17 @@ impl<'p> Desk<'p> {
                 let goal = if is_solvable() { Goal::Margin } else { Goal::Outcome };
                 self.prove(tree, goal, &thought.deadline.within(budget.time.map(|time| time / 2)));
             }
-            if is_done(tree) || thought.deadline.is_due() {
-                let policy = tree.policy();
-                let line = choose(&policy, spec.temperature.unwrap_or(0.0), rng)?;
-                return Some(Decision { policy, ..Decision::plain(line) });
-            }
+        }
+        let affordable = match thought.deadline.time_left() {
+            Some(left) => self.pace.batch_within(left, tree.position()),
+            None => usize::MAX,
+        };
+        if tree.is_expanded() && (is_done(tree) || thought.deadline.is_due() || affordable == 0) {
+            return self.conclude(tree, thought, budget, rng).map(Some);
         }
         let on_gpu = model.as_ref().is_some_and(|(_, backend)| !backend.is_cpu());
         let most = (1 + tree.sims() / SIMS_A_LEAF).min(if on_gpu { MOST_LEAVES_ON_GPU } else { MOST_LEAVES });
-        // A batch is not interrupted, so under a clock it must be small beside the time for the move.
-        let affordable = |time| (evaluations_in(time) * 2.0 / tree.position().open_boxes() as f64) as u32;
-        let most = budget.time.filter(|_| !on_gpu).map_or(most, |time| most.min(affordable(time).max(1)));
+        let most = affordable.min(most as usize) as u32;
         for _ in 0..SIMS_A_STEP {
             let was_root = !tree.is_expanded();
             match tree.next_leaf() {
@@ -225,7 +294,67 @@ impl<'p> Desk<'p> {
                 break;
             }
         }
-        None
+        Ok(None)
+    }
+
+    /// The decision at the end of a search.
+    fn conclude(
+        &mut self,
+        tree: &Tree,
+        thought: &Thought,
+        budget: Budget,
+        rng: &mut Rng,
+    ) -> Result<Decision> {
+        let policy = tree.policy();
+        let temperature = self.player.spec.temperature.unwrap_or(0.0);
+        let line = choose(&policy, temperature, rng).context("there is no line to draw")?;
+
+        let (line, secures) = match (tree.ending().outcome(), thought.drawing_line) {
+            (Some(Outcome::Win | Outcome::Draw), _) => (line, Some(tree.ending().low)),
+            (Some(Outcome::Loss), _) => {
+                (self.trap(tree.position(), budget, &thought.deadline)?.unwrap_or(line), None)
+            }
+            (None, Some(drawing_line)) => (drawing_line, Some(0)),
+            (None, None) => (line, None),
+        };
+        Ok(Decision { policy, secures, ..Decision::plain(line) })
+    }
+
+    /// In a position that is proven lost, the line that gives the most hope, if there is time to find one.
+    fn trap(&mut self, position: &Position, budget: Budget, deadline: &Stop) -> Result<Option<Line>> {
+        if !budget.has_opponent || self.player.spec.kind != Kind::Mcts {
+            return Ok(None);
+        }
+        let is_perfect = position.free_count() <= self.player.reach.always;
+        let mut allows = |position: &Position, line| {
+            !is_perfect || self.solver.keeps_margin(position, line, deadline) == Ok(true)
+        };
+        let candidates = Candidates::of(position, true);
+        let traps: Vec<Trap> =
+            candidates.lines().flat_map(|line| Trap::after(position, line, &mut allows)).collect();
+
+        let time_left = deadline.time_left();
+        if traps.len() < 2
+            || time_left.is_some_and(|left| self.pace.batch_within(left, position) < traps.len())
+        {
+            return Ok(None);
+        }
+        let evaluations = self.evaluations(&traps.iter().map(|trap| trap.position).collect::<Vec<_>>())?;
+        let tests = match budget.sims {
+            Some(_) => affordable_replies(position, budget.evaluations()),
+            None => usize::MAX,
+        };
+        Ok(traps::best(&traps, &evaluations, &mut self.solver, tests, deadline))
+    }
+
+    /// Evaluates positions that belong to no tree.
+    fn evaluations(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        let began = Instant::now();
+        let mut evaluations = Vec::new();
+        let cache = self.cache.as_mut().context("a player that searches needs a model")?;
+        cache.evaluate(positions, |_, evaluation| evaluations.push(evaluation.clone()))?;
+        self.pace.record(&positions[0], positions.len(), began.elapsed());
+        Ok(evaluations)
     }
 
     fn answer_or_queue(&mut self, number: usize, tree: &mut Tree, leaf: Leaf, deadline: &Stop) {
@@ -275,6 +404,7 @@ impl<'p> Desk<'p> {
                 minds[*number].tree.iter_mut().for_each(|tree| tree.apply(leaf, evaluation));
             },
         )?;
+        self.pace.record(&positions[0], positions.len(), began.elapsed());
         let share = began.elapsed() / positions.len() as u32;
         let cost = u64::from(self.player.spec.needs_model());
         for (number, _) in self.waiting.drain(..) {

@@ -2,6 +2,7 @@
 //! Self-play, matches and puzzles all run on it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -25,6 +26,9 @@ pub struct Turn<'a> {
 
 /// A game, or a single question, for the driver's players.
 pub trait Task {
+    /// Whether the players are out to beat each other, and not asked for the best line.
+    const IS_CONTEST: bool = false;
+
     fn game(&self) -> &Game;
 
     /// The index of the player who must decide next, or `None` when the task is done.
@@ -53,12 +57,19 @@ pub struct Driver<'p> {
     width: usize,
     /// Is shown every position that goes to an evaluator.
     pub watch: Option<&'p mut dyn FnMut(&Position)>,
+    /// Is called for each decision.
+    tick: &'p (dyn Fn() + Sync),
 }
 
 impl<'p> Driver<'p> {
     pub fn new(players: &[&'p Player], width: usize, rng: &mut Rng) -> Result<Driver<'p>> {
         let desk = |&player: &&'p Player| Ok((Desk::new(player, 1, rng)?, Budget::of(&player.spec)));
-        Ok(Driver { desks: players.iter().map(desk).collect::<Result<_>>()?, width, watch: None })
+        Ok(Driver {
+            desks: players.iter().map(desk).collect::<Result<_>>()?,
+            width,
+            watch: None,
+            tick: &|| (),
+        })
     }
 
     /// Runs tasks to their ends, and starts a new one whenever one ends. Each comes with its index and its
@@ -106,7 +117,8 @@ impl<'p> Driver<'p> {
         let Seat { task, rng, minds, .. } = seat;
         while let Some(player) = task.player() {
             let ((desk, budget), mind) = (&mut self.desks[player], &mut minds[player]);
-            let step = desk.step(at, mind, task.game(), *budget, rng, stop);
+            let budget = Budget { has_opponent: T::IS_CONTEST, ..*budget };
+            let step = desk.step(at, mind, task.game(), budget, rng, stop);
             // A decision that was hurried must not count.
             stop.check()?;
             match step {
@@ -114,6 +126,7 @@ impl<'p> Driver<'p> {
                 Ok(Some(decision)) => {
                     let tree = mind.tree(task.game().position());
                     task.decided(Turn { decision, tree, rng, stop })?;
+                    (self.tick)();
                 }
                 Err(error) => task.forfeited(error.downcast()?)?,
             }
@@ -122,30 +135,36 @@ impl<'p> Driver<'p> {
     }
 }
 
-/// Runs tasks `0..count` on all threads, and gives them to `done` in that order.
+/// Runs the tasks with these indices on all threads, and gives them to `done` in that order. `tick` is called
+/// for each decision. The results are as if all tasks from 0 had been run.
 ///
 /// The tasks are cut into groups that each get a fresh driver, so the results do not depend on the threads.
 /// Players with a clock, whose results vary anyway, play one game at a time on each thread.
 pub fn play_all<T: Task + Send>(
     players: &[&Player],
-    count: usize,
+    Range { start, end: count }: Range<usize>,
     task: impl Fn(usize, &mut Rng) -> T + Sync,
     done: impl FnMut(T) -> Result<()> + Send,
+    tick: &(dyn Fn() + Sync),
     Job { seed, threads, stop }: Job,
 ) -> Result<()> {
     let on_gpu =
         players.iter().any(|player| player.model.as_ref().is_some_and(|(_, backend)| !backend.is_cpu()));
     let (width, group) =
         (if on_gpu { 512 } else { 64 }, count.div_ceil(8).clamp(1, if on_gpu { 1024 } else { 128 }));
-    let next = AtomicUsize::new(0);
+    let plays_alone = players.iter().any(|player| player.plays_alone());
+    // The tasks of a group share their batches, so a group that was cut short is run again whole.
+    let next = AtomicUsize::new(if plays_alone || start == count { start } else { start - start % group });
     let make = |index: usize| {
         let mut rng = Rng::for_part(seed, &[0, index as u64]);
         (index, task(index, &mut rng), rng)
     };
-    let ordered = Mutex::new((0, BTreeMap::new(), done));
+    let ordered = Mutex::new((start, BTreeMap::new(), done));
     let deliver = |index: usize, finished: T| {
         let (due, early, done) = &mut *ordered.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        early.insert(index, finished);
+        if index >= start {
+            early.insert(index, finished);
+        }
         while let Some(finished) = early.remove(due) {
             *due += 1;
             done(finished)?;
@@ -153,16 +172,18 @@ pub fn play_all<T: Task + Send>(
         Ok(())
     };
     let claim = |amount| Some(next.fetch_add(amount, Ordering::Relaxed)).filter(|&first| first < count);
+    let driver = |width, first: usize| {
+        let driver = Driver::new(players, width, &mut Rng::for_part(seed, &[1, first as u64]))?;
+        anyhow::Ok(Driver { tick, ..driver })
+    };
     let work = |stop: &Stop| {
-        if players.iter().any(|player| player.plays_alone()) {
+        if plays_alone {
             let Some(first) = claim(1) else { return Ok(()) };
             let tasks = std::iter::once(first).chain(std::iter::from_fn(|| claim(1))).map(make);
-            return Driver::new(players, 1, &mut Rng::for_part(seed, &[1, first as u64]))?
-                .run(tasks, deliver, stop);
+            return driver(1, first)?.run(tasks, deliver, stop);
         }
         while let Some(first) = claim(group) {
-            let mut driver = Driver::new(players, width, &mut Rng::for_part(seed, &[1, first as u64]))?;
-            driver.run((first..count.min(first + group)).map(make), deliver, stop)?;
+            driver(width, first)?.run((first..count.min(first + group)).map(make), deliver, stop)?;
         }
         Ok(())
     };

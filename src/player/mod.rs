@@ -3,10 +3,13 @@
 mod decision;
 mod desk;
 mod driver;
+mod guarantee;
 mod outside;
+mod pace;
 mod reach;
 mod rules;
 mod spec;
+mod traps;
 
 #[cfg(test)]
 pub mod tests;
@@ -62,6 +65,10 @@ impl Player {
 
     pub fn new(spec: Spec, model: Option<(Arc<Model>, Backend)>, table: Arc<Table>) -> Player {
         Player { reach: Reach::of(&spec), spec, model, table }
+    }
+
+    pub fn model(&self) -> Option<&Model> {
+        self.model.as_ref().map(|(model, _)| &**model)
     }
 
     pub fn table(&self) -> Arc<Table> {

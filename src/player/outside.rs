@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 use std::{error, fmt, thread};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::base::stop::Stop;
 use crate::base::words::{joined, quoted};
@@ -16,6 +16,9 @@ use crate::notation::moves::parse_line;
 
 /// How long an engine may take to get ready, and for a move without `time`.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// What an engine is given without `time`, since to many a bare `go` means for ever.
+const DEFAULT_TIME: Duration = Duration::from_secs(1);
+const QUOTING: &str = r#"quote a path that has a space, as in 'ugi:cmd="my engines/engine" --flag'"#;
 /// How much later than twice its time an answer may come.
 const GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(20);
@@ -36,12 +39,32 @@ impl error::Error for Forfeit {}
 pub struct Outside {
     child: Child,
     replies: Receiver<String>,
-    /// The board of the last game, once there was one.
-    board: Option<Board>,
+    board: Board,
+    /// The last row that was not an answer.
+    last_remark: Option<String>,
 }
 
 impl Outside {
-    pub fn start(command: &[String]) -> Result<Outside> {
+    /// Starts an engine and gets it ready for `board`. One that fails here would fail every game, so that
+    /// is an error and no forfeit.
+    pub fn start(command: &[String], board: Board, stop: &Stop) -> Result<Outside> {
+        let advice = if command.len() > 1 { format!("; {QUOTING}") } else { String::new() };
+        let mut outside = Outside::spawn(command, board).map_err(|error| anyhow!("{error:#}{advice}"))?;
+        let greeted = outside.ask("ugi", "ugiok", PATIENCE, stop).and_then(|_| outside.new_game(board, stop));
+        if let Err(error) = greeted {
+            let Forfeit(cause) = error.downcast()?;
+            let remark =
+                outside.last_remark.as_ref().map(|row| format!(", after saying {}", quoted(row.trim())));
+            bail!(
+                "the engine {} failed its handshake: it {cause}{}{advice}",
+                quoted(&command[0]),
+                remark.unwrap_or_default()
+            );
+        }
+        Ok(outside)
+    }
+
+    fn spawn(command: &[String], board: Board) -> Result<Outside> {
         let (program, arguments) = command.split_first().context("the engine's command is empty")?;
         let mut command = Command::new(crate::base::files::expand_home(program.as_ref()));
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
@@ -57,7 +80,18 @@ impl Outside {
                 row.clear();
             }
         });
-        Ok(Outside { child, replies, board: None })
+        Ok(Outside { child, replies, board, last_remark: None })
+    }
+
+    fn new_game(&mut self, board: Board, stop: &Stop) -> Result<()> {
+        self.board = board;
+        self.ask(
+            &format!("setoption name Board value {board}\nuginewgame\nisready"),
+            "readyok",
+            PATIENCE,
+            stop,
+        )
+        .map(drop)
     }
 
     pub fn line(&mut self, game: &Game, is_new: bool, time: Option<Duration>, stop: &Stop) -> Result<Line> {
@@ -65,19 +99,15 @@ impl Outside {
             game.is_whole(),
             "an outside engine needs a game's moves in order, and this position has none"
         );
-        if self.board.is_none() {
-            self.ask("ugi", "ugiok", PATIENCE, stop)?;
-        }
-        if self.board.replace(game.board()) != Some(game.board()) || is_new {
-            let set_up = format!("setoption name Board value {}\nuginewgame\nisready", game.board());
-            self.ask(&set_up, "readyok", PATIENCE, stop)?;
+        if is_new || self.board != game.board() {
+            self.new_game(game.board(), stop)?;
         }
         let moves = if game.moves().is_empty() {
             String::new()
         } else {
             format!(" moves {}", joined(game.moves(), " "))
         };
-        let go = time.map_or("go".into(), |time| format!("go movetime {}", time.as_millis().max(1)));
+        let go = format!("go movetime {}", time.unwrap_or(DEFAULT_TIME).as_millis().max(1));
         let patience = time.map_or(PATIENCE, |time| 2 * time + GRACE);
         let answer = self.ask(&format!("position startpos{moves}\n{go}"), "bestmove", patience, stop)?;
         let line = parse_line(game.board(), &answer)
@@ -97,8 +127,9 @@ impl Outside {
                 Ok(row) if row.split_whitespace().next() == Some(expected) => {
                     return Ok(row.split_whitespace().nth(1).unwrap_or_default().into());
                 }
+                Ok(row) => self.last_remark = Some(row),
                 Err(RecvTimeoutError::Disconnected) => bail!(died()),
-                _ => {}
+                Err(RecvTimeoutError::Timeout) => {}
             }
         }
         bail!(Forfeit(format!("hung: it timed out after {patience:.1?} without `{expected}`")))

@@ -59,14 +59,22 @@ impl Reach {
             || self.covers(position, self.difficulty.unwrap_or(affordable(evaluations)))
     }
 
-    /// Whether an attempt to prove the outcome of a root's best lines has a fair chance in this time.
-    pub fn invites_proof(&self, position: &Position, time: Duration) -> bool {
-        self.covers(position, affordable(evaluations_in(time)) + OUTCOME_BONUS)
+    /// Whether an attempt to prove the outcome of a root's best lines has a fair chance in the time of this
+    /// many evaluations.
+    pub fn invites_proof(&self, position: &Position, evaluations: f64) -> bool {
+        self.covers(position, affordable(evaluations) + OUTCOME_BONUS)
     }
 }
 
 pub fn evaluations_in(time: Duration) -> f64 {
     time.div_duration_f64(EVALUATION_TIME)
+}
+
+/// How many replies to a root's lines can have their outcome solved in the time of this many evaluations.
+pub fn affordable_replies(root: &Position, evaluations: f64) -> usize {
+    let Some(difficulty) = Solver::difficulty(root) else { return 0 };
+    let steps = difficulty.saturating_sub(ONE_EVALUATION + OUTCOME_BONUS);
+    (evaluations / GROWTH.powi(steps as i32)) as usize
 }
 
 fn affordable(evaluations: f64) -> usize {

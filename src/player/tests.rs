@@ -1,12 +1,16 @@
 use std::time::Duration;
 
+use rand::seq::{IndexedRandom, IteratorRandom};
+
 use super::*;
 use crate::base::stop::Stop;
 use crate::base::threads::Job;
 use crate::evaluate::arena::Match;
 use crate::game::testing::{BruteForce, board, random_position};
-use crate::game::{Game, Line, Position};
+use crate::game::{Game, Line, Offer, Position};
 use crate::network::Shape;
+use crate::notation::moves;
+use crate::solver::Solver;
 use crate::stats::Rng;
 
 /// With an untrained model.
@@ -150,4 +154,102 @@ fn games_do_not_depend_on_the_threads() {
     };
     assert!(games(1, 5) == games(3, 5) && games(1, 5) != games(1, 6));
     assert!(games(2, 5).iter().filter(|game| game.position().is_over()).count() == 21);
+}
+
+fn built_in(spec: &str) -> Player {
+    Player::load(spec.parse().unwrap(), None, Backend::CPU).unwrap()
+}
+
+/// A game by rule up to the first position of at most this difficulty.
+fn game_at(size: &str, difficulty: usize, rng: &mut Rng) -> Game {
+    let mut game = Game::new(board(size));
+    while Solver::difficulty(game.position()).is_none_or(|found| found > difficulty) {
+        game.extend(sloppy_line(game.position(), rng));
+    }
+    game
+}
+
+fn in_a_game(sims: Option<u32>, milliseconds: Option<u64>) -> Budget {
+    Budget { sims, time: milliseconds.map(Duration::from_millis), has_opponent: true, ..Budget::default() }
+}
+
+#[test]
+fn a_player_that_has_proven_a_result_never_ends_with_less() {
+    // Each proves something now and then: by the solver outright, by the tree, and by the solver on one line.
+    let ample = [in_a_game(Some(300), None), in_a_game(Some(20), Some(40)), in_a_game(None, Some(8))];
+    let scarce = [in_a_game(Some(1), None), in_a_game(None, Some(0)), in_a_game(Some(2), Some(1))];
+    let (mut rng, stop) = (Rng::seeded(1), Stop::default());
+    let mut proofs = 0;
+
+    for spec in ["mcts", "mcts:solve=1", "mcts:temperature=1,reduce=false"] {
+        let player = player(spec);
+        let mut desk = Desk::new(&player, 1, &mut rng).unwrap();
+        let mut referee = Solver::new(Table::new(ByteSize::mib(16)).unwrap(), 1);
+        for round in 0..40 {
+            let mut game = game_at(["5x5", "4x4"][round % 2], 15 + round % 4, &mut rng);
+            let (mut mind, side) = (Mind::default(), game.position().mover());
+            let mut proven = None;
+
+            while !game.position().is_over() {
+                let position = *game.position();
+                let line = if position.mover() == side {
+                    let budget = *if proven.is_some() { &scarce } else { &ample }.choose(&mut rng).unwrap();
+                    let decision = desk.decide(&mut mind, &game, budget, &mut rng, &stop, |_| ()).unwrap();
+                    proven = proven.max(decision.secures);
+                    decision.line
+                } else {
+                    // Any line of the best margin, so also those that are no candidates and in no tree.
+                    let margins = referee.margins(&position, &stop).unwrap();
+                    let best = margins.iter().map(|&(_, margin)| margin).max();
+                    margins.iter().filter(|&&(_, margin)| Some(margin) == best).choose(&mut rng).unwrap().0
+                };
+                game.play(line).unwrap();
+            }
+            assert!(Some(game.position().lead_of(side)) >= proven, "{spec}: {}", moves::write(&game));
+            proofs += usize::from(proven.is_some());
+        }
+    }
+    assert!(proofs >= 40, "{proofs}");
+}
+
+#[test]
+fn a_lost_position_is_played_for_the_opponents_mistakes() {
+    let (mut rng, stop) = (Rng::seeded(2), Stop::default());
+    let (free, perfect) = (built_in("mcts"), built_in("mcts:solve=64"));
+    let mut referee = Solver::new(Table::new(ByteSize::mib(16)).unwrap(), 1);
+    // For a line of the best margin, for the trap among those, and for the trap among all lines.
+    let mut wrong_replies = [0.0; 3];
+
+    for _ in 0..120 {
+        let position = *game_at("5x5", 14, &mut rng).position();
+        let margins = referee.margins(&position, &stop).unwrap();
+        let best = margins.iter().map(|&(_, margin)| margin).max().unwrap();
+        if position.lead() + best >= 0 || position.offer() != Offer::Nothing {
+            continue;
+        }
+        let plain = decide(&free, position, Budget::of(&free.spec)).line;
+        let [careful, bold] =
+            [&perfect, &free].map(|player| decide(player, position, in_a_game(Some(1500), None)).line);
+        assert!(margins.contains(&(plain, best)) && margins.contains(&(careful, best)));
+
+        for (sum, line) in wrong_replies.iter_mut().zip([plain, careful, bold]) {
+            let mut after = position.after(line);
+            after.take_forced(|_| ());
+            let sensible = Rule::Medium.lines(&after);
+            let replies = referee.margins(&after, &stop).unwrap();
+            let wrong = replies
+                .iter()
+                .filter(|(reply, margin)| sensible.contains(reply) && after.lead() + margin <= 0);
+            *sum += wrong.count() as f64 / sensible.len() as f64;
+        }
+    }
+    let [plain, careful, bold] = wrong_replies;
+    assert!(careful > 1.1 * plain && bold > 1.3 * plain, "{wrong_replies:?}");
+}
+
+#[test]
+fn a_clock_that_is_too_short_for_the_network_gets_a_line_by_rule() {
+    let (player, empty) = (built_in("mcts:time=1s"), Position::new(board("20x20")));
+    assert_eq!(decide(&player, empty, in_a_game(None, Some(0))).work.evaluations, 0);
+    assert!(decide(&player, empty, in_a_game(Some(1), Some(600_000))).work.evaluations > 0);
 }

@@ -25,8 +25,8 @@ const FIGURES: [(&str, Figure); 7] = [
             (row.elo?, rated(row.share_against_earlier?), row.interval_against_earlier?);
         Some([rating, rating + rated(low) - middle, rating + rated(high) - middle])
     }),
-    ("Policy loss", |row, _| Some([row.policy_loss; 3])),
-    ("Margin loss", |row, _| Some([row.margin_loss; 3])),
+    ("Policy loss", |row, _| Some([row.policy_loss?; 3])),
+    ("Margin loss", |row, _| Some([row.margin_loss?; 3])),
     ("Rows a second of self-play", |row, before| rate(row.rows, before.rows, row)),
     ("Simulations a second of self-play", |row, before| rate(row.sims, before.sims, row)),
 ];
@@ -36,7 +36,8 @@ fn percent(share: f64, [low, high]: [f64; 2]) -> [f64; 3] {
 }
 
 fn rate(total: u64, before: u64, row: &Metrics) -> Option<[f64; 3]> {
-    (total > before).then(|| [(total - before) as f64 / row.selfplay_seconds; 3])
+    (total > before && row.selfplay_seconds > 0.0)
+        .then(|| [(total - before) as f64 / row.selfplay_seconds; 3])
 }
 
 fn over_time(run: &Run, figure: Figure, unit: f64) -> Vec<Point> {

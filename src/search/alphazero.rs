@@ -17,7 +17,7 @@ const SACRIFICE: Line = Line(7);
 
 /// The evaluator gives the sacrifice a prior of 0.01, and knows nothing else.
 fn search() -> (Game, Tree) {
-    let game = Source::open("berlekamp-3").unwrap().pick(None).unwrap().row.game;
+    let game = Source::open("berlekamp-3", None).unwrap().pick(None).unwrap().row.game;
     let root = *game.position();
     let candidates = Candidates::of(&root, true);
     let equals = candidates.equals(SACRIFICE);

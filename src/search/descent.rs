@@ -196,10 +196,15 @@ impl Tree {
                 return;
             }
             id = node.parent;
-            let mover = self.node(id).mover;
-            let untried = (self.tried(id).len() < self.edges_of(id).len()).then_some(UNPROVEN);
-            let choices = self.tried(id).iter().map(|edge| self.node(edge.child).ending.seen_by(mover));
-            ending = Value::new(mover, choices.chain(untried).reduce(Bounds::or).unwrap_or(UNPROVEN));
+            ending = self.ending_by_lines(id);
         }
+    }
+
+    /// What a node's own lines prove of it.
+    pub(super) fn ending_by_lines(&self, id: NodeId) -> Value<Bounds> {
+        let mover = self.node(id).mover;
+        let untried = (self.tried(id).len() < self.edges_of(id).len()).then_some(UNPROVEN);
+        let choices = self.tried(id).iter().map(|edge| self.node(edge.child).ending.seen_by(mover));
+        Value::new(mover, choices.chain(untried).reduce(Bounds::or).unwrap_or(UNPROVEN))
     }
 }

@@ -80,6 +80,11 @@ impl Tree {
         self.node(ROOT).value.seen_by(self.position.mover())
     }
 
+    /// What is proven of the mover's lead at the end of the game.
+    pub fn ending(&self) -> Bounds {
+        self.node(ROOT).ending.seen_by(self.position.mover())
+    }
+
     /// The best line of each node in turn, with the forced captures.
     pub fn main_line(&self) -> Vec<Line> {
         let (mut id, mut lines) = (ROOT, Vec::new());

@@ -141,6 +141,15 @@ fn a_tree_is_kept_from_move_to_move() {
 }
 
 #[test]
+fn a_kept_tree_forgets_a_proof_whose_line_it_does_not_know() {
+    let mut tree = searched(position("3x3"), Rules { prove: true, ..PLAIN }, 200, knows_nothing);
+    let line = tree.branches()[0].line;
+    tree.prove_line(line, Bounds::exactly(-1));
+    let kept = tree.advance_to(tree.position().after(line));
+    assert!(kept.sims() > 0 && !kept.is_finished());
+}
+
+#[test]
 fn a_position_with_one_candidate_costs_no_evaluation() {
     let mut asked = 0;
     searched(position("3x2:0,1,3,5"), PLAIN, 2000, |position| {

@@ -121,6 +121,11 @@ impl Tree {
         self.node(ROOT).is_settled() || self.edges.len() > MOST_EDGES || self.nodes.len() > MOST_NODES
     }
 
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..])
+    }
+
     /// The finished simulations, those from earlier moves included.
     pub fn sims(&self) -> u32 {
         self.node(ROOT).visits.saturating_sub(1)
@@ -178,7 +183,9 @@ impl Tree {
         else {
             return tree;
         };
-        tree.nodes[0] = Node { parent: ROOT, forced: 0..0, ..self.node(found).clone() };
+        // A proof from outside does not name the line that carries it, and a root must know that line.
+        let ending = self.ending_by_lines(found);
+        tree.nodes[0] = Node { parent: ROOT, forced: 0..0, ending, ..self.node(found).clone() };
         // Breadth first. A node that is not reached yet still points into the old tree's edges.
         let mut next = 0;
         while let Some(node) = tree.nodes.get_mut(next) {

@@ -26,6 +26,8 @@ use crate::stats::Rng;
 
 /// The most free lines that the solver takes on.
 pub const MAX_FREE: usize = 64;
+/// As many positions as take a few milliseconds to search.
+const QUICK_ROUND: u64 = 4096;
 
 /// How much to find out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,18 +103,62 @@ impl Solver {
         lines.shuffle(rng);
         let margin = self.bounds(position, Goal::Margin, stop).exact().ok_or(Stopped)?;
         for line in lines {
-            let after = position.after(line);
-            let (gift, graph) = Graph::compile(&after).ok_or(Stopped)?;
-            let gain = position.gain(line) as Margin;
-            let keeps_margin = match gain {
-                0 => self.test(gift, &graph, 2 - margin, stop)? <= -margin,
-                _ => self.test(gift, &graph, margin - gain, stop)? >= margin - gain,
-            };
-            if keeps_margin {
+            if self.line_reaches(position, line, margin, stop)? {
                 return Ok((line, margin));
             }
         }
         Err(Stopped)
+    }
+
+    /// Whether drawing `line` gets a margin of at least `target`.
+    pub fn line_reaches(
+        &mut self,
+        position: &Position,
+        line: Line,
+        target: Margin,
+        stop: &Stop,
+    ) -> Result<bool, Stopped> {
+        let (gift, graph) = Graph::compile(&position.after(line)).ok_or(Stopped)?;
+        let target = target + ((target ^ position.open_boxes() as Margin) & 1);
+        Ok(match position.gain(line) as Margin {
+            0 => self.test(gift, &graph, 2 - target, stop)? <= -target,
+            gain => self.test(gift, &graph, target - gain, stop)? >= target - gain,
+        })
+    }
+
+    /// Whether no line has a better margin than `line`.
+    pub fn keeps_margin(&mut self, position: &Position, line: Line, stop: &Stop) -> Result<bool, Stopped> {
+        let margin = self.bounds(position, Goal::Margin, stop).exact().ok_or(Stopped)?;
+        self.line_reaches(position, line, margin, stop)
+    }
+
+    /// The line that is quickest shown to reach `target`. Unlike other results, that goes by what the table holds.
+    ///
+    /// The lines take turns with ever more work, so that none that is hard to refute holds up the one that an
+    /// earlier proof went through. The first two rounds take milliseconds, and are made whatever `stop` says.
+    pub fn line_reaching(&mut self, position: &Position, target: Margin, stop: &Stop) -> Option<Line> {
+        let mut lines: Vec<Line> = Candidates::of(position, true).lines().collect();
+        lines.retain(|&line| Graph::compile(&position.after(line)).is_some());
+        let never = Stop::default();
+        let mut work = 0;
+
+        while !lines.is_empty() {
+            let stop = if work <= QUICK_ROUND { &never } else { stop };
+            let allowance = work / lines.len() as u64;
+            for line in std::mem::take(&mut lines) {
+                stop.check().ok()?;
+                self.prover.allowance = allowance;
+                let reaches = self.line_reaches(position, line, target, stop);
+                self.prover.allowance = u64::MAX;
+                match reaches {
+                    Ok(true) => return Some(line),
+                    Ok(false) => {}
+                    Err(Stopped) => lines.push(line),
+                }
+            }
+            work = work.saturating_mul(4).max(QUICK_ROUND);
+        }
+        None
     }
 
     /// Closes in on the margin from `guess`, one yes-or-no question at a time.

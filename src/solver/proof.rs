@@ -31,12 +31,21 @@ pub struct Prover {
     /// The moves of every graph on the current path.
     moves: Vec<Move>,
     searched: u64,
+    /// The positions that may still be searched. With none, a test only asks the table.
+    pub allowance: u64,
     has_company: bool,
 }
 
 impl Prover {
     pub fn new(table: Arc<Table>) -> Prover {
-        Prover { table, stop: Stop::default(), moves: Vec::new(), searched: 0, has_company: false }
+        Prover {
+            table,
+            stop: Stop::default(),
+            moves: Vec::new(),
+            searched: 0,
+            allowance: u64::MAX,
+            has_company: false,
+        }
     }
 
     /// Tests the margin of whoever is handed `gift` and then has `graph` before them.
@@ -45,7 +54,7 @@ impl Prover {
     pub fn test(&mut self, gift: Gift, graph: &Graph, target: Margin, threads: usize, stop: &Stop) -> Found {
         self.moves.clear();
         self.stop = stop.clone();
-        self.has_company = threads > 1 && graph.links().len() >= LINKS_FOR_THREADS;
+        self.has_company = threads > 1 && graph.links().len() >= LINKS_FOR_THREADS && self.allowance > 0;
         let key = Key::of(graph);
         if !self.has_company {
             return self.test_gift(gift, graph, key, target);
@@ -81,6 +90,7 @@ impl Prover {
 
     /// Narrows what is `known` until it lies on one side of `target`.
     fn search(&mut self, graph: &Graph, key: Key, known: Bounds, target: Margin) -> Found<Bounds> {
+        self.allowance = self.allowance.checked_sub(1).ok_or(Stopped)?;
         self.searched += 1;
         if self.searched.is_multiple_of(POSITIONS_BETWEEN_CHECKS) {
             self.table.count_searched(POSITIONS_BETWEEN_CHECKS);

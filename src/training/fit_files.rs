@@ -8,6 +8,7 @@ use rand::seq::SliceRandom;
 use crate::base::stop::Stop;
 use crate::base::threads::Job;
 use crate::dataset::{Packed, Window, read_rows};
+use crate::game::Board;
 use crate::network::{FitSettings, Learner, Losses};
 use crate::stats::Rng;
 
@@ -21,6 +22,8 @@ pub struct Fitting {
     pub held_out: Window,
     /// The rows that had nothing to learn from.
     pub skipped: usize,
+    /// The board with the most rows.
+    pub board: Option<Board>,
 }
 
 impl Fitting {
@@ -31,11 +34,13 @@ impl Fitting {
         // file has one too. A row without a game is a game of its own.
         let mut verdicts = rustc_hash::FxHashMap::default();
         let mut games = 0;
+        let mut boards = rustc_hash::FxHashMap::<Board, usize>::default();
         for (file, path) in paths.iter().enumerate() {
             for row in read_rows(path)? {
                 stop.check()?;
                 tick();
                 let row = row?;
+                *boards.entry(row.game.board()).or_default() += 1;
                 let mut judge = || {
                     games += 1;
                     games % HELD_OUT == 2 && held_out.len() < MOST_HELD_OUT
@@ -54,23 +59,30 @@ impl Fitting {
             rows.len() > 0,
             "no row has `margins`, or `policy` and `margin`; `dotzero selfplay` writes such rows"
         );
-        let mut fitting = Fitting { rows: Window::default(), held_out: Window::default(), skipped };
+        let board = boards
+            .into_iter()
+            .max_by_key(|&(board, rows)| (rows, board.width(), board.height()))
+            .map(|(board, _)| board);
+        let mut fitting = Fitting { rows: Window::default(), held_out: Window::default(), skipped, board };
         fitting.rows.push(rows);
         fitting.held_out.push(held_out);
         Ok(fitting)
     }
 
-    /// Goes through the rows once, in a random order, or until the job is stopped. `tick` gets the rows done.
+    /// Goes through the rows in a random order, from the `done`th on or until the job is stopped. `tick` gets
+    /// the rows done.
     pub fn epoch(
         &self,
         learner: &mut Learner,
         settings: &FitSettings,
+        done: usize,
         job: Job,
         tick: impl Fn(usize),
     ) -> Result<Losses> {
         let mut order: Vec<usize> = (0..self.rows.len()).collect();
         order.shuffle(&mut Rng::seeded(job.seed));
-        let batches = order.chunks(settings.batch).inspect(|batch| tick(batch.len())).map(<[usize]>::to_vec);
+        let batches =
+            order[done..].chunks(settings.batch).inspect(|batch| tick(batch.len())).map(<[usize]>::to_vec);
         learner.fit(&self.rows, batches, settings, job.threads, job.stop)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::shard::write_shard;
-use super::{Settings, ShardPlayers};
+use super::{Overrides, Settings, ShardPlayers};
 use crate::base::stop::Stop;
 use crate::dataset::JsonRows;
 use crate::network::{Backend, Model, OtherVersion};
@@ -50,10 +50,13 @@ impl ShardJob {
         };
         let no_job = "this is no job; give one of the rows that `dotzero train --external` prints";
         ensure!(rows.advance()?, no_job);
-        let version = rows.get::<Value>()?["dotzero_job_version"].as_u64().context(no_job)?;
+        let mut fields: Value = rows.get()?;
+        let version = fields["dotzero_job_version"].as_u64().context(no_job)?;
         ensure!(version <= VERSION, OtherVersion::Newer(format!("the job's format is version {version}")));
-        let job: ShardJob = rows.get()?;
-        job.settings.check()?;
+        let cannot = "the job cannot be read";
+        fields["settings"] =
+            serde_json::to_value(Overrides::from_json(&fields["settings"]).context(cannot)?)?;
+        let job = ShardJob::deserialize(fields).context(cannot)?;
         let shards = job.settings.shards();
         ensure!(job.shard < shards, "there is no shard {}: the job's settings have {shards}", job.shard);
         Ok(job)

@@ -17,8 +17,8 @@ pub struct Metrics {
     pub rows: u64,
     pub sims: u64,
     pub evaluations: u64,
-    pub policy_loss: f64,
-    pub margin_loss: f64,
+    pub policy_loss: Option<f64>,
+    pub margin_loss: Option<f64>,
     pub accuracy: Option<f64>,
     /// `[lines left, solved, positions]`.
     pub accuracy_by_lines: Vec<[usize; 3]>,

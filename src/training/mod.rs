@@ -2,6 +2,7 @@
 
 mod fit_files;
 mod hindsight;
+mod idle;
 mod job;
 mod measure;
 mod metrics;
@@ -10,12 +11,14 @@ mod run_folder;
 mod selfplay;
 mod settings;
 mod shard;
+mod shard_file;
 mod trainer;
 
 #[cfg(test)]
 mod tests;
 
 pub use fit_files::Fitting;
+pub use idle::{idle_in_fit, idle_in_training};
 pub use job::ShardJob;
 pub use metrics::Metrics;
 pub use overrides::Overrides;

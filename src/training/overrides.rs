@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::Settings;
-use super::settings::{Change, flatten};
+use super::settings::{ADDED_SINCE_VERSION_1, Change, flatten};
 use crate::base::text;
-use crate::base::words::{nearest, quoted, unknown};
-use crate::network::Shape;
+use crate::base::words::{counted, nearest, quoted, unknown};
+use crate::network::{Model, Shape};
 
 /// For one large card: many games in every batch, and more shards than cores, so that some search while
 /// others wait. The network's shape never follows the device.
@@ -98,30 +98,66 @@ impl Overrides {
         self.0.contains_key(key)
     }
 
-    /// The settings of a run that has `stored` ones, or else of a new one from a model of this `shape`.
-    pub fn resolve(&self, stored: Option<&Settings>, shape: Option<Shape>) -> Result<Settings> {
-        stored.map_or_else(|| self.for_new_run(shape), |stored| self.for_resuming(stored))
+    /// The settings that were given, and not just as their defaults, which a whole file of settings repeats.
+    pub(super) fn changed(&self) -> impl Iterator<Item = &str> {
+        let defaults = Settings::default().flat();
+        self.0
+            .iter()
+            .filter(move |&(key, value)| defaults.get(key) != Some(value))
+            .map(|(key, _)| key.as_str())
+    }
+
+    /// The settings that a job or `run.json` holds.
+    pub(super) fn from_json(settings: &serde_json::Value) -> Result<Settings> {
+        let mut stored = Overrides::default();
+        let table = Table::deserialize(settings).context("its settings are missing or damaged")?;
+        flatten(table).into_iter().try_for_each(|(key, value)| stored.set(&key, value))?;
+        stored.into_stored()
+    }
+
+    /// As the whole settings of a run or a job. Today's defaults would not be theirs, so none is filled in.
+    pub(super) fn into_stored(self) -> Result<Settings> {
+        self.completed_by(ADDED_SINCE_VERSION_1)
+    }
+
+    pub(super) fn completed_by(self, added_later: &str) -> Result<Settings> {
+        let mut all = Overrides::default();
+        all.add_toml(added_later)?;
+        all.0.extend(self.0);
+        let missing: Vec<String> =
+            Settings::default().flat().into_iter().map(|(key, _)| key).filter(|key| !all.has(key)).collect();
+        match &missing[..] {
+            [] => all.over(&Settings::default()),
+            [only] => bail!("it lacks `{only}`"),
+            [first, others @ ..] => {
+                bail!("it lacks `{first}` and {}", counted(others.len(), "other setting"))
+            }
+        }
+    }
+
+    /// The settings of a run that has `stored` ones, or else of a new one, which may start `from` a model.
+    pub fn resolve(&self, stored: Option<&Settings>, from: Option<&Model>) -> Result<Settings> {
+        stored.map_or_else(|| self.for_new_run(from), |stored| self.for_resuming(stored))
     }
 
     pub fn shape_over(&self, network: Shape) -> Result<Shape> {
         Ok(self.over(&Settings { network, ..Settings::default() })?.network)
     }
 
-    fn for_new_run(&self, shape: Option<Shape>) -> Result<Settings> {
-        let mut defaults = Settings::default();
-        let asked = self.over(&defaults)?;
-        // A generation should take seconds on any board. A searched game costs far more than a solved one.
-        let lines = asked.boards.iter().map(|board| board.line_count()).max().unwrap_or(0);
-        let smaller = (60.0 / lines as f64).min(1.0);
-        let (selfplay, mut scale) = (&mut defaults.selfplay, smaller.powi(2));
-        if asked.reach().is_off() {
-            scale = smaller.powi(3) / 16.0;
-            // With no rule player to open them, its games are only as varied as the search makes them.
-            (selfplay.cpuct, selfplay.noise, selfplay.temperature) = (2.0, 0.25, 1.0);
+    fn for_new_run(&self, from: Option<&Model>) -> Result<Settings> {
+        let shape = from.map(|model| model.shape);
+        let mut asked = Settings::default();
+        if let Some(boards) = from
+            .map(|model| &model.training.boards)
+            .filter(|boards| !boards.is_empty() && !self.has("boards"))
+        {
+            asked.boards = boards
+                .iter()
+                .map(|board| board.parse())
+                .collect::<Result<_>>()
+                .context("the model's boards")?;
         }
-        selfplay.games = ((selfplay.games as f64 * scale) as usize).max(8);
-        defaults.evaluate.games =
-            (defaults.evaluate.games as f64 * smaller.powi(2) / 2.0).ceil() as usize * 2;
+        let mut defaults = defaults_for(&self.over(&asked)?);
         defaults.network = shape.unwrap_or(defaults.network);
         let settings = self.over(&defaults)?;
         if let Some(Change { key, from, .. }) =
@@ -136,7 +172,19 @@ impl Overrides {
     }
 
     fn for_resuming(&self, stored: &Settings) -> Result<Settings> {
-        let settings = self.over(stored)?;
+        // What was left to its default follows the boards, as it does in a new run.
+        let mut base = stored.clone();
+        let (old, new) = (
+            defaults_for(stored),
+            defaults_for(&Settings { boards: self.over(stored)?.boards, ..stored.clone() }),
+        );
+        if stored.selfplay.games == old.selfplay.games {
+            base.selfplay.games = new.selfplay.games;
+        }
+        if stored.evaluate.games == old.evaluate.games {
+            base.evaluate.games = new.evaluate.games;
+        }
+        let settings = self.over(&base)?;
         for Change { key, from, to } in stored.changes_to(&settings) {
             ensure!(
                 !FIXED.contains(&key.as_str()),
@@ -169,6 +217,23 @@ impl Overrides {
         let settings = Settings::deserialize(nested).map_err(named)?;
         settings.check().map(|()| settings)
     }
+}
+
+/// The defaults for the boards and the method of `asked`.
+pub(super) fn defaults_for(asked: &Settings) -> Settings {
+    let mut defaults = Settings { boards: asked.boards.clone(), ..Settings::default() };
+    // A generation should take seconds on any board. A searched game costs far more than a solved one.
+    let lines = asked.boards.iter().map(|board| board.line_count()).max().unwrap_or(0);
+    let smaller = (60.0 / lines as f64).min(1.0);
+    let (selfplay, mut scale) = (&mut defaults.selfplay, smaller.powi(2));
+    if asked.reach().is_off() {
+        scale = smaller.powi(3) / 16.0;
+        // With no rule player to open them, its games are only as varied as the search makes them.
+        (selfplay.cpuct, selfplay.noise, selfplay.temperature) = (2.0, 0.25, 1.0);
+    }
+    selfplay.games = ((selfplay.games as f64 * scale) as usize).max(8);
+    defaults.evaluate.games = (defaults.evaluate.games as f64 * smaller.powi(2) / 2.0).ceil() as usize * 2;
+    defaults
 }
 
 fn unknown_setting(key: &str, defaults: &Table) -> anyhow::Error {

@@ -5,17 +5,20 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Metrics, Overrides, Settings};
 use crate::base::files::{self, UNFINISHED};
+use crate::base::stop::Stopped;
 use crate::dataset::JsonRows;
-use crate::network::OtherVersion;
+use crate::network::{Model, OtherVersion};
 
 const VERSION: u32 = 1;
 const STATE: &str = "run.json";
+pub(super) const CONFIG: &str = "config.toml";
 pub(super) const METRICS: &str = "metrics.jsonl";
 const LOCK: &str = "lock";
 
@@ -27,18 +30,41 @@ pub struct Limits {
 }
 
 /// `run.json`, which also marks the folder as a run.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct State {
     dotzero_run_version: u32,
     pub limits: Limits,
     /// The time spent when the run last stopped, with what went into an unfinished generation.
     pub seconds: f64,
+    /// Those last used, which tell an edit of `config.toml` from damage to it. The first release kept none.
+    #[serde(default)]
+    pub settings: Value,
+}
+
+impl State {
+    fn new() -> State {
+        State { dotzero_run_version: VERSION, limits: Limits::default(), seconds: 0.0, settings: Value::Null }
+    }
+
+    pub fn last_settings(&self) -> Option<Settings> {
+        Overrides::from_json(&self.settings).ok()
+    }
+}
+
+/// What a folder's `run.json` turns out to be.
+enum Found {
+    NoRun,
+    Whole(State),
+    /// It is missing or damaged, and the folder is a run by its other files.
+    Lost,
 }
 
 /// A run folder that this process has to itself.
 pub struct RunFolder {
     path: PathBuf,
     pub(super) state: State,
+    /// Whether `run.json` had to be made anew.
+    pub(super) had_lost_state: bool,
     /// The system releases it when the process ends, however that happens.
     _lock: File,
 }
@@ -62,55 +88,85 @@ impl RunFolder {
 
     /// The settings of the run at `path`, if one has begun there.
     pub fn stored_settings(path: &Path) -> Result<Option<Settings>> {
-        if Self::read_state(path)?.is_none() {
+        let last = match Self::read_state(path)? {
+            Found::NoRun => return Ok(None),
+            Found::Whole(state) => state.last_settings(),
+            Found::Lost => None,
+        };
+        let config = path.join(CONFIG);
+        if let Some(last) = &last
+            && is_remnant(&config, last)?
+        {
+            return Ok(Some(last.clone()));
+        }
+        let start_anew = format!("start a new run with `dotzero train --from {}`", path.display());
+        if !files::exists(&config)? {
+            let has_begun = !files::numbered(&path.join("checkpoints"))?.is_empty();
+            ensure!(!has_begun, "{} is missing; restore it, or {start_anew}", config.display());
             return Ok(None);
         }
-        let config = path.join("config.toml");
-        if !config.exists() {
-            let has_begun = !files::numbered(&path.join("checkpoints")).is_empty();
-            ensure!(
-                !has_begun,
-                "{} is missing; restore it, or start a new run with --from",
-                config.display()
-            );
-            return Ok(None);
-        }
+
         let mut stored = Overrides::default();
-        stored.add_file(&config)?;
-        ensure!(
-            stored.has("seed"),
-            "{} has lost its settings; restore it, or start a new run with --from",
-            config.display()
-        );
-        stored.over(&Settings::default()).map(Some)
+        let read = stored
+            .add_file(&config)
+            .and_then(|()| stored.into_stored().with_context(|| config.display().to_string()));
+        let way_out =
+            if last.is_some() { "delete it to go on with the settings last used" } else { &start_anew };
+        read.map(Some).or_else(|error| bail!("{:#}; mend the file, or {way_out}", damage(error)?))
     }
 
     pub fn stored_metrics(path: &Path) -> Result<Vec<Metrics>> {
-        read_log(&path.join(METRICS))
+        read_log(&path.join(METRICS)).or_else(|error| {
+            bail!(
+                "{:#}; resuming the run with `dotzero train --run {}` rebuilds it",
+                damage(error)?,
+                path.display()
+            )
+        })
+    }
+
+    /// What a report reads of the run at `path`. The folder itself stands for its newest model.
+    pub fn reported_files(path: &Path) -> [PathBuf; 4] {
+        [path.into(), path.join(STATE), path.join(CONFIG), path.join(METRICS)]
     }
 
     /// Whether the run at `path` already has its first weights.
-    pub fn has_model(path: &Path) -> bool {
-        path.join(STATE).exists() && !files::numbered(&path.join("models")).is_empty()
+    pub fn has_model(path: &Path) -> Result<bool> {
+        Ok(!matches!(Self::read_state(path)?, Found::NoRun)
+            && !files::numbered(&path.join("models"))?.is_empty())
     }
 
-    fn read_state(path: &Path) -> Result<Option<State>> {
+    fn read_state(path: &Path) -> Result<Found> {
         let file = path.join(STATE);
-        let Ok(bytes) = fs::read(&file) else { return Ok(None) };
-        let foreign = || format!("{} is damaged, or not a dotzero run's", file.display());
-        let fields: serde_json::Value = serde_json::from_slice(&bytes).with_context(foreign)?;
-        let version = fields["dotzero_run_version"].as_u64().with_context(foreign)?;
-        if version > VERSION.into() {
-            return Err(OtherVersion::Newer(format!("its format is version {version}")))
-                .context(format!("cannot open the run {}", path.display()));
+        let is_there = files::exists(&file)?;
+        if is_there {
+            let bytes = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+            let fields: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+            if let Some(version) =
+                fields["dotzero_run_version"].as_u64().filter(|&version| version > VERSION.into())
+            {
+                return Err(OtherVersion::Newer(format!("its format is version {version}")))
+                    .context(format!("cannot open the run {}", path.display()));
+            }
+            if let Ok(state) = State::deserialize(fields) {
+                return Ok(Found::Whole(state));
+            }
         }
-        State::deserialize(fields).map(Some).with_context(foreign)
+        if files::exists(&path.join(CONFIG))? && !files::numbered(&path.join("checkpoints"))?.is_empty() {
+            return Ok(Found::Lost);
+        }
+        ensure!(
+            !is_there,
+            "{} is damaged, or not a dotzero run's; restore it, or name a new folder with --run",
+            file.display()
+        );
+        Ok(Found::NoRun)
     }
 
     /// Opens a run, or begins one in a folder that is empty or not there yet.
     pub fn open(path: &Path) -> Result<RunFolder> {
         let cannot = || format!("cannot use {} as a run folder", path.display());
-        if Self::read_state(path)?.is_none() && path.exists() {
+        if matches!(Self::read_state(path)?, Found::NoRun) && path.exists() {
             let is_ours = |name: &str| name == LOCK || name == STATE || name.starts_with(UNFINISHED);
             let mut entries = fs::read_dir(path).with_context(cannot)?.flatten();
             let is_empty = entries.all(|entry| is_ours(&entry.file_name().to_string_lossy()));
@@ -125,9 +181,16 @@ impl RunFolder {
             // Some network file systems have no locks, and that is no reason not to train.
             Ok(()) | Err(TryLockError::Error(_)) => {}
         }
-        let new = State { dotzero_run_version: VERSION, limits: Limits::default(), seconds: 0.0 };
-        let folder =
-            RunFolder { path: path.into(), state: Self::read_state(path)?.unwrap_or(new), _lock: lock };
+        let mut folder =
+            RunFolder { path: path.into(), state: State::new(), had_lost_state: false, _lock: lock };
+        match Self::read_state(path)? {
+            Found::NoRun => {}
+            Found::Whole(state) => folder.state = state,
+            Found::Lost => {
+                folder.had_lost_state = true;
+                folder.set_aside(&folder.file(STATE))?;
+            }
+        }
         folder.save_state()?;
         folder.remove_unfinished_files();
         Ok(folder)
@@ -171,7 +234,15 @@ impl RunFolder {
         files::numbered_path(&self.file("checkpoints"), generation)
     }
 
-    pub(super) fn checkpoints(&self) -> Vec<u32> {
+    /// The inner error is for a model that is missing or damaged, which the run can do without.
+    pub(super) fn read_model(&self, generation: u32) -> Result<Result<Model>> {
+        match Model::load(&self.model(generation)) {
+            Ok(model) => Ok(Ok(model)),
+            Err(error) => damage(error).map(Err),
+        }
+    }
+
+    pub(super) fn checkpoints(&self) -> Result<Vec<u32>> {
         files::numbered(&self.file("checkpoints"))
     }
 
@@ -181,6 +252,9 @@ impl RunFolder {
 
     /// Renames a damaged file, so that nothing is lost and nothing reads it again.
     pub(super) fn set_aside(&self, path: &Path) -> Result<()> {
+        if !files::exists(path)? {
+            return Ok(());
+        }
         let name = |number| {
             self.file("damaged").join(format!("{number}-{}", path.file_name().unwrap_or_default().display()))
         };
@@ -190,10 +264,31 @@ impl RunFolder {
     }
 }
 
+/// Returns an error in reading a file if it proves the content bad, and fails with any other.
+pub(super) fn damage(error: Error) -> Result<Error> {
+    if files::is_systems_fault(&error) || error.is::<Stopped>() || error.is::<OtherVersion>() {
+        Err(error)
+    } else {
+        Ok(error)
+    }
+}
+
+/// Whether `config` is missing, or is what is left of these settings' file after it was cut short.
+pub(super) fn is_remnant(config: &Path, settings: &Settings) -> Result<bool> {
+    if !files::exists(config)? {
+        return Ok(true);
+    }
+    let bytes = fs::read(config).with_context(|| format!("cannot read {}", config.display()))?;
+    let whole = settings.to_toml(true);
+    // A power cut may leave zeros where the rest should be.
+    let left = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    Ok(left.len() < whole.trim_end().len() && whole.as_bytes().starts_with(left))
+}
+
 /// The rows of one of a run's JSON Lines files, which need not be there yet.
 pub(super) fn read_log<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let mut log = Vec::new();
-    if path.exists() {
+    if files::exists(path)? {
         let mut rows = JsonRows::open(path)?;
         while rows.advance()? {
             log.push(rows.get()?);

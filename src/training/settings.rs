@@ -13,6 +13,9 @@ use crate::solver::MAX_FREE;
 use crate::stats::ALPHAS;
 
 pub(super) const DEFAULTS: &str = include_str!("settings.toml");
+/// Each setting that version 1 of runs and jobs lacks, as TOML, with the value that does what that version did.
+/// A stored run or job must have all the others.
+pub(super) const ADDED_SINCE_VERSION_1: &str = "";
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -123,6 +126,12 @@ impl Settings {
 
     pub(super) fn shards(&self) -> usize {
         self.selfplay.shards.min(self.selfplay.games)
+    }
+
+    /// Tells apart the settings that give other shards.
+    pub(super) fn selfplay_checksum(&self) -> u32 {
+        let deciding = serde_json::json!([self.seed, self.boards, self.pure, self.selfplay]);
+        crc32fast::hash(deciding.to_string().as_bytes())
     }
 
     /// Every setting by its full name, such as `fit.rate`.

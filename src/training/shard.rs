@@ -3,6 +3,7 @@
 //! Early lines say almost nothing until the endgame is understood, so training goes backward. The first
 //! generations only solve late positions. Then more and more games start before the solver's reach.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use rand::RngExt;
 
 use super::{Plan, SelfPlay, Settings, Start};
 use crate::base::stop::Stop;
-use crate::dataset::{Row, RowWriter, Work};
+use crate::dataset::{Origin, Row, RowWriter, Work};
 use crate::game::Board;
 use crate::network::{Backend, Model};
 use crate::player::{Driver, Kind, Player, Reach, Spec};
@@ -30,6 +31,7 @@ pub struct ShardPlayers {
     opener: Player,
     /// The generations behind the model.
     stage: u32,
+    model_checksum: u32,
 }
 
 impl ShardPlayers {
@@ -47,7 +49,20 @@ impl ShardPlayers {
             reduce: settings.selfplay.reduce,
             ..Spec::new(Kind::Net)
         });
-        ShardPlayers { player, opener, stage: model.training.stage }
+        ShardPlayers { player, opener, stage: model.training.stage, model_checksum: model.checksum() }
+    }
+
+    /// What the shard says of itself that these players make in this place, if it has this many rows.
+    pub(super) fn origin(&self, settings: &Settings, (generation, shard): (u32, usize), rows: u64) -> Origin {
+        let (model_checksum, model_stage) = (self.model_checksum, self.stage);
+        Origin {
+            generation,
+            shard,
+            settings_checksum: settings.selfplay_checksum(),
+            model_checksum,
+            model_stage,
+            rows,
+        }
     }
 }
 
@@ -60,36 +75,74 @@ pub(super) fn write_shard(
     tick: impl Fn(),
     stop: &Stop,
 ) -> Result<()> {
-    let (mut rows, work) = play_shard(settings, players, place, tick, stop)?;
-    rows.iter_mut().take(1).for_each(|first| first.shard_work = Some(work));
+    let (mut rows, work) = play_shard(settings, players, place, |_| tick(), stop)?;
+    let origin = players.origin(settings, place, rows.len() as u64);
+    if let Some(first) = rows.first_mut() {
+        first.shard_work = Some(work);
+        first.shard_job = Some(origin);
+    }
     RowWriter::save(path, &rows)
 }
 
-/// Plays shard `number`, from 0, of a generation. `tick` is called for each game.
+/// Whether a shard has any row. It is played only until the first.
+pub(super) fn yields_rows(
+    settings: &Settings,
+    players: &ShardPlayers,
+    place: (u32, usize),
+    stop: &Stop,
+) -> Result<bool> {
+    let found = stop.child();
+    let watch = |rows: usize| {
+        if rows > 0 {
+            found.request();
+        }
+    };
+    let played = play_shard(settings, players, place, watch, &found);
+    stop.check()?;
+    if found.is_due() { Ok(true) } else { played.map(|_| false) }
+}
+
+/// The indices of a shard's games within their generation.
+fn game_indices(settings: &Settings, shard: usize) -> Range<usize> {
+    let (games, shards) = (settings.selfplay.games, settings.shards());
+    games * shard / shards..games * (shard + 1) / shards
+}
+
+/// The numbers that a shard's rows give their games.
+pub(super) fn game_numbers(settings: &Settings, (generation, shard): (u32, usize)) -> Range<i64> {
+    let Range { start, end } = game_indices(settings, shard);
+    game_number(generation, start)..game_number(generation, end)
+}
+
+fn game_number(generation: u32, index: usize) -> i64 {
+    i64::from(generation) * 100_000_000 + index as i64
+}
+
+/// Plays shard `number`, from 0, of a generation. `tick` gets the number of each game's rows.
 pub fn play_shard(
     settings: &Settings,
     players: &ShardPlayers,
     (generation, number): (u32, usize),
-    tick: impl Fn(),
+    tick: impl Fn(usize),
     stop: &Stop,
 ) -> Result<(Vec<Row>, Work)> {
-    let (games, shards) = (settings.selfplay.games, settings.shards());
     let mut rng = Rng::for_part(settings.seed, &[generation.into(), number as u64]);
     let mut driver = Driver::new(&[&players.player, &players.opener], settings.selfplay.parallel, &mut rng)?;
     let start_game = |index: usize| {
         let mut rng = Rng::seeded(rng.seed());
         let plan = plan(settings, players.stage, index, &mut rng);
-        let plan = Plan { number: i64::from(generation) * 100_000_000 + index as i64, ..plan };
+        let plan = Plan { number: game_number(generation, index), ..plan };
         (index, SelfPlay::new(plan, &players.player, &mut rng), rng)
     };
     let (mut rows, mut work) = (Vec::new(), Work::default());
     let keep = |_, game: SelfPlay| {
         work += game.work;
-        rows.extend(game.into_rows());
-        tick();
+        let new_rows = game.into_rows();
+        tick(new_rows.len());
+        rows.extend(new_rows);
         Ok(())
     };
-    driver.run((games * number / shards..games * (number + 1) / shards).map(start_game), keep, stop)?;
+    driver.run(game_indices(settings, number).map(start_game), keep, stop)?;
     Ok((rows, work))
 }
 

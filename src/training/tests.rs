@@ -28,7 +28,7 @@ fn shard(assignments: &str, stage: u32) -> Vec<Row> {
     model.training.stage = stage;
     let players =
         ShardPlayers::new(&settings, &Arc::new(model), Backend::CPU, &Table::new(ByteSize::mib(1)).unwrap());
-    play_shard(&settings, &players, (1, 0), || (), &Stop::default()).unwrap().0
+    play_shard(&settings, &players, (1, 0), |_| (), &Stop::default()).unwrap().0
 }
 
 #[test]
@@ -147,4 +147,17 @@ fn test_positions_are_held_out_in_every_mirror() {
         );
         assert!(!exam.holds_out(&Position::new(board)));
     }
+}
+
+#[test]
+fn a_stored_run_gets_the_released_behaviour_for_a_setting_that_was_added_later() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("config.toml");
+    std::fs::write(&path, Settings::default().to_toml(true).replace("pace = 0.02", "")).unwrap();
+    let mut stored = Overrides::default();
+    stored.add_file(&path).unwrap();
+
+    let completed = stored.clone().completed_by("selfplay.pace = 0.5\nselfplay.sims = 7").unwrap();
+    assert_eq!((completed.selfplay.pace, completed.selfplay.sims), (0.5, 32));
+    assert_eq!(stored.into_stored().unwrap_err().to_string(), "it lacks `selfplay.pace`");
 }

@@ -1,5 +1,6 @@
 //! The loop: self-play, fit, measure, save.
 
+mod repair;
 mod replay;
 mod resume;
 
@@ -111,7 +112,7 @@ impl Trainer<'_> {
         let losses = self.learner.fit(&self.window, batches, &settings, self.threads, stop)?;
         stop.check()?;
         (metrics.policy_loss, metrics.margin_loss, metrics.window_rows) =
-            (losses.policy, losses.margin, rows);
+            (Some(losses.policy), Some(losses.margin), rows);
 
         let training = &mut self.learner.training;
         training.stage = training.stage.saturating_add(1);
@@ -127,7 +128,7 @@ impl Trainer<'_> {
         metrics.earlier_generation = earlier;
         let elo =
             self.history.iter().find(|row| row.generation == earlier).and_then(|row| row.elo).unwrap_or(0.0);
-        let opponent = Model::load(&self.folder.model(earlier));
+        let opponent = self.folder.read_model(earlier)?;
         let opponent =
             opponent.inspect_err(|error| self.remark(format!("No Elo for this generation: {error:#}"))).ok();
         let seed = Rng::for_part(self.settings.seed, &[metrics.generation.into(), MEASURING]).seed();
@@ -144,7 +145,9 @@ impl Trainer<'_> {
             .and_then(|()| files::write(&self.folder.checkpoint(generation), self.learner.checkpoint()?));
         saved.inspect_err(|_| _ = self.history.pop())?;
         self.model = model;
-        for old in self.folder.checkpoints().into_iter().filter(|&old| old + 1 < generation) {
+        for old in
+            self.folder.checkpoints().unwrap_or_default().into_iter().filter(|&old| old + 1 < generation)
+        {
             _ = fs::remove_file(self.folder.checkpoint(old));
         }
         self.prune();

@@ -96,6 +96,45 @@ fn an_engine_that_hangs_dies_or_cheats_forfeits_and_the_match_goes_on() {
 }
 
 #[test]
+fn an_engine_that_fails_its_handshake_ends_the_match_with_the_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.write("no-engine", "echo started >>starts; read -r row; echo what is $row");
+    sandbox.write("one-board", "read -r row; echo ugiok; read -r row");
+    for (command, expected) in [
+        ("sh no-engine", "handshake: it died before it said `ugiok`, after saying `what is ugi`"),
+        ("sh one-board", "died before it said `readyok`"),
+        ("sh my folder/engine", "quote a path that has a space"),
+        ("./my folder/engine", "quote a path that has a space"),
+    ] {
+        sandbox.refuses(&format!("arena random 'ugi:cmd={command}' --threads 1"), 1, expected);
+    }
+    assert_eq!(sandbox.read("starts"), b"started\n");
+}
+
+#[test]
+fn an_engine_is_always_given_a_limit() {
+    let sandbox = Sandbox::new();
+    write_engine(&sandbox, "echo $row >asked; exit");
+    sandbox.ok("arena random 'ugi:cmd=sh engine' --games 1");
+    assert_eq!(sandbox.read("asked"), b"go movetime 1000\n");
+}
+
+#[test]
+fn a_match_shows_progress_before_its_first_game_ends() {
+    let sandbox = Sandbox::new();
+    write_engine(&sandbox, "sleep 100");
+    let mut arena = sandbox.spawn("arena random 'ugi:time=1m,cmd=sh engine' --games 1 --opening 0");
+    let mut remarks = BufReader::new(arena.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let progress = remarks.find(|row| row.starts_with("arena: "));
+    signal(&arena, libc::SIGINT);
+    assert_eq!(arena.wait().unwrap().code(), Some(130));
+    assert!(
+        progress.as_ref().is_some_and(|row| row.contains("0 of 1") && row.contains("1 line drawn")),
+        "{progress:?}"
+    );
+}
+
+#[test]
 fn an_interrupted_match_ends_its_engines() {
     let sandbox = Sandbox::new();
     write_engine(&sandbox, "touch thinking; sleep 100");

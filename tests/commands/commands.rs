@@ -242,32 +242,6 @@ fn bench_names_every_figure() {
 }
 
 #[test]
-fn a_person_plays_a_whole_game_through_a_pipe() {
-    let sandbox = Sandbox::new();
-    let every_line: String = (0..12).map(|line| format!("{line}\n")).collect();
-    let typed = format!(
-        "undo\na1-c3\nhnit\n99\nhint\nA1 – B1\n10\nundo\nsave early.dbl\n{every_line}save game.txt\nquit\nunread\n"
-    );
-    let shown = sandbox.run_program(DOTZERO, "play 2x2 --player solver --side b --seed 2", &typed).ok().out;
-    for expected in [
-        "You are B",
-        "no line of yours",
-        "two neighbours",
-        "did you mean `hint`",
-        "0 to 11",
-        "Hint: ",
-        "line 10 is already drawn",
-        "You lose",
-        "=",
-    ] {
-        assert!(shown.contains(expected), "{expected}:\n{shown}");
-    }
-    assert!(!shown.contains('\u{1b}') && !shown.contains("unread"));
-    assert_eq!(sandbox.json("show early.dbl")[0]["moves"].as_array().unwrap().len(), 1);
-    assert!(sandbox.ok("show game.txt").out.contains("Game over"));
-}
-
-#[test]
 fn bash_completes_commands_and_flags() {
     let sandbox = Sandbox::new();
     let ask =

@@ -31,8 +31,6 @@ fn a_bad_command_is_explained_and_changes_nothing() {
         "position fen 30x1",
         "setoption name Board value x",
         "setoption name Hash value 1",
-        "go nodes",
-        "go movetime -1",
         "query",
         "dance",
     ];
@@ -42,7 +40,8 @@ fn a_bad_command_is_explained_and_changes_nothing() {
     );
     assert!(found[..=bad.len()].iter().all(|row| row.starts_with("info string error: ")), "{found:?}");
     assert_eq!(found[bad.len() + 1..], ["bestmove 3"]);
-    assert!(replies("hard", "position fen 1x1:0,1,2,3\ngo\n")[0].contains("game is over"));
+    let after_the_end = replies("hard", "position fen 1x1:0,1,2,3\ngo\n");
+    assert!(after_the_end[0].contains("game is over") && after_the_end[1] == "bestmove none");
 }
 
 #[test]
@@ -54,6 +53,12 @@ fn every_kind_of_go_gets_one_answer() {
         "movetime 10",
         "movetime 0",
         "p1time 200 p2time -5 p1inc 10 p2inc 10",
+        "p1time 200 p2time 200 movestogo -1",
+        "movetime -1",
+        "movetime 2.5",
+        "nodes",
+        "wtime 100 btime 100 ponder",
+        "7",
         "infinite",
     ];
     let commands: String = limits.map(|limit| format!("go {limit}\n")).concat();
@@ -90,4 +95,29 @@ fn an_endless_search_answers_isready_and_ends_on_stop() {
     ask("go nodes 20", "bestmove");
     ask("go infinite\nquit", "bestmove");
     assert!(engine.wait().unwrap().success());
+}
+
+#[test]
+fn a_refused_position_ends_the_game_for_a_referee_that_relies_on_its_engines() {
+    let queries = "query gameover\nquery result\n";
+    let found = replies(
+        "hard",
+        &format!("position startpos moves 0 0\n{queries}position startpos moves 0\n{queries}"),
+    );
+    assert!(found[0].contains("already drawn"));
+    assert_eq!(found[1..], ["true", "none", "false", "none"].map(|answer| format!("response {answer}")));
+}
+
+#[test]
+fn a_win_that_was_proven_under_a_clock_is_kept_after_a_capture() {
+    let start = "position fen 5x5:28,3,6,42,32,24,35,5,48,44,46,22,49,16,15,13,0,11,17,14,59,58,4,26,45,31";
+    for limit in ["movetime 50", "movetime 0", "nodes 1"] {
+        // With `solve=1` no root is solved outright, so the long clock only makes sure of the first proof.
+        let commands = format!("{start}\ngo movetime 4000\n{start} moves 37 43\ngo {limit}\n");
+        let found = replies("mcts:solve=1", &commands);
+        assert!(
+            ["bestmove 38", "bestmove 51", "bestmove 57"].contains(&found[1].as_str()),
+            "{limit}: {found:?}"
+        );
+    }
 }

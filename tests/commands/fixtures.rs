@@ -1,5 +1,7 @@
 //! Files in every released format. They are never made again: each later version must open them as they are.
 
+use std::collections::BTreeSet;
+
 use crate::sandbox::{ROOT, Sandbox, number};
 
 fn with_version_1() -> Sandbox {
@@ -36,4 +38,29 @@ fn an_old_run_resumes_whole_and_old_rows_and_settings_are_read() {
     let fitted = sandbox
         .json("fit rows.jsonl.zst --from run/models/000002.safetensors --config run/config.toml --out m");
     assert_eq!(fitted[0]["skipped"], 0);
+}
+
+#[test]
+fn an_old_job_is_played_and_an_old_workers_shard_is_taken() {
+    let sandbox = with_version_1();
+    sandbox.ok("shard job.json --model run --out again.jsonl.zst --device cpu");
+    let games =
+        |name| sandbox.rows(name).iter().map(|row| number(&row["game"]) as u64).collect::<BTreeSet<_>>();
+    assert_eq!(games("again.jsonl.zst"), games("job-shard.jsonl.zst"));
+
+    sandbox.write("run/datasets/000003-000.jsonl.zst", sandbox.read("job-shard.jsonl.zst"));
+    sandbox.ok("train --run run --generations 3 --device cpu");
+    assert!(sandbox.read("run/datasets/000003-000.jsonl.zst") == sandbox.read("job-shard.jsonl.zst"));
+}
+
+#[test]
+fn an_old_config_that_was_cut_short_is_refused_with_advice() {
+    let sandbox = with_version_1();
+    let config = String::from_utf8(sandbox.read("run/config.toml")).unwrap();
+    sandbox.write("run/config.toml", config.split("[evaluate]").next().unwrap());
+    sandbox.refuses(
+        "train --run run",
+        1,
+        "lacks `evaluate.games` and 1 other setting; mend the file, or start a new run",
+    );
 }

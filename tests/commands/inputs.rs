@@ -57,6 +57,8 @@ fn what_is_unclear_is_named_with_its_row() {
         ("+--+  +\n|A |\n+--+  +", "add a row `A to move`"),
         ("+--+  +\n |\n+--+  +", "row 2: the `|` in column 2"),
         ("+--+  +\n\n+-+  +", "row 3: its dots do not line up"),
+        ("+--+  +     +  +  +\n\n+  +  +     +--+  +", "row 1: two diagrams stand side by side"),
+        ("+--+  +\n\n+  +  +\nLast moves in order: 1", "row 4: line 1 cannot have been drawn last"),
         (r#"{"width":1,"height":1,"moves":[],"score":[1,0]}"#, "row 1: `score` is [1, 0]"),
         (r#"{"width":1,"height":1,"drawn":[0,1,2,3]}"#, "needs `score`"),
         (r#"{"width":1.5,"height":1,"moves":[]}"#, "`width`"),
@@ -98,7 +100,7 @@ fn what_is_past_a_limit_is_refused_also_under_a_cap_on_memory() {
     sandbox.write("deep", format!("{{\"a\":{}", "[".repeat(1 << 19)));
     for (arguments, expected) in [
         ("show /dev/zero", "limit of 1 MiB"),
-        ("stats deep", "limit of 64"),
+        ("stats deep", "limit of 127"),
         ("puzzles --model boast", "has the shape"),
         ("train --set network.width=1000000", "from 2 to 512"),
         ("analyse 5x5 --player mcts:sims=99999999999", "from 1 to 10000000"),
@@ -111,4 +113,69 @@ fn what_is_past_a_limit_is_refused_also_under_a_cap_on_memory() {
         );
         assert!(matches!(ran.status, Some(1 | 2)) && ran.err.contains(expected), "{arguments}: {}", ran.err);
     }
+}
+
+#[test]
+fn a_dbl_file_that_could_be_either_programs_says_how_it_was_read() {
+    let sandbox = Sandbox::new();
+    // The top and the left side of Dabble's first box.
+    let moves = "(1, 0) - (1, 1)\r\n(0, 1) - (1, 1)\r\n";
+    let [of_dabble, of_ksquares] =
+        ["3x2:0,3", "4x3:5,9"].map(|game| sandbox.ok(&format!("show {game} --json")).out);
+    for (name, size, flag, expected, remark) in [
+        (
+            "a.dbl",
+            "4, 3",
+            "",
+            &of_dabble,
+            "read as Dabble's, on 3x2. It could be KSquares' too: for that, add --dbl ksquares",
+        ),
+        ("a.dbl", "4,3", "", &of_ksquares, "add --dbl dabble"),
+        ("a.dabble.dbl", "4,3", "", &of_dabble, "add --dbl ksquares"),
+        ("a.dbl", "4, 3", "--dbl KSquares", &of_ksquares, ""),
+        ("a.dbl", "4,3", "--dbl dabble", &of_dabble, ""),
+    ] {
+        sandbox.write(name, format!("{size}\r\n{moves}"));
+        let ran = sandbox.ok(&format!("show {name} --json {flag}"));
+        assert!(
+            ran.out == *expected && ran.err.contains(remark) && ran.err.is_empty() == remark.is_empty(),
+            "{size} {flag}: {}",
+            ran.err
+        );
+    }
+    sandbox.write("rim.dbl", "4, 3\r\n(0, 0) - (1, 0)\r\n");
+    let ran = sandbox.ok("show rim.dbl");
+    assert_eq!((ran.out, ran.err), (sandbox.ok("show 4x3:0").out, String::new()));
+    sandbox.refuses("show rim.dbl --dbl dabble", 1, "row 2: no line of 3x2 parts the boxes");
+}
+
+#[test]
+fn wilsons_diagrams_are_read_unless_they_set_a_penalty() {
+    let sandbox = Sandbox::new();
+    let expected = sandbox.ok("show 2x2:0,2,3,5,11").out;
+    for content in
+        ["0 256 4 A\n+-+ +\n|B|\n+-+ +\n\n+ +-+", "+---+ -2+\n| B |  -2\n+---+   +\n\n+   #---#\nA to move"]
+    {
+        sandbox.write("file", content);
+        assert_eq!(sandbox.ok("show file").out, expected);
+    }
+    sandbox.write("file", "-2\n+-+ +\n\n+ + +");
+    sandbox.refuses("show file", 1, "row 1: it sets a penalty");
+}
+
+#[test]
+fn a_folders_name_stays_text() {
+    let sandbox = Sandbox::new();
+    let run = "a\u{1b}[2J\u{9b}b";
+    for command in [
+        format!("train --run {run} --generations 0 --set network.width=8"),
+        format!("train --run {run} --json"),
+        format!("report {run}"),
+        format!("selfplay --player solver --board 2x2 --games 1 --out {run}/rows"),
+        format!("export {run}/rows --out {run}/arrays"),
+    ] {
+        let ran = sandbox.ok(&command);
+        assert!(!(ran.out + &ran.err).contains(['\u{1b}', '\u{9b}']), "{command:?}");
+    }
+    assert_eq!(sandbox.json(&format!("train --run {run}")).pop().unwrap()["run"], run);
 }

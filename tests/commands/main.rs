@@ -8,11 +8,15 @@ mod engine;
 mod fixtures;
 mod inputs;
 mod model;
+mod outputs;
 #[path = "../../src/base/testing.rs"]
 mod outside;
+mod play;
 mod python;
+mod repairs;
 mod report;
 mod review;
 mod sandbox;
 mod scripts;
+mod settings;
 mod training;

@@ -18,11 +18,6 @@ fn numpy_loads_an_export_with_the_values_of_its_rows() {
     let sandbox = Sandbox::new();
     sandbox.ok("selfplay --player solver --board 3x2 --games 5 --out exact.jsonl --seed 1");
     sandbox.ok("selfplay --player hard --board 2x2 --games 5 --out other.jsonl");
-    sandbox.refuses(
-        "export exact.jsonl other.jsonl --out exact.npz",
-        1,
-        "choose one of 3x2, 2x2 with --board",
-    );
     sandbox.ok("export other.jsonl exact.jsonl --board 3x2 --out exact.npz");
     let checks = "import json
 rows = [json.loads(text) for text in open('exact.jsonl')]

@@ -63,3 +63,48 @@ fn what_the_solver_does_not_reach_is_an_estimate() {
     assert!(sandbox.ok("review game.jsonl --player hard").out.contains("losing line"));
     sandbox.refuses("review 3x3", 1, "no moves to review");
 }
+
+#[test]
+fn outcomes_are_proven_further_back_than_margins_and_agree_with_solve() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("arena medium medium --games 4 --seed 1 --out games.jsonl");
+    let mut by_outcome = 0;
+    for row in 1..=4 {
+        let game = format!("games.jsonl --row {row}");
+        let mut moves =
+            sandbox.json(&format!("review {game} --player mcts:sims=30 --seed 1 --puzzles mistakes.jsonl"));
+        let summary = moves.pop().unwrap();
+        for found in moves.iter().filter(|found| found["outcome_proven"] == true && found["proven"] == false)
+        {
+            let solved =
+                sandbox.json(&format!("solve {game} --move {}", number(&found["move"]) - 1.0)).remove(0);
+            let lead = number(&solved["score"][0]) - number(&solved["score"][1]);
+            let sign =
+                |line: &str| (lead + number(&solved["margins"][number(&found[line]) as usize])).signum();
+            let best = (lead + number(&solved["margin"])).signum();
+            assert_eq!(
+                [sign("line"), sign("best"), best],
+                ["value", "best_value", "best_value"].map(|field| number(&found[field]))
+            );
+            by_outcome += 1;
+        }
+        if let Some(decisive) = summary["decisive_move"].as_u64() {
+            assert_eq!(summary["decisive_proven"], moves[decisive as usize - 1]["outcome_proven"]);
+        }
+        let solved = sandbox.json("puzzles mistakes.jsonl --player solver:solve=64").pop().unwrap();
+        assert_eq!(solved["solved"], solved["total"]);
+    }
+    assert!(by_outcome >= 8, "{by_outcome}");
+}
+
+#[test]
+fn a_verdict_without_a_proof_is_worded_as_an_estimate() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("arena random hard --games 1 --seed 1 --out game.jsonl");
+    let shown = sandbox.ok("review game.jsonl --player net --seed 1").out;
+    assert!(
+        shown.contains("which is no proof") && shown.contains("The proofs reach back to move"),
+        "{shown}"
+    );
+    assert!(!shown.contains("\nThe game was lost"));
+}

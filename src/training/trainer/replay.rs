@@ -2,32 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::Trainer;
-use crate::base::stop::{Stop, Stopped};
+use crate::base::files;
+use crate::base::stop::Stop;
 use crate::base::threads::on_each;
-use crate::dataset::{Packed, Work, read_rows};
+use crate::dataset::Work;
 use crate::network::Model;
 use crate::training::measure::Exam;
+use crate::training::run_folder::damage;
 use crate::training::shard::write_shard;
-use crate::training::{Event, Metrics, Report, RunFolder, ShardJob, ShardPlayers};
+use crate::training::shard_file::Shard;
+use crate::training::{Event, Metrics, Report, RunFolder, Settings, ShardJob, ShardPlayers};
 
 /// How often to look for the shards that other processes play.
 const POLL: Duration = Duration::from_millis(20);
-
-#[derive(Default)]
-struct Shard {
-    packed: Packed,
-    /// With those that are held out.
-    rows: u64,
-    work: Work,
-}
 
 impl Trainer<'_> {
     /// Adds a new generation's rows to the window. Returns how many its shards hold, and what they cost.
@@ -59,13 +53,17 @@ impl Trainer<'_> {
         let needed = self.history[self.generations_before_window(self.history.len())..].to_vec();
         self.begin_phase(self.generation(), "reading shards", needed.len(), "generations");
         for metrics in needed {
-            let model = Model::load(&self.folder.model(metrics.generation - 1)).ok().map(Arc::new);
+            let model = self.folder.read_model(metrics.generation - 1)?.ok().map(Arc::new);
             self.shards(&metrics, model, exam, stop)?
                 .into_iter()
                 .for_each(|shard| self.window.push(shard.packed));
             (self.report)(Event::Steps(1));
         }
         Ok(())
+    }
+
+    pub(super) fn shard_store<'a>(&'a self, exam: &'a Exam) -> ShardStore<'a> {
+        ShardStore { folder: &self.folder, settings: &self.settings, exam, report: self.report }
     }
 
     /// How many of the first generations have no row in the window after generation `last`.
@@ -91,9 +89,11 @@ impl Trainer<'_> {
             (AtomicUsize::new(0), &self.folder, &self.settings, self.report);
         let (generation, count, is_new) =
             (metrics.generation, metrics.shards, metrics.generation > self.generation());
+        let store = self.shard_store(exam);
         let obtain = |number: usize, stop: &Stop| {
-            let path = folder.shard((generation, number));
-            if let Some(shard) = read_if_whole(folder, &path, exam, report, stop)? {
+            let place = (generation, number);
+            let path = folder.shard(place);
+            if let Some(shard) = store.read(place, players.as_ref().filter(|_| is_new), stop)? {
                 return Ok(shard);
             }
             let Some(players) = players.as_ref().filter(|_| number < settings.shards()) else {
@@ -104,8 +104,8 @@ impl Trainer<'_> {
                 return Ok(Shard::default());
             };
             let tick = || report(Event::Steps(is_new.into()));
-            write_shard(settings, players, (generation, number), &path, tick, stop)?;
-            read_shard(&path, exam, stop)
+            write_shard(settings, players, place, &path, tick, stop)?;
+            Shard::read(&path, place, exam, stop)
         };
         let work = |stop: &Stop| {
             let numbers =
@@ -119,9 +119,10 @@ impl Trainer<'_> {
         Ok(shards.into_values().collect())
     }
 
-    /// Announces each of a generation's shards that is missing or turns up damaged, and waits for them all.
+    /// Announces each of a generation's shards that is missing or turns up wrong, and waits for them all.
     fn await_shards(&self, metrics: &Metrics, exam: &Exam, stop: &Stop) -> Result<Vec<Shard>> {
         let (mut shards, mut is_announced) = (BTreeMap::new(), false);
+        let players = ShardPlayers::new(&self.settings, &self.model, self.backend, &self.table);
         loop {
             for number in 0..metrics.shards {
                 let place = (metrics.generation, number);
@@ -129,7 +130,7 @@ impl Trainer<'_> {
                 if shards.contains_key(&number) || (is_announced && !path.exists()) {
                     continue;
                 }
-                if let Some(shard) = read_if_whole(&self.folder, &path, exam, self.report, stop)? {
+                if let Some(shard) = self.shard_store(exam).read(place, Some(&players), stop)? {
                     shards.insert(number, shard);
                     (self.report)(Event::Steps(self.settings.selfplay.games / metrics.shards));
                 } else {
@@ -167,36 +168,42 @@ impl Trainer<'_> {
     }
 }
 
-/// `None` if the shard is missing, or is damaged and has been set aside.
-fn read_if_whole(
-    folder: &RunFolder,
-    path: &Path,
-    exam: &Exam,
-    report: Report,
-    stop: &Stop,
-) -> Result<Option<Shard>> {
-    match path.exists().then(|| read_shard(path, exam, stop)).transpose() {
-        Err(error) if !error.is::<Stopped>() => {
-            folder.set_aside(path)?;
-            report(Event::Remark(format!("A damaged shard is set aside, to be played again: {error:#}")));
-            Ok(None)
-        }
-        shard => shard,
-    }
+/// A run's shards on disk. Unlike the trainer, threads can share it.
+pub(super) struct ShardStore<'a> {
+    folder: &'a RunFolder,
+    settings: &'a Settings,
+    exam: &'a Exam,
+    report: Report<'a>,
 }
 
-fn read_shard(path: &Path, exam: &Exam, stop: &Stop) -> Result<Shard> {
-    // Even a shard without rows has the bytes of its compression.
-    ensure!(fs::metadata(path)?.len() > 0, "{} is empty", path.display());
-    let mut shard = Shard::default();
-    for row in read_rows(path)? {
-        stop.check()?;
-        let row = row?;
-        shard.rows += 1;
-        shard.work += row.shard_work.unwrap_or_default();
-        if !exam.holds_out(row.position()) {
-            shard.packed.push(&row);
+impl ShardStore<'_> {
+    /// `None` if the shard is missing, or is proven wrong and has been set aside. One of the generation under
+    /// way must be what `players` make. Earlier ones may have had other settings.
+    pub(super) fn read(
+        &self,
+        place: (u32, usize),
+        players: Option<&ShardPlayers>,
+        stop: &Stop,
+    ) -> Result<Option<Shard>> {
+        let path = self.folder.shard(place);
+        if !files::exists(&path)? {
+            return Ok(None);
         }
+        let remark = match Shard::read(&path, place, self.exam, stop) {
+            Ok(shard) => match players
+                .map(|players| shard.fault(self.settings, players, place, stop))
+                .transpose()?
+                .flatten()
+            {
+                None => return Ok(Some(shard)),
+                Some(fault) => {
+                    format!("A wrong shard is set aside, to be played again: {} {fault}", path.display())
+                }
+            },
+            Err(error) => format!("A damaged shard is set aside, to be played again: {:#}", damage(error)?),
+        };
+        self.folder.set_aside(&path)?;
+        (self.report)(Event::Remark(remark));
+        Ok(None)
     }
-    Ok(shard)
 }

@@ -1,0 +1,91 @@
+//! Playing on in a lost position: the line after which the opponent is likeliest to go wrong.
+//!
+//! The opponent is taken to choose partly by the network's priors and partly at random. The solver says which
+//! replies give the win away, the likeliest first. What a right reply still leaves to hope for is the
+//! network's own doubt about the position.
+
+use crate::base::stop::Stop;
+use crate::game::{Candidates, Line, Offer, Position};
+use crate::search::Evaluation;
+use crate::solver::Solver;
+
+/// The share of the opponent's choices that goes by the priors.
+const BY_PRIOR: f32 = 0.5;
+/// How likely it is, beside a safe line, that a sacrifice is chosen at random.
+const SACRIFICE: f32 = 0.1;
+/// A narrow loss that the network is sure of leaves about this much doubt, from the margin's part in a value.
+const NO_HOPE: f32 = 0.075;
+
+/// A line, and the opponent's first real choice after it.
+pub struct Trap {
+    line: Line,
+    pub position: Position,
+}
+
+impl Trap {
+    /// The choices that `line` can put to the opponent. There are several if it is a capture, which keeps the
+    /// turn, and none if the rest of the game is forced. `allows` says which of the mover's lines count.
+    pub fn after(
+        position: &Position,
+        line: Line,
+        allows: &mut dyn FnMut(&Position, Line) -> bool,
+    ) -> Vec<Trap> {
+        if !allows(position, line) {
+            return Vec::new();
+        }
+        let mut after = position.after(line);
+        after.take_forced(|_| ());
+
+        if after.is_over() {
+            Vec::new()
+        } else if after.mover() != position.mover() {
+            vec![Trap { line, position: after }]
+        } else {
+            let candidates = Candidates::of(&after, true);
+            let later = candidates.lines().flat_map(|next| Trap::after(&after, next, allows));
+            later.map(|trap| Trap { line, ..trap }).collect()
+        }
+    }
+
+    /// The opponent's candidates, each with the chance that it is chosen.
+    fn replies(&self, evaluation: &Evaluation) -> Vec<(Line, f32)> {
+        let candidates = Candidates::of(&self.position, true);
+        let is_quiet = self.position.offer() == Offer::Nothing;
+        let appeal = |line| if is_quiet && !self.position.is_safe(line) { SACRIFICE } else { 1.0 };
+        let all_appeal: f32 = candidates.lines().map(appeal).sum();
+
+        let chance = |(line, prior)| (line, BY_PRIOR * prior + (1.0 - BY_PRIOR) * appeal(line) / all_appeal);
+        candidates.lines().zip(evaluation.priors(&candidates)).map(chance).collect()
+    }
+}
+
+/// The line of the best trap, if any gives hope. `evaluations` are of the traps' positions. The solver judges
+/// at most `tests` replies.
+pub fn best(
+    traps: &[Trap],
+    evaluations: &[Evaluation],
+    solver: &mut Solver,
+    tests: usize,
+    stop: &Stop,
+) -> Option<Line> {
+    let mut replies = Vec::new();
+    for (index, (trap, evaluation)) in traps.iter().zip(evaluations).enumerate() {
+        replies.extend(trap.replies(evaluation).into_iter().map(|(reply, chance)| (index, reply, chance)));
+    }
+    replies.sort_by(|a, b| b.2.total_cmp(&a.2));
+
+    let mut wrong = vec![0.0; traps.len()];
+    for (index, reply, chance) in replies.into_iter().take(tests).take_while(|_| !stop.is_due()) {
+        let position = &traps[index].position;
+        if solver.line_reaches(position, reply, 1 - position.lead(), stop) == Ok(false) {
+            wrong[index] += chance;
+        }
+    }
+
+    let hope = |index: usize| {
+        let doubt = (1.0 - evaluations[index].value(traps[index].position.lead())) / 2.0;
+        wrong[index] + (1.0 - wrong[index]) * doubt
+    };
+    let best = (0..traps.len()).max_by(|&a, &b| hope(a).total_cmp(&hope(b)))?;
+    (hope(best) > NO_HOPE).then_some(traps[best].line)
+}

@@ -10,6 +10,7 @@ use super::options::{Playing, count, identities, parsed};
 use super::out_file::{self, ROWS};
 use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::Progress;
+use crate::base::in_order::InOrder;
 use crate::base::words::{counted, joined, percent, significant};
 use crate::dataset::{Row, RowWriter};
 use crate::evaluate::arena::{Bout, Match, OPENING, Tally};
@@ -67,35 +68,53 @@ impl Args {
         let pairs = (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b]));
         let mut results: Results = pairs.map(|pair| (pair, Tally::default())).collect();
         let all_games = results.len() * self.games;
+        let pairs: Vec<[usize; 2]> = results.iter().map(|&(pair, _)| pair).collect();
+
+        // Games are numbered through all matches.
+        let mut in_order = InOrder::new();
         let mut number = 0;
-        if let Some(journal) = &mut journal {
-            journal.replay(|saved: SavedGame| {
-                let bout = saved.restore(self.board)?;
+        let mut count = |due: Vec<Bout>| {
+            for bout in due {
                 let (pair, tally) = &mut results[number / self.games];
                 number += 1;
                 tally.add(&bout);
-                out.iter_mut().try_for_each(|out| out.write(&game_row(&bout, number, self.labels(*pair))?))
+                if let Some(out) = &mut out {
+                    out.write(&game_row(&bout, number, self.labels(*pair))?)?;
+                }
+            }
+            Ok(())
+        };
+        if let Some(journal) = &mut journal {
+            journal.replay(|(index, saved): (usize, SavedGame)| {
+                count(in_order.add(index, saved.restore(self.board)?))
             })?;
         }
-        if number > 0 {
-            remark(format!("Carrying on after {}.", counted(number, "game")));
+        let missing = in_order.missing(all_games);
+        if missing.len() < all_games {
+            remark(format!("Carrying on after {}.", counted(all_games - missing.len(), "game")));
         }
 
-        let progress = Progress::new("arena", all_games - number, "games");
-        for (pair, tally) in &mut results {
-            let labels = self.labels(*pair);
-            let watch = |bout: &Bout| {
-                number += 1;
+        let progress = Progress::new("arena", missing.len(), "games");
+        for unplayed in missing.chunk_by(|a, b| a / self.games == b / self.games) {
+            let pair = pairs[unplayed[0] / self.games];
+            let first = unplayed[0] - unplayed[0] % self.games;
+            let keep = |index: usize, bout: Bout| {
+                let index = first + index;
                 progress.advance(1);
                 if let Some((loser, cause)) = &bout.forfeit {
-                    progress.aside(|| remark(format!("Game {number}: {} forfeits: {cause}", labels[*loser])));
+                    let label = self.labels(pair)[*loser];
+                    progress.aside(|| remark(format!("Game {}: {label} forfeits: {cause}", index + 1)));
                 }
-                journal.iter_mut().try_for_each(|journal| journal.append(&SavedGame::of(bout)))?;
-                out.iter_mut().try_for_each(|out| out.write(&game_row(bout, number, labels)?))
+                if let Some(journal) = &mut journal {
+                    journal.append(&(index, SavedGame::of(&bout)))?;
+                }
+                count(in_order.add(index, bout))
             };
+
             let players = pair.map(|at| &players[at]);
             let contest = Match { players, boards: &[self.board], games: self.games, opening: self.opening };
-            *tally = contest.play_on(std::mem::take(tally), job, &|| progress.count_line(), watch)?;
+            let indices: Vec<usize> = unplayed.iter().map(|index| index - first).collect();
+            contest.play_some(&indices, job, &|| progress.count_line(), keep)?;
         }
         progress.finish();
 

@@ -55,13 +55,22 @@ impl Args {
         if let Some((mut out, path)) = out.zip(self.puzzles) {
             let mistakes: Vec<_> = verdicts.iter().filter(|verdict| verdict.is_proven_mistake()).collect();
             let progress = Progress::new("solving", mistakes.len(), "puzzles");
+            let mut written = 0;
             for mistake in &mistakes {
-                out.write(&puzzle(&game, mistake, &player, job)?)?;
+                match puzzle(&game, mistake, &player, job)? {
+                    Some(row) => {
+                        out.write(&row)?;
+                        written += 1;
+                    }
+                    None => progress.aside(|| {
+                        remark(format!("Move {} gives no puzzle: it is too hard to solve.", mistake.number))
+                    }),
+                }
                 progress.advance(1);
             }
             progress.finish();
             out.finish()?;
-            remark(format!("Wrote {} to {}.", counted(mistakes.len(), "puzzle"), path.display()));
+            remark(format!("Wrote {} to {}.", counted(written, "puzzle"), path.display()));
         }
         if self.json { print_json(&verdicts) } else { print_table(&verdicts, game.board()) }
     }

@@ -11,6 +11,7 @@ use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
 use super::progress::Progress;
 use super::{Usage, on_interrupt};
+use crate::base::in_order::InOrder;
 use crate::base::stop::Stopped;
 use crate::base::words::counted;
 use crate::dataset::{RowWriter, Work};
@@ -88,10 +89,16 @@ impl Args {
         let (mut journal, seed) = out_file::journal(&self.out, command, self.playing.machine.seed.seed)?;
         let job = self.playing.announce(seed, &stop)?;
 
+        let mut in_order = InOrder::new();
+        let mut saved_seconds = 0.0;
         if let Some(journal) = &mut journal {
-            journal.replay(|game| output.add(&game))?;
+            journal.replay(|(index, game): (usize, FinishedGame)| {
+                saved_seconds = game.seconds;
+                output.add(in_order.add(index, game))
+            })?;
         }
-        let Totals { games: saved_games, seconds: saved_seconds, .. } = output.totals;
+        let unplayed = in_order.missing(self.games);
+        let saved_games = self.games - unplayed.len();
         if saved_games > 0 {
             remark(format!("Carrying on after {}.", counted(saved_games, "game")));
         }
@@ -110,16 +117,15 @@ impl Args {
             };
             SelfPlay::new(plan, &players[0], rng)
         };
-        let write = |game: SelfPlay| {
+        let write = |index, game: SelfPlay| {
             progress.advance(1);
             let game = FinishedGame::of(game, seconds())?;
-            journal.iter_mut().try_for_each(|journal| journal.append(&game))?;
-            output.add(&game)
+            journal.iter_mut().try_for_each(|journal| journal.append(&(index, &game)))?;
+            output.add(in_order.add(index, game))
         };
-        let unplayed = saved_games..self.games;
         let played = play_all(
             &[&players[0], &players[1]],
-            unplayed,
+            &unplayed,
             start_game,
             write,
             &|| progress.count_line(),
@@ -185,7 +191,6 @@ struct Totals {
     rows: usize,
     work: Work,
     distinct: HashSet<u64>,
-    seconds: f64,
 }
 
 struct Output {
@@ -194,12 +199,14 @@ struct Output {
 }
 
 impl Output {
-    fn add(&mut self, game: &FinishedGame) -> Result<()> {
-        self.totals.games += 1;
-        self.totals.rows += game.rows.lines().count();
-        self.totals.work += game.work;
-        self.totals.distinct.insert(game.fingerprint);
-        self.totals.seconds = game.seconds;
-        self.file.write_text(game.rows.as_bytes())
+    fn add(&mut self, games: Vec<FinishedGame>) -> Result<()> {
+        for game in games {
+            self.totals.games += 1;
+            self.totals.rows += game.rows.lines().count();
+            self.totals.work += game.work;
+            self.totals.distinct.insert(game.fingerprint);
+            self.file.write_text(game.rows.as_bytes())?;
+        }
+        Ok(())
     }
 }

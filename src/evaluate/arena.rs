@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::score::Score;
+use crate::base::in_order::InOrder;
 use crate::base::stop::Stopped;
 use crate::base::threads::Job;
 use crate::game::{Board, Game, Line, Margin, Outcome, Side};
@@ -127,32 +128,38 @@ pub struct Match<'a> {
 impl Match<'_> {
     /// Plays every game, and shows each to `watch`, in order. If the job is stopped, the tally is of the
     /// games so far.
-    pub fn play(&self, job: Job, watch: impl FnMut(&Bout) -> Result<()> + Send) -> Result<Tally> {
-        self.play_on(Tally::default(), job, &|| (), watch)
+    pub fn play(&self, job: Job, mut watch: impl FnMut(&Bout) -> Result<()> + Send) -> Result<Tally> {
+        let mut tally = Tally::default();
+        let mut in_order = InOrder::new();
+
+        self.play_some(&in_order.missing(self.games), job, &|| (), |index, bout| {
+            for bout in in_order.add(index, bout) {
+                tally.add(&bout);
+                watch(&bout)?;
+            }
+            Ok(())
+        })?;
+        Ok(tally)
     }
 
-    /// As [`Match::play`], after the games in `tally`. `tick` is called for each line.
-    pub fn play_on(
+    /// Plays the games with these indices until the job is stopped, and gives each to `done` as it ends.
+    /// `tick` is called for each line.
+    pub fn play_some(
         &self,
-        mut tally: Tally,
+        indices: &[usize],
         job: Job,
         tick: &(dyn Fn() + Sync),
-        mut watch: impl FnMut(&Bout) -> Result<()> + Send,
-    ) -> Result<Tally> {
+        done: impl FnMut(usize, Bout) -> Result<()> + Send,
+    ) -> Result<()> {
         let bout = |index: usize, _: &mut Rng| {
             let (pair, side) = (index / 2, [Side::A, Side::B][index % 2]);
             let mut rng = Rng::for_part(job.seed, &[2, pair as u64]);
             let game = opening(self.boards[pair % self.boards.len()], self.opening, &mut rng);
             Bout { game, side, forfeit: None, moves: [0; 2], time: [Duration::ZERO; 2] }
         };
-        let unplayed = tally.score.games()..self.games;
-        let count = |bout: Bout| {
-            tally.add(&bout);
-            watch(&bout)
-        };
-        match play_all(&self.players, unplayed, bout, count, tick, job) {
+        match play_all(&self.players, indices, bout, done, tick, job) {
             Err(error) if !error.is::<Stopped>() => Err(error),
-            _ => Ok(tally),
+            _ => Ok(()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Positions with known answers, and how a player does on them.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use crate::base::threads::Job;
 use crate::dataset::{Row, Source};
 use crate::game::{Candidates, Game, Line, Outcome, Position};
 use crate::player::{Player, Task, Turn, play_all};
+use crate::stats::Rng;
 
 /// A position, and the lines that solve it.
 ///
@@ -102,19 +104,14 @@ pub fn attempt(
     job: Job,
     tick: impl Fn() + Sync,
 ) -> Result<Vec<Attempt>> {
-    let mut attempts = Vec::new();
-    let keep = |question: Question| {
-        attempts.extend(question.attempt);
+    let mut attempts = BTreeMap::new();
+    let keep = |index, question: Question| {
+        attempts.insert(index, question.attempt);
         tick();
         Ok(())
     };
-    play_all(
-        &[player],
-        0..puzzles.len(),
-        |at, _| Question { puzzle: &puzzles[at], attempt: None },
-        keep,
-        &|| (),
-        job,
-    )?;
-    Ok(attempts)
+    let ask = |index: usize, _: &mut Rng| Question { puzzle: &puzzles[index], attempt: None };
+
+    play_all(&[player], &Vec::from_iter(0..puzzles.len()), ask, keep, &|| (), job)?;
+    Ok(attempts.into_values().flatten().collect())
 }

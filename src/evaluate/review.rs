@@ -136,17 +136,21 @@ pub fn decisive(verdicts: &[Verdict]) -> Option<&Verdict> {
     last_turn.filter(|verdict| verdict.mover == loser && end.abs() > CLEARLY)
 }
 
-/// The position before a proven mistake, with the lines that were right as its answers.
-pub fn puzzle(game: &Game, verdict: &Verdict, player: &Player, job: Job) -> Result<Row> {
+/// The position before a proven mistake, with the lines that were right as its answers. `None` if not all
+/// of its lines are within the solver's reach.
+pub fn puzzle(game: &Game, verdict: &Verdict, player: &Player, job: Job) -> Result<Option<Row>> {
     let mut row = Row::new(game.first(verdict.number - 1)?);
     let position = *row.position();
     let mut solver = Solver::new(player.table(), job.threads);
 
     if let Effect::Decided([best, _]) = verdict.effect {
+        let deadline = job.stop.within(player.spec.time.map(|time| time * position.free_count() as u32));
         let mut answers = Vec::new();
         for line in position.free_lines() {
-            if solver.line_reaches(&position, line, best.sign() - position.lead(), job.stop)? {
-                answers.push(line);
+            match solver.line_reaches(&position, line, best.sign() - position.lead(), &deadline) {
+                Ok(true) => answers.push(line),
+                Ok(false) => {}
+                Err(_) => return Ok(job.stop.check().map(|()| None)?),
             }
         }
         row.answers = Some(answers);
@@ -156,7 +160,7 @@ pub fn puzzle(game: &Game, verdict: &Verdict, player: &Player, job: Job) -> Resu
         let by_outcome = Puzzle::from_row(row.clone()).filter(|_| changed_outcome);
         row.answers = Some(by_outcome.map_or_else(|| row.best_lines(), |puzzle| puzzle.answers));
     }
-    Ok(Row { name: Some(format!("move-{}", verdict.number)), ..row })
+    Ok(Some(Row { name: Some(format!("move-{}", verdict.number)), ..row }))
 }
 
 #[derive(Clone, Copy)]
@@ -280,5 +284,24 @@ impl Reviewer<'_> {
             }
         }
         proven
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::testing::board;
+    use crate::player::tests::player;
+
+    #[test]
+    fn a_mistake_beyond_the_solvers_reach_gives_no_puzzle_and_no_error() {
+        let board = board("8x8");
+        let line = board.line(0).unwrap();
+        let game = Game::from_moves(board, [line]).unwrap();
+        let effect = Effect::Decided([Outcome::Win, Outcome::Loss]);
+        let verdict = Verdict { number: 1, mover: Side::A, line, best: line, effect };
+
+        let job = Job { seed: 0, threads: 1, stop: &Stop::default() };
+        assert_eq!(puzzle(&game, &verdict, &player("solver"), job).unwrap(), None);
     }
 }

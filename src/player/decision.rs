@@ -7,7 +7,7 @@ use super::reach::evaluations_in;
 use crate::dataset::Work;
 use crate::game::{Line, Margin};
 
-const DEFAULT_SIMS: u32 = 1500;
+pub(super) const DEFAULT_SIMS: u32 = 1500;
 
 /// What a move may cost. The first limit that is reached ends the search.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -32,8 +32,8 @@ const TREE_BYTES_A_SECOND: f64 = 5e8;
 pub struct Mind {
     tree: Option<Tree>,
     thought: Option<Thought>,
-    /// For each side, since an engine may be asked for both.
-    guarantees: [Option<Guarantee>; 2],
+    /// Of both sides, which an engine may be asked for, and of all moves, which may be taken back.
+    guarantees: Vec<Guarantee>,
     has_moved: bool,
     work: Work,
     time: Duration,
@@ -43,6 +43,10 @@ impl Mind {
     /// The tree of the search under way or just ended, if that was for `position`.
     pub fn tree(&self, position: &Position) -> Option<&Tree> {
         self.tree.as_ref().filter(|tree| tree.position() == position && tree.is_expanded())
+    }
+
+    fn guarantee(&self, position: &Position) -> Option<Guarantee> {
+        self.guarantees.iter().rfind(|guarantee| guarantee.applies_to(position)).copied()
     }
 
     /// Forgets the game. Freeing a large tree takes long, so another thread does it.
@@ -160,9 +164,9 @@ impl<'p> Desk<'p> {
         Ok(decision.map(|decision| {
             if let Some(lead) = decision.secures.filter(|_| budget.has_opponent) {
                 let position = *game.position();
-                let guarantee = &mut mind.guarantees[position.mover() as usize];
-                let was_timed = budget.time.is_some() || guarantee.is_some_and(|old| old.was_timed);
-                *guarantee = Some(Guarantee { position, lead, was_timed });
+                let was_timed =
+                    budget.time.is_some() || mind.guarantee(&position).is_some_and(|old| old.was_timed);
+                mind.guarantees.push(Guarantee { position, lead, was_timed });
             }
             (mind.thought, mind.has_moved) = (None, true);
             Decision {
@@ -197,7 +201,7 @@ impl<'p> Desk<'p> {
             self.outside = Some(outside);
             return Ok(Some(Decision::plain(line)));
         }
-        let guarantee = mind.guarantees[position.mover() as usize].filter(|old| old.applies_to(position));
+        let guarantee = mind.guarantee(position);
         // What a search has proven without a clock is close to the solver's reach.
         let is_solvable = reach.covers_root(position, budget.evaluations())
             || guarantee.is_some_and(|old| !old.was_timed && budget.time.is_none());
@@ -209,7 +213,9 @@ impl<'p> Desk<'p> {
                 return Ok(candidates.lines().next().map(Decision::plain));
             }
             let secured = guarantee.and_then(|Guarantee { lead, .. }| {
-                let line = self.solver.line_reaching(position, lead - position.lead(), &deadline)?;
+                let in_tree = mind.tree.as_ref().and_then(|tree| tree.line_securing(position, lead));
+                let line = in_tree
+                    .or_else(|| self.solver.line_reaching(position, lead - position.lead(), &deadline))?;
                 Some(Decision { secures: Some(lead), ..Decision::plain(line) })
             });
             let limit = deadline.within(budget.time.map(|time| time * 3 / 4));
@@ -270,6 +276,8 @@ impl<'p> Desk<'p> {
             }
         }
         let affordable = match thought.deadline.time_left() {
+            // A move always gets one evaluation, which also corrects the pace after a stall.
+            Some(_) if tree.sims() == thought.inherited => 1,
             Some(left) => self.pace.batch_within(left, tree.position()),
             None => usize::MAX,
         };

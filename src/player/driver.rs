@@ -1,13 +1,12 @@
 //! Plays many games side by side, so that their leaves fill the network's batches.
 //! Self-play, matches and puzzles all run on it.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
+use super::decision::DEFAULT_SIMS;
 use super::{Budget, Decision, Desk, Forfeit, Mind, Player};
 use crate::base::stop::Stop;
 use crate::base::threads::{Job, on_each};
@@ -135,57 +134,51 @@ impl<'p> Driver<'p> {
     }
 }
 
-/// Runs the tasks with these indices on all threads, and gives them to `done` in that order. `tick` is called
-/// for each decision. The results are as if all tasks from 0 had been run.
+/// Runs the tasks with these indices on all threads, and gives each to `done` as soon as it ends. `tick` is
+/// called for each decision.
 ///
 /// The tasks are cut into groups that each get a fresh driver, so the results do not depend on the threads.
 /// Players with a clock, whose results vary anyway, play one game at a time on each thread.
 pub fn play_all<T: Task + Send>(
     players: &[&Player],
-    Range { start, end: count }: Range<usize>,
+    indices: &[usize],
     task: impl Fn(usize, &mut Rng) -> T + Sync,
-    done: impl FnMut(T) -> Result<()> + Send,
+    done: impl FnMut(usize, T) -> Result<()> + Send,
     tick: &(dyn Fn() + Sync),
     Job { seed, threads, stop }: Job,
 ) -> Result<()> {
     let on_gpu =
         players.iter().any(|player| player.model.as_ref().is_some_and(|(_, backend)| !backend.is_cpu()));
-    let (width, group) =
-        (if on_gpu { 512 } else { 64 }, count.div_ceil(8).clamp(1, if on_gpu { 1024 } else { 128 }));
     let plays_alone = players.iter().any(|player| player.plays_alone());
-    // The tasks of a group share their batches, so a group that was cut short is run again whole.
-    let next = AtomicUsize::new(if plays_alone || start == count { start } else { start - start % group });
-    let make = |index: usize| {
+
+    // Long searches fill a batch by themselves, and a kill costs all the games under way.
+    let sims = players.iter().filter_map(|player| player.spec.sims).fold(DEFAULT_SIMS, u32::max);
+    let width = (if on_gpu { 512 } else { 64 } * DEFAULT_SIMS).div_ceil(sims) as usize;
+    let group = indices.len().div_ceil(8).clamp(1, if on_gpu { 1024 } else { 128 });
+
+    let next = AtomicUsize::new(0);
+    let claim = |amount| indices.get(next.fetch_add(amount, Ordering::Relaxed)..)?.chunks(amount).next();
+    let make = |&index: &usize| {
         let mut rng = Rng::for_part(seed, &[0, index as u64]);
         (index, task(index, &mut rng), rng)
     };
-    let ordered = Mutex::new((start, BTreeMap::new(), done));
-    let deliver = |index: usize, finished: T| {
-        let (due, early, done) = &mut *ordered.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if index >= start {
-            early.insert(index, finished);
-        }
-        while let Some(finished) = early.remove(due) {
-            *due += 1;
-            done(finished)?;
-        }
-        Ok(())
-    };
-    let claim = |amount| Some(next.fetch_add(amount, Ordering::Relaxed)).filter(|&first| first < count);
+    let done = Mutex::new(done);
+    let deliver = |index, finished| done.lock().unwrap_or_else(PoisonError::into_inner)(index, finished);
     let driver = |width, first: usize| {
         let driver = Driver::new(players, width, &mut Rng::for_part(seed, &[1, first as u64]))?;
         anyhow::Ok(Driver { tick, ..driver })
     };
+
     let work = |stop: &Stop| {
         if plays_alone {
             let Some(first) = claim(1) else { return Ok(()) };
-            let tasks = std::iter::once(first).chain(std::iter::from_fn(|| claim(1))).map(make);
-            return driver(1, first)?.run(tasks, deliver, stop);
+            let tasks = first.iter().chain(std::iter::from_fn(|| claim(1)).flatten()).map(make);
+            return driver(1, first[0])?.run(tasks, deliver, stop);
         }
-        while let Some(first) = claim(group) {
-            driver(width, first)?.run((first..count.min(first + group)).map(make), deliver, stop)?;
+        while let Some(claimed) = claim(group) {
+            driver(width, claimed[0])?.run(claimed.iter().map(make), deliver, stop)?;
         }
         Ok(())
     };
-    on_each(threads.min(count), stop, work).map(drop)
+    on_each(threads.min(indices.len()), stop, work).map(drop)
 }

@@ -20,6 +20,7 @@ impl Guarantee {
     /// lead may be out of reach, and the solver finds that out.
     pub fn applies_to(&self, position: &Position) -> bool {
         position.board() == self.position.board()
+            && position.mover() == self.position.mover()
             && position.free_lines().all(|line| self.position.is_free(line))
     }
 }

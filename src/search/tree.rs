@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::game::{Bounds, Line, Position, Side, Value};
+use crate::game::{Bounds, Line, Margin, Position, Side, Value};
 use crate::stats::{Rng, default_alpha, dirichlet};
 
 pub(super) type NodeId = u32;
@@ -202,6 +202,16 @@ impl Tree {
             next += 1;
         }
         tree
+    }
+
+    /// A line that the tree proves to end the game with at least `lead`, in a later position of its game.
+    pub fn line_securing(&self, position: &Position, lead: Margin) -> Option<Line> {
+        if position.board() != self.position.board() {
+            return None;
+        }
+        let id = self.find(ROOT, self.position, position)?;
+        let secures = |edge: &&Edge| self.node(edge.child).ending.seen_by(position.mover()).low >= lead;
+        self.tried(id).iter().find(secures).map(|edge| edge.line)
     }
 
     /// The most visited node below `id` that stands for `wanted`, by whatever order of lines.

@@ -73,16 +73,16 @@ fn the_same_command_carries_on_after_a_kill_and_ends_as_an_unbroken_one() {
     let sandbox = Sandbox::new();
     sandbox.ok("selfplay --player solver --board 3x3 --games 300 --out rows --seed 1");
     for (command, mark, stop) in [
-        ("selfplay --player rollout:sims=300 --board 3x3 --games 400", ".journal-", libc::SIGKILL),
-        ("selfplay --player rollout:sims=300 --board 3x3 --games 400", ".journal-", libc::SIGTERM),
-        ("arena rollout:sims=300 hard easy --board 3x3 --games 800", ".journal-", libc::SIGKILL),
+        ("selfplay --player solver --board 4x3 --games 200 --threads 8", ".journal-", libc::SIGKILL),
+        ("selfplay --player solver --board 4x3 --games 200 --threads 8", ".journal-", libc::SIGTERM),
+        ("arena solver hard easy --games 600 --threads 8", ".journal-", libc::SIGKILL),
         (
-            "fit rows --epochs 6 --set network.width=16 --set network.layers=2 --set fit.batch=32 --set precision=f32",
+            "fit rows --epochs 3 --threads 1 --set network.width=16 --set network.layers=2 --set fit.batch=32 --set precision=f32",
             ".checkpoint",
             libc::SIGKILL,
         ),
     ] {
-        let command = format!("{command} --threads 1 --device cpu --json");
+        let command = format!("{command} --device cpu --json");
         let child = start_and_await(&sandbox, &format!("{command} --out broken"), mark);
         signal(&child, stop);
         let first = Ran::from(child.wait_with_output().unwrap());
@@ -101,6 +101,29 @@ fn the_same_command_carries_on_after_a_kill_and_ends_as_an_unbroken_one() {
         });
         assert_eq!((resumed, hidden_files(&sandbox)), (unbroken, vec![]));
     }
+}
+
+#[test]
+fn games_are_saved_as_they_end_while_an_earlier_one_is_still_under_way() {
+    let sandbox = Sandbox::new();
+    // The engine that gets the first game, as A on the empty board, never answers.
+    sandbox.write(
+        "engine",
+        format!(
+            r#"while read -r row; do
+                if [ "$row" = "position startpos" ] && mkdir stuck 2>/dev/null; then cat >/dev/null; fi
+                echo "$row"
+            done | '{DOTZERO}' engine --player hard"#
+        ),
+    );
+    let command =
+        "arena 'ugi:time=1h,cmd=sh engine' hard --board 3x3 --opening 0 --games 200 --threads 2 --out games";
+    let mut first = start_and_await(&sandbox, command, ".journal-");
+    first.kill().unwrap();
+    first.wait().unwrap();
+
+    assert!(sandbox.ok(command).err.contains("Carrying on after"));
+    assert_eq!(sandbox.rows("games").len(), 200);
 }
 
 #[test]

@@ -108,6 +108,19 @@ fn lost_metrics_are_counted_again_and_the_run_goes_on_unchanged() {
 }
 
 #[test]
+fn a_finished_run_keeps_its_last_model_when_that_row_of_metrics_is_lost() {
+    let sandbox = with_runs();
+    let rows = text(&sandbox, "run/metrics.jsonl");
+    sandbox.write("run/metrics.jsonl", &rows[..rows.len() - 20]);
+    sandbox.ok("train --run run --time 1ms");
+
+    assert_eq!(sandbox.rows("run/metrics.jsonl").len(), 4);
+    assert!(
+        sandbox.read("run/models/000004.safetensors") == sandbox.read("unbroken/models/000004.safetensors")
+    );
+}
+
+#[test]
 fn a_shard_that_is_not_its_jobs_is_asked_for_again() {
     let sandbox = with_runs();
     sandbox.ok(&train("other", 5).replace("--seed 5", "--seed 6"));

@@ -44,7 +44,7 @@ impl<'a> Trainer<'a> {
 
         let metrics: Vec<Metrics> = salvage(&folder, METRICS, report)?;
         let metrics: BTreeMap<u32, Metrics> = metrics.into_iter().map(|row| (row.generation, row)).collect();
-        let (generation, learner) = match newest_checkpoint(&folder, &metrics, report)? {
+        let (generation, learner) = match newest_checkpoint(&folder, report)? {
             Some((generation, checkpoint)) => (generation, Learner::from_checkpoint(checkpoint, backend)?),
             None if metrics.len() > 1 || files::exists(&folder.model(2))? => bail!(
                 "{0} has no checkpoint that can be used; carry on from its newest model with `dotzero train --from {0}`",
@@ -188,16 +188,8 @@ fn first_model(folder: &RunFolder, settings: &Settings, from: Option<Model>) -> 
     }
 }
 
-fn newest_checkpoint(
-    folder: &RunFolder,
-    metrics: &BTreeMap<u32, Metrics>,
-    report: Report,
-) -> Result<Option<(u32, Checkpoint)>> {
-    // Doing a generation again gives back its row of metrics, so a checkpoint that has its row goes first.
-    let mut generations = folder.checkpoints()?;
-    generations.sort_by_key(|&generation| (generation == 0 || metrics.contains_key(&generation), generation));
-
-    for generation in generations.into_iter().rev() {
+fn newest_checkpoint(folder: &RunFolder, report: Report) -> Result<Option<(u32, Checkpoint)>> {
+    for generation in folder.checkpoints()?.into_iter().rev() {
         let path = folder.checkpoint(generation);
         match Checkpoint::read(&path) {
             Ok(checkpoint) => return Ok(Some((generation, checkpoint))),

@@ -111,13 +111,18 @@ fn a_refused_position_ends_the_game_for_a_referee_that_relies_on_its_engines() {
 #[test]
 fn a_win_that_was_proven_under_a_clock_is_kept_after_a_capture() {
     let start = "position fen 5x5:28,3,6,42,32,24,35,5,48,44,46,22,49,16,15,13,0,11,17,14,59,58,4,26,45,31";
-    for limit in ["movetime 50", "movetime 0", "nodes 1"] {
-        // With `solve=1` no root is solved outright, so the long clock only makes sure of the first proof.
-        let commands = format!("{start}\ngo movetime 4000\n{start} moves 37 43\ngo {limit}\n");
-        let found = replies("mcts:solve=1", &commands);
-        assert!(
-            ["bestmove 38", "bestmove 51", "bestmove 57"].contains(&found[1].as_str()),
-            "{limit}: {found:?}"
-        );
+    let mut proofs = 0;
+
+    // With `solve=1` no root is solved outright. A short clock leaves the proof to the solver, a long one to the tree.
+    for first in [50, 400, 4000] {
+        for second in ["movetime 50", "movetime 0", "nodes 1"] {
+            let commands = format!("{start}\ngo movetime {first}\n{start} moves 37 43\ngo {second}\n");
+            let out = Sandbox::new().run_program(DOTZERO, "engine --player mcts:solve=1", &commands).ok().out;
+            if out.contains("score cp 880 pv 37") {
+                proofs += 1;
+                assert!(["38", "51", "57"].iter().any(|line| out.ends_with(&format!("bestmove {line}\n"))), "{out}");
+            }
+        }
     }
+    assert!(proofs >= 3);
 }

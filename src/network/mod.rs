@@ -17,6 +17,8 @@ mod targets;
 mod tensor_file;
 
 #[cfg(test)]
+mod pinned;
+#[cfg(test)]
 mod tests;
 
 pub use batch::Batch;

@@ -120,7 +120,10 @@ fn a_win_that_was_proven_under_a_clock_is_kept_after_a_capture() {
             let out = Sandbox::new().run_program(DOTZERO, "engine --player mcts:solve=1", &commands).ok().out;
             if out.contains("score cp 880 pv 37") {
                 proofs += 1;
-                assert!(["38", "51", "57"].iter().any(|line| out.ends_with(&format!("bestmove {line}\n"))), "{out}");
+                assert!(
+                    ["38", "51", "57"].iter().any(|line| out.ends_with(&format!("bestmove {line}\n"))),
+                    "{out}"
+                );
             }
         }
     }

@@ -6,19 +6,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bytesize::ByteSize;
+use dotzero_core::game::{Board, Game, Position};
+use dotzero_core::rng::Rng;
+use dotzero_core::search::{Evaluation, Evaluator, Rollouts, SearchOptions, Tree, grow, playout};
+use dotzero_core::solver::{Solver, TranspositionTable};
+use dotzero_core::stop::Stopped;
+use dotzero_network::Model;
+use dotzero_network::encoding::Batch;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use crate::base::stop::{Stop, Stopped};
-use crate::base::threads::{Job, on_each};
-use crate::dataset::{Packed, Row, Window};
-use crate::game::{Board, Game, Position};
-use crate::network::{Backend, Batch, Learner, Model, NetworkEvaluator};
-use crate::player::{Driver, Player, Spec, sloppy_line};
-use crate::search::{Evaluation, Evaluator, Rollouts, Rules, Tree, grow, playout};
-use crate::solver::{Solver, Table};
-use crate::stats::Rng;
-use crate::training::{Plan, SelfPlay, Settings, Start};
+use crate::base::stop::Stop;
+use crate::base::threads::{JobOptions, parallel_map};
+use crate::dataset::{PackedRows, ReplayBuffer, Row};
+use crate::network::{Backend, Learner, Network};
+use crate::player::{Driver, Player, PlayerSpec, sloppy_line};
+use crate::training::{GamePlan, SelfPlay, Settings, Start};
 
 type Measure = fn(&Bench) -> Result<f64>;
 
@@ -46,7 +49,7 @@ pub struct Bench<'a> {
     pub time: Duration,
     /// Of one search, in `search` and `rollout`.
     pub sims: u32,
-    pub job: Job<'a>,
+    pub job: JobOptions<'a>,
     /// Empty at first.
     pub positions: OnceLock<Vec<Position>>,
 }
@@ -72,7 +75,7 @@ impl Bench<'_> {
         prepare: impl Fn(Rng) -> Result<S> + Sync,
     ) -> Result<f64> {
         let seeds = std::sync::Mutex::new(Rng::seeded(self.job.seed));
-        let work = |stop: &Stop| {
+        let work = |_, stop: &Stop| {
             let mut step = prepare(Rng::seeded(seeds.lock().map_or(0, |mut seeds| seeds.seed())))?;
             let (began, mut done) = (Instant::now(), step()?);
             while began.elapsed() < time {
@@ -81,7 +84,7 @@ impl Bench<'_> {
             }
             Ok(done as f64 / began.elapsed().as_secs_f64())
         };
-        Ok(on_each(self.job.threads, self.job.stop, work)?.iter().sum())
+        Ok(parallel_map(self.job.threads, self.job.threads, self.job.stop, work)?.iter().sum())
     }
 
     fn playouts(&self) -> Result<f64> {
@@ -96,7 +99,7 @@ impl Bench<'_> {
         self.rate(self.time, |mut rng| {
             let mut evaluator = evaluator(&mut rng);
             Ok(move || {
-                let mut tree = Tree::new(Position::new(self.board()), Rules::default());
+                let mut tree = Tree::new(Position::new(self.board()), SearchOptions::default());
                 grow(&mut tree, evaluator.as_mut(), self.sims).map(|()| tree.sims() as usize)
             })
         })
@@ -128,7 +131,10 @@ impl Bench<'_> {
     fn features(&self) -> Result<f64> {
         let positions = self.positions()?;
         let step = || {
-            Ok(positions.chunks(64).map(|batch| (black_box(Batch::new(batch, true)), batch.len()).1).sum())
+            Ok(positions
+                .chunks(64)
+                .map(|batch| (black_box(Batch::new(batch, self.model.encoding())), batch.len()).1)
+                .sum())
         };
         self.rate(self.time / 2, |_| Ok(step))
     }
@@ -138,11 +144,12 @@ impl Bench<'_> {
         let (sizes, positions) = (self.batches(), self.positions()?);
         let at_size = |size: usize, time: Duration| {
             self.rate(time, |_| {
-                let network = NetworkEvaluator::new(&self.model, self.backend)?;
-                let batches: Vec<Batch> = positions.chunks(size).map(|batch| network.batch(batch)).collect();
-                network.run(&batches[0])?;
+                let mut network = Network::new(self.model.clone(), self.backend).forward_pass()?;
+                let mut batches: Vec<Batch> =
+                    positions.chunks(size).map(|batch| Batch::new(batch, network.encoding())).collect();
+                network.run(&mut batches[0])?;
                 let mut turns = (0..batches.len()).cycle();
-                Ok(move || network.run(&batches[turns.next().unwrap_or(0)]).map(|_| size))
+                Ok(move || network.run(&mut batches[turns.next().unwrap_or(0)]).map(|_| size))
             })
         };
         let trials = sizes
@@ -155,10 +162,14 @@ impl Bench<'_> {
     /// Training's self-play of whole games, without the solver. It is cut off after long enough for games
     /// on the usual boards to go through all their stages.
     fn play(&self, games: usize, rng: &mut Rng, watch: &mut dyn FnMut(&Position)) -> Result<()> {
-        let spec = Spec { solve: Some(0), ..self.settings.spec() };
-        let player = &Player::new(spec, Some((self.model.clone(), self.backend)), Table::new(ByteSize(0))?);
+        let spec = PlayerSpec { solve: Some(0), ..self.settings.spec() };
+        let player = &Player::with_network(
+            spec,
+            Network::new(self.model.clone(), self.backend),
+            TranspositionTable::new(ByteSize(0))?,
+        );
         let (board, start) = (self.board(), Start::Left(usize::MAX));
-        let plan = Plan { board, number: 0, start, sloppy_opening: true, for_training: true };
+        let plan = GamePlan { board, number: 0, start, sloppy_opening: true, for_training: true };
         let mut driver = Driver::new(&[player], self.settings.selfplay.parallel, rng)?;
         driver.watch = Some(watch);
         let games =
@@ -178,7 +189,7 @@ impl Bench<'_> {
     }
 
     fn fit(&self) -> Result<f64> {
-        let (mut packed, mut window) = (Packed::default(), Window::default());
+        let (mut packed, mut window) = (PackedRows::default(), ReplayBuffer::default());
         for &position in self.positions()? {
             let policy = Some(position.free_lines().map(|line| (line, 1.0)).collect());
             let margin = Some(position.open_boxes() as i32 % 2);
@@ -208,7 +219,7 @@ impl Bench<'_> {
 
     /// Every line's margin, of positions where training's solver takes over.
     fn solver(&self) -> Result<f64> {
-        let table = &Table::new(ByteSize::mib(64))?;
+        let table = &TranspositionTable::new(ByteSize::mib(64))?;
         self.rate(self.time, |mut rng| {
             let mut solver = Solver::new(table.clone(), 1);
             Ok(move || {

@@ -4,15 +4,15 @@
 use std::io::Cursor;
 
 use anyhow::Result;
+use dotzero_core::game::{Board, Game, Side};
+use dotzero_core::notation::dbl::{self, Dialect, DialectHint};
+use dotzero_core::notation::picture::Picture;
+use dotzero_core::notation::ugi::Command;
+use dotzero_core::notation::{self, moves};
 
 use crate::base::text;
-use crate::dataset::{Packed, Row, Source};
-use crate::game::{Board, Game, Side};
-use crate::notation::dbl::{self, Dialect, Hint};
-use crate::notation::picture::Picture;
-use crate::notation::ugi::Command;
-use crate::notation::{self, moves};
-use crate::player::Spec;
+use crate::dataset::{PackedRows, PositionSource, Row};
+use crate::player::PlayerSpec;
 
 /// One line, in words, that says something.
 pub(crate) fn assert_clear(error: &anyhow::Error) {
@@ -24,9 +24,13 @@ pub(crate) fn assert_clear(error: &anyhow::Error) {
 }
 
 fn read(bytes: &[u8]) -> Result<Row> {
-    Ok(Source::read(text::decode(Cursor::new(bytes.to_vec()))?, "file".into(), Hint::default())?
-        .pick(Some(1))?
-        .row)
+    Ok(PositionSource::read(
+        text::decode(Cursor::new(bytes.to_vec()))?,
+        "file".into(),
+        DialectHint::default(),
+    )?
+    .pick(Some(1))?
+    .row)
 }
 
 /// A game in every format that can hold it.
@@ -56,12 +60,12 @@ fn check(parsed: Result<Game>) {
 }
 
 fn as_text(bytes: &[u8]) -> String {
-    text::plain(&text::to_string(bytes.to_vec()))
+    dotzero_core::notation::plain(&text::to_string(bytes.to_vec()))
 }
 
 /// A file of any format and encoding, or an argument.
 pub fn position(bytes: &[u8]) {
-    check(read(bytes).inspect(|row| _ = Packed::default().push(row)).map(|row| row.game));
+    check(read(bytes).inspect(|row| _ = PackedRows::default().push(row)).map(|row| row.game));
     check(moves::parse(&as_text(bytes)));
 }
 
@@ -70,11 +74,11 @@ pub fn diagram(bytes: &[u8]) {
 }
 
 pub fn dbl(bytes: &[u8]) {
-    check(dbl::parse(&as_text(bytes), Hint::default()).map(|(game, _)| game));
+    check(dbl::parse(&as_text(bytes), DialectHint::default()).map(|(game, _)| game));
 }
 
 pub fn spec(bytes: &[u8]) {
-    String::from_utf8_lossy(bytes).parse::<Spec>().err().iter().for_each(assert_clear);
+    String::from_utf8_lossy(bytes).parse::<PlayerSpec>().err().iter().for_each(assert_clear);
 }
 
 pub fn ugi(bytes: &[u8]) {

@@ -20,18 +20,12 @@
 //! # anyhow::Ok(())
 //! ```
 
+#![warn(missing_docs)]
+
 // The layers. Each uses only those above it.
 mod base;
 
-mod game;
-
 mod stats;
-
-mod notation;
-
-mod solver;
-
-mod search;
 
 mod dataset;
 
@@ -40,6 +34,8 @@ mod network;
 mod player;
 
 mod evaluate;
+
+mod analysis;
 
 mod engine;
 
@@ -54,10 +50,10 @@ mod cli;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 #[cfg(test)]
-mod random;
+mod random_tests;
 
 #[doc(hidden)]
 pub use cli::main as command_line;
+pub use dotzero_core::game::{Board, Line, Position};
+pub use dotzero_core::search::{Evaluation, Evaluator, best_line};
 pub use evaluate::puzzles::Puzzle;
-pub use game::{Board, Line, Position};
-pub use search::{Evaluation, Evaluator, best_line};

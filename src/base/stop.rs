@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{error, fmt};
+
+use dotzero_core::stop::{ShouldStop, Stopped};
 
 /// Tells work when to stop. Clones share the request.
 #[derive(Clone, Debug, Default)]
@@ -45,17 +46,11 @@ impl Stop {
     }
 }
 
-/// The error of work that was told to stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stopped;
-
-impl fmt::Display for Stopped {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("stopped")
+impl ShouldStop for Stop {
+    fn should_stop(&self) -> bool {
+        self.is_due()
     }
 }
-
-impl error::Error for Stopped {}
 
 #[cfg(test)]
 mod tests {

@@ -60,17 +60,3 @@ pub fn read_all(reader: Reader) -> Result<String> {
 pub fn to_string(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }
-
-/// Turns the dashes, spaces and bars of word processors and forums into plain ones.
-pub fn plain(text: &str) -> String {
-    let plain = |c: char| match c {
-        '\u{2010}'..='\u{2015}' | '\u{2212}' | '─' => Some('-'),
-        '│' | '¦' => Some('|'),
-        '×' => Some('x'),
-        '\u{feff}' | '\u{200b}' => None,
-        '\n' | '\t' => Some(c),
-        _ if c.is_whitespace() => Some(' '),
-        _ => Some(c),
-    };
-    text.chars().filter_map(plain).collect()
-}

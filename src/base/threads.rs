@@ -1,59 +1,64 @@
-//! Running the same work on several threads.
-
-use std::{panic, thread};
+//! Sharing work out among threads.
 
 use anyhow::{Context, Result};
+use dotzero_core::stop::Stopped;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
-use super::stop::{Stop, Stopped};
+use super::stop::Stop;
 
 /// How to run a job that is random, and long enough to be shared out and stopped.
 #[derive(Clone, Copy)]
-pub struct Job<'a> {
+pub struct JobOptions<'a> {
     pub seed: u64,
     pub threads: usize,
     pub stop: &'a Stop,
 }
 
-/// Runs `work` on `threads` threads, this one among them, and gathers the results.
+/// The results of `work` for each index below `count`, in that order. They are begun in that order too.
 ///
-/// The first failure stops the others, through the [`Stop`] that they are given, and is the error returned.
-pub fn on_each<T: Send>(
+/// The first failure stops the rest, through the [`Stop`] that `work` is given, and is the error returned.
+pub fn parallel_map<T: Send>(
+    count: usize,
     threads: usize,
     stop: &Stop,
-    work: impl Fn(&Stop) -> Result<T> + Sync,
+    work: impl Fn(usize, &Stop) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads.min(count).max(1)).build();
+    let pool = pool.context("cannot start a thread; lower --threads")?;
+
     let stop = stop.child();
-    let run = || work(&stop).inspect_err(|_| stop.request());
-    let mut results = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, run).inspect_err(|_| stop.request());
-        let others: Vec<_> = (1..threads).map(spawn).collect();
-        let mut results = vec![run()];
-        for other in others {
-            let other = other.context("cannot start a thread; lower --threads");
-            results.push(other.and_then(|other| other.join().unwrap_or_else(|e| panic::resume_unwind(e))));
-        }
-        results
-    });
-    results.sort_by_key(|result| result.as_ref().is_err_and(|error| error.is::<Stopped>()));
-    results.into_iter().collect()
+    let run = |index| {
+        stop.check()?;
+        work(index, &stop).inspect_err(|_| stop.request())
+    };
+    let mut results: Vec<(usize, Result<T>)> =
+        pool.install(|| (0..count).par_bridge().map(|index| (index, run(index))).collect());
+
+    results
+        .sort_by_key(|(index, result)| (result.as_ref().is_err_and(|error| error.is::<Stopped>()), *index));
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering};
-
     use super::*;
 
     #[test]
     fn a_failure_stops_the_others_and_is_the_error_shown() {
-        let started = AtomicUsize::new(0);
-        let result = on_each(3, &Stop::default(), |stop| -> Result<()> {
-            anyhow::ensure!(started.fetch_add(1, Ordering::Relaxed) < 2, "the cause");
+        let result = parallel_map(9, 3, &Stop::default(), |index, stop| -> Result<()> {
+            anyhow::ensure!(index != 2, "the cause");
             loop {
                 stop.check()?;
-                thread::yield_now();
+                std::thread::yield_now();
             }
         });
         assert_eq!(result.unwrap_err().to_string(), "the cause");
+    }
+
+    #[test]
+    fn results_come_in_the_order_of_their_indices() {
+        let squares = parallel_map(500, 4, &Stop::default(), |index, _| Ok(index * index)).unwrap();
+        assert_eq!(squares, Vec::from_iter((0..500).map(|index| index * index)));
     }
 }

@@ -2,22 +2,23 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
+use dotzero_core::game::{Candidates, Game, Line};
+use dotzero_core::notation::moves::{describe, name};
+use dotzero_core::notation::picture::Picture;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::dot::{self, Limits};
+use dotzero_core::search::{LineStats, Tree};
+use dotzero_core::words::{counted, joined, significant};
 use serde_json::json;
 
-use super::options::{Choice, POSITION, Playing, count, parsed};
+use super::options::{POSITION, PlayerOptions, PositionOptions, count, parsed};
 use super::out_file::{self, Format};
 use super::output::{for_shell, put, remark, say, say_json, say_table};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
 use crate::base::files::NewFile;
-use crate::base::words::{counted, joined, significant};
-use crate::game::{Candidates, Game, Line};
-use crate::notation::moves::{describe, name};
-use crate::notation::picture::Picture;
-use crate::player::{Budget, Desk, Mind, Spec};
-use crate::search::dot::{self, Limits};
-use crate::search::{Branch, Tree};
-use crate::stats::Rng;
+use crate::base::progress::Progress;
+use crate::player::{Agent, Budget, GameMemory, PlayerSpec};
 
 /// Ranks a position's lines, and draws the search tree
 #[derive(clap::Args)]
@@ -28,10 +29,10 @@ pub struct Args {
     #[arg(help = POSITION)]
     position: String,
     #[command(flatten)]
-    choice: Choice,
+    choice: PositionOptions,
     /// mcts, net or rollout
-    #[arg(long, value_name = "SPEC", default_value = "mcts:solve=0", value_parser = parsed::<Spec>)]
-    player: Spec,
+    #[arg(long, value_name = "SPEC", default_value = "mcts:solve=0", value_parser = parsed::<PlayerSpec>)]
+    player: PlayerSpec,
     /// Writes the tree in Graphviz dot; with -, that alone goes to standard output
     #[arg(long, value_name = "FILE")]
     dot: Option<PathBuf>,
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
 impl Args {
@@ -74,23 +75,23 @@ impl Args {
         };
         let file = self.dot.as_deref().filter(|_| !to_output).map(create).transpose()?;
 
-        let (mut rng, mut mind) = (Rng::seeded(job.seed), Mind::default());
-        let mut desk = Desk::new(&player, job.threads, &mut rng)?;
+        let (mut rng, mut memory) = (Rng::seeded(job.seed), GameMemory::default());
+        let mut agent = Agent::new(&player, job.threads, &mut rng)?;
         let budget = Budget { analyse: true, ..Budget::of(&player.spec) };
-        let progress = Progress::new("searching", budget.sims.unwrap_or(0) as usize, "simulations");
+        let progress = ProgressDisplay::new("searching", budget.sims.unwrap_or(0) as usize, "simulations");
         let (began, mut shown) = (Instant::now(), 0);
         let watch = |tree: &Tree| {
             progress.advance((tree.sims() - std::mem::replace(&mut shown, tree.sims())) as usize)
         };
-        desk.decide(&mut mind, game, budget, &mut rng, &stop, watch)?;
+        agent.decide(&mut memory, game, budget, &mut rng, &stop, watch)?;
         progress.finish();
         stop.check()?;
         let (tree, seconds) =
-            (mind.tree(game.position()).context("there is no tree")?, began.elapsed().as_secs_f64());
+            (memory.tree(game.position()).context("there is no tree")?, began.elapsed().as_secs_f64());
 
         if let Some(path) = &self.dot {
             let title = row.name.clone().unwrap_or(game.board().to_string());
-            let (sims, cpuct) = (counted(tree.sims(), "simulation"), tree.rules().cpuct);
+            let (sims, cpuct) = (counted(tree.sims(), "simulation"), tree.options().cpuct);
             let caption = format!("{title}, searched by {}: {sims}, cpuct {cpuct}.", player.spec.label);
             let dump =
                 dot::dump(tree, game, Limits { depth: self.depth, min_visits: self.min_visits }, &caption);
@@ -108,9 +109,9 @@ impl Args {
 }
 
 /// The root's branches, each with the other lines that equal it.
-fn ranked(tree: &Tree) -> Vec<(Branch, Vec<Line>)> {
-    let candidates = Candidates::of(tree.position(), tree.rules().reduce);
-    let with_equals = |branch: Branch| {
+fn ranked(tree: &Tree) -> Vec<(LineStats, Vec<Line>)> {
+    let candidates = Candidates::of(tree.position(), tree.options().reduce);
+    let with_equals = |branch: LineStats| {
         let equals = candidates.equals(branch.line).into_iter().filter(|&line| line != branch.line).collect();
         (branch, equals)
     };
@@ -134,8 +135,13 @@ fn print_json(tree: &Tree, seconds: f64) -> Result<()> {
 fn print_table(tree: &Tree, game: &Game, seconds: f64) -> Result<()> {
     let (board, ranked) = (game.board(), ranked(tree));
     let numbers = |line: Line| line.to_string();
-    put(Picture { labels: Some(&numbers), coordinates: true, colour: true, ..Picture::default() }
-        .draw(game)
+    put(Picture {
+        labels: Some(&numbers),
+        coordinates: true,
+        paint: Some(super::output::colour),
+        ..Picture::default()
+    }
+    .draw(game)
         + "\n")?;
     let rows = ranked.iter().map(|(branch, same_as)| {
         vec![

@@ -2,21 +2,22 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use dotzero_core::game::{Board, Game, Outcome, Side};
+use dotzero_core::words::{counted, joined, percent, significant};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::on_interrupt;
-use super::options::{Playing, count, identities, parsed};
+use super::options::{PlayerOptions, count, identities, parsed};
 use super::out_file::{self, ROWS};
 use super::output::{interval, remark, say, say_json, say_table};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use crate::base::in_order::InOrder;
-use crate::base::words::{counted, joined, percent, significant};
+use crate::base::progress::Progress;
 use crate::dataset::{Row, RowWriter};
-use crate::evaluate::arena::{Bout, Match, OPENING, Tally};
+use crate::evaluate::arena::{Match, MatchGame, MatchResult, OPENING};
 use crate::evaluate::score::ratings;
-use crate::game::{Board, Game, Outcome, Side};
-use crate::player::Spec;
+use crate::player::PlayerSpec;
 
 /// Plays matches, with confidence intervals and Elo
 #[derive(clap::Args)]
@@ -26,8 +27,8 @@ use crate::player::Spec;
   dotzero arena mcts:time=100ms 'ugi:time=100ms,cmd=./other-engine' --model runs/long")]
 pub struct Args {
     /// Two players, or more for a round robin
-    #[arg(value_name = "SPEC", num_args = 2.., required = true, value_parser = parsed::<Spec>)]
-    players: Vec<Spec>,
+    #[arg(value_name = "SPEC", num_args = 2.., required = true, value_parser = parsed::<PlayerSpec>)]
+    players: Vec<PlayerSpec>,
     /// For each pair. Each opening is played from both sides
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = count)]
     games: usize,
@@ -44,10 +45,10 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
-type Results = Vec<([usize; 2], Tally)>;
+type Results = Vec<([usize; 2], MatchResult)>;
 
 impl Args {
     pub fn run(self) -> Result<()> {
@@ -66,14 +67,14 @@ impl Args {
         let job = self.playing.announce(seed, &stop)?;
 
         let pairs = (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b]));
-        let mut results: Results = pairs.map(|pair| (pair, Tally::default())).collect();
+        let mut results: Results = pairs.map(|pair| (pair, MatchResult::default())).collect();
         let all_games = results.len() * self.games;
         let pairs: Vec<[usize; 2]> = results.iter().map(|&(pair, _)| pair).collect();
 
         // Games are numbered through all matches.
         let mut in_order = InOrder::new();
         let mut number = 0;
-        let mut count = |due: Vec<Bout>| {
+        let mut count = |due: Vec<MatchGame>| {
             for bout in due {
                 let (pair, tally) = &mut results[number / self.games];
                 number += 1;
@@ -94,11 +95,11 @@ impl Args {
             remark(format!("Carrying on after {}.", counted(all_games - missing.len(), "game")));
         }
 
-        let progress = Progress::new("arena", missing.len(), "games");
+        let progress = ProgressDisplay::new("arena", missing.len(), "games");
         for unplayed in missing.chunk_by(|a, b| a / self.games == b / self.games) {
             let pair = pairs[unplayed[0] / self.games];
             let first = unplayed[0] - unplayed[0] % self.games;
-            let keep = |index: usize, bout: Bout| {
+            let keep = |index: usize, bout: MatchGame| {
                 let index = first + index;
                 progress.advance(1);
                 if let Some((loser, cause)) = &bout.forfeit {
@@ -114,7 +115,7 @@ impl Args {
             let players = pair.map(|at| &players[at]);
             let contest = Match { players, boards: &[self.board], games: self.games, opening: self.opening };
             let indices: Vec<usize> = unplayed.iter().map(|index| index - first).collect();
-            contest.play_some(&indices, job, &|| progress.count_line(), keep)?;
+            contest.play_some(&indices, job, &progress, keep)?;
         }
         progress.finish();
 
@@ -218,7 +219,7 @@ impl Args {
 }
 
 /// The finished game, with who played A and B and how it went for A.
-fn game_row(bout: &Bout, number: usize, labels: [&str; 2]) -> Result<Value> {
+fn game_row(bout: &MatchGame, number: usize, labels: [&str; 2]) -> Result<Value> {
     let [first, second] = if bout.side == Side::A { labels } else { [labels[1], labels[0]] };
     let mut row =
         serde_json::to_value(Row { game_number: Some(number as i64), ..Row::new(bout.game.clone()) })?;
@@ -241,7 +242,7 @@ struct SavedGame {
 }
 
 impl SavedGame {
-    fn of(bout: &Bout) -> SavedGame {
+    fn of(bout: &MatchGame) -> SavedGame {
         SavedGame {
             lines: bout.game.moves().iter().map(|line| line.index()).collect(),
             is_first: bout.side == Side::A,
@@ -251,10 +252,10 @@ impl SavedGame {
         }
     }
 
-    fn restore(self, board: Board) -> Result<Bout> {
+    fn restore(self, board: Board) -> Result<MatchGame> {
         let lines = self.lines.into_iter().map(|number| board.line(number)).collect::<Result<Vec<_>>>()?;
         let side = if self.is_first { Side::A } else { Side::B };
-        Ok(Bout {
+        Ok(MatchGame {
             game: Game::from_moves(board, lines)?,
             side,
             forfeit: self.forfeit,

@@ -3,21 +3,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use dotzero_core::game::{Board, Game};
+use dotzero_core::rng::Rng;
+use dotzero_core::words::{duration, number};
+use dotzero_network::Model;
 use serde_json::json;
 
 use super::Usage;
-use super::options::{Playing, SettingOptions, parsed};
+use super::options::{PlayerOptions, SettingOptions, parsed};
 use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use crate::base::stop::Stop;
-use crate::base::words::{duration, number};
 use crate::bench::{Bench, FIGURES};
 use crate::dataset::{Row, RowWriter};
-use crate::game::{Board, Game};
-use crate::network::Model;
+use crate::network::load_model;
 use crate::player::MOST_SIMS;
-use crate::stats::Rng;
 use crate::training::Overrides;
 
 /// Measures this machine's speed
@@ -47,7 +48,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
 impl Args {
@@ -70,7 +71,7 @@ impl Args {
             out_file::prepare(path, &inputs, ROWS)?;
         }
         overrides.set("boards", self.board.to_string())?;
-        let model = self.playing.model.as_deref().map(Model::load).transpose()?;
+        let model = self.playing.model.as_deref().map(load_model).transpose()?;
         let settings = overrides.resolve(None, model.as_ref()).map_err(Usage)?;
         let backend = backend.with_precision(settings.precision);
         let job = machine.announce(backend, machine.seed.or_drawn(), &stop);
@@ -91,7 +92,7 @@ impl Args {
         }
         for (name, unit, measure) in FIGURES {
             if self.figures.is_empty() || self.figures.iter().any(|wanted| wanted == name) {
-                let progress = Progress::new(name, 0, "");
+                let progress = ProgressDisplay::new(name, 0, "");
                 let value = measure(&bench)?;
                 progress.finish();
                 if self.json {

@@ -1,12 +1,13 @@
 use anyhow::Result;
+use dotzero_core::game::{Board, Position};
+use dotzero_core::rng::Rng;
+use dotzero_core::search::Evaluator;
+use dotzero_network::Model;
 use serde_json::json;
 
-use super::options::Machine;
+use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::game::{Board, Position};
-use crate::network::{Model, NetworkEvaluator, describe_libtorch};
-use crate::search::Evaluator;
-use crate::stats::Rng;
+use crate::network::{Network, describe_libtorch};
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing
@@ -19,7 +20,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineOptions,
 }
 
 impl Args {
@@ -46,7 +47,7 @@ impl Args {
     fn try_the_network(&self) -> Result<String> {
         let (backend, model) =
             (self.machine.backend()?, Model::untrained(Settings::default().network, &mut Rng::seeded(0)));
-        NetworkEvaluator::new(&model, backend)?.evaluate(&[Position::new(Board::new(3, 3)?)])?;
+        Network::new(model, backend).evaluator()?.evaluate(&[Position::new(Board::new(3, 3)?)])?;
         Ok(backend.to_string())
     }
 }

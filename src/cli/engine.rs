@@ -1,13 +1,13 @@
 use std::io;
 
 use anyhow::Result;
+use dotzero_core::game::Board;
 
-use super::options::{Playing, parsed};
+use super::options::{PlayerOptions, parsed};
 use super::output::say;
 use crate::base::stop::Stop;
 use crate::engine::serve;
-use crate::game::Board;
-use crate::player::Spec;
+use crate::player::PlayerSpec;
 
 /// Speaks UGI on standard input and output
 #[derive(clap::Args)]
@@ -16,13 +16,13 @@ use crate::player::Spec;
   printf 'position fen 3x3:0,1\\ngo\\n' | dotzero engine --player solver")]
 pub struct Args {
     /// Who thinks
-    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<Spec>)]
-    player: Spec,
+    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<PlayerSpec>)]
+    player: PlayerSpec,
     /// The board until the option Board is set
     #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
     board: Board,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
 impl Args {

@@ -3,17 +3,18 @@ use std::io::Cursor;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use dotzero_core::game::Board;
+use dotzero_core::words::{counted, joined};
 use serde_json::json;
 
 use super::on_interrupt;
 use super::options::parsed;
 use super::out_file::{self, Format};
 use super::output::{remark, say, say_json};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use crate::base::files::NewFile;
-use crate::base::words::{counted, joined};
+use crate::base::progress::Progress;
 use crate::dataset::{Arrays, read_rows};
-use crate::game::Board;
 
 /// Writes position rows as the NumPy arrays drawn, policy, margin, exact and lead
 #[derive(clap::Args)]
@@ -39,7 +40,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         out_file::prepare(&self.out, &self.files, Format("NumPy arrays", &["npz"]))?;
         let (stop, out) = (on_interrupt(), NewFile::create(&self.out)?);
-        let progress = Progress::new("reading", 0, "rows");
+        let progress = ProgressDisplay::new("reading", 0, "rows");
         // Each board's arrays, and how many rows it has. Without --board, any may turn out to be the one.
         let mut found: Vec<(Arrays, usize)> = Vec::new();
         for path in &self.files {

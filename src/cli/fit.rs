@@ -2,19 +2,21 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use dotzero_core::rng::Rng;
+use dotzero_core::words::{counted, duration};
+use dotzero_network::{Checkpoint, Model};
 use serde_json::json;
 
-use super::options::{Machine, SettingOptions, count};
+use super::options::{MachineOptions, SettingOptions, count};
 use super::out_file::{self, Format};
 use super::output::{remark, say, say_json};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
 use crate::base::files::{self, NewFile};
 use crate::base::journal::Journal;
-use crate::base::threads::Job;
-use crate::base::words::{counted, duration};
-use crate::network::{Checkpoint, Learner, Losses, Model};
-use crate::stats::Rng;
+use crate::base::progress::Progress;
+use crate::base::threads::JobOptions;
+use crate::network::{Learner, Losses, load_checkpoint, load_model};
 use crate::training::{Fitting, Overrides, idle_in_fit};
 
 const DEFAULT_EPOCHS: usize = 4;
@@ -46,14 +48,14 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineOptions,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut overrides = Overrides::default();
         self.settings.add_to(&mut overrides, &self.machine.seed)?;
-        let from = self.from.as_deref().map(Model::load).transpose()?;
+        let from = self.from.as_deref().map(load_model).transpose()?;
         let settings = overrides.resolve(None, from.as_ref()).map_err(Usage)?;
         idle_in_fit(&overrides).into_iter().for_each(remark);
         let (backend, stop) = (self.machine.backend()?.with_precision(settings.precision), on_interrupt());
@@ -62,7 +64,7 @@ impl Args {
         out_file::prepare(&self.out, &inputs, Format("a model", &["safetensors"]))?;
         let out = NewFile::create(&self.out)?;
 
-        let progress = Progress::new("reading", 0, "rows");
+        let progress = ProgressDisplay::new("reading", 0, "rows");
         let data = Fitting::read(&self.files, || progress.advance(1), &stop)?;
         let start = from.as_ref().map(|model| (model.checksum(), &model.training));
         let command =
@@ -91,15 +93,15 @@ impl Args {
             progress.begin(&format!("epoch {}", epoch + 1), left(&learner), "rows");
             while left(&learner) > 0 && !limit.is_due() {
                 let done = data.rows.len() - left(&learner);
-                let job = Job { seed, stop: &until_save, ..job };
+                let job = JobOptions { seed, stop: &until_save, ..job };
                 let Losses { policy, margin } =
                     data.epoch(&mut learner, &settings.fit, done, job, |rows| progress.advance(rows))?;
-                progress.note(format!("(lately: policy loss {policy:.3}, margin loss {margin:.3})"));
+                progress.note(&format!("(lately: policy loss {policy:.3}, margin loss {margin:.3})"));
 
                 if until_save.is_due() {
                     if let Some(journal) = journal.as_mut().filter(|_| fitted(&learner) > 0) {
                         journal.append(&spent())?;
-                        files::write(&journal.attachment(), learner.checkpoint()?)?;
+                        files::write(&journal.attachment(), learner.checkpoint()?.to_bytes()?)?;
                     }
                     until_save = limit.within(between_saves(spent()));
                 }
@@ -171,7 +173,7 @@ fn saved_fit(journal: &mut Journal) -> Result<Option<(Checkpoint, Duration)>> {
     if !files::exists(&journal.attachment())? {
         return Ok(None);
     }
-    match Checkpoint::read(&journal.attachment()) {
+    match load_checkpoint(&journal.attachment()) {
         Ok(checkpoint) => {
             remark(format!("Carrying on after {:.0} s.", Duration::as_secs_f64(&spent)));
             Ok(Some((checkpoint, spent)))

@@ -30,9 +30,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use dotzero_core::stop::Stopped;
 
 use self::output::{PipeClosed, remark};
-use crate::base::stop::{Stop, Stopped};
+use crate::base::stop::Stop;
 use crate::network::libtorch_version;
 
 const FAILED: u8 = 1;

@@ -6,17 +6,18 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
 use clap::Args;
+use dotzero_core::game::Board;
+use dotzero_core::notation::dbl::Dialect;
+use dotzero_core::words::{counted, distinct, joined, number, quoted};
+use dotzero_network::Model;
 
 use super::Usage;
 use super::output::remark;
 use crate::base::stop::Stop;
-use crate::base::threads::Job;
-use crate::base::words::{counted, distinct, joined, number, quoted};
-use crate::dataset::{Found, Row, Source};
-use crate::game::Board;
-use crate::network::{Backend, Device, Model};
-use crate::notation::dbl::Dialect;
-use crate::player::{Player, Spec};
+use crate::base::threads::JobOptions;
+use crate::dataset::{InputRow, PositionSource, Row};
+use crate::network::{Backend, Device};
+use crate::player::{Player, PlayerSpec};
 use crate::training::Overrides;
 
 const MOST_THREADS: usize = 1024;
@@ -80,7 +81,7 @@ impl DeviceOption {
 
 /// Where a command runs.
 #[derive(Args)]
-pub struct Machine {
+pub struct MachineOptions {
     #[command(flatten)]
     pub seed: Seed,
     #[command(flatten)]
@@ -89,31 +90,31 @@ pub struct Machine {
     device: DeviceOption,
 }
 
-impl Machine {
+impl MachineOptions {
     pub fn backend(&self) -> Result<Backend> {
         self.device.backend()
     }
 
     /// Names the device, the threads and the seed, and returns the job that they make.
-    pub fn announce<'a>(&self, backend: Backend, seed: u64, stop: &'a Stop) -> Job<'a> {
+    pub fn announce<'a>(&self, backend: Backend, seed: u64, stop: &'a Stop) -> JobOptions<'a> {
         let threads = self.threads.count();
         remark(format!("device {backend}, {}, seed {seed}", counted(threads, "thread")));
-        Job { seed, threads, stop }
+        JobOptions { seed, threads, stop }
     }
 }
 
 /// The options of a command that has players.
 #[derive(Args)]
-pub struct Playing {
+pub struct PlayerOptions {
     /// The model file or run folder for players that do not name one [default: the built-in model]
     #[arg(long, value_name = "PATH")]
     pub model: Option<PathBuf>,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: MachineOptions,
 }
 
-impl Playing {
-    pub fn players(&self, specs: &[Spec]) -> Result<Vec<Player>> {
+impl PlayerOptions {
+    pub fn players(&self, specs: &[PlayerSpec]) -> Result<Vec<Player>> {
         let backend = self.machine.backend()?;
         if self.model.is_some() && !specs.iter().any(|spec| spec.needs_model() && spec.model.is_none()) {
             remark(
@@ -126,21 +127,21 @@ impl Playing {
         specs.iter().map(|spec| Player::load(spec.clone(), self.model.as_deref(), backend)).collect()
     }
 
-    pub fn announce<'a>(&self, seed: u64, stop: &'a Stop) -> Result<Job<'a>> {
+    pub fn announce<'a>(&self, seed: u64, stop: &'a Stop) -> Result<JobOptions<'a>> {
         Ok(self.machine.announce(self.machine.backend()?, seed, stop))
     }
 
-    pub fn load<'a>(&self, specs: &[Spec], stop: &'a Stop) -> Result<(Vec<Player>, Job<'a>)> {
+    pub fn load<'a>(&self, specs: &[PlayerSpec], stop: &'a Stop) -> Result<(Vec<Player>, JobOptions<'a>)> {
         Ok((self.players(specs)?, self.announce(self.machine.seed.or_drawn(), stop)?))
     }
 
-    pub fn load_one<'a>(&self, spec: &Spec, stop: &'a Stop) -> Result<(Player, Job<'a>)> {
+    pub fn load_one<'a>(&self, spec: &PlayerSpec, stop: &'a Stop) -> Result<(Player, JobOptions<'a>)> {
         let (mut players, job) = self.load(std::slice::from_ref(spec), stop)?;
         Ok((players.remove(0), job))
     }
 
     /// The files that these players may read: models, and what an engine's command names.
-    pub fn inputs<'a>(&self, specs: impl IntoIterator<Item = &'a Spec>) -> Vec<PathBuf> {
+    pub fn inputs<'a>(&self, specs: impl IntoIterator<Item = &'a PlayerSpec>) -> Vec<PathBuf> {
         let mut inputs = Vec::from_iter(self.model.clone());
         for spec in specs {
             inputs.extend(spec.model.clone());
@@ -166,7 +167,7 @@ impl Playing {
 }
 
 /// What tells players apart, for a journal.
-pub fn identities(players: &[Player]) -> Vec<(&Spec, Option<u32>)> {
+pub fn identities(players: &[Player]) -> Vec<(&PlayerSpec, Option<u32>)> {
     players.iter().map(|player| (&player.spec, player.model().map(Model::checksum))).collect()
 }
 
@@ -175,7 +176,7 @@ pub const POSITION: &str =
 
 /// Which position of a file or a game is meant.
 #[derive(Args)]
-pub struct Choice {
+pub struct PositionOptions {
     /// The row of a file with several, from 1
     #[arg(long, value_name = "N", value_parser = count)]
     pub row: Option<usize>,
@@ -193,18 +194,18 @@ enum Program {
     Ksquares,
 }
 
-impl Choice {
+impl PositionOptions {
     pub fn read(&self, position: &str) -> Result<Row> {
         Ok(self.rewind(self.open(position)?.pick(self.row)?)?.row)
     }
 
-    pub fn open(&self, position: &str) -> Result<Source> {
+    pub fn open(&self, position: &str) -> Result<PositionSource> {
         let dialect = self.dbl.map(|program| match program {
             Program::Dabble => Dialect::Dabble,
             Program::Ksquares => Dialect::KSquares,
         });
-        let source = Source::open(position, dialect)?;
-        if let Source::One(Some(found)) = &source {
+        let source = PositionSource::open(position, dialect)?;
+        if let PositionSource::One(Some(found)) = &source {
             found.remark.iter().for_each(remark);
         }
         Ok(source)
@@ -215,13 +216,13 @@ impl Choice {
     }
 
     /// What is known about a game's last position does not hold for an earlier one.
-    pub fn rewind(&self, found: Found) -> Result<Found> {
+    pub fn rewind(&self, found: InputRow) -> Result<InputRow> {
         let Some(count) = self.after else { return Ok(found) };
         let game = found.row.game.first(count).context("--move")?;
         Ok(if game == found.row.game {
             found
         } else {
-            Found { row: Row::new(game), fields: Default::default(), ..found }
+            InputRow { row: Row::new(game), fields: Default::default(), ..found }
         })
     }
 }

@@ -10,7 +10,7 @@ use super::options::Seed;
 use super::output::remark;
 use crate::base::files;
 use crate::base::journal::Journal;
-use crate::network::Model;
+use crate::network::locate_model;
 
 /// Extensions that promise other programs a format.
 const FORMATS: [&str; 25] = [
@@ -60,7 +60,7 @@ pub fn ensure_not_an_input(out: &Path, inputs: &[PathBuf]) -> Result<()> {
         let input = if input == Path::new("-") {
             "/dev/stdin".into()
         } else {
-            Model::locate(input).unwrap_or(input.clone())
+            locate_model(input).unwrap_or(input.clone())
         };
         ensure!(
             !files::would_replace(out, &input),

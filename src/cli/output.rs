@@ -6,9 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use comfy_table::{CellAlignment, Table, presets};
+use console::Style;
+use dotzero_core::game::Side;
+use dotzero_core::notation::picture::Part;
+use dotzero_core::words::printable;
 use serde::Serialize;
-
-use crate::base::words::printable;
 
 /// Whoever read our output has seen enough. This ends the program quietly.
 #[derive(Debug)]
@@ -79,4 +81,16 @@ pub fn program() -> String {
 pub fn for_shell(path: &Path) -> String {
     let path = path.to_string_lossy();
     shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
+}
+
+/// Colours a picture, where standard output takes colours.
+pub fn colour(c: char, part: Part) -> String {
+    let style = match part {
+        Part::Board => Style::new(),
+        Part::MarkedLine => Style::new().yellow().bold(),
+        Part::Label => Style::new().green(),
+        Part::Owner(Side::A) => Style::new().cyan().bold(),
+        Part::Owner(Side::B) => Style::new().red().bold(),
+    };
+    style.apply_to(c).to_string()
 }

@@ -2,24 +2,24 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use dotzero_core::game::{Board, Game, Line, Outcome, Side};
+use dotzero_core::notation::dbl::{self, Dialect};
+use dotzero_core::notation::diagram;
+use dotzero_core::notation::moves::{self, describe, parse_line};
+use dotzero_core::notation::picture::Picture;
+use dotzero_core::notation::svg::Svg;
+use dotzero_core::rng::Rng;
+use dotzero_core::words::{joined, nearest, printable, quoted};
 
-use super::options::{Choice, POSITION, Playing, parsed};
+use super::options::{POSITION, PlayerOptions, PositionOptions, parsed};
 use super::out_file::{self, extension, names_a_format};
 use super::output::{put, remark, say};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use crate::base::files::{self, expand_home};
 use crate::base::stop::Stop;
 use crate::base::text;
-use crate::base::words::{joined, nearest, printable, quoted};
 use crate::dataset::{Row, RowWriter};
-use crate::game::{Board, Game, Line, Outcome, Side};
-use crate::notation::dbl::{self, Dialect};
-use crate::notation::diagram;
-use crate::notation::moves::{self, describe, parse_line};
-use crate::notation::picture::Picture;
-use crate::notation::svg::Svg;
-use crate::player::{Budget, Desk, Mind, Spec};
-use crate::stats::Rng;
+use crate::player::{Agent, Budget, GameMemory, PlayerSpec};
 
 const HELP: &str =
     "Type a line by its number or its dots (a1-b1), or: hint, undo, numbers, save FILE, help, quit.";
@@ -33,13 +33,13 @@ pub struct Args {
     #[arg(help = POSITION)]
     position: Option<String>,
     #[command(flatten)]
-    choice: Choice,
+    choice: PositionOptions,
     /// Your opponent
-    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<Spec>)]
-    player: Spec,
+    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<PlayerSpec>)]
+    player: PlayerSpec,
     /// Who gives the hints
-    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<Spec>)]
-    hints: Spec,
+    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<PlayerSpec>)]
+    hints: PlayerSpec,
     /// Your side: a, who moves first, or b [default: asked on a terminal, and else the side to move]
     #[arg(long, value_parser = |typed: &str| side(typed).ok_or("write a or b"))]
     side: Option<Side>,
@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, default_value = "5x5", conflicts_with = "position", value_parser = parsed::<Board>)]
     board: Board,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
 fn side(typed: &str) -> Option<Side> {
@@ -74,12 +74,12 @@ impl Args {
         let mut inputs = self.playing.inputs(&specs);
         inputs.extend(self.position.iter().map(PathBuf::from));
         let mut rng = Rng::seeded(job.seed);
-        let desk = Desk::new(&players[0], job.threads, &mut rng)?;
-        let hints = Desk::new(&players[1], job.threads, &mut rng)?;
+        let agent = Agent::new(&players[0], job.threads, &mut rng)?;
+        let hints = Agent::new(&players[1], job.threads, &mut rng)?;
         let Some(person) = self.pick_side(game.position().mover())? else { return Ok(()) };
         say(format!("You are {person}, and {} is {}.\n{HELP}", self.player.label, person.other()))?;
-        let (mind, turns) = (Mind::default(), Vec::new());
-        Sitting { args: &self, inputs, desk, hints, mind, rng, game, person, turns, shows_numbers: true }
+        let (memory, turns) = (GameMemory::default(), Vec::new());
+        Sitting { args: &self, inputs, agent, hints, memory, rng, game, person, turns, shows_numbers: true }
             .play()
     }
 
@@ -113,9 +113,9 @@ struct Sitting<'p> {
     args: &'p Args,
     /// The files that `save` must not replace.
     inputs: Vec<PathBuf>,
-    desk: Desk<'p>,
-    hints: Desk<'p>,
-    mind: Mind,
+    agent: Agent<'p>,
+    hints: Agent<'p>,
+    memory: GameMemory,
     rng: Rng,
     game: Game,
     person: Side,
@@ -151,10 +151,10 @@ impl Sitting<'_> {
     }
 
     fn hint(&mut self) -> Result<Line> {
-        let _progress = Progress::new("thinking", 0, "");
+        let _progress = ProgressDisplay::new("thinking", 0, "");
         let budget = Budget::of(&self.args.hints);
         let hint = self.hints.decide(
-            &mut Mind::default(),
+            &mut GameMemory::default(),
             &self.game,
             budget,
             &mut self.rng,
@@ -167,12 +167,12 @@ impl Sitting<'_> {
     /// Plays the opponent's turn, if it is that.
     fn reply(&mut self) -> Result<()> {
         let mut lines = Vec::new();
-        let progress = Progress::new("thinking", 0, "");
+        let progress = ProgressDisplay::new("thinking", 0, "");
         while !self.game.position().is_over() && self.game.position().mover() != self.person {
             let budget = Budget { has_opponent: true, ..Budget::of(&self.args.player) };
             let line = self
-                .desk
-                .decide(&mut self.mind, &self.game, budget, &mut self.rng, &Stop::default(), |_| ())?
+                .agent
+                .decide(&mut self.memory, &self.game, budget, &mut self.rng, &Stop::default(), |_| ())?
                 .line;
             self.game.play(line)?;
             lines.push(describe(self.game.board(), line));
@@ -189,7 +189,11 @@ impl Sitting<'_> {
         let (position, numbers) = (self.game.position(), |line: Line| line.to_string());
         let labels = self.shows_numbers.then_some(&numbers as &dyn Fn(Line) -> String);
         let marked = self.game.moves().last().map_or(&[][..], std::slice::from_ref);
-        put(format!("\n{}", Picture { labels, coordinates: true, marked, colour: true }.draw(&self.game)))?;
+        put(format!(
+            "\n{}",
+            Picture { labels, coordinates: true, marked, paint: Some(super::output::colour) }
+                .draw(&self.game)
+        ))?;
         if !position.is_over() {
             return Ok(());
         }

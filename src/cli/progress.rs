@@ -1,20 +1,22 @@
-//! Progress: a bar on a terminal, and otherwise a plain line now and then.
+//! Shows progress: a bar on a terminal, and otherwise a plain line now and then.
 
+use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use dotzero_core::words::counted;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use super::output::remark;
-use crate::base::words::counted;
+use crate::base::progress::Progress;
 
 const BEFORE_FIRST_PLAIN_LINE: Duration = Duration::from_secs(5);
 const BETWEEN_PLAIN_LINES: Duration = Duration::from_secs(20);
 const TICK: Duration = Duration::from_millis(200);
 
-pub struct Progress {
+pub struct ProgressDisplay {
     bar: ProgressBar,
     shared: Arc<Shared>,
 }
@@ -33,60 +35,29 @@ impl Shared {
     }
 }
 
-impl Progress {
-    /// `steps` is 0 where it is not known.
-    pub fn new(what: &str, steps: usize, unit: &str) -> Progress {
-        let bar = ProgressBar::no_length();
-        let next_plain_line = Mutex::new(Instant::now() + BEFORE_FIRST_PLAIN_LINE);
-        let progress =
-            Progress { bar, shared: Arc::new(Shared { next_plain_line, lines_drawn: AtomicU64::new(0) }) };
-        progress.begin(what, steps, unit);
-        if progress.bar.is_hidden() {
+impl ProgressDisplay {
+    /// For work that will say itself when a phase begins.
+    pub fn idle() -> ProgressDisplay {
+        ProgressDisplay::new("starting", 0, "")
+    }
+
+    /// With a first phase, as in [`Progress::begin`].
+    pub fn new(phase: &str, steps: usize, unit: &str) -> ProgressDisplay {
+        let shared = Arc::new(Shared {
+            next_plain_line: Mutex::new(Instant::now() + BEFORE_FIRST_PLAIN_LINE),
+            lines_drawn: AtomicU64::new(0),
+        });
+        let display = ProgressDisplay { bar: ProgressBar::no_length(), shared: shared.clone() };
+        display.begin(phase, steps, unit);
+
+        if display.bar.is_hidden() {
             // On a thread of its own, since one step may take hours.
-            let bar = progress.bar.clone();
-            let shared = progress.shared.clone();
+            let bar = display.bar.clone();
             _ = thread::Builder::new().spawn(move || print_plain_lines(&bar, &shared));
         } else {
-            progress.bar.enable_steady_tick(TICK);
+            display.bar.enable_steady_tick(TICK);
         }
-        progress
-    }
-
-    /// Starts again from zero.
-    pub fn begin(&self, what: &str, steps: usize, unit: &str) {
-        let template = match (steps, unit) {
-            (0, "") => "{prefix} {elapsed} {wide_msg}".into(),
-            (0, _) => format!("{{prefix}} {{human_pos}} {unit}, {{rate}}/s, {{elapsed}} {{wide_msg}}"),
-            _ => {
-                format!(
-                    "{{prefix}} {{bar:16}} {{pos}}/{{len}} {unit}, {{rate}}/s, {{eta}} left{{lines}} {{wide_msg}}"
-                )
-            }
-        };
-        let rate =
-            |state: &ProgressState, out: &mut dyn std::fmt::Write| _ = write!(out, "{:.0}", state.per_sec());
-        let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
-        let shared = self.shared.clone();
-        let lines =
-            move |_: &ProgressState, out: &mut dyn std::fmt::Write| _ = out.write_str(&shared.lines_drawn());
-        self.bar.set_style(style.with_key("rate", rate).with_key("lines", lines));
-        self.bar.set_prefix(what.to_owned());
-        self.bar.set_length(steps as u64);
-        self.bar.reset();
-    }
-
-    /// What stands to the right of the bar.
-    pub fn note(&self, note: String) {
-        self.bar.set_message(note);
-    }
-
-    pub fn advance(&self, steps: usize) {
-        self.bar.inc(steps as u64);
-    }
-
-    /// Games that are played side by side all end late, so their lines show that the work goes on.
-    pub fn count_line(&self) {
-        self.shared.lines_drawn.fetch_add(1, Ordering::Relaxed);
+        display
     }
 
     pub fn finish(&self) {
@@ -98,6 +69,43 @@ impl Progress {
         *self.shared.next_plain_line.lock().unwrap_or_else(PoisonError::into_inner) =
             Instant::now() + BETWEEN_PLAIN_LINES;
         self.bar.suspend(print)
+    }
+}
+
+impl Progress for ProgressDisplay {
+    fn begin(&self, phase: &str, steps: usize, unit: &str) {
+        let template = match (steps, unit) {
+            (0, "") => "{prefix} {elapsed} {wide_msg}".into(),
+            (0, _) => format!("{{prefix}} {{human_pos}} {unit}, {{rate}}/s, {{elapsed}} {{wide_msg}}"),
+            _ => format!(
+                "{{prefix}} {{bar:16}} {{pos}}/{{len}} {unit}, {{rate}}/s, {{eta}} left{{lines}} {{wide_msg}}"
+            ),
+        };
+        let shared = self.shared.clone();
+        let rate = |state: &ProgressState, out: &mut dyn Write| _ = write!(out, "{:.0}", state.per_sec());
+        let lines = move |_: &ProgressState, out: &mut dyn Write| _ = out.write_str(&shared.lines_drawn());
+        let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
+
+        self.bar.set_style(style.with_key("rate", rate).with_key("lines", lines));
+        self.bar.set_prefix(phase.to_owned());
+        self.bar.set_length(steps as u64);
+        self.bar.reset();
+    }
+
+    fn advance(&self, steps: usize) {
+        self.bar.inc(steps as u64);
+    }
+
+    fn line_drawn(&self) {
+        self.shared.lines_drawn.fetch_add(1, Ordering::Relaxed);
+    }
+
+    fn note(&self, text: &str) {
+        self.bar.set_message(text.to_owned());
+    }
+
+    fn remark(&self, text: &str) {
+        self.aside(|| remark(text));
     }
 }
 
@@ -123,7 +131,7 @@ fn print_plain_lines(bar: &ProgressBar, shared: &Shared) {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         self.finish();
     }

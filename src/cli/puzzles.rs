@@ -1,22 +1,23 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use dotzero_core::game::Line;
+use dotzero_core::notation::moves::describe;
+use dotzero_core::notation::picture::Picture;
+use dotzero_core::words::{counted, joined, nearest, percent, printable, quoted, unknown};
 use serde_json::json;
 
 use super::on_interrupt;
-use super::options::{Playing, parsed};
+use super::options::{PlayerOptions, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
-use super::progress::Progress;
-use crate::base::threads::Job;
-use crate::base::words::{counted, joined, nearest, percent, printable, quoted, unknown};
-use crate::dataset::{SUITES, Source, Suite};
+use super::progress::ProgressDisplay;
+use crate::base::progress::Progress;
+use crate::base::threads::JobOptions;
+use crate::dataset::{PositionSource, SUITES, Suite};
 use crate::evaluate::puzzles::{Attempt, Puzzle, attempt};
 use crate::evaluate::score::wilson;
-use crate::game::Line;
 use crate::network::Backend;
-use crate::notation::moves::describe;
-use crate::notation::picture::Picture;
-use crate::player::{Player, Spec};
+use crate::player::{Player, PlayerSpec};
 
 /// The solver would settle every puzzle whatever the model, so it stays off.
 const DEFAULT_PLAYERS: [&str; 2] = ["net", "mcts:solve=0"];
@@ -33,8 +34,8 @@ pub struct Args {
     #[arg(value_name = "SUITE|FILE", default_value = "berlekamp")]
     sources: Vec<String>,
     /// May be given several times
-    #[arg(long, value_name = "SPEC", default_values = DEFAULT_PLAYERS, value_parser = parsed::<Spec>)]
-    player: Vec<Spec>,
+    #[arg(long, value_name = "SPEC", default_values = DEFAULT_PLAYERS, value_parser = parsed::<PlayerSpec>)]
+    player: Vec<PlayerSpec>,
     /// Only the puzzle with this name. May be given several times
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
@@ -51,7 +52,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
 impl Args {
@@ -87,7 +88,7 @@ impl Args {
 }
 
 /// The table that ends a training run.
-pub fn berlekamp_table(model: &Path, backend: Backend, job: Job, json: bool) -> Result<()> {
+pub fn berlekamp_table(model: &Path, backend: Backend, job: JobOptions, json: bool) -> Result<()> {
     let set = Set::read(&["berlekamp".into()])?;
     let players = DEFAULT_PLAYERS.iter().map(|spec| Player::load(spec.parse()?, Some(model), backend));
     set.report(&set.attempt(&players.collect::<Result<Vec<_>>>()?, job)?, json)
@@ -111,10 +112,12 @@ struct Set {
 impl Set {
     fn read(sources: &[String]) -> Result<Set> {
         let mut set = Set::default();
-        let progress = Progress::new("reading", 0, "rows");
+        let progress = ProgressDisplay::new("reading", 0, "rows");
         for typed in sources {
-            let (suite, mut source) =
-                (Suite::named(typed).map_or(typed.as_str(), |suite| suite.name), Source::open_set(typed)?);
+            let (suite, mut source) = (
+                Suite::named(typed).map_or(typed.as_str(), |suite| suite.name),
+                PositionSource::open_set(typed)?,
+            );
             let stem = Path::new(suite).file_prefix().unwrap_or_default().to_string_lossy();
             for number in 1.. {
                 let Some(found) = source.next()? else { break };
@@ -185,9 +188,9 @@ impl Set {
         )
     }
 
-    fn attempt(&self, players: &[Player], job: Job) -> Result<Results> {
+    fn attempt(&self, players: &[Player], job: JobOptions) -> Result<Results> {
         let of_player = |player: &Player| {
-            let progress = Progress::new(&player.spec.label, self.puzzles.len(), "puzzles");
+            let progress = ProgressDisplay::new(&player.spec.label, self.puzzles.len(), "puzzles");
             Ok((player.spec.label.clone(), attempt(player, &self.puzzles, job, || progress.advance(1))?))
         };
         players.iter().map(of_player).collect()

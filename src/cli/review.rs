@@ -1,19 +1,20 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use dotzero_core::game::{Board, Outcome};
+use dotzero_core::notation::moves::describe;
+use dotzero_core::words::counted;
 use serde_json::json;
 
 use super::on_interrupt;
-use super::options::{Choice, POSITION, Playing, parsed};
+use super::options::{POSITION, PlayerOptions, PositionOptions, parsed};
 use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json, say_table};
-use super::progress::Progress;
-use crate::base::words::counted;
+use super::progress::ProgressDisplay;
+use crate::analysis::review::{Effect, Verdict, decisive, puzzle, review};
+use crate::base::progress::Progress;
 use crate::dataset::RowWriter;
-use crate::evaluate::review::{Effect, Verdict, decisive, puzzle, review};
-use crate::game::{Board, Outcome};
-use crate::notation::moves::describe;
-use crate::player::Spec;
+use crate::player::PlayerSpec;
 
 /// Goes through a game move by move, and says where it was lost
 #[derive(clap::Args)]
@@ -24,10 +25,10 @@ pub struct Args {
     #[arg(help = POSITION)]
     position: String,
     #[command(flatten)]
-    choice: Choice,
+    choice: PositionOptions,
     /// Who judges the moves that the solver does not reach
-    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<Spec>)]
-    player: Spec,
+    #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<PlayerSpec>)]
+    player: PlayerSpec,
     /// Saves the proven mistakes as puzzles
     #[arg(long, value_name = "FILE")]
     puzzles: Option<PathBuf>,
@@ -35,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
 impl Args {
@@ -49,12 +50,12 @@ impl Args {
         self.puzzles.iter().try_for_each(|out| out_file::prepare(out, &inputs, ROWS))?;
         let (stop, out) = (on_interrupt(), self.puzzles.as_deref().map(RowWriter::create).transpose()?);
         let (player, job) = self.playing.load_one(&self.player, &stop)?;
-        let progress = Progress::new("reviewing", game.moves().len(), "moves");
+        let progress = ProgressDisplay::new("reviewing", game.moves().len(), "moves");
         let verdicts = review(&game, &player, job, || progress.advance(1))?;
         progress.finish();
         if let Some((mut out, path)) = out.zip(self.puzzles) {
             let mistakes: Vec<_> = verdicts.iter().filter(|verdict| verdict.is_proven_mistake()).collect();
-            let progress = Progress::new("solving", mistakes.len(), "puzzles");
+            let progress = ProgressDisplay::new("solving", mistakes.len(), "puzzles");
             let mut written = 0;
             for mistake in &mistakes {
                 match puzzle(&game, mistake, &player, job)? {

@@ -1,13 +1,16 @@
 use anyhow::Result;
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::{ALPHAS, default_alpha, dirichlet};
+use dotzero_core::words::number;
 
 use super::Usage;
 use super::options::{Seed, count, parsed};
 use super::output::remark;
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::stats::Format;
-use crate::base::words::number;
-use crate::game::Board;
-use crate::stats::{ALPHAS, Columns, CutNormal, Rng, default_alpha, dirichlet, dirichlet_chance};
+use crate::base::progress::Progress;
+use crate::stats::{Columns, CutNormal, dirichlet_chance};
 
 const EXAMPLES: &str = "Examples:
   dotzero sample dirichlet --lines 20 --alpha 0.1
@@ -97,7 +100,7 @@ impl Args {
         let seed = self.seed.or_drawn();
         remark(format!("seed {seed}"));
         let (mut rng, mut columns) = (Rng::seeded(seed), Columns::default());
-        let progress = Progress::new("drawing", self.count, "draws");
+        let progress = ProgressDisplay::new("drawing", self.count, "draws");
         for done in 1..=self.count {
             draw(&mut columns, &mut rng);
             if done % 4096 == 0 {

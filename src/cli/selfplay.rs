@@ -3,23 +3,26 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::SearchCost;
+use dotzero_core::stop::Stopped;
+use dotzero_core::words::counted;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::options::{Playing, count, identities, parsed};
+use super::options::{PlayerOptions, count, identities, parsed};
 use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
 use crate::base::in_order::InOrder;
-use crate::base::stop::Stopped;
-use crate::base::words::counted;
-use crate::dataset::{RowWriter, Work};
+use crate::base::progress::Progress;
+use crate::dataset::RowWriter;
 use crate::evaluate::arena::fingerprint;
-use crate::game::Board;
-use crate::player::{Kind, Spec, Task, play_all};
-use crate::stats::{MovesLeft, Rng};
-use crate::training::{Plan, SelfPlay, Settings, Start};
+use crate::player::{PlayerKind, PlayerSpec, Task, play_all};
+use crate::stats::MovesLeft;
+use crate::training::{GamePlan, SelfPlay, Settings, Start};
 
 /// The solver writes rows only within its reach. Up to here, that follows the range that is asked for.
 const QUICK_TO_SOLVE: usize = 42;
@@ -32,8 +35,8 @@ const OPENER: &str = "hard";
   dotzero selfplay --player mcts:sims=200 --model runs/long --games 100 --out games.jsonl")]
 pub struct Args {
     /// Here mcts has training's noise and temperature, unless the spec says otherwise
-    #[arg(long, value_name = "SPEC", value_parser = parsed::<Spec>)]
-    player: Spec,
+    #[arg(long, value_name = "SPEC", value_parser = parsed::<PlayerSpec>)]
+    player: PlayerSpec,
     /// How many games to play
     #[arg(long, value_name = "N", value_parser = count)]
     games: usize,
@@ -44,8 +47,8 @@ pub struct Args {
     #[arg(long, value_name = "RANGE", default_value = "all", value_parser = parsed::<MovesLeft>)]
     moves_left: MovesLeft,
     /// Who plays until then
-    #[arg(long, value_name = "SPEC", default_value = OPENER, value_parser = parsed::<Spec>)]
-    opener: Spec,
+    #[arg(long, value_name = "SPEC", default_value = OPENER, value_parser = parsed::<PlayerSpec>)]
+    opener: PlayerSpec,
     /// WxH in boxes
     #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
     board: Board,
@@ -53,7 +56,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    playing: Playing,
+    playing: PlayerOptions,
 }
 
 impl Args {
@@ -66,12 +69,12 @@ impl Args {
             ))
             .into());
         }
-        if self.player.kind == Kind::Mcts {
+        if self.player.kind == PlayerKind::Mcts {
             let training = Settings::default().spec();
             self.player.noise = self.player.noise.or(training.noise);
             self.player.temperature = self.player.temperature.or(training.temperature);
         }
-        if let (Kind::Solver, MovesLeft::Between(_, most @ 33..=QUICK_TO_SOLVE)) =
+        if let (PlayerKind::Solver, MovesLeft::Between(_, most @ 33..=QUICK_TO_SOLVE)) =
             (self.player.kind, self.moves_left)
         {
             self.player.solve = self.player.solve.or(Some(most));
@@ -104,11 +107,11 @@ impl Args {
         }
         let began = Instant::now();
         let seconds = || saved_seconds + began.elapsed().as_secs_f64();
-        let progress = Progress::new("self-play", self.games - saved_games, "games");
+        let progress = ProgressDisplay::new("self-play", self.games - saved_games, "games");
 
         let start_game = |index: usize, rng: &mut Rng| {
             let start = Start::Left(self.moves_left.draw(self.board, rng));
-            let plan = Plan {
+            let plan = GamePlan {
                 board: self.board,
                 number: index as i64 + 1,
                 start,
@@ -123,14 +126,7 @@ impl Args {
             journal.iter_mut().try_for_each(|journal| journal.append(&(index, &game)))?;
             output.add(in_order.add(index, game))
         };
-        let played = play_all(
-            &[&players[0], &players[1]],
-            &unplayed,
-            start_game,
-            write,
-            &|| progress.count_line(),
-            job,
-        );
+        let played = play_all(&[&players[0], &players[1]], &unplayed, start_game, write, &progress, job);
         progress.finish();
         let Totals { games, rows, work, distinct, .. } = output.totals;
         match played {
@@ -145,7 +141,7 @@ impl Args {
             remark("No position had a choice to learn from, or was within the solver's reach.");
         }
         if self.json {
-            let Work { sims, evaluations } = work;
+            let SearchCost { sims, evaluations } = work;
             say_json(
                 &json!({"games": games, "repeats": repeats, "rows": rows, "sims": sims, "evaluations": evaluations, "seconds": seconds}),
             )?;
@@ -166,7 +162,7 @@ impl Args {
 struct FinishedGame {
     /// As JSON Lines.
     rows: String,
-    work: Work,
+    work: SearchCost,
     fingerprint: u64,
     /// The command's time so far.
     seconds: f64,
@@ -189,7 +185,7 @@ impl FinishedGame {
 struct Totals {
     games: usize,
     rows: usize,
-    work: Work,
+    work: SearchCost,
     distinct: HashSet<u64>,
 }
 

@@ -6,8 +6,9 @@ use super::on_interrupt;
 use super::options::DeviceOption;
 use super::out_file::{self, ROWS};
 use super::output::remark;
-use super::progress::Progress;
-use crate::network::Model;
+use super::progress::ProgressDisplay;
+use crate::base::progress::Progress;
+use crate::network::load_model;
 use crate::training::ShardJob;
 
 /// Plays one shard of a run, on any machine
@@ -30,11 +31,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (job, model) = (ShardJob::read(&self.job)?, Model::load(&self.model)?);
+        let (job, model) = (ShardJob::read(&self.job)?, load_model(&self.model)?);
         out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS)?;
         let backend = self.device.backend()?.inheriting(job.settings.precision);
         remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
-        let progress = Progress::new("self-play", 0, "games");
+        let progress = ProgressDisplay::new("self-play", 0, "games");
         job.play(model, backend, &self.out, || progress.advance(1), &on_interrupt())
     }
 }

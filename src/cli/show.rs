@@ -1,12 +1,12 @@
 use anyhow::{Context, Result};
+use dotzero_core::game::Line;
+use dotzero_core::notation::dbl::{self, Dialect};
+use dotzero_core::notation::moves::parse_lines;
+use dotzero_core::notation::picture::Picture;
+use dotzero_core::notation::svg::Svg;
 
-use super::options::{Choice, POSITION};
+use super::options::{POSITION, PositionOptions};
 use super::output::{put, remark, say_json};
-use crate::game::Line;
-use crate::notation::dbl::{self, Dialect};
-use crate::notation::moves::parse_lines;
-use crate::notation::picture::Picture;
-use crate::notation::svg::Svg;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(help = POSITION)]
     position: String,
     #[command(flatten)]
-    choice: Choice,
+    choice: PositionOptions,
     /// Writes each free line's number on it, and names the dots
     #[arg(long)]
     numbers: bool,
@@ -64,9 +64,13 @@ impl Args {
         let numbers = |line: Line| line.to_string();
         let labels = self.numbers.then_some(&numbers as &dyn Fn(Line) -> String);
         match format {
-            Format::Text => {
-                put(Picture { labels, coordinates: self.numbers, marked: &[], colour: true }.draw(&row.game))
+            Format::Text => put(Picture {
+                labels,
+                coordinates: self.numbers,
+                marked: &[],
+                paint: Some(super::output::colour),
             }
+            .draw(&row.game)),
             Format::Svg => {
                 let title = row.name.as_deref().unwrap_or("Dots and Boxes");
                 put(Svg { title, labels, marked: &marked, shaded: None }.draw(&row.game))

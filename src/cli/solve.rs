@@ -4,19 +4,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
+use dotzero_core::game::{Bounds, Line, Position};
+use dotzero_core::notation::moves::describe;
+use dotzero_core::notation::picture::Picture;
+use dotzero_core::solver::{Goal, MAX_FREE, Solver, TranspositionTable};
+use dotzero_core::words::{counted, duration, joined, printable};
 use serde_json::Value;
 
 use super::on_interrupt;
-use super::options::{Choice, POSITION, Threads, memory};
+use super::options::{POSITION, PositionOptions, Threads, memory};
 use super::output::{put, remark, say, say_json};
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
+use crate::base::progress::Progress;
 use crate::base::stop::Stop;
-use crate::base::words::{counted, duration, joined, printable};
-use crate::dataset::{Found, Row, Source};
-use crate::game::{Bounds, Line, Position};
-use crate::notation::moves::describe;
-use crate::notation::picture::Picture;
-use crate::solver::{Goal, MAX_FREE, Solver, Table};
+use crate::dataset::{InputRow, PositionSource, Row};
 
 /// The fields that solving replaces. All others are passed on.
 const ANSWER_FIELDS: [&str; 5] = ["score", "margin", "exact", "bounds", "margins"];
@@ -35,7 +36,7 @@ pub struct Args {
     #[arg(value_name = "POSITION|FILE", help = POSITION)]
     position: String,
     #[command(flatten)]
-    choice: Choice,
+    choice: PositionOptions,
     /// For each position
     #[arg(long, value_name = "T", default_value = "5m", value_parser = duration)]
     time: Duration,
@@ -67,18 +68,18 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let mut source = self.choice.open(&self.position)?;
         if self.choice.row.is_some() {
-            source = Source::One(Some(Box::new(source.pick(self.choice.row)?)));
+            source = PositionSource::One(Some(Box::new(source.pick(self.choice.row)?)));
         }
         let (stop, mut size, mut solved) = (on_interrupt(), self.memory.min(FIRST_TABLE), 0);
-        let mut table = Table::new(size)?;
-        let progress = Progress::new("solving", 0, "positions searched");
+        let mut table = TranspositionTable::new(size)?;
+        let progress = ProgressDisplay::new("solving", 0, "positions searched");
         while let Some(found) = source.next()? {
             let found = self.choice.rewind(found)?;
             let position = *found.row.position();
             let steps = Solver::difficulty(&position).unwrap_or(0).saturating_sub(EASY);
             let wanted = ByteSize(FIRST_TABLE.as_u64().saturating_mul(1 << steps)).min(self.memory);
             if size < wanted {
-                (size, table) = (wanted, Table::new(wanted)?);
+                (size, table) = (wanted, TranspositionTable::new(wanted)?);
             }
             let began = Instant::now();
             let mut solver = Solver::new(table.clone(), self.threads.count());
@@ -86,7 +87,7 @@ impl Args {
                 self.solve(&mut solver, &position, &stop.within(self.time))
             });
             solved += 1;
-            progress.note(format!("({} done)", counted(solved, "row")));
+            progress.note(&format!("({} done)", counted(solved, "row")));
             progress.aside(|| {
                 if !answer.is_complete {
                     remark(format!(
@@ -143,7 +144,12 @@ impl Args {
 }
 
 /// Runs `work`, and for a hard position shows how the table's count of positions grows meanwhile.
-fn watched<T>(table: &Table, progress: &Progress, position: &Position, work: impl FnOnce() -> T) -> T {
+fn watched<T>(
+    table: &TranspositionTable,
+    progress: &ProgressDisplay,
+    position: &Position,
+    work: impl FnOnce() -> T,
+) -> T {
     let mut shown = table.searched();
     let mut update = move || {
         progress.advance((table.searched() - std::mem::replace(&mut shown, table.searched())) as usize)
@@ -164,7 +170,7 @@ fn watched<T>(table: &Table, progress: &Progress, position: &Position, work: imp
     })
 }
 
-fn print_row(Found { mut row, mut fields, .. }: Found, answer: &Answer) -> Result<()> {
+fn print_row(InputRow { mut row, mut fields, .. }: InputRow, answer: &Answer) -> Result<()> {
     // What the row already knew exactly is kept, where this solve did not get as far.
     if let Some(margin) = answer.margin.exact() {
         row.margins = row.margins.filter(|_| row.margin == Some(margin));
@@ -190,7 +196,8 @@ fn print_board(row: &Row, answer: &Answer, time: Duration) -> Result<()> {
     let label = |line| margin_of(line).map_or("?".into(), signed);
     let labels = (!answer.lines.is_empty()).then_some(&label as &dyn Fn(Line) -> String);
     row.name.iter().try_for_each(|name| say(printable(name)))?;
-    put(Picture { labels, coordinates: true, colour: true, ..Picture::default() }.draw(&row.game))?;
+    put(Picture { labels, coordinates: true, paint: Some(super::output::colour), ..Picture::default() }
+        .draw(&row.game))?;
     let margin = match answer.margin.exact() {
         Some(margin) => format!("is {}", signed(margin)),
         None => format!(

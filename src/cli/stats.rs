@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use dotzero_core::words::{counted, joined, percent, printable, quoted, unknown};
 use serde_json::json;
 
 use super::output::{put, remark, say, say_json, say_table};
-use super::progress::Progress;
-use crate::base::words::{counted, joined, percent, printable, quoted, unknown};
-use crate::dataset::{JsonRows, Survey};
+use super::progress::ProgressDisplay;
+use crate::base::progress::Progress;
+use crate::dataset::{FileStatistics, JsonRows};
 use crate::stats::Column;
 
 /// With more columns than this, histograms are shown only for those that say what a dataset holds.
@@ -40,8 +41,8 @@ pub struct Format {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let progress = Progress::new("reading", 0, "rows");
-        let survey = Survey::of(JsonRows::open(&self.file)?, || progress.advance(1))?;
+        let progress = ProgressDisplay::new("reading", 0, "rows");
+        let survey = FileStatistics::of(JsonRows::open(&self.file)?, || progress.advance(1))?;
         progress.finish();
         if survey.columns.is_full() {
             remark(format!("Only the first {} columns are counted.", survey.columns.all().len()));
@@ -58,7 +59,7 @@ impl Args {
     }
 }
 
-fn find<'a>(survey: &'a Survey, name: &str) -> Result<&'a Column> {
+fn find<'a>(survey: &'a FileStatistics, name: &str) -> Result<&'a Column> {
     let names: Vec<&str> = survey.columns.all().iter().map(|column| column.name.as_str()).collect();
     match survey.columns.get(name) {
         Some(column) => Ok(column),
@@ -67,7 +68,7 @@ fn find<'a>(survey: &'a Survey, name: &str) -> Result<&'a Column> {
     }
 }
 
-fn overview(survey: &Survey) -> String {
+fn overview(survey: &FileStatistics) -> String {
     let rows = counted(survey.rows, "row");
     let Some(repeated) = survey.columns.get("repeated").filter(|_| !survey.boards.is_empty()) else {
         return rows + ".";

@@ -3,20 +3,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use dotzero_core::solver::TranspositionTable;
+use dotzero_core::stop::Stopped;
+use dotzero_core::words::{counted, distinct, duration, joined};
 use serde_json::json;
 
-use super::options::{Machine, SettingOptions, memory, parsed};
+use super::options::{MachineOptions, SettingOptions, memory, parsed};
 use super::output::{for_shell, program, put, remark, say, say_json};
 use super::train_display::Display;
 use super::{Usage, on_interrupt, puzzles};
-use crate::base::stop::Stopped;
-use crate::base::threads::Job;
-use crate::base::words::{counted, distinct, duration, joined};
-use crate::game::Board;
-use crate::network::Model;
+use crate::base::threads::JobOptions;
+use crate::network::load_model;
 use crate::report;
-use crate::solver::Table;
-use crate::stats::Rng;
 use crate::training::{Event, Limits, Overrides, RunFolder, Trainer};
 
 /// Trains a model by self-play
@@ -65,7 +65,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineOptions,
 }
 
 impl Args {
@@ -73,7 +73,7 @@ impl Args {
         let mut overrides = self.overrides()?;
         let stored = self.run.as_deref().map(RunFolder::stored_settings).transpose()?.flatten();
         let has_begun = self.run.as_deref().map_or(Ok(false), RunFolder::has_model)?;
-        let mut from = self.from.as_deref().filter(|_| !has_begun).map(Model::load).transpose()?;
+        let mut from = self.from.as_deref().filter(|_| !has_begun).map(load_model).transpose()?;
         let has_seed = stored.is_some() || overrides.has("seed");
         if !has_seed {
             overrides.set("seed", self.machine.seed.or_drawn() as i64)?;
@@ -90,7 +90,8 @@ impl Args {
         if self.print_config {
             return put(settings.to_toml(has_seed));
         }
-        let resources = (self.machine.backend()?, self.machine.threads.count(), Table::new(self.memory)?);
+        let resources =
+            (self.machine.backend()?, self.machine.threads.count(), TranspositionTable::new(self.memory)?);
         let stop = on_interrupt();
         let path = self.run.clone().map_or_else(|| RunFolder::fresh_path(Path::new("runs")), Ok)?;
         let mut folder = RunFolder::open(&path)?;
@@ -154,7 +155,7 @@ impl Args {
         Ok(overrides)
     }
 
-    fn conclude(&self, trainer: &Trainer, job: Job, resume: &str) -> Result<()> {
+    fn conclude(&self, trainer: &Trainer, job: JobOptions, resume: &str) -> Result<()> {
         let (run, model) = (trainer.folder.path(), trainer.folder.model(trainer.generation()));
         if trainer.generation() == 0 {
             remark(

@@ -4,15 +4,16 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use dotzero_core::words::percent;
 
 use super::output::{remark, say_json};
-use super::progress::Progress;
-use crate::base::words::percent;
+use super::progress::ProgressDisplay;
+use crate::base::progress::Progress;
 use crate::training::{Event, Metrics};
 
 /// A bar for the phase under way, and a line for each generation.
 pub struct Display {
-    pub progress: Progress,
+    pub progress: ProgressDisplay,
     json: bool,
     deadline: Mutex<Option<Instant>>,
     previous: Mutex<Option<Metrics>>,
@@ -21,7 +22,7 @@ pub struct Display {
 impl Display {
     pub fn new(json: bool) -> Display {
         Display {
-            progress: Progress::new("starting", 0, ""),
+            progress: ProgressDisplay::new("starting", 0, ""),
             json,
             deadline: Mutex::default(),
             previous: Mutex::default(),
@@ -52,7 +53,7 @@ impl Display {
         if let Ok(Some(deadline)) = self.deadline.lock().as_deref() {
             let left = deadline.saturating_duration_since(Instant::now()).as_secs();
             self.progress
-                .note(format!("(run: {} left)", humantime::format_duration(Duration::from_secs(left))));
+                .note(&format!("(run: {} left)", humantime::format_duration(Duration::from_secs(left))));
         }
         Ok(())
     }

@@ -3,12 +3,12 @@
 use std::io::{Seek, Write};
 
 use anyhow::Result;
+use dotzero_core::game::Board;
 use npyz::npz::NpzWriter;
 use npyz::zip::write::FileOptions;
 use npyz::{AutoSerialize, WriterBuilder};
 
 use super::Row;
-use crate::game::Board;
 
 pub struct Arrays {
     pub board: Board,

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use dotzero_core::search::SearchCost;
 use serde::de::{self, Deserializer, Unexpected, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Origin, Work};
+use super::ShardOrigin;
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Fields {
@@ -40,9 +41,9 @@ pub struct Fields {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub search_value: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub shard_work: Option<Work>,
+    pub shard_work: Option<SearchCost>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub shard_job: Option<Origin>,
+    pub shard_job: Option<ShardOrigin>,
 }
 
 /// A whole number, which pandas and spreadsheets write as `3.0`.

@@ -3,18 +3,18 @@
 mod arrays;
 mod fields;
 mod json_rows;
+mod replay_buffer;
 mod row;
 mod row_file;
 mod source;
 mod suites;
 mod survey;
-mod window;
 
 pub use arrays::Arrays;
 pub use json_rows::JsonRows;
-pub use row::{Origin, Row, Work};
+pub use replay_buffer::{PackedRows, ReplayBuffer};
+pub use row::{Row, ShardOrigin};
 pub use row_file::{RowWriter, read_rows};
-pub use source::{Found, Source};
+pub use source::{InputRow, PositionSource};
 pub use suites::{SUITES, Suite};
-pub use survey::Survey;
-pub use window::{Example, LineFacts, Packed, Window};
+pub use survey::FileStatistics;

@@ -1,34 +1,18 @@
 //! A position with what is known about it.
 
-use std::ops::AddAssign;
-
 use anyhow::{Context, Result, bail, ensure};
+use dotzero_core::game::{Board, Bounds, Game, Line, Margin, Position, Side};
+use dotzero_core::notation::moves::parse_line;
+use dotzero_core::search::SearchCost;
+use dotzero_core::words::within;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::fields::{Fields, TypedLine, Whole};
-use crate::base::words::within;
-use crate::game::{Board, Bounds, Game, Line, Margin, Position, Side};
-use crate::notation::moves::parse_line;
-
-/// What some games cost.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq)]
-pub struct Work {
-    pub sims: u64,
-    /// Positions that went to the network.
-    pub evaluations: u64,
-}
-
-impl AddAssign for Work {
-    fn add_assign(&mut self, other: Work) {
-        self.sims = self.sims.saturating_add(other.sims);
-        self.evaluations = self.evaluations.saturating_add(other.evaluations);
-    }
-}
 
 /// Which job made a shard, and how many rows it gave.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq)]
-pub struct Origin {
+pub struct ShardOrigin {
     pub generation: u32,
     pub shard: usize,
     /// Of the seed and the settings of self-play.
@@ -54,9 +38,9 @@ pub struct Row {
     pub search_value: Option<f32>,
     pub answers: Option<Vec<Line>>,
     /// On a shard's first row: what the shard cost.
-    pub shard_work: Option<Work>,
+    pub shard_work: Option<SearchCost>,
     /// On a shard's first row, except in the first release.
-    pub shard_job: Option<Origin>,
+    pub shard_job: Option<ShardOrigin>,
 }
 
 impl Row {
@@ -224,7 +208,7 @@ fn read_margins(position: &Position, margins: &[Option<Whole>]) -> Result<Vec<(L
 impl Serialize for Row {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (position, board, is_whole) = (self.position(), self.game.board(), self.game.is_whole());
-        let typed = |line: &Line| TypedLine::Number(line.0.into());
+        let typed = |line: &Line| TypedLine::Number(line.index() as i64);
         let whole = |margin: Margin| Whole(margin.into());
         let by_line = |margins: &Vec<(Line, Margin)>| {
             let mut all = vec![None; board.line_count()];

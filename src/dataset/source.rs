@@ -4,17 +4,17 @@ use std::io::{BufRead, Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use dotzero_core::notation::dbl::{Dialect, DialectHint};
+use dotzero_core::notation::{self, moves};
+use dotzero_core::words::{counted, nearest, quoted};
 use serde_json::{Map, Value};
 
 use super::json_rows::is_json;
 use super::{JsonRows, Row, SUITES, Suite};
 use crate::base::text::{self, Reader};
-use crate::base::words::{counted, nearest, quoted};
-use crate::notation::dbl::{Dialect, Hint};
-use crate::notation::{self, moves};
 
 /// A row, and the object that it was read from, with any fields that mean nothing to us.
-pub struct Found {
+pub struct InputRow {
     pub row: Row,
     pub fields: Map<String, Value>,
     /// For the user, if the input could be read in another way.
@@ -22,26 +22,26 @@ pub struct Found {
 }
 
 /// One position or many.
-pub enum Source {
-    One(Option<Box<Found>>),
+pub enum PositionSource {
+    One(Option<Box<InputRow>>),
     Rows(JsonRows),
 }
 
-impl Source {
+impl PositionSource {
     /// `dialect` is that of a .dbl file, if the user chose one.
-    pub fn open(argument: &str, dialect: Option<Dialect>) -> Result<Source> {
+    pub fn open(argument: &str, dialect: Option<Dialect>) -> Result<PositionSource> {
         let path = Path::new(argument);
         let is_file = argument == "-" || (path.exists() && !path.is_dir());
         if moves::begins_with_board(argument) && !(is_file && moves::parse(argument).is_err()) {
-            return Ok(Source::one(Row::new(moves::parse(argument)?)));
+            return Ok(PositionSource::one(Row::new(moves::parse(argument)?)));
         } else if let Some(row) = puzzle(argument)? {
-            return Ok(Source::one(row));
+            return Ok(PositionSource::one(row));
         } else if let Some(suite) = Suite::named(argument).filter(|_| !is_file) {
-            return Ok(Source::Rows(suite.open()?));
+            return Ok(PositionSource::Rows(suite.open()?));
         } else if is_file || path.is_dir() {
             let name = text::name_of(path);
-            let hint = Hint { chosen: dialect, by_name: Some(Dialect::of_name(path)) };
-            return Source::read(text::open(path)?, name.clone(), hint).context(name);
+            let hint = DialectHint { chosen: dialect, by_name: Some(Dialect::of_name(path)) };
+            return PositionSource::read(text::open(path)?, name.clone(), hint).context(name);
         }
         let names: Vec<&str> = SUITES.iter().map(|suite| suite.name).chain(["berlekamp-3"]).collect();
         let looks_like_a_path = argument.contains(['/', '.']);
@@ -57,14 +57,16 @@ impl Source {
         }
     }
 
-    /// As [`Source::open`] where many positions are expected, so that `3x3` is the suite and not the board.
-    pub fn open_set(argument: &str) -> Result<Source> {
-        Suite::named(argument)
-            .map_or_else(|| Source::open(argument, None), |suite| suite.open().map(Source::Rows))
+    /// As [`PositionSource::open`] where many positions are expected, so that `3x3` is the suite and not the board.
+    pub fn open_set(argument: &str) -> Result<PositionSource> {
+        Suite::named(argument).map_or_else(
+            || PositionSource::open(argument, None),
+            |suite| suite.open().map(PositionSource::Rows),
+        )
     }
 
     /// Tells rows from the other formats by the first characters.
-    pub fn read(mut reader: Reader, name: String, hint: Hint) -> Result<Source> {
+    pub fn read(mut reader: Reader, name: String, hint: DialectHint) -> Result<PositionSource> {
         let mut head = Vec::new();
         while head.len() < text::LONGEST && is_json(&head).is_none() {
             let bytes = reader.fill_buf().context("the file is damaged or cut off")?;
@@ -78,32 +80,32 @@ impl Source {
         let has_rows = is_json(&head) == Some(true);
         let reader = Box::new(Cursor::new(head).chain(reader));
         if has_rows {
-            return Ok(Source::Rows(JsonRows::new(reader, name)));
+            return Ok(PositionSource::Rows(JsonRows::new(reader, name)));
         }
         let content = text::read_all(reader)?;
         if let Some(row) = puzzle(&content)? {
-            return Ok(Source::one(row));
+            return Ok(PositionSource::one(row));
         }
         let (game, remark) = notation::parse(&content, hint)?;
-        Ok(Source::One(Some(Box::new(Found { row: Row::new(game), fields: Map::new(), remark }))))
+        Ok(PositionSource::One(Some(Box::new(InputRow { row: Row::new(game), fields: Map::new(), remark }))))
     }
 
-    fn one(row: Row) -> Source {
-        Source::One(Some(Box::new(Found { row, fields: Map::new(), remark: None })))
+    fn one(row: Row) -> PositionSource {
+        PositionSource::One(Some(Box::new(InputRow { row, fields: Map::new(), remark: None })))
     }
 
-    pub fn next(&mut self) -> Result<Option<Found>> {
+    pub fn next(&mut self) -> Result<Option<InputRow>> {
         Ok(match self {
-            Source::One(found) => found.take().map(|found| *found),
-            Source::Rows(rows) => match rows.advance()? {
-                true => Some(Found { row: rows.row()?, fields: rows.get()?, remark: None }),
+            PositionSource::One(found) => found.take().map(|found| *found),
+            PositionSource::Rows(rows) => match rows.advance()? {
+                true => Some(InputRow { row: rows.row()?, fields: rows.get()?, remark: None }),
                 false => None,
             },
         })
     }
 
     /// The row with this number, from 1; or else the only one.
-    pub fn pick(mut self, number: Option<usize>) -> Result<Found> {
+    pub fn pick(mut self, number: Option<usize>) -> Result<InputRow> {
         let mut count = 0;
         while let Some(found) = self.next()? {
             count += 1;
@@ -119,7 +121,7 @@ impl Source {
 
 /// The built-in problem that a name such as `Berlekamp-003` stands for.
 fn puzzle(name: &str) -> Result<Option<Row>> {
-    let name = text::plain(name).trim().to_lowercase();
+    let name = dotzero_core::notation::plain(name).trim().to_lowercase();
     let number =
         name.strip_prefix("berlekamp").map(|rest| rest.trim_start_matches(['-', '_', ' ']).parse::<usize>());
     let Some(Ok(number)) = number else { return Ok(None) };

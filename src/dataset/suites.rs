@@ -40,3 +40,36 @@ impl Suite {
         Ok(JsonRows::new(text::decode(self.content)?, self.name.into()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bytesize::ByteSize;
+    use dotzero_core::solver::{Solver, TranspositionTable};
+    use dotzero_core::stop::NEVER;
+
+    use super::*;
+
+    fn the_solver_agrees_with_every(step: usize) {
+        let mut solver = Solver::new(TranspositionTable::new(ByteSize::mib(32)).unwrap(), 1);
+
+        // This solver labelled `5x5-early`, so that set is no second opinion.
+        for suite in SUITES.iter().filter(|suite| suite.name != "5x5-early") {
+            for row in suite.open().unwrap().rows().step_by(step).map(Result::unwrap) {
+                assert_eq!(solver.margins(row.position(), NEVER).ok(), row.margins, "{:?}", row.game.moves());
+            }
+        }
+    }
+
+    #[test]
+    fn the_solver_agrees_with_a_sample_of_the_solved_sets() {
+        the_solver_agrees_with_every(9);
+    }
+
+    mod slow_exhaustive {
+        #[test]
+        #[ignore = "slow"]
+        fn the_solver_agrees_with_every_row_of_the_solved_sets() {
+            super::the_solver_agrees_with_every(1);
+        }
+    }
+}

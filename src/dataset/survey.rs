@@ -3,27 +3,27 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::Result;
+use dotzero_core::game::Board;
 use serde_json::{Map, Value};
 
 use super::JsonRows;
-use crate::game::Board;
 use crate::stats::Columns;
 
 /// Up to this many distinct positions, which take 96 MB, repeats are counted exactly.
 const MOST_HASHES: usize = 12_000_000;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct FileStatistics {
     pub rows: u64,
     pub columns: Columns,
     /// The position rows on each board.
     pub boards: Vec<(Board, u64)>,
 }
 
-impl Survey {
+impl FileStatistics {
     /// `tick` is called for each row.
-    pub fn of(mut rows: JsonRows, tick: impl Fn()) -> Result<Survey> {
-        let (mut survey, mut distinct) = (Survey::default(), Distinct::new(MOST_HASHES));
+    pub fn of(mut rows: JsonRows, tick: impl Fn()) -> Result<FileStatistics> {
+        let (mut survey, mut distinct) = (FileStatistics::default(), Distinct::new(MOST_HASHES));
         while rows.advance()? {
             tick();
             let fields: Map<String, Value> = rows.get()?;
@@ -93,7 +93,7 @@ impl Distinct {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::Rng;
+    use dotzero_core::rng::Rng;
 
     #[test]
     fn distinct_values_are_counted_exactly_and_then_closely() {

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use crate::game::Position;
-use crate::notation::ugi::Go;
-use crate::player::{Budget, Spec};
+use dotzero_core::game::Position;
+use dotzero_core::notation::ugi::Go;
+
+use crate::player::{Budget, PlayerSpec};
 
 /// Kept back for the batch under way and for the answer to arrive.
 const OVERHEAD: Duration = Duration::from_millis(4);
@@ -15,7 +16,7 @@ const RESERVE: Duration = Duration::from_millis(30);
 const ENDLESS: Duration = Duration::from_secs(3600);
 
 /// A limit that the player's own spec names still holds under a clock.
-pub fn budget(spec: &Spec, go: &Go, position: &Position) -> Budget {
+pub fn budget(spec: &PlayerSpec, go: &Go, position: &Position) -> Budget {
     let side = position.mover() as usize;
     let from_clock = go.clocks[side].map(|left| share(left, go.increments[side], go.moves_to_go, position));
     let allowed =
@@ -44,9 +45,9 @@ fn share(left: Duration, increment: Duration, moves_to_go: Option<u32>, position
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::testing::board;
-    use crate::player::{Kind, Rule};
-    use crate::stats::Rng;
+    use crate::player::{PlayerKind, Rule};
+    use dotzero_core::rng::Rng;
+    use dotzero_core::testing::board;
 
     #[test]
     fn a_game_never_uses_up_the_clock() {
@@ -58,7 +59,8 @@ mod tests {
             let mut clocks = [start; 2];
             while let Some(line) = Rule::Hard.line(&position, &mut rng) {
                 let go = Go { clocks: clocks.map(Some), increments: [increment; 2], ..Go::default() };
-                let spent = budget(&Spec::new(Kind::Mcts), &go, &position).time.unwrap() + RESERVE_A_LINE;
+                let spent =
+                    budget(&PlayerSpec::new(PlayerKind::Mcts), &go, &position).time.unwrap() + RESERVE_A_LINE;
                 let clock = &mut clocks[position.mover() as usize];
                 *clock = clock.checked_sub(spent).expect("overstepped") + increment;
                 position.draw(line);

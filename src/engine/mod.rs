@@ -10,16 +10,16 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use dotzero_core::game::{Board, Game, Line, Outcome, Side};
+use dotzero_core::notation::ugi::{self, Command, Go, Query};
+use dotzero_core::rng::Rng;
+use dotzero_core::search::Tree;
+use dotzero_core::words::{joined, printable};
 
 use crate::base::stop::Stop;
 use crate::base::text::{self, LONGEST};
-use crate::base::threads::Job;
-use crate::base::words::{joined, printable};
-use crate::game::{Board, Game, Line, Outcome, Side};
-use crate::notation::ugi::{self, Command, Go, Query};
-use crate::player::{Desk, Mind, Player};
-use crate::search::Tree;
-use crate::stats::Rng;
+use crate::base::threads::JobOptions;
+use crate::player::{Agent, GameMemory, Player};
 
 const INFO_EVERY: Duration = Duration::from_millis(500);
 
@@ -33,14 +33,20 @@ enum Order {
 }
 
 /// Answers commands from `input` until `quit` or its end.
-pub fn serve(player: &Player, board: Board, mut input: impl BufRead, say: Say, job: Job) -> Result<()> {
+pub fn serve(
+    player: &Player,
+    board: Board,
+    mut input: impl BufRead,
+    say: Say,
+    job: JobOptions,
+) -> Result<()> {
     let mut rng = Rng::seeded(job.seed);
-    let mut desk = Desk::new(player, job.threads, &mut rng)?;
+    let mut agent = Agent::new(player, job.threads, &mut rng)?;
     player.get_ready_for_a_clock();
-    desk.warm_up()?;
+    agent.warm_up()?;
     let (orders, inbox) = channel();
     thread::scope(|scope| {
-        let thinker = scope.spawn(move || think(player, desk, &inbox, rng, say));
+        let thinker = scope.spawn(move || think(player, agent, &inbox, rng, say));
         let searches = job.stop.child();
         let mut session = Session {
             board,
@@ -59,7 +65,7 @@ pub fn serve(player: &Player, board: Board, mut input: impl BufRead, say: Say, j
                     return Ok(());
                 }
                 let command = if row.len() < LONGEST {
-                    ugi::parse(&text::plain(&text::to_string(row)), session.board)
+                    ugi::parse(&dotzero_core::notation::plain(&text::to_string(row)), session.board)
                 } else {
                     input.skip_until(b'\n')?;
                     Err(anyhow::anyhow!("the row is too long"))
@@ -151,11 +157,11 @@ impl Session<'_> {
     }
 }
 
-fn think(player: &Player, mut desk: Desk, inbox: &Receiver<Order>, mut rng: Rng, say: Say) -> Result<()> {
-    let mut mind = Mind::default();
+fn think(player: &Player, mut agent: Agent, inbox: &Receiver<Order>, mut rng: Rng, say: Say) -> Result<()> {
+    let mut memory = GameMemory::default();
     for order in inbox {
         let Order::Go(game, go, stop) = order else {
-            mind.clear();
+            memory.clear();
             continue;
         };
         let (began, position) = (Instant::now(), game.position());
@@ -167,10 +173,10 @@ fn think(player: &Player, mut desk: Desk, inbox: &Receiver<Order>, mut rng: Rng,
             }
         };
         let budget = clock::budget(&player.spec, &go, position);
-        let decision = match desk.decide(&mut mind, &game, budget, &mut rng, &stop, watch) {
+        let decision = match agent.decide(&mut memory, &game, budget, &mut rng, &stop, watch) {
             Ok(decision) => decision,
             Err(error) => {
-                mind.clear();
+                memory.clear();
                 complain(say, &error)?;
                 // Not the `0000` of chess engines, which would be line 0.
                 say("bestmove none")?;
@@ -178,7 +184,7 @@ fn think(player: &Player, mut desk: Desk, inbox: &Receiver<Order>, mut rng: Rng,
             }
         };
         let (time, line) = (began.elapsed().as_millis(), decision.line);
-        let tree = mind.tree(position);
+        let tree = memory.tree(position);
         let is_proven_in_tree = tree.is_some_and(|tree| tree.ending().outcome().is_some());
         let proven = decision
             .solved

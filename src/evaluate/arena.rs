@@ -4,20 +4,22 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
+use dotzero_core::game::{Board, Game, Line, Margin, Outcome, Side};
+use dotzero_core::rng::Rng;
+use dotzero_core::stop::Stopped;
 
 use super::score::Score;
 use crate::base::in_order::InOrder;
-use crate::base::stop::Stopped;
-use crate::base::threads::Job;
-use crate::game::{Board, Game, Line, Margin, Outcome, Side};
+use crate::base::progress::{Progress, Silent};
+use crate::base::threads::JobOptions;
 use crate::player::{Forfeit, Player, Task, Turn, opening, play_all};
-use crate::stats::{Rng, Summary};
+use crate::stats::Summary;
 
 /// The random safe lines that a game begins with, unless the user says otherwise.
 pub const OPENING: usize = 4;
 
 /// One game of a match. Pairs are for the match's first player and its second.
-pub struct Bout {
+pub struct MatchGame {
     pub game: Game,
     /// The side of the match's first player.
     pub side: Side,
@@ -27,7 +29,7 @@ pub struct Bout {
     pub time: [Duration; 2],
 }
 
-impl Bout {
+impl MatchGame {
     /// The first player's boxes minus the second's.
     pub fn margin(&self) -> Margin {
         self.game.position().lead_of(self.side)
@@ -47,7 +49,7 @@ impl Bout {
     }
 }
 
-impl Task for Bout {
+impl Task for MatchGame {
     const IS_CONTEST: bool = true;
 
     fn game(&self) -> &Game {
@@ -73,7 +75,7 @@ impl Task for Bout {
 
 /// What a match came to, from its first player's view.
 #[derive(Default)]
-pub struct Tally {
+pub struct MatchResult {
     pub score: Score,
     /// Losses, draws and wins as A, and as B.
     pub by_side: [[u32; 3]; 2],
@@ -87,8 +89,8 @@ pub struct Tally {
     seen: HashSet<u64>,
 }
 
-impl Tally {
-    pub fn add(&mut self, bout: &Bout) {
+impl MatchResult {
+    pub fn add(&mut self, bout: &MatchGame) {
         self.score.add(bout.outcome());
         self.by_side[bout.side as usize][bout.outcome() as usize] += 1;
         match bout.forfeit {
@@ -128,11 +130,15 @@ pub struct Match<'a> {
 impl Match<'_> {
     /// Plays every game, and shows each to `watch`, in order. If the job is stopped, the tally is of the
     /// games so far.
-    pub fn play(&self, job: Job, mut watch: impl FnMut(&Bout) -> Result<()> + Send) -> Result<Tally> {
-        let mut tally = Tally::default();
+    pub fn play(
+        &self,
+        job: JobOptions,
+        mut watch: impl FnMut(&MatchGame) -> Result<()> + Send,
+    ) -> Result<MatchResult> {
+        let mut tally = MatchResult::default();
         let mut in_order = InOrder::new();
 
-        self.play_some(&in_order.missing(self.games), job, &|| (), |index, bout| {
+        self.play_some(&in_order.missing(self.games), job, &Silent, |index, bout| {
             for bout in in_order.add(index, bout) {
                 tally.add(&bout);
                 watch(&bout)?;
@@ -143,21 +149,21 @@ impl Match<'_> {
     }
 
     /// Plays the games with these indices until the job is stopped, and gives each to `done` as it ends.
-    /// `tick` is called for each line.
+    /// `progress` is told of each line.
     pub fn play_some(
         &self,
         indices: &[usize],
-        job: Job,
-        tick: &(dyn Fn() + Sync),
-        done: impl FnMut(usize, Bout) -> Result<()> + Send,
+        job: JobOptions,
+        progress: &dyn Progress,
+        done: impl FnMut(usize, MatchGame) -> Result<()> + Send,
     ) -> Result<()> {
         let bout = |index: usize, _: &mut Rng| {
             let (pair, side) = (index / 2, [Side::A, Side::B][index % 2]);
             let mut rng = Rng::for_part(job.seed, &[2, pair as u64]);
             let game = opening(self.boards[pair % self.boards.len()], self.opening, &mut rng);
-            Bout { game, side, forfeit: None, moves: [0; 2], time: [Duration::ZERO; 2] }
+            MatchGame { game, side, forfeit: None, moves: [0; 2], time: [Duration::ZERO; 2] }
         };
-        match play_all(&self.players, indices, bout, done, tick, job) {
+        match play_all(&self.players, indices, bout, done, progress, job) {
             Err(error) if !error.is::<Stopped>() => Err(error),
             _ => Ok(()),
         }
@@ -168,8 +174,8 @@ impl Match<'_> {
 mod slow_coverage {
     use super::*;
     use crate::base::stop::Stop;
-    use crate::game::testing::board;
     use crate::player::tests::player;
+    use dotzero_core::testing::board;
 
     #[test]
     #[ignore = "slow"]
@@ -177,8 +183,11 @@ mod slow_coverage {
         let (medium, stop) = (player("medium"), Stop::default());
         let contest = Match { players: [&medium; 2], boards: &[board("5x5")], games: 1000, opening: OPENING };
         let holds = |&seed: &u64| {
-            let [low, high] =
-                contest.play(Job { seed, threads: 2, stop: &stop }, |_| Ok(())).unwrap().score.interval();
+            let [low, high] = contest
+                .play(JobOptions { seed, threads: 2, stop: &stop }, |_| Ok(()))
+                .unwrap()
+                .score
+                .interval();
             (low..=high).contains(&0.5)
         };
         let count = (1..=500).filter(holds).count();

@@ -1,6 +1,5 @@
-//! Measuring players: on puzzles, against each other, and in a game that was played.
+//! Measuring players: on puzzles, and against each other.
 
 pub mod arena;
 pub mod puzzles;
-pub mod review;
 pub mod score;

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
+use dotzero_core::game::{Candidates, Game, Line, Outcome, Position};
+use dotzero_core::rng::Rng;
 
-use crate::base::threads::Job;
-use crate::dataset::{Row, Source};
-use crate::game::{Candidates, Game, Line, Outcome, Position};
+use crate::base::progress::Silent;
+use crate::base::threads::JobOptions;
+use crate::dataset::{PositionSource, Row};
 use crate::player::{Player, Task, Turn, play_all};
-use crate::stats::Rng;
 
 /// A position, and the lines that solve it.
 ///
@@ -28,7 +29,7 @@ pub struct Puzzle {
 impl Puzzle {
     /// The puzzles of a built-in suite, or of a file of position rows, as `dotzero puzzles` takes them.
     pub fn suite(name: &str) -> Result<Vec<Puzzle>> {
-        let (mut source, mut puzzles) = (Source::open_set(name)?, Vec::new());
+        let (mut source, mut puzzles) = (PositionSource::open_set(name)?, Vec::new());
         while let Some(found) = source.next()? {
             puzzles.extend(Puzzle::from_row(found.row));
         }
@@ -101,7 +102,7 @@ impl Task for Question<'_> {
 pub fn attempt(
     player: &Player,
     puzzles: &[Puzzle],
-    job: Job,
+    job: JobOptions,
     tick: impl Fn() + Sync,
 ) -> Result<Vec<Attempt>> {
     let mut attempts = BTreeMap::new();
@@ -112,6 +113,6 @@ pub fn attempt(
     };
     let ask = |index: usize, _: &mut Rng| Question { puzzle: &puzzles[index], attempt: None };
 
-    play_all(&[player], &Vec::from_iter(0..puzzles.len()), ask, keep, &|| (), job)?;
+    play_all(&[player], &Vec::from_iter(0..puzzles.len()), ask, keep, &Silent, job)?;
     Ok(attempts.into_values().flatten().collect())
 }

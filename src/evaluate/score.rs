@@ -1,6 +1,6 @@
 //! A share of the points, with its confidence interval and in Elo.
 
-use crate::game::Outcome;
+use dotzero_core::game::Outcome;
 
 /// Of the normal distribution, for 95 %.
 const Z: f64 = 1.96;

@@ -1,30 +1,49 @@
-//! The graph network: its inputs, its weights and their files, and fitting. The only user of libtorch.
+//! Joins a model to the back end that runs it, and finds models' files. Only this module names a back end.
 
-mod backward;
-mod batch;
-mod device;
-mod evaluator;
-mod features;
-mod forward;
-mod growth;
-mod layout;
-mod learner;
-mod loss;
-mod model;
-mod optimiser;
-mod sums;
-mod targets;
-mod tensor_file;
+mod files;
 
-#[cfg(test)]
-mod pinned;
 #[cfg(test)]
 mod tests;
 
-pub use batch::Batch;
-pub use device::{Backend, Device, Precision, describe_libtorch, libtorch_version};
-pub use evaluator::NetworkEvaluator;
-pub use learner::{Checkpoint, FitSettings, Learner};
-pub use loss::Losses;
-pub use model::{Model, Shape, Training};
-pub use tensor_file::OtherVersion;
+use std::sync::Arc;
+
+use anyhow::Result;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::{Evaluator, EvaluatorFactory};
+use dotzero_network::{ForwardPass, Model, NetworkEvaluator};
+pub use dotzero_torch::{Backend, Device, Learner, Losses, Precision, describe_libtorch, libtorch_version};
+
+pub use self::files::{built_in_model, load_checkpoint, load_model, locate_model};
+
+/// A model, and where it runs.
+#[derive(Clone)]
+pub struct Network {
+    pub model: Arc<Model>,
+    pub backend: Backend,
+}
+
+impl Network {
+    pub fn new(model: impl Into<Arc<Model>>, backend: Backend) -> Network {
+        Network { model: model.into(), backend }
+    }
+
+    /// The bare network, for one thread.
+    pub fn forward_pass(&self) -> Result<Box<dyn ForwardPass>> {
+        self.backend.forward_pass(&self.model)
+    }
+
+    /// For one thread.
+    pub fn evaluator(&self) -> Result<NetworkEvaluator> {
+        Ok(NetworkEvaluator(self.forward_pass()?))
+    }
+}
+
+impl EvaluatorFactory for Network {
+    fn new_evaluator(&self, _: &mut Rng) -> Result<Box<dyn Evaluator + Send>> {
+        Ok(Box::new(self.evaluator()?))
+    }
+
+    fn wants_large_batches(&self) -> bool {
+        !self.backend.is_cpu()
+    }
+}

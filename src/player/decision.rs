@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::Spec;
+use dotzero_core::game::{Line, Margin};
+use dotzero_core::search::SearchCost;
+
+use super::PlayerSpec;
 use super::reach::evaluations_in;
-use crate::dataset::Work;
-use crate::game::{Line, Margin};
 
 pub(super) const DEFAULT_SIMS: u32 = 1500;
 
@@ -21,7 +22,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn of(spec: &Spec) -> Budget {
+    pub fn of(spec: &PlayerSpec) -> Budget {
         Budget {
             sims: spec.sims.or(spec.time.is_none().then_some(DEFAULT_SIMS)),
             time: spec.time,
@@ -45,7 +46,7 @@ pub struct Decision {
     pub solved: Option<Margin>,
     /// The least lead that the line ends the game with, if it is proven to win or to draw.
     pub secures: Option<Margin>,
-    pub work: Work,
+    pub cost: SearchCost,
     /// The thread's time, with this game's part of each batch.
     pub time: Duration,
 }
@@ -57,7 +58,7 @@ impl Decision {
             policy: vec![(line, 1.0)],
             solved: None,
             secures: None,
-            work: Work::default(),
+            cost: SearchCost::default(),
             time: Duration::ZERO,
         }
     }

@@ -3,7 +3,12 @@
 //! The tree cannot be relied on for that: the solver's proofs are not in it, and the other player may draw a
 //! line that it does not have.
 
-use crate::game::{Margin, Position};
+use dotzero_core::game::{Margin, Position};
+use dotzero_core::search::Tree;
+use dotzero_core::solver::Solver;
+
+use super::Decision;
+use crate::base::stop::Stop;
 
 #[derive(Clone, Copy)]
 pub struct Guarantee {
@@ -22,5 +27,18 @@ impl Guarantee {
         position.board() == self.position.board()
             && position.mover() == self.position.mover()
             && position.free_lines().all(|line| self.position.is_free(line))
+    }
+
+    /// A line that keeps the lead, from the last search's tree or else from the solver.
+    pub fn keep(
+        &self,
+        position: &Position,
+        tree: Option<&Tree>,
+        solver: &mut Solver,
+        stop: &Stop,
+    ) -> Option<Decision> {
+        let in_tree = tree.and_then(|tree| tree.line_securing(position, self.lead));
+        let line = in_tree.or_else(|| solver.line_reaching(position, self.lead - position.lead(), stop))?;
+        Some(Decision { secures: Some(self.lead), ..Decision::plain(line) })
     }
 }

@@ -1,60 +1,98 @@
-//! Everything that plays: a [`Spec`] names a [`Player`], and the [`Driver`] has players play many games at once.
+//! Everything that plays.
+//!
+//! A [`PlayerSpec`] names a [`Player`], which threads share. On each thread an [`Agent`] decides its moves, and
+//! the [`Driver`] has agents play many games at once, so that their leaves fill the network's batches.
 
+mod agent;
+mod batching;
 mod decision;
-mod desk;
 mod driver;
 mod guarantee;
-mod outside;
+mod mcts;
+mod memory;
 mod pace;
+mod parallel;
 mod reach;
 mod rules;
 mod spec;
 mod traps;
+mod ugi_engine;
 
 #[cfg(test)]
 pub mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use bytesize::ByteSize;
+use dotzero_core::search::{EvaluatorFactory, RolloutFactory};
+use dotzero_core::solver::TranspositionTable;
+use dotzero_network::Model;
 
+pub use self::agent::Agent;
 pub use self::decision::{Budget, Decision};
-pub use self::desk::{Desk, Mind};
-pub use self::driver::{Driver, Task, Turn, play_all};
-pub use self::outside::Forfeit;
-pub use self::reach::Reach;
+pub use self::driver::{Driver, Task, Turn};
+pub use self::memory::GameMemory;
+pub use self::parallel::play_all;
+pub use self::reach::SolverReach;
 pub use self::rules::{Rule, opening, sloppy_line};
-pub use self::spec::{Kind, MOST_SIMS, Spec};
-use crate::network::{Backend, Model};
-use crate::solver::Table;
+pub use self::spec::{MOST_SIMS, PlayerKind, PlayerSpec};
+pub use self::ugi_engine::Forfeit;
+use crate::network::{Backend, Network, built_in_model, load_model};
 
 /// Pages that are never touched cost nothing, and a search touches few of them.
 const TABLE: ByteSize = ByteSize::mib(128);
 
-/// A spec with what it needs loaded. Threads share it.
+/// A spec with what it needs loaded.
 #[derive(Clone)]
 pub struct Player {
-    pub spec: Spec,
-    pub reach: Reach,
-    model: Option<(Arc<Model>, Backend)>,
-    table: Arc<Table>,
+    pub spec: PlayerSpec,
+    pub reach: SolverReach,
+    evaluators: Option<Arc<dyn EvaluatorFactory>>,
+    /// What its evaluators run, if that is a model.
+    model: Option<Arc<Model>>,
+    table: Arc<TranspositionTable>,
 }
 
 impl Player {
     /// If the player needs a model, loads the spec's, or else `default_model`, or else the built-in one.
-    pub fn load(spec: Spec, default_model: Option<&Path>, backend: Backend) -> Result<Player> {
-        let model = match spec.model.clone().or(default_model.map(PathBuf::from)) {
-            _ if !spec.needs_model() => None,
-            Some(path) => Some(Model::load(&path)?),
-            None => Some(Model::built_in()?),
+    pub fn load(spec: PlayerSpec, default_model: Option<&Path>, backend: Backend) -> Result<Player> {
+        let table = TranspositionTable::new(TABLE)?;
+        let player = if spec.needs_model() {
+            let model = spec.model.as_deref().or(default_model).map_or_else(built_in_model, load_model)?;
+            Player::with_network(spec, Network::new(model, backend), table)
+        } else {
+            Player::new(spec, table)
         };
-        let player = Player::new(spec, model.map(|model| (Arc::new(model), backend)), Table::new(TABLE)?);
+
         if player.spec.time.is_some() {
             player.get_ready_for_a_clock();
         }
         Ok(player)
+    }
+
+    /// A player that needs no model.
+    pub fn new(spec: PlayerSpec, table: Arc<TranspositionTable>) -> Player {
+        let evaluators: Option<Arc<dyn EvaluatorFactory>> =
+            if spec.kind == PlayerKind::Rollout { Some(Arc::new(RolloutFactory)) } else { None };
+        Player { reach: SolverReach::of(&spec), spec, evaluators, model: None, table }
+    }
+
+    /// An `mcts` or `net` player with any evaluator.
+    pub fn with_evaluators(
+        spec: PlayerSpec,
+        evaluators: Arc<dyn EvaluatorFactory>,
+        table: Arc<TranspositionTable>,
+    ) -> Player {
+        Player { evaluators: Some(evaluators), ..Player::new(spec, table) }
+    }
+
+    pub fn with_network(spec: PlayerSpec, network: Network, table: Arc<TranspositionTable>) -> Player {
+        Player {
+            model: Some(network.model.clone()),
+            ..Player::with_evaluators(spec, Arc::new(network), table)
+        }
     }
 
     pub fn get_ready_for_a_clock(&self) {
@@ -63,20 +101,20 @@ impl Player {
         }
     }
 
-    pub fn new(spec: Spec, model: Option<(Arc<Model>, Backend)>, table: Arc<Table>) -> Player {
-        Player { reach: Reach::of(&spec), spec, model, table }
-    }
-
     pub fn model(&self) -> Option<&Model> {
-        self.model.as_ref().map(|(model, _)| &**model)
+        self.model.as_deref()
     }
 
-    pub fn table(&self) -> Arc<Table> {
+    pub fn table(&self) -> Arc<TranspositionTable> {
         self.table.clone()
+    }
+
+    fn wants_large_batches(&self) -> bool {
+        self.evaluators.as_ref().is_some_and(|evaluators| evaluators.wants_large_batches())
     }
 
     /// Whether it must have a thread to itself while it thinks, for its clock to be fair.
     fn plays_alone(&self) -> bool {
-        self.spec.time.is_some() || self.spec.kind == Kind::Ugi
+        self.spec.time.is_some() || self.spec.kind == PlayerKind::Ugi
     }
 }

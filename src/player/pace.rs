@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::game::Position;
+use dotzero_core::game::Position;
 
 /// Starting a batch costs about as much as this many junctions in it.
 const SETUP: usize = 40;
@@ -45,7 +45,7 @@ fn size(position: &Position) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::testing::position;
+    use dotzero_core::testing::position;
 
     #[test]
     fn batches_fit_the_time_that_is_left_and_a_delay_is_not_held_against_the_network() {

@@ -4,9 +4,10 @@
 
 use std::time::Duration;
 
-use super::{Kind, Spec};
-use crate::game::Position;
-use crate::solver::{MAX_FREE, Solver};
+use dotzero_core::game::Position;
+use dotzero_core::solver::{MAX_FREE, Solver};
+
+use super::{PlayerKind, PlayerSpec};
 
 /// A position of this difficulty takes the solver about as long as one evaluation takes the network.
 const ONE_EVALUATION: usize = 13;
@@ -17,7 +18,7 @@ const GROWTH: f64 = 1.75;
 const OUTCOME_BONUS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reach {
+pub struct SolverReach {
     /// A root with at most this many free lines is solved, whatever it costs.
     pub always: usize,
     /// Nothing with more free lines than this is solved.
@@ -26,17 +27,19 @@ pub struct Reach {
     pub difficulty: Option<usize>,
 }
 
-impl Reach {
-    pub fn of(spec: &Spec) -> Reach {
+impl SolverReach {
+    pub fn of(spec: &PlayerSpec) -> SolverReach {
         match (spec.kind, spec.solve) {
-            (Kind::Mcts, None) => Reach { always: 0, never_above: MAX_FREE, difficulty: None },
-            (Kind::Mcts, Some(always @ 1..)) => {
-                Reach { always, never_above: MAX_FREE, difficulty: Some(ONE_EVALUATION) }
+            (PlayerKind::Mcts, None) => SolverReach { always: 0, never_above: MAX_FREE, difficulty: None },
+            (PlayerKind::Mcts, Some(always @ 1..)) => {
+                SolverReach { always, never_above: MAX_FREE, difficulty: Some(ONE_EVALUATION) }
             }
-            (Kind::Solver, solve) => {
-                Reach { always: solve.unwrap_or(32), never_above: solve.unwrap_or(32), difficulty: None }
-            }
-            _ => Reach { always: 0, never_above: 0, difficulty: None },
+            (PlayerKind::Solver, solve) => SolverReach {
+                always: solve.unwrap_or(32),
+                never_above: solve.unwrap_or(32),
+                difficulty: None,
+            },
+            _ => SolverReach { always: 0, never_above: 0, difficulty: None },
         }
     }
 

@@ -1,10 +1,9 @@
 //! Players that go by rules of thumb.
 
+use dotzero_core::game::{Board, Game, Line, Offer, Place, Position, StringsAndCoins};
+use dotzero_core::rng::Rng;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-
-use crate::game::{Board, Game, Line, Offer, Position};
-use crate::stats::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
@@ -32,14 +31,7 @@ impl Rule {
             _ if has_safe_line(position) => lines(&|line| position.is_safe(line)),
             (Rule::Easy, _) => lines(&|_| true),
             (Rule::Medium, _) => cheapest_sacrifices(position),
-            (Rule::Hard, _) => {
-                let mut cheapest = cheapest_sacrifices(position);
-                // Opened at an end, a chain of two could be declined.
-                cheapest.retain(|&l| {
-                    position.chain(l, |_, _| ()).boxes != 2 || position.degrees_beside(l) == [2, 2]
-                });
-                cheapest
-            }
+            (Rule::Hard, _) => without_half_hearted_handouts(position, cheapest_sacrifices(position)),
         }
     }
 
@@ -56,8 +48,24 @@ fn has_safe_line(position: &Position) -> bool {
 fn is_control_worth_it(position: &Position, take: Line) -> bool {
     let mut rest = position.after(take);
     rest.take_forced(|_| ());
-    let chains = rest.chains();
-    !has_safe_line(position) && !chains.is_empty() && chains.iter().all(|chain| chain.is_long())
+
+    let mut has_long = false;
+    let mut has_short = false;
+    StringsAndCoins::of(&rest).visit_links(|link| {
+        has_long |= link.is_long();
+        has_short |= link.boxes() > 0 && !link.is_long();
+    });
+    has_long && !has_short && !has_safe_line(position)
+}
+
+/// Opened at an end, a chain of two could be declined.
+fn without_half_hearted_handouts(position: &Position, mut lines: Vec<Line>) -> Vec<Line> {
+    StringsAndCoins::of(position).visit_links(|link| {
+        for (end, _) in link.places().filter(|&(_, place)| place == Place::AtAnEnd) {
+            lines.retain(|&line| line != end);
+        }
+    });
+    lines
 }
 
 /// The lines that give away the fewest boxes, among those that give any.

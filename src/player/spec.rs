@@ -5,17 +5,17 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail, ensure};
+use dotzero_core::search::ALPHAS;
+use dotzero_core::search::CPUCT;
+use dotzero_core::solver::MAX_FREE;
+use dotzero_core::words::{duration, nearest, number, printable, quoted, unknown};
 
 use super::Rule;
-use crate::base::words::{duration, nearest, number, printable, quoted, unknown};
-use crate::search::CPUCT;
-use crate::solver::MAX_FREE;
-use crate::stats::ALPHAS;
 
 pub const MOST_SIMS: u32 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum PlayerKind {
     Mcts,
     Net,
     Solver,
@@ -25,26 +25,26 @@ pub enum Kind {
 }
 
 /// Each player's name, and its keys besides `name`.
-const KINDS: [(&str, Kind, &[&str]); 9] = [
+const KINDS: [(&str, PlayerKind, &[&str]); 9] = [
     (
         "mcts",
-        Kind::Mcts,
+        PlayerKind::Mcts,
         &["model", "sims", "time", "cpuct", "noise", "alpha", "temperature", "solve", "reduce"],
     ),
-    ("net", Kind::Net, &["model", "reduce"]),
-    ("solver", Kind::Solver, &["solve"]),
-    ("rollout", Kind::Rollout, &["sims", "time", "cpuct"]),
-    ("random", Kind::Rule(Rule::Random), &[]),
-    ("easy", Kind::Rule(Rule::Easy), &[]),
-    ("medium", Kind::Rule(Rule::Medium), &[]),
-    ("hard", Kind::Rule(Rule::Hard), &[]),
-    ("ugi", Kind::Ugi, &["time", "cmd"]),
+    ("net", PlayerKind::Net, &["model", "reduce"]),
+    ("solver", PlayerKind::Solver, &["solve"]),
+    ("rollout", PlayerKind::Rollout, &["sims", "time", "cpuct"]),
+    ("random", PlayerKind::Rule(Rule::Random), &[]),
+    ("easy", PlayerKind::Rule(Rule::Easy), &[]),
+    ("medium", PlayerKind::Rule(Rule::Medium), &[]),
+    ("hard", PlayerKind::Rule(Rule::Hard), &[]),
+    ("ugi", PlayerKind::Ugi, &["time", "cmd"]),
 ];
 
 /// `None` means that the spec does not say.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spec {
-    pub kind: Kind,
+pub struct PlayerSpec {
+    pub kind: PlayerKind,
     /// What tables call it.
     pub label: String,
     pub model: Option<PathBuf>,
@@ -60,9 +60,9 @@ pub struct Spec {
     pub command: Vec<String>,
 }
 
-impl Spec {
-    pub fn new(kind: Kind) -> Spec {
-        Spec {
+impl PlayerSpec {
+    pub fn new(kind: PlayerKind) -> PlayerSpec {
+        PlayerSpec {
             kind,
             label: KINDS.iter().find(|known| known.1 == kind).map_or("", |known| known.0).into(),
             model: None,
@@ -79,12 +79,12 @@ impl Spec {
     }
 
     pub fn needs_model(&self) -> bool {
-        matches!(self.kind, Kind::Mcts | Kind::Net)
+        matches!(self.kind, PlayerKind::Mcts | PlayerKind::Net)
     }
 
     /// Whether it grows a tree, if only a root.
     pub fn searches(&self) -> bool {
-        self.needs_model() || self.kind == Kind::Rollout
+        self.needs_model() || self.kind == PlayerKind::Rollout
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<()> {
@@ -108,10 +108,10 @@ impl Spec {
     }
 }
 
-impl FromStr for Spec {
+impl FromStr for PlayerSpec {
     type Err = Error;
 
-    fn from_str(typed: &str) -> Result<Spec> {
+    fn from_str(typed: &str) -> Result<PlayerSpec> {
         let (name, mut rest) = typed.split_once(':').unwrap_or((typed, ""));
         let Some(&(name, kind, keys)) = KINDS.iter().find(|known| known.0.eq_ignore_ascii_case(name.trim()))
         else {
@@ -123,7 +123,8 @@ impl FromStr for Spec {
             return Err(unknown("player", name, &KINDS.map(|known| known.0)));
         };
         let keys = [keys, &["name"]].concat();
-        let (mut spec, mut seen) = (Spec { label: printable(typed.trim()), ..Spec::new(kind) }, Vec::new());
+        let (mut spec, mut seen) =
+            (PlayerSpec { label: printable(typed.trim()), ..PlayerSpec::new(kind) }, Vec::new());
         while !rest.trim().is_empty() {
             let (item, mut after) = rest.split_once(',').unwrap_or((rest, ""));
             let (key, mut value) = item.split_once('=').unwrap_or((item, ""));
@@ -142,7 +143,7 @@ impl FromStr for Spec {
             rest = after;
         }
         ensure!(
-            kind != Kind::Ugi || !spec.command.is_empty(),
+            kind != PlayerKind::Ugi || !spec.command.is_empty(),
             "`ugi` needs a program, as in ugi:time=1s,cmd=./engine"
         );
         Ok(spec)

@@ -1,41 +1,47 @@
 use std::time::Duration;
 
+use dotzero_core::game::{Game, Offer, Position};
+use dotzero_core::notation::moves;
+use dotzero_core::rng::Rng;
+use dotzero_core::solver::Solver;
+use dotzero_core::testing::{BruteForce, board, random_position};
+use dotzero_network::NetworkShape;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::*;
 use crate::base::stop::Stop;
-use crate::base::threads::Job;
+use crate::base::threads::JobOptions;
 use crate::evaluate::arena::Match;
-use crate::game::testing::{BruteForce, board, random_position};
-use crate::game::{Game, Line, Offer, Position};
-use crate::network::Shape;
-use crate::notation::moves;
-use crate::solver::Solver;
-use crate::stats::Rng;
 
 /// With an untrained model.
 pub fn player(spec: &str) -> Player {
-    let model = Model::untrained(Shape { width: 8, layers: 1, features: true }, &mut Rng::seeded(1));
-    Player::new(
-        spec.parse().unwrap(),
-        Some((Arc::new(model), Backend::CPU)),
-        Table::new(ByteSize::mib(4)).unwrap(),
-    )
+    let model = Model::untrained(NetworkShape { width: 8, layers: 1, features: true }, &mut Rng::seeded(1));
+    let table = TranspositionTable::new(ByteSize::mib(4)).unwrap();
+    let spec: PlayerSpec = spec.parse().unwrap();
+
+    if spec.needs_model() {
+        Player::with_network(spec, Network::new(model, Backend::CPU), table)
+    } else {
+        Player::new(spec, table)
+    }
 }
 
 fn decide(player: &Player, position: Position, budget: Budget) -> Decision {
     let (game, mut rng) = (Game::starting_at(position, vec![]), Rng::seeded(1));
-    let mut desk = Desk::new(player, 1, &mut rng).unwrap();
-    desk.decide(&mut Mind::default(), &game, budget, &mut rng, &Stop::default(), |_| ()).unwrap()
+    let mut agent = Agent::new(player, 1, &mut rng).unwrap();
+    agent.decide(&mut GameMemory::default(), &game, budget, &mut rng, &Stop::default(), |_| ()).unwrap()
 }
 
-fn with_drawn(size: &str, drawn: &[u16]) -> Position {
-    Position::unscored(board(size), board(size).lines().filter(|line| !drawn.contains(&line.0)).collect())
+fn with_drawn(size: &str, drawn: &[usize]) -> Position {
+    Position::unscored(
+        board(size),
+        board(size).lines().filter(|line| !drawn.contains(&line.index())).collect(),
+    )
 }
 
 #[test]
 fn hard_opens_the_right_chain_and_declines_to_keep_control() {
-    let cases: [(&str, &[u16], u16); 5] = [
+    let cases: [(&str, &[usize], usize); 5] = [
         ("4x4", &[1, 4, 6, 8, 9, 11, 12, 13, 14, 19, 20, 21, 23, 25, 27, 33, 35, 36, 37, 38, 39], 18),
         ("4x4", &[0, 1, 2, 3, 4, 8, 10, 11, 13, 16, 17, 19, 20, 22, 26, 28, 29, 31, 35, 36, 37, 38, 39], 15),
         ("3x3", &[2, 3, 4, 8, 9, 10, 13, 14, 15, 17, 20, 22, 23], 5),
@@ -43,9 +49,13 @@ fn hard_opens_the_right_chain_and_declines_to_keep_control() {
         ("3x2", &[0, 1, 2, 3, 5, 6, 10, 11, 12, 16], 13),
     ];
     for (size, drawn, line) in cases {
-        assert_eq!(Rule::Hard.lines(&with_drawn(size, drawn)), [Line(line)], "{size} {drawn:?}");
+        assert_eq!(
+            Rule::Hard.lines(&with_drawn(size, drawn)),
+            [board(size).line(line).unwrap()],
+            "{size} {drawn:?}"
+        );
     }
-    assert_eq!(Rule::Medium.lines(&with_drawn("3x2", cases[4].1)), [Line(9)]);
+    assert_eq!(Rule::Medium.lines(&with_drawn("3x2", cases[4].1)), [board("3x2").line(9).unwrap()]);
 }
 
 #[test]
@@ -72,13 +82,14 @@ fn medium_gives_away_the_fewest_boxes() {
 
 #[test]
 fn specs_are_read_and_slips_get_the_nearest_right_form() {
-    let spec: Spec = "MCTS: sims=40, time=2s,reduce=false,name=mine".parse().unwrap();
+    let spec: PlayerSpec = "MCTS: sims=40, time=2s,reduce=false,name=mine".parse().unwrap();
     assert_eq!(
         (spec.sims, spec.time, spec.reduce, &*spec.label),
         (Some(40), Some(Duration::from_secs(2)), false, "mine")
     );
     assert_eq!(Budget::of(&"mcts:time=1s".parse().unwrap()).sims, None);
-    let outside: Spec = "ugi:time=1s,cmd=dotzero engine --player 'mcts:sims=1,name=a b'".parse().unwrap();
+    let outside: PlayerSpec =
+        "ugi:time=1s,cmd=dotzero engine --player 'mcts:sims=1,name=a b'".parse().unwrap();
     assert_eq!(outside.command, ["dotzero", "engine", "--player", "mcts:sims=1,name=a b"]);
     for (typed, expected) in [
         ("mtcs", "did you mean `mcts`"),
@@ -91,7 +102,7 @@ fn specs_are_read_and_slips_get_the_nearest_right_form() {
         ("runs/a", "mcts:model=PATH"),
         ("ugi", "cmd="),
     ] {
-        let error = typed.parse::<Spec>().unwrap_err().to_string();
+        let error = typed.parse::<PlayerSpec>().unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
     }
 }
@@ -120,14 +131,14 @@ fn exact_leaves_prove_a_root_that_is_not_solved_outright() {
         "5x5:0,11,22,44,28,39,45,41,35,36,52,54,23,24,25,26,32,18,7,2,9,14".parse().unwrap();
     let decision =
         decide(&player("mcts:solve=1"), problem, Budget { sims: Some(100_000), ..Budget::default() });
-    assert_eq!((decision.line, decision.solved), (Line(17), None));
-    assert!(decision.work.sims < 100_000, "the proof ends the search");
+    assert_eq!((decision.line.index(), decision.solved), (17, None));
+    assert!(decision.cost.sims < 100_000, "the proof ends the search");
 }
 
 #[test]
 fn a_search_does_its_simulations_and_net_does_one_evaluation() {
     let empty = Position::new(board("5x5"));
-    let work = |spec| decide(&player(spec), empty, Budget::of(&player(spec).spec)).work;
+    let work = |spec| decide(&player(spec), empty, Budget::of(&player(spec).spec)).cost;
     assert_eq!((work("net").sims, work("net").evaluations), (0, 1));
     assert_eq!((work("rollout:sims=333").sims, work("rollout:sims=333").evaluations), (333, 0));
     assert_eq!(work("mcts:sims=777").sims, 777);
@@ -145,7 +156,7 @@ fn games_do_not_depend_on_the_threads() {
             opening: 0,
         };
         contest
-            .play(Job { seed, threads, stop: &stop }, |bout| {
+            .play(JobOptions { seed, threads, stop: &stop }, |bout| {
                 games.push(bout.game.clone());
                 Ok(())
             })
@@ -183,18 +194,18 @@ fn a_player_that_has_proven_a_result_never_ends_with_less() {
 
     for spec in ["mcts", "mcts:solve=1", "mcts:temperature=1,reduce=false"] {
         let player = player(spec);
-        let mut desk = Desk::new(&player, 1, &mut rng).unwrap();
-        let mut referee = Solver::new(Table::new(ByteSize::mib(16)).unwrap(), 1);
+        let mut agent = Agent::new(&player, 1, &mut rng).unwrap();
+        let mut referee = Solver::new(TranspositionTable::new(ByteSize::mib(16)).unwrap(), 1);
         for round in 0..40 {
             let mut game = game_at(["5x5", "4x4"][round % 2], 15 + round % 4, &mut rng);
-            let (mut mind, side) = (Mind::default(), game.position().mover());
+            let (mut memory, side) = (GameMemory::default(), game.position().mover());
             let mut proven = None;
 
             while !game.position().is_over() {
                 let position = *game.position();
                 let line = if position.mover() == side {
                     let budget = *if proven.is_some() { &scarce } else { &ample }.choose(&mut rng).unwrap();
-                    let decision = desk.decide(&mut mind, &game, budget, &mut rng, &stop, |_| ()).unwrap();
+                    let decision = agent.decide(&mut memory, &game, budget, &mut rng, &stop, |_| ()).unwrap();
                     proven = proven.max(decision.secures);
                     decision.line
                 } else {
@@ -216,7 +227,7 @@ fn a_player_that_has_proven_a_result_never_ends_with_less() {
 fn a_lost_position_is_played_for_the_opponents_mistakes() {
     let (mut rng, stop) = (Rng::seeded(2), Stop::default());
     let (free, perfect) = (built_in("mcts"), built_in("mcts:solve=64"));
-    let mut referee = Solver::new(Table::new(ByteSize::mib(16)).unwrap(), 1);
+    let mut referee = Solver::new(TranspositionTable::new(ByteSize::mib(16)).unwrap(), 1);
     // For a line of the best margin, for the trap among those, and for the trap among all lines.
     let mut wrong_replies = [0.0; 3];
 
@@ -250,6 +261,6 @@ fn a_lost_position_is_played_for_the_opponents_mistakes() {
 #[test]
 fn a_clock_that_is_too_short_for_the_network_gets_a_line_by_rule() {
     let (player, empty) = (built_in("mcts:time=1s"), Position::new(board("20x20")));
-    assert_eq!(decide(&player, empty, in_a_game(None, Some(0))).work.evaluations, 0);
-    assert!(decide(&player, empty, in_a_game(Some(1), Some(600_000))).work.evaluations > 0);
+    assert_eq!(decide(&player, empty, in_a_game(None, Some(0))).cost.evaluations, 0);
+    assert!(decide(&player, empty, in_a_game(Some(1), Some(600_000))).cost.evaluations > 0);
 }

@@ -4,10 +4,14 @@
 //! replies give the win away, the likeliest first. What a right reply still leaves to hope for is the
 //! network's own doubt about the position.
 
+use anyhow::Result;
+use dotzero_core::game::{Candidates, Line, Offer, Position};
+use dotzero_core::search::Evaluation;
+use dotzero_core::solver::Solver;
+
+use super::reach::affordable_replies;
+use super::{Agent, Budget, PlayerKind};
 use crate::base::stop::Stop;
-use crate::game::{Candidates, Line, Offer, Position};
-use crate::search::Evaluation;
-use crate::solver::Solver;
 
 /// The share of the opponent's choices that goes by the priors.
 const BY_PRIOR: f32 = 0.5;
@@ -16,20 +20,49 @@ const SACRIFICE: f32 = 0.1;
 /// A narrow loss that the network is sure of leaves about this much doubt, from the margin's part in a value.
 const NO_HOPE: f32 = 0.075;
 
+/// In a position that is proven lost, the line that gives the most hope, if there is time to find one.
+pub fn choose(
+    agent: &mut Agent,
+    position: &Position,
+    budget: Budget,
+    deadline: &Stop,
+) -> Result<Option<Line>> {
+    if !budget.has_opponent || agent.player.spec.kind != PlayerKind::Mcts {
+        return Ok(None);
+    }
+
+    let must_be_perfect = position.free_count() <= agent.player.reach.always;
+    let mut allows = |position: &Position, line| {
+        !must_be_perfect || agent.solver.keeps_margin(position, line, deadline) == Ok(true)
+    };
+    let candidates = Candidates::of(position, true);
+    let traps: Vec<Trap> =
+        candidates.lines().flat_map(|line| Trap::after(position, line, &mut allows)).collect();
+
+    let is_too_late = |left| agent.batcher.pace.batch_within(left, position) < traps.len();
+    if traps.len() < 2 || deadline.time_left().is_some_and(is_too_late) {
+        return Ok(None);
+    }
+
+    let positions: Vec<Position> = traps.iter().map(|trap| trap.position).collect();
+    let evaluations = agent.batcher.evaluate(&positions)?;
+    let tests = match budget.sims {
+        Some(_) => affordable_replies(position, budget.evaluations()),
+        None => usize::MAX,
+    };
+    Ok(best(&traps, &evaluations, &mut agent.solver, tests, deadline))
+}
+
 /// A line, and the opponent's first real choice after it.
-pub struct Trap {
+struct Trap {
     line: Line,
-    pub position: Position,
+    position: Position,
 }
 
 impl Trap {
     /// The choices that `line` can put to the opponent. There are several if it is a capture, which keeps the
     /// turn, and none if the rest of the game is forced. `allows` says which of the mover's lines count.
-    pub fn after(
-        position: &Position,
-        line: Line,
-        allows: &mut dyn FnMut(&Position, Line) -> bool,
-    ) -> Vec<Trap> {
+    fn after(position: &Position, line: Line, allows: &mut dyn FnMut(&Position, Line) -> bool) -> Vec<Trap> {
         if !allows(position, line) {
             return Vec::new();
         }
@@ -61,7 +94,7 @@ impl Trap {
 
 /// The line of the best trap, if any gives hope. `evaluations` are of the traps' positions. The solver judges
 /// at most `tests` replies.
-pub fn best(
+fn best(
     traps: &[Trap],
     evaluations: &[Evaluation],
     solver: &mut Solver,

@@ -7,11 +7,12 @@ mod problems;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use dotzero_core::notation::svg::escape;
+use dotzero_core::words::{counted, percent};
+use dotzero_network::Model;
 
 use crate::base::files;
-use crate::base::words::{counted, percent};
-use crate::network::Model;
-use crate::notation::svg::escape;
+use crate::network::load_model;
 use crate::training::{Metrics, RunFolder, Settings};
 
 pub const FILE: &str = "report.html";
@@ -32,7 +33,7 @@ impl Run {
             settings: RunFolder::stored_settings(path)?.with_context(no_run)?,
             name: escape(&path.to_string_lossy()),
             history: RunFolder::stored_metrics(path)?,
-            model: Model::load(path)?,
+            model: load_model(path)?,
         })
     }
 }

@@ -1,9 +1,8 @@
 //! Curves with intervals, as SVG.
 
 use anyhow::Result;
+use dotzero_core::words::significant;
 use plotters::prelude::*;
-
-use crate::base::words::significant;
 
 /// They are told apart on white and on black, and with the usual kinds of colour blindness.
 const COLOURS: [RGBColor; 6] = [

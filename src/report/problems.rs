@@ -1,14 +1,14 @@
 //! Berlekamp's problems, as each run's newest network sees them.
 
 use anyhow::{Context, Result};
+use dotzero_core::game::{Candidates, Line, Position};
+use dotzero_core::notation::moves::describe;
+use dotzero_core::notation::svg::Svg;
+use dotzero_core::search::{Evaluation, Evaluator};
 
 use super::{Run, legend};
 use crate::evaluate::puzzles::Puzzle;
-use crate::game::{Candidates, Line, Position};
-use crate::network::{Backend, NetworkEvaluator};
-use crate::notation::moves::describe;
-use crate::notation::svg::Svg;
-use crate::search::{Evaluation, Evaluator};
+use crate::network::{Backend, Network};
 
 /// Smaller priors are not written on the board.
 const SHOWN: f32 = 0.01;
@@ -21,7 +21,7 @@ line is <span class="expected">dashed</span>, the network's first choice is <spa
 numbers are its priors in percent. Equal lines count as one. No search or solver is used.</p>"#
         .to_owned();
     for (at, run) in runs.iter().enumerate() {
-        let evaluations = NetworkEvaluator::new(&run.model, Backend::CPU)?.evaluate(&positions)?;
+        let evaluations = Network::new(run.model.clone(), Backend::CPU).evaluator()?.evaluate(&positions)?;
         let figures = puzzles.iter().zip(&evaluations).map(|(puzzle, evaluation)| figure(puzzle, evaluation));
         let (verdicts, figures): (Vec<bool>, String) = figures.collect::<Result<_>>()?;
         let (solved, total) = (verdicts.iter().filter(|&&is_right| is_right).count(), verdicts.len());

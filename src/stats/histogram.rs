@@ -113,7 +113,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::stats::Rng;
+    use dotzero_core::rng::Rng;
 
     fn bins(values: &[f64]) -> Bins {
         let mut histogram = Histogram::default();

@@ -1,8 +1,7 @@
-//! Randomness and its measurement: a seeded generator, training's samplers, summaries and histograms.
+//! Randomness and its measurement: samplers, summaries and histograms.
 
 mod columns;
 mod histogram;
-mod rng;
 mod samplers;
 mod summary;
 
@@ -13,6 +12,5 @@ mod tests;
 
 pub use columns::{Column, Columns};
 pub use histogram::Histogram;
-pub use rng::Rng;
-pub use samplers::{ALPHAS, CutNormal, MovesLeft, default_alpha, dirichlet, dirichlet_chance};
+pub use samplers::{CutNormal, MovesLeft, dirichlet_chance};
 pub use summary::Summary;

@@ -3,36 +3,14 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, ensure};
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use dotzero_core::words::{number, within};
 use rand::RngExt;
-use rand_distr::{Distribution, Gamma, Open01, StandardNormal};
+use rand_distr::StandardNormal;
 use statrs::distribution::{Beta, ContinuousCDF, Normal};
 
-use super::Rng;
-use crate::base::words::{number, within};
-use crate::game::Board;
-
-/// The concentrations that [`dirichlet`] is tested for.
-pub const ALPHAS: std::ops::RangeInclusive<f32> = 1e-3..=1e3;
-
-/// The concentration that suits this many lines: a few of them get most of the noise.
-pub fn default_alpha(lines: usize) -> f32 {
-    10.0 / lines as f32
-}
-
-/// `count` shares that sum to 1. The smaller `alpha`, the more a few of them take.
-pub fn dirichlet(count: usize, alpha: f64, rng: &mut Rng) -> Vec<f64> {
-    let Ok(gamma) = Gamma::new(alpha + 1.0, 1.0) else { return vec![1.0 / count as f64; count] };
-    // Gamma(α) is Gamma(α + 1) · U^(1/α). At small α that underflows, so it is kept as a logarithm.
-    let mut draw = || f64::ln(gamma.sample(rng)) + rng.sample::<f64, _>(Open01).ln() / alpha;
-    let mut shares: Vec<f64> = (0..count).map(|_| draw()).collect();
-    let most = shares.iter().copied().fold(f64::MIN, f64::max);
-    shares.iter_mut().for_each(|share| *share = (*share - most).exp());
-    let sum: f64 = shares.iter().sum();
-    shares.iter_mut().for_each(|share| *share /= sum);
-    shares
-}
-
-/// The chance that one share of [`dirichlet`] is at least `from` and below `to`.
+/// The chance that one share of Dirichlet noise is at least `from` and below `to`.
 pub fn dirichlet_chance(count: usize, alpha: f64, from: f64, to: f64) -> f64 {
     match Beta::new(alpha, alpha * (count - 1) as f64) {
         Ok(beta) => beta.cdf(to) - beta.cdf(from),

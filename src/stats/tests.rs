@@ -1,8 +1,10 @@
+use dotzero_core::rng::Rng;
+use dotzero_core::search::dirichlet;
+use dotzero_core::testing::board;
 use proptest::strategy::{Strategy, ValueTree};
 
 use super::testing::{Theory, assert_follows, biased, chi_square_chance, for_all, runner, seed};
 use super::*;
-use crate::game::testing::board;
 
 fn counts(normal: CutNormal, draws: usize) -> Vec<u64> {
     let (mut counts, mut rng) = (vec![0; normal.bins + 1], Rng::seeded(seed()));

@@ -3,23 +3,24 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use dotzero_network::FitSettings;
 use rand::seq::SliceRandom;
 
 use crate::base::stop::Stop;
-use crate::base::threads::Job;
-use crate::dataset::{Packed, Window, read_rows};
-use crate::game::Board;
-use crate::network::{FitSettings, Learner, Losses};
-use crate::stats::Rng;
+use crate::base::threads::JobOptions;
+use crate::dataset::{PackedRows, ReplayBuffer, read_rows};
+use crate::network::{Learner, Losses};
 
 /// One game in so many is held out, up to a number of rows that is quick to measure.
 const HELD_OUT: u64 = 20;
 const MOST_HELD_OUT: usize = 20_000;
 
 pub struct Fitting {
-    pub rows: Window,
+    pub rows: ReplayBuffer,
     /// Whole games, since the rows of one game give each other away.
-    pub held_out: Window,
+    pub held_out: ReplayBuffer,
     /// The rows that had nothing to learn from.
     pub skipped: usize,
     /// The board with the most rows.
@@ -29,7 +30,7 @@ pub struct Fitting {
 impl Fitting {
     /// `tick` is called for each row.
     pub fn read(paths: &[PathBuf], tick: impl Fn(), stop: &Stop) -> Result<Fitting> {
-        let (mut rows, mut held_out, mut skipped) = (Packed::default(), Packed::default(), 0);
+        let (mut rows, mut held_out, mut skipped) = (PackedRows::default(), PackedRows::default(), 0);
         // The games that are held out, by their file and number. The second is among them, so that a small
         // file has one too. A row without a game is a game of its own.
         let mut verdicts = rustc_hash::FxHashMap::default();
@@ -63,7 +64,8 @@ impl Fitting {
             .into_iter()
             .max_by_key(|&(board, rows)| (rows, board.width(), board.height()))
             .map(|(board, _)| board);
-        let mut fitting = Fitting { rows: Window::default(), held_out: Window::default(), skipped, board };
+        let mut fitting =
+            Fitting { rows: ReplayBuffer::default(), held_out: ReplayBuffer::default(), skipped, board };
         fitting.rows.push(rows);
         fitting.held_out.push(held_out);
         Ok(fitting)
@@ -76,7 +78,7 @@ impl Fitting {
         learner: &mut Learner,
         settings: &FitSettings,
         done: usize,
-        job: Job,
+        job: JobOptions,
         tick: impl Fn(usize),
     ) -> Result<Losses> {
         let mut order: Vec<usize> = (0..self.rows.len()).collect();

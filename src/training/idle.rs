@@ -1,7 +1,8 @@
 //! Remarks on settings that the user gave, and that have no effect.
 
+use dotzero_core::words::joined;
+
 use super::{Overrides, Settings};
-use crate::base::words::joined;
 
 const OF_SEARCH: [&str; 5] =
     ["selfplay.sims", "selfplay.cpuct", "selfplay.noise", "selfplay.alpha", "selfplay.temperature"];

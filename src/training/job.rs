@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
+use dotzero_core::solver::TranspositionTable;
+use dotzero_core::version::OtherVersion;
+use dotzero_network::Model;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -12,8 +15,7 @@ use super::shard::write_shard;
 use super::{Overrides, Settings, ShardPlayers};
 use crate::base::stop::Stop;
 use crate::dataset::JsonRows;
-use crate::network::{Backend, Model, OtherVersion};
-use crate::solver::Table;
+use crate::network::Backend;
 
 const VERSION: u64 = 1;
 const TABLE: ByteSize = ByteSize::mib(64);
@@ -76,7 +78,8 @@ impl ShardJob {
             "this is not the job's model; give --model a copy of {}",
             self.model
         );
-        let players = ShardPlayers::new(&self.settings, &Arc::new(model), backend, &Table::new(TABLE)?);
+        let players =
+            ShardPlayers::new(&self.settings, &Arc::new(model), backend, &TranspositionTable::new(TABLE)?);
         write_shard(&self.settings, &players, (self.generation, self.shard), out, tick, stop)
     }
 }

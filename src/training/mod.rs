@@ -1,10 +1,8 @@
 //! Training: self-play, fitting and measuring, generation after generation. Start reading at `trainer`.
 
 mod fit_files;
-mod hindsight;
 mod idle;
 mod job;
-mod measure;
 mod metrics;
 mod overrides;
 mod run_folder;
@@ -13,6 +11,8 @@ mod settings;
 mod shard;
 mod shard_file;
 mod trainer;
+mod validation;
+mod value_targets;
 
 #[cfg(test)]
 mod tests;
@@ -23,9 +23,10 @@ pub use job::ShardJob;
 pub use metrics::Metrics;
 pub use overrides::Overrides;
 pub use run_folder::{Limits, RunFolder};
-pub use selfplay::{Plan, SelfPlay, Start};
+pub use selfplay::{GamePlan, SelfPlay, Start};
 pub use settings::Settings;
 pub use shard::ShardPlayers;
+
 #[cfg(test)]
 pub use shard::play_shard;
 pub use trainer::Trainer;

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use dotzero_core::words::{counted, nearest, quoted, unknown};
+use dotzero_network::{Model, NetworkShape};
 use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::Settings;
 use super::settings::{ADDED_SINCE_VERSION_1, Change, flatten};
 use crate::base::text;
-use crate::base::words::{counted, nearest, quoted, unknown};
-use crate::network::{Model, Shape};
 
 /// For one large card: many games in every batch, and more shards than cores, so that some search while
 /// others wait. The network's shape never follows the device.
@@ -48,7 +48,7 @@ impl Overrides {
     }
 
     fn add_toml(&mut self, content: &str) -> Result<()> {
-        let content = text::plain(content).replace(['“', '”'], "\"").replace("```", "#");
+        let content = dotzero_core::notation::plain(content).replace(['“', '”'], "\"").replace("```", "#");
         let table: Table = content.parse().map_err(|error: toml::de::Error| {
             let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
             anyhow!("row {}: this is not valid TOML: {}", before.matches('\n').count() + 1, error.message())
@@ -140,7 +140,7 @@ impl Overrides {
         stored.map_or_else(|| self.for_new_run(from), |stored| self.for_resuming(stored))
     }
 
-    pub fn shape_over(&self, network: Shape) -> Result<Shape> {
+    pub fn shape_over(&self, network: NetworkShape) -> Result<NetworkShape> {
         Ok(self.over(&Settings { network, ..Settings::default() })?.network)
     }
 

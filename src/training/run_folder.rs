@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail, ensure};
+use dotzero_core::stop::Stopped;
+use dotzero_core::version::OtherVersion;
+use dotzero_network::Model;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Metrics, Overrides, Settings};
 use crate::base::files::{self, UNFINISHED};
-use crate::base::stop::Stopped;
 use crate::dataset::JsonRows;
-use crate::network::{Model, OtherVersion};
+use crate::network::load_model;
 
 const VERSION: u32 = 1;
 const STATE: &str = "run.json";
@@ -236,7 +238,7 @@ impl RunFolder {
 
     /// The inner error is for a model that is missing or damaged, which the run can do without.
     pub(super) fn read_model(&self, generation: u32) -> Result<Result<Model>> {
-        match Model::load(&self.model(generation)) {
+        match load_model(&self.model(generation)) {
             Ok(model) => Ok(Ok(model)),
             Err(error) => damage(error).map(Err),
         }

@@ -1,17 +1,18 @@
 //! One game of self-play, and the rows that it gives.
 
 use anyhow::Result;
+use dotzero_core::game::{Board, Candidates, Game, Line};
+use dotzero_core::rng::Rng;
+use dotzero_core::search::SearchCost;
+use dotzero_core::search::Tree;
+use dotzero_core::solver::Solver;
+use dotzero_core::stop::Stopped;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use super::hindsight::{Opinion, look_back};
-use crate::base::stop::Stopped;
-use crate::dataset::{Row, Work};
-use crate::game::{Board, Candidates, Game, Line};
-use crate::player::{Kind, Player, Task, Turn, sloppy_line};
-use crate::search::Tree;
-use crate::solver::Solver;
-use crate::stats::Rng;
+use super::value_targets::{Opinion, look_back};
+use crate::dataset::Row;
+use crate::player::{Player, PlayerKind, Task, Turn, sloppy_line};
 
 /// The driver's players.
 const PLAYER: usize = 0;
@@ -32,7 +33,7 @@ pub enum Start {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct GamePlan {
     pub board: Board,
     /// Goes into its rows.
     pub number: i64,
@@ -44,20 +45,20 @@ pub struct Plan {
 }
 
 pub struct SelfPlay<'p> {
-    plan: Plan,
+    plan: GamePlan,
     player: &'p Player,
     game: Game,
     is_opening: bool,
     rows: Vec<(Row, Option<Opinion>)>,
-    pub work: Work,
+    pub work: SearchCost,
 }
 
 impl<'p> SelfPlay<'p> {
     /// `player` must be the driver's first, and the opener its second.
-    pub fn new(plan: Plan, player: &'p Player, rng: &mut Rng) -> SelfPlay<'p> {
+    pub fn new(plan: GamePlan, player: &'p Player, rng: &mut Rng) -> SelfPlay<'p> {
         let game = Game::new(plan.board);
         let mut play =
-            SelfPlay { plan, player, game, is_opening: true, rows: Vec::new(), work: Work::default() };
+            SelfPlay { plan, player, game, is_opening: true, rows: Vec::new(), work: SearchCost::default() };
         play.end_opening_if_due();
         while play.is_opening && plan.sloppy_opening {
             play.game.extend(sloppy_line(play.game.position(), rng));
@@ -137,7 +138,7 @@ impl Task for SelfPlay<'_> {
     }
 
     fn decided(&mut self, turn: Turn) -> Result<()> {
-        self.work += turn.decision.work;
+        self.work += turn.decision.cost;
         if self.is_opening {
             self.game.play(turn.decision.line)?;
             self.end_opening_if_due();
@@ -146,7 +147,7 @@ impl Task for SelfPlay<'_> {
         let candidates = Candidates::of(self.game.position(), self.player.spec.reduce);
         let line = if turn.decision.solved.is_some() {
             self.solve(&candidates, turn)?
-        } else if candidates.len() > 1 && self.player.spec.kind != Kind::Solver {
+        } else if candidates.len() > 1 && self.player.spec.kind != PlayerKind::Solver {
             self.record(&candidates, turn)
         } else {
             turn.decision.line

@@ -2,15 +2,16 @@
 //! says what each one means.
 
 use anyhow::{Result, ensure};
+use dotzero_core::game::Board;
+use dotzero_core::search::ALPHAS;
+use dotzero_core::solver::MAX_FREE;
+use dotzero_core::words::within;
+use dotzero_network::{FitSettings, NetworkShape};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::base::words::within;
-use crate::game::Board;
-use crate::network::{FitSettings, Precision, Shape};
-use crate::player::{Kind, MOST_SIMS, Reach, Spec};
-use crate::solver::MAX_FREE;
-use crate::stats::ALPHAS;
+use crate::network::Precision;
+use crate::player::{MOST_SIMS, PlayerKind, PlayerSpec, SolverReach};
 
 pub(super) const DEFAULTS: &str = include_str!("settings.toml");
 /// Each setting that version 1 of runs and jobs lacks, as TOML, with the value that does what that version did.
@@ -25,7 +26,7 @@ pub struct Settings {
     pub pure: bool,
     pub precision: Precision,
     pub keep: u32,
-    pub network: Shape,
+    pub network: NetworkShape,
     pub selfplay: SelfPlaySettings,
     pub fit: FitSettings,
     pub evaluate: EvaluateSettings,
@@ -106,22 +107,22 @@ impl Settings {
     }
 
     /// The player of self-play.
-    pub fn spec(&self) -> Spec {
+    pub fn spec(&self) -> PlayerSpec {
         let selfplay = &self.selfplay;
-        Spec {
+        PlayerSpec {
             sims: Some(selfplay.sims),
             cpuct: selfplay.cpuct as f32,
             noise: Some(selfplay.noise as f32),
             alpha: (selfplay.alpha > 0.0).then_some(selfplay.alpha as f32),
             temperature: Some(selfplay.temperature as f32),
             reduce: selfplay.reduce,
-            ..Spec::new(Kind::Mcts)
+            ..PlayerSpec::new(PlayerKind::Mcts)
         }
     }
 
-    pub(super) fn reach(&self) -> Reach {
+    pub(super) fn reach(&self) -> SolverReach {
         let never_above = if self.pure { 0 } else { self.selfplay.solve };
-        Reach { always: 0, never_above, difficulty: Some(self.selfplay.difficulty) }
+        SolverReach { always: 0, never_above, difficulty: Some(self.selfplay.difficulty) }
     }
 
     pub(super) fn shards(&self) -> usize {

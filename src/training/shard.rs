@@ -8,16 +8,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::SearchCost;
+use dotzero_core::solver::TranspositionTable;
+use dotzero_network::Model;
 use rand::RngExt;
 
-use super::{Plan, SelfPlay, Settings, Start};
+use super::{GamePlan, SelfPlay, Settings, Start};
 use crate::base::stop::Stop;
-use crate::dataset::{Origin, Row, RowWriter, Work};
-use crate::game::Board;
-use crate::network::{Backend, Model};
-use crate::player::{Driver, Kind, Player, Reach, Spec};
-use crate::solver::Table;
-use crate::stats::Rng;
+use crate::dataset::{Row, RowWriter, ShardOrigin};
+use crate::network::{Backend, Network};
+use crate::player::{Driver, Player, PlayerKind, PlayerSpec, SolverReach};
 
 /// The share of searched games that the network opens itself. The others are opened by rule.
 const OWN_OPENINGS: f64 = 0.5;
@@ -39,23 +41,29 @@ impl ShardPlayers {
         settings: &Settings,
         model: &Arc<Model>,
         backend: Backend,
-        table: &Arc<Table>,
+        table: &Arc<TranspositionTable>,
     ) -> ShardPlayers {
-        let with_model = |spec| Player::new(spec, Some((model.clone(), backend)), table.clone());
+        let with_model =
+            |spec| Player::with_network(spec, Network::new(model.clone(), backend), table.clone());
         let mut player = with_model(settings.spec());
         player.reach = reach(settings, model.training.stage);
-        let opener = with_model(Spec {
+        let opener = with_model(PlayerSpec {
             temperature: Some(1.0),
             reduce: settings.selfplay.reduce,
-            ..Spec::new(Kind::Net)
+            ..PlayerSpec::new(PlayerKind::Net)
         });
         ShardPlayers { player, opener, stage: model.training.stage, model_checksum: model.checksum() }
     }
 
     /// What the shard says of itself that these players make in this place, if it has this many rows.
-    pub(super) fn origin(&self, settings: &Settings, (generation, shard): (u32, usize), rows: u64) -> Origin {
+    pub(super) fn origin(
+        &self,
+        settings: &Settings,
+        (generation, shard): (u32, usize),
+        rows: u64,
+    ) -> ShardOrigin {
         let (model_checksum, model_stage) = (self.model_checksum, self.stage);
-        Origin {
+        ShardOrigin {
             generation,
             shard,
             settings_checksum: settings.selfplay_checksum(),
@@ -125,16 +133,16 @@ pub fn play_shard(
     (generation, number): (u32, usize),
     tick: impl Fn(usize),
     stop: &Stop,
-) -> Result<(Vec<Row>, Work)> {
+) -> Result<(Vec<Row>, SearchCost)> {
     let mut rng = Rng::for_part(settings.seed, &[generation.into(), number as u64]);
     let mut driver = Driver::new(&[&players.player, &players.opener], settings.selfplay.parallel, &mut rng)?;
     let start_game = |index: usize| {
         let mut rng = Rng::seeded(rng.seed());
         let plan = plan(settings, players.stage, index, &mut rng);
-        let plan = Plan { number: game_number(generation, index), ..plan };
+        let plan = GamePlan { number: game_number(generation, index), ..plan };
         (index, SelfPlay::new(plan, &players.player, &mut rng), rng)
     };
-    let (mut rows, mut work) = (Vec::new(), Work::default());
+    let (mut rows, mut work) = (Vec::new(), SearchCost::default());
     let keep = |_, game: SelfPlay| {
         work += game.work;
         let new_rows = game.into_rows();
@@ -147,10 +155,15 @@ pub fn play_shard(
 }
 
 /// The board and the start of a generation's game `index`.
-fn plan(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> Plan {
+fn plan(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> GamePlan {
     let (selfplay, mut board) = (&settings.selfplay, settings.boards[index % settings.boards.len()]);
-    let whole =
-        Plan { board, number: 0, start: Start::Left(usize::MAX), sloppy_opening: true, for_training: true };
+    let whole = GamePlan {
+        board,
+        number: 0,
+        start: Start::Left(usize::MAX),
+        sloppy_opening: true,
+        for_training: true,
+    };
     if settings.reach().is_off() {
         return whole;
     }
@@ -160,18 +173,18 @@ fn plan(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> Plan {
     }
     let earliest = earliest_start(settings, stage, board);
     if earliest == 0 || !rng.random_bool(selfplay.searched) {
-        return Plan { board, start: Start::AtReach, ..whole };
+        return GamePlan { board, start: Start::AtReach, ..whole };
     }
     // Most start near the reach, where a short search sees enough to improve on the network.
     let start = Start::BeforeReach { most: earliest, share: rng.random::<f64>().powi(2) };
-    Plan { board, start, sloppy_opening: !rng.random_bool(OWN_OPENINGS), ..whole }
+    GamePlan { board, start, sloppy_opening: !rng.random_bool(OWN_OPENINGS), ..whole }
 }
 
 /// A young network learns more from many easy rows than from a few hard ones, which cost as much.
-fn reach(settings: &Settings, stage: u32) -> Reach {
+fn reach(settings: &Settings, stage: u32) -> SolverReach {
     let (full, all) = (settings.reach(), u64::from(settings.selfplay.exact_generations));
     let steps = (RISE * all.saturating_sub(stage.into())).div_ceil(all.max(1)) as usize;
-    Reach { difficulty: full.difficulty.map(|most| most.saturating_sub(steps).max(1)), ..full }
+    SolverReach { difficulty: full.difficulty.map(|most| most.saturating_sub(steps).max(1)), ..full }
 }
 
 /// How many lines before the solver's reach a game may start.
@@ -196,10 +209,11 @@ mod tests {
     fn starts_move_from_the_solvers_reach_to_the_empty_board() {
         let (settings, mut rng) = (Settings::default(), Rng::seeded(1));
         let model = Arc::new(Model::untrained(settings.network, &mut rng));
-        let table = Table::new(bytesize::ByteSize::kib(4)).unwrap();
+        let table = TranspositionTable::new(bytesize::ByteSize::kib(4)).unwrap();
         let player = ShardPlayers::new(&settings, &model, Backend::CPU, &table).player;
         let mut most_free = |stage| {
-            let plans: Vec<Plan> = (0..2000).map(|index| plan(&settings, stage, index, &mut rng)).collect();
+            let plans: Vec<GamePlan> =
+                (0..2000).map(|index| plan(&settings, stage, index, &mut rng)).collect();
             let by_rule =
                 plans.into_iter().filter(|plan| plan.sloppy_opening && plan.board == settings.boards[0]);
             by_rule

@@ -4,26 +4,27 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use dotzero_core::search::SearchCost;
 
-use super::measure::Exam;
 use super::shard::{game_numbers, yields_rows};
+use super::validation::ValidationSet;
 use super::{Settings, ShardPlayers};
 use crate::base::stop::Stop;
-use crate::dataset::{Origin, Packed, Work, read_rows};
+use crate::dataset::{PackedRows, ShardOrigin, read_rows};
 
 #[derive(Default)]
 pub struct Shard {
-    pub packed: Packed,
+    pub packed: PackedRows,
     /// With those that are held out.
     pub rows: u64,
-    pub work: Work,
-    origin: Option<Origin>,
+    pub work: SearchCost,
+    origin: Option<ShardOrigin>,
     first_game: Option<i64>,
 }
 
 impl Shard {
     /// Reads the file, which must be whole and, if it says where it belongs, belong in `place`.
-    pub fn read(path: &Path, place: (u32, usize), exam: &Exam, stop: &Stop) -> Result<Shard> {
+    pub fn read(path: &Path, place: (u32, usize), validation: &ValidationSet, stop: &Stop) -> Result<Shard> {
         let rows = read_rows(path)?;
         // Even a shard without rows has the bytes of its compression.
         ensure!(fs::metadata(path)?.len() > 0, "{} is empty", path.display());
@@ -36,12 +37,12 @@ impl Shard {
             shard.work += row.shard_work.unwrap_or_default();
             shard.origin = shard.origin.or(row.shard_job);
             shard.first_game = shard.first_game.or(row.game_number);
-            if !exam.holds_out(row.position()) {
+            if !validation.holds_out(row.position()) {
                 shard.packed.push(&row);
             }
         }
 
-        if let Some(Origin { generation, shard: number, rows, .. }) = shard.origin {
+        if let Some(ShardOrigin { generation, shard: number, rows, .. }) = shard.origin {
             ensure!(
                 (generation, number) == place,
                 "{} is a copy of shard {number} of generation {generation}",

@@ -1,17 +1,18 @@
 use std::sync::Arc;
 
 use bytesize::ByteSize;
+use dotzero_core::game::{Candidates, Outcome, Position};
+use dotzero_core::rng::Rng;
+use dotzero_core::solver::{Solver, TranspositionTable};
+use dotzero_core::testing::{BruteForce, board};
+use dotzero_network::Model;
 
-use super::measure::{Exam, draw_positions};
+use super::validation::{ValidationSet, draw_positions};
 use super::*;
 use crate::base::stop::Stop;
-use crate::base::threads::Job;
+use crate::base::threads::JobOptions;
 use crate::dataset::Row;
-use crate::game::testing::{BruteForce, board};
-use crate::game::{Candidates, Outcome, Position};
-use crate::network::{Backend, Model};
-use crate::solver::{Solver, Table};
-use crate::stats::Rng;
+use crate::network::Backend;
 
 fn settings(assignments: &str) -> anyhow::Result<Settings> {
     let mut overrides = Overrides::default();
@@ -26,8 +27,12 @@ fn shard(assignments: &str, stage: u32) -> Vec<Row> {
     .unwrap();
     let mut model = Model::untrained(settings.network, &mut Rng::seeded(1));
     model.training.stage = stage;
-    let players =
-        ShardPlayers::new(&settings, &Arc::new(model), Backend::CPU, &Table::new(ByteSize::mib(1)).unwrap());
+    let players = ShardPlayers::new(
+        &settings,
+        &Arc::new(model),
+        Backend::CPU,
+        &TranspositionTable::new(ByteSize::mib(1)).unwrap(),
+    );
     play_shard(&settings, &players, (1, 0), |_| (), &Stop::default()).unwrap().0
 }
 
@@ -132,20 +137,22 @@ fn test_positions_are_held_out_in_every_mirror() {
     let draw = |threads| {
         draw_positions(
             &settings,
-            &Table::new(ByteSize::mib(4)).unwrap(),
-            Job { seed: 1, threads, stop: &stop },
+            &TranspositionTable::new(ByteSize::mib(4)).unwrap(),
+            JobOptions { seed: 1, threads, stop: &stop },
             || (),
         )
     };
     let rows = draw(2).unwrap();
     assert!(rows.len() == 20 && rows == draw(1).unwrap());
-    let exam = Exam::new(rows.clone());
+    let validation = ValidationSet::new(rows.clone());
     for position in rows.iter().map(Row::position) {
         let board = position.board();
         assert!(
-            board.symmetries().all(|s| exam.holds_out(&Position::unscored(board, s.free_lines(position))))
+            board
+                .symmetries()
+                .all(|s| validation.holds_out(&Position::unscored(board, s.free_lines(position))))
         );
-        assert!(!exam.holds_out(&Position::new(board)));
+        assert!(!validation.holds_out(&Position::new(board)));
     }
 }
 

@@ -9,19 +9,21 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use dotzero_core::rng::Rng;
+use dotzero_core::solver::TranspositionTable;
+use dotzero_core::stop::Stopped;
+use dotzero_network::Model;
 use rand::RngExt;
 
-use super::measure::Exam;
 use super::metrics::{self, Metrics};
 use super::run_folder::METRICS;
+use super::validation::ValidationSet;
 use super::{Event, Report, RunFolder, Settings};
 use crate::base::files;
-use crate::base::stop::{Stop, Stopped};
-use crate::base::threads::Job;
-use crate::dataset::{RowWriter, Window};
-use crate::network::{Backend, Learner, Model};
-use crate::solver::Table;
-use crate::stats::Rng;
+use crate::base::stop::Stop;
+use crate::base::threads::JobOptions;
+use crate::dataset::{ReplayBuffer, RowWriter};
+use crate::network::{Backend, Learner};
 
 /// Parts of a generation that draw from the run's seed. Lower numbers are the shards'.
 const FITTING: u64 = 1 << 32;
@@ -40,9 +42,9 @@ pub struct Trainer<'a> {
     model: Arc<Model>,
     /// A row for each finished generation.
     history: Vec<Metrics>,
-    window: Window,
+    window: ReplayBuffer,
     /// Exact values are the same whoever found them, so all shards of all generations share one table.
-    table: Arc<Table>,
+    table: Arc<TranspositionTable>,
     /// The seconds spent before this process began, and when that was.
     clock: (f64, Instant),
 }
@@ -61,9 +63,9 @@ impl Trainer<'_> {
             return Ok(interrupt.check()?);
         }
         let mut run = || {
-            let exam = self.prepare(&stop)?;
+            let validation = self.prepare(&stop)?;
             while has_more(self) {
-                self.next_generation(&exam, &stop)?;
+                self.next_generation(&validation, &stop)?;
             }
             anyhow::Ok(())
         };
@@ -75,12 +77,12 @@ impl Trainer<'_> {
         Ok(interrupt.check()?)
     }
 
-    fn next_generation(&mut self, exam: &Exam, stop: &Stop) -> Result<()> {
+    fn next_generation(&mut self, validation: &ValidationSet, stop: &Stop) -> Result<()> {
         let before = self.history.last().cloned().unwrap_or_default();
         let mut metrics = Metrics { generation: before.generation + 1, ..Metrics::default() };
         let began = Instant::now();
 
-        let (rows, work) = self.self_play(exam, &mut metrics, stop)?;
+        let (rows, work) = self.self_play(validation, &mut metrics, stop)?;
         metrics.games = before.games + self.settings.selfplay.games as u64;
         metrics.rows = before.rows + rows;
         metrics.sims = before.sims + work.sims;
@@ -90,7 +92,7 @@ impl Trainer<'_> {
         let model = self.fit(&mut metrics, stop)?;
         metrics.fit_seconds = began.elapsed().as_secs_f64() - metrics.selfplay_seconds;
 
-        self.measure(exam, &model, &mut metrics, stop)?;
+        self.measure(validation, &model, &mut metrics, stop)?;
         metrics.evaluate_seconds =
             began.elapsed().as_secs_f64() - metrics.selfplay_seconds - metrics.fit_seconds;
         self.save(model, metrics)
@@ -122,7 +124,13 @@ impl Trainer<'_> {
         Ok(Arc::new(self.learner.model()?))
     }
 
-    fn measure(&self, exam: &Exam, model: &Arc<Model>, metrics: &mut Metrics, stop: &Stop) -> Result<()> {
+    fn measure(
+        &self,
+        validation: &ValidationSet,
+        model: &Arc<Model>,
+        metrics: &mut Metrics,
+        stop: &Stop,
+    ) -> Result<()> {
         self.begin_phase(metrics.generation, "measuring", 0, "");
         let earlier = metrics::earlier(metrics.generation);
         metrics.earlier_generation = earlier;
@@ -132,8 +140,14 @@ impl Trainer<'_> {
         let opponent =
             opponent.inspect_err(|error| self.remark(format!("No Elo for this generation: {error:#}"))).ok();
         let seed = Rng::for_part(self.settings.seed, &[metrics.generation.into(), MEASURING]).seed();
-        let job = Job { seed, threads: self.threads, stop };
-        exam.measure(&self.settings, (model, self.backend), opponent.map(|model| (model, elo)), metrics, job)
+        let job = JobOptions { seed, threads: self.threads, stop };
+        validation.measure(
+            &self.settings,
+            (model, self.backend),
+            opponent.map(|model| (model, elo)),
+            metrics,
+            job,
+        )
     }
 
     /// The checkpoint comes last. Until it is there, the generation has not happened.
@@ -141,8 +155,9 @@ impl Trainer<'_> {
         let generation = metrics.generation;
         files::write(&self.folder.model(generation), model.to_bytes()?)?;
         self.history.push(Metrics { seconds: self.seconds(), ..metrics });
-        let saved = RowWriter::save(&self.folder.file(METRICS), &self.history)
-            .and_then(|()| files::write(&self.folder.checkpoint(generation), self.learner.checkpoint()?));
+        let saved = RowWriter::save(&self.folder.file(METRICS), &self.history).and_then(|()| {
+            files::write(&self.folder.checkpoint(generation), self.learner.checkpoint()?.to_bytes()?)
+        });
         saved.inspect_err(|_| _ = self.history.pop())?;
         self.model = model;
         for old in

@@ -1,5 +1,6 @@
 //! The program as users run it. One test binary, since each takes a while to link.
 
+mod alphazero;
 mod arena;
 mod berlekamp;
 mod cluster;
@@ -9,7 +10,6 @@ mod fixtures;
 mod inputs;
 mod model;
 mod outputs;
-#[path = "../../src/base/testing.rs"]
 mod outside;
 mod play;
 mod python;

@@ -44,7 +44,7 @@ fn a_file_that_cannot_be_read_just_now_stops_the_run_and_stays_where_it_is() {
     ] {
         let path = sandbox.path(format!("run/{name}"));
         let permissions = path.metadata().unwrap().permissions();
-        fs::set_permissions(&path, PermissionsExt::from_mode(0)).unwrap();
+        fs::set_permissions(&path, PermissionsExt::from_mode(0o000)).unwrap();
         let ran = sandbox.run_program("unshare", &format!("--user '{DOTZERO}' {RESUME}"), "");
         assert!(ran.status == Some(1) && ran.err.contains("Permission denied"), "{name}: {}", ran.err);
         assert!(!sandbox.path("run/damaged").exists(), "{name}: {}", ran.err);

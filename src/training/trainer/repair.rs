@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Context, Result};
+use dotzero_core::words::counted;
 use serde::de::DeserializeOwned;
 
 use super::Trainer;
 use crate::base::files;
 use crate::base::stop::Stop;
-use crate::base::words::counted;
-use crate::training::measure::Exam;
 use crate::training::run_folder::{damage, read_log};
+use crate::training::validation::ValidationSet;
 use crate::training::{Event, Metrics, Report, RunFolder};
 
 /// The rows of a log that can be read. If it has others, the file is set aside and written again.
@@ -53,18 +53,19 @@ impl Trainer<'_> {
              empty, and an Elo that rests on one of those starts again from 0.",
             counted(lost, "generation")
         ));
-        let exam = self.exam(stop)?;
+        let validation = self.validation(stop)?;
         self.begin_phase(0, "counting shards", lost, "generations");
         for generation in 1..=last {
-            let row =
-                known.remove(&generation).map_or_else(|| self.count_again(generation, &exam, stop), Ok)?;
+            let row = known
+                .remove(&generation)
+                .map_or_else(|| self.count_again(generation, &validation, stop), Ok)?;
             self.history.push(row);
         }
         Ok(())
     }
 
     /// The row that follows the history so far.
-    fn count_again(&self, generation: u32, exam: &Exam, stop: &Stop) -> Result<Metrics> {
+    fn count_again(&self, generation: u32, validation: &ValidationSet, stop: &Stop) -> Result<Metrics> {
         let Metrics { seconds, games, rows, sims, evaluations, .. } =
             self.history.last().cloned().unwrap_or_default();
         let games = games + self.settings.selfplay.games as u64;
@@ -73,7 +74,7 @@ impl Trainer<'_> {
         // The generation may have had more shards than the settings now say.
         while row.shards < self.settings.shards() || self.folder.shard((generation, row.shards)).exists() {
             let shard =
-                self.shard_store(exam).read((generation, row.shards), None, stop)?.unwrap_or_default();
+                self.shard_store(validation).read((generation, row.shards), None, stop)?.unwrap_or_default();
             row.shards += 1;
             row.rows += shard.rows;
             row.new_rows += shard.packed.len();

@@ -3,21 +3,20 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use dotzero_core::search::SearchCost;
+use dotzero_network::Model;
 
 use super::Trainer;
 use crate::base::files;
 use crate::base::stop::Stop;
-use crate::base::threads::on_each;
-use crate::dataset::Work;
-use crate::network::Model;
-use crate::training::measure::Exam;
+use crate::base::threads::parallel_map;
 use crate::training::run_folder::damage;
 use crate::training::shard::write_shard;
 use crate::training::shard_file::Shard;
+use crate::training::validation::ValidationSet;
 use crate::training::{Event, Metrics, Report, RunFolder, Settings, ShardJob, ShardPlayers};
 
 /// How often to look for the shards that other processes play.
@@ -27,16 +26,16 @@ impl Trainer<'_> {
     /// Adds a new generation's rows to the window. Returns how many its shards hold, and what they cost.
     pub(super) fn self_play(
         &mut self,
-        exam: &Exam,
+        validation: &ValidationSet,
         metrics: &mut Metrics,
         stop: &Stop,
-    ) -> Result<(u64, Work)> {
+    ) -> Result<(u64, SearchCost)> {
         self.begin_phase(metrics.generation, "self-play", self.settings.selfplay.games, "games");
         metrics.shards = self.settings.shards();
-        let (mut rows, mut work) = (0, Work::default());
+        let (mut rows, mut work) = (0, SearchCost::default());
         let shards = match self.external {
-            true => self.await_shards(metrics, exam, stop)?,
-            false => self.shards(metrics, Some(self.model.clone()), exam, stop)?,
+            true => self.await_shards(metrics, validation, stop)?,
+            false => self.shards(metrics, Some(self.model.clone()), validation, stop)?,
         };
         for shard in shards {
             metrics.new_rows += shard.packed.len();
@@ -49,12 +48,12 @@ impl Trainer<'_> {
     }
 
     /// Fills the window of a resumed run.
-    pub(super) fn reload_window(&mut self, exam: &Exam, stop: &Stop) -> Result<()> {
+    pub(super) fn reload_window(&mut self, validation: &ValidationSet, stop: &Stop) -> Result<()> {
         let needed = self.history[self.generations_before_window(self.history.len())..].to_vec();
         self.begin_phase(self.generation(), "reading shards", needed.len(), "generations");
         for metrics in needed {
             let model = self.folder.read_model(metrics.generation - 1)?.ok().map(Arc::new);
-            self.shards(&metrics, model, exam, stop)?
+            self.shards(&metrics, model, validation, stop)?
                 .into_iter()
                 .for_each(|shard| self.window.push(shard.packed));
             (self.report)(Event::Steps(1));
@@ -62,8 +61,8 @@ impl Trainer<'_> {
         Ok(())
     }
 
-    pub(super) fn shard_store<'a>(&'a self, exam: &'a Exam) -> ShardStore<'a> {
-        ShardStore { folder: &self.folder, settings: &self.settings, exam, report: self.report }
+    pub(super) fn shard_store<'a>(&'a self, validation: &'a ValidationSet) -> ShardStore<'a> {
+        ShardStore { folder: &self.folder, settings: &self.settings, validation, report: self.report }
     }
 
     /// How many of the first generations have no row in the window after generation `last`.
@@ -81,15 +80,14 @@ impl Trainer<'_> {
         &self,
         metrics: &Metrics,
         model: Option<Arc<Model>>,
-        exam: &Exam,
+        validation: &ValidationSet,
         stop: &Stop,
     ) -> Result<Vec<Shard>> {
         let players = model.map(|model| ShardPlayers::new(&self.settings, &model, self.backend, &self.table));
-        let (next, folder, settings, report) =
-            (AtomicUsize::new(0), &self.folder, &self.settings, self.report);
+        let Trainer { folder, settings, report, .. } = self;
         let (generation, count, is_new) =
             (metrics.generation, metrics.shards, metrics.generation > self.generation());
-        let store = self.shard_store(exam);
+        let store = self.shard_store(validation);
         let obtain = |number: usize, stop: &Stop| {
             let place = (generation, number);
             let path = folder.shard(place);
@@ -105,22 +103,16 @@ impl Trainer<'_> {
             };
             let tick = || report(Event::Steps(is_new.into()));
             write_shard(settings, players, place, &path, tick, stop)?;
-            Shard::read(&path, place, exam, stop)
+            Shard::read(&path, place, validation, stop)
         };
-        let work = |stop: &Stop| {
-            let numbers =
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&n| n < count);
-            numbers.map(|number| Ok((number, obtain(number, stop)?))).collect::<Result<Vec<_>>>()
-        };
+
         // While one thread waits for a GPU, another can search.
         let threads = if self.backend.is_cpu() { self.threads } else { 2 * self.threads };
-        let shards: BTreeMap<usize, Shard> =
-            on_each(threads.min(count), stop, work)?.into_iter().flatten().collect();
-        Ok(shards.into_values().collect())
+        parallel_map(count, threads, stop, obtain)
     }
 
     /// Announces each of a generation's shards that is missing or turns up wrong, and waits for them all.
-    fn await_shards(&self, metrics: &Metrics, exam: &Exam, stop: &Stop) -> Result<Vec<Shard>> {
+    fn await_shards(&self, metrics: &Metrics, validation: &ValidationSet, stop: &Stop) -> Result<Vec<Shard>> {
         let (mut shards, mut is_announced) = (BTreeMap::new(), false);
         let players = ShardPlayers::new(&self.settings, &self.model, self.backend, &self.table);
         loop {
@@ -130,7 +122,7 @@ impl Trainer<'_> {
                 if shards.contains_key(&number) || (is_announced && !path.exists()) {
                     continue;
                 }
-                if let Some(shard) = self.shard_store(exam).read(place, Some(&players), stop)? {
+                if let Some(shard) = self.shard_store(validation).read(place, Some(&players), stop)? {
                     shards.insert(number, shard);
                     (self.report)(Event::Steps(self.settings.selfplay.games / metrics.shards));
                 } else {
@@ -172,7 +164,7 @@ impl Trainer<'_> {
 pub(super) struct ShardStore<'a> {
     folder: &'a RunFolder,
     settings: &'a Settings,
-    exam: &'a Exam,
+    validation: &'a ValidationSet,
     report: Report<'a>,
 }
 
@@ -189,7 +181,7 @@ impl ShardStore<'_> {
         if !files::exists(&path)? {
             return Ok(None);
         }
-        let remark = match Shard::read(&path, place, self.exam, stop) {
+        let remark = match Shard::read(&path, place, self.validation, stop) {
             Ok(shard) => match players
                 .map(|players| shard.fault(self.settings, players, place, stop))
                 .transpose()?

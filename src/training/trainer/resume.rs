@@ -6,20 +6,21 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
+use dotzero_core::rng::Rng;
+use dotzero_core::solver::TranspositionTable;
+use dotzero_network::{Checkpoint, Model};
 use serde_json::{Value, json};
 
 use super::Trainer;
 use super::repair::salvage;
 use crate::base::files;
 use crate::base::stop::Stop;
-use crate::base::threads::Job;
-use crate::dataset::{RowWriter, Window, read_rows};
-use crate::network::{Backend, Checkpoint, Learner, Model};
-use crate::solver::Table;
-use crate::stats::Rng;
-use crate::training::measure::{Exam, draw_positions};
+use crate::base::threads::JobOptions;
+use crate::dataset::{ReplayBuffer, RowWriter, read_rows};
+use crate::network::{Backend, Learner, load_checkpoint, load_model};
 use crate::training::overrides::defaults_for;
 use crate::training::run_folder::{CONFIG, METRICS, damage, is_remnant};
+use crate::training::validation::{ValidationSet, draw_positions};
 use crate::training::{Event, Metrics, Overrides, Report, RunFolder, Settings, idle_in_training};
 
 const CHANGES: &str = "changes.jsonl";
@@ -31,7 +32,7 @@ impl<'a> Trainer<'a> {
         folder: RunFolder,
         overrides: &Overrides,
         from: Option<Model>,
-        (backend, threads, table): (Backend, usize, Arc<Table>),
+        (backend, threads, table): (Backend, usize, Arc<TranspositionTable>),
         report: Report<'a>,
         stop: &Stop,
     ) -> Result<Trainer<'a>> {
@@ -60,7 +61,7 @@ impl<'a> Trainer<'a> {
         let seconds =
             metrics.range(..=generation).map(|(_, row)| row.seconds).fold(folder.state.seconds, f64::max);
         let model = Arc::new(learner.model()?);
-        let (window, clock) = (Window::default(), (seconds, began));
+        let (window, clock) = (ReplayBuffer::default(), (seconds, began));
         let mut trainer = Trainer {
             folder,
             settings,
@@ -143,17 +144,17 @@ impl<'a> Trainer<'a> {
         RowWriter::save(&folder.file(METRICS), &self.history)?;
         files::write(&folder.model(generation), self.model.to_bytes()?)?;
         _ = fs::remove_file(folder.model(generation + 1));
-        files::write(&folder.checkpoint(generation), self.learner.checkpoint()?)
+        files::write(&folder.checkpoint(generation), self.learner.checkpoint()?.to_bytes()?)
     }
 
     /// Gets the run's test positions and its window, which can take a while.
-    pub(super) fn prepare(&mut self, stop: &Stop) -> Result<Exam> {
-        let exam = self.exam(stop)?;
-        self.reload_window(&exam, stop)?;
-        Ok(exam)
+    pub(super) fn prepare(&mut self, stop: &Stop) -> Result<ValidationSet> {
+        let validation = self.validation(stop)?;
+        self.reload_window(&validation, stop)?;
+        Ok(validation)
     }
 
-    pub(super) fn exam(&self, stop: &Stop) -> Result<Exam> {
+    pub(super) fn validation(&self, stop: &Stop) -> Result<ValidationSet> {
         let path = self.folder.file(POSITIONS);
         if files::exists(&path)? {
             match read_rows(&path).and_then(Iterator::collect::<Result<Vec<_>>>) {
@@ -162,7 +163,7 @@ impl<'a> Trainer<'a> {
                     self.remark("The test positions are of other boards, and are drawn again.".into());
                 }
                 Ok(_) if fs::metadata(&path)?.len() == 0 => {}
-                Ok(rows) => return Ok(Exam::new(rows)),
+                Ok(rows) => return Ok(ValidationSet::new(rows)),
                 Err(error) => {
                     self.remark(format!(
                         "The test positions are damaged, and are drawn again: {:#}",
@@ -173,16 +174,17 @@ impl<'a> Trainer<'a> {
             }
         }
         self.begin_phase(0, "solving test positions", self.settings.evaluate.positions, "positions");
-        let (job, report) = (Job { seed: self.settings.seed, threads: self.threads, stop }, self.report);
+        let (job, report) =
+            (JobOptions { seed: self.settings.seed, threads: self.threads, stop }, self.report);
         let rows = draw_positions(&self.settings, &self.table, job, || report(Event::Steps(1)))?;
         RowWriter::save(&path, &rows)?;
-        Ok(Exam::new(rows))
+        Ok(ValidationSet::new(rows))
     }
 }
 
 fn first_model(folder: &RunFolder, settings: &Settings, from: Option<Model>) -> Result<Model> {
     match from {
-        _ if files::exists(&folder.model(0))? => Model::load(&folder.model(0)),
+        _ if files::exists(&folder.model(0))? => load_model(&folder.model(0)),
         Some(model) => Ok(model),
         None => Ok(Model::untrained(settings.network, &mut Rng::seeded(settings.seed))),
     }
@@ -191,7 +193,7 @@ fn first_model(folder: &RunFolder, settings: &Settings, from: Option<Model>) -> 
 fn newest_checkpoint(folder: &RunFolder, report: Report) -> Result<Option<(u32, Checkpoint)>> {
     for generation in folder.checkpoints()?.into_iter().rev() {
         let path = folder.checkpoint(generation);
-        match Checkpoint::read(&path) {
+        match load_checkpoint(&path) {
             Ok(checkpoint) => return Ok(Some((generation, checkpoint))),
             Err(error) => {
                 let error = damage(error)?;

@@ -1,0 +1,241 @@
+//! The geometry of a board: how its lines, boxes and dots are numbered and joined.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use anyhow::{Result, ensure};
+
+/// A line between two dots.
+///
+/// Lines are numbered row by row: the horizontal lines of a row of dots, then the vertical lines below it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+pub struct Line(pub(crate) u16);
+
+impl Line {
+    /// The line's number, from 0.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A box, numbered row by row. (`Box` is taken.)
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell(u16);
+
+impl Cell {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A dot as `(x, y)`, from the top left.
+pub type Dot = (usize, usize);
+
+/// A board's size, from 1x1 to 20x20 boxes.
+///
+/// ```
+/// let board: dotzero::Board = "5x3".parse()?;
+/// assert_eq!((board.box_count(), board.line_count()), (15, 38));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Board(&'static Geometry);
+
+struct Geometry {
+    width: usize,
+    height: usize,
+    /// Each box's top line.
+    tops: Vec<u16>,
+    /// The sides of any box, as bits counted from its top line.
+    sides: u64,
+    /// The same for each box's sides on the edge.
+    outer_sides: Vec<u64>,
+    /// The boxes on either side of each line. Only the second can be the outside.
+    beside: Vec<(Cell, Option<Cell>)>,
+}
+
+impl Geometry {
+    fn new(width: usize, height: usize) -> Geometry {
+        let row = 2 * width + 1;
+        let steps = [0, width, width + 1, row];
+        let tops: Vec<u16> = (0..width * height).map(|at| (at / width * row + at % width) as u16).collect();
+        let mut beside = vec![vec![]; height * row + width];
+        for (cell, &top) in tops.iter().enumerate() {
+            for step in steps {
+                beside[usize::from(top) + step].push(Cell(cell as u16));
+            }
+        }
+        let outer = |top: &u16| {
+            steps.iter().map(|step| u64::from(beside[usize::from(*top) + step].len() == 1) << step).sum()
+        };
+        let outer_sides = tops.iter().map(outer).collect();
+        let beside = beside.iter().map(|cells| (cells[0], cells.get(1).copied())).collect();
+        Geometry { width, height, tops, sides: steps.iter().map(|step| 1 << step).sum(), outer_sides, beside }
+    }
+}
+
+impl Board {
+    /// The board of `width` by `height` boxes.
+    pub fn new(width: usize, height: usize) -> Result<Board> {
+        static ALL: [OnceLock<Geometry>; Board::MAX_BOXES] = [const { OnceLock::new() }; Board::MAX_BOXES];
+        let [w, h] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE));
+        ensure!(
+            (w, h) == (width, height),
+            "a board has 1 to 20 boxes a side, so {width}x{height} is out of range; the nearest is {w}x{h}"
+        );
+        Ok(Board(ALL[(h - 1) * Self::MAX_SIDE + w - 1].get_or_init(|| Geometry::new(w, h))))
+    }
+
+    /// The number of boxes in a row.
+    pub fn width(self) -> usize {
+        self.0.width
+    }
+
+    /// The number of boxes in a column.
+    pub fn height(self) -> usize {
+        self.0.height
+    }
+
+    /// The number of boxes.
+    pub fn box_count(self) -> usize {
+        self.0.tops.len()
+    }
+
+    /// The number of lines.
+    pub fn line_count(self) -> usize {
+        self.0.beside.len()
+    }
+
+    /// The line with this number.
+    pub fn line(self, number: usize) -> Result<Line> {
+        let last = self.line_count() - 1;
+        ensure!(number <= last, "line {number} is not on a {self} board, whose lines are 0 to {last}");
+        Ok(Line(number as u16))
+    }
+}
+
+// For dotzero's own crates, and no part of what it exports.
+#[doc(hidden)]
+impl Board {
+    pub const MAX_SIDE: usize = 20;
+    pub const MAX_BOXES: usize = Self::MAX_SIDE * Self::MAX_SIDE;
+    pub const MAX_LINES: usize = 2 * (Self::MAX_BOXES + Self::MAX_SIDE);
+
+    pub fn lines(self) -> impl Iterator<Item = Line> {
+        (0..self.line_count() as u16).map(Line)
+    }
+
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        (0..self.box_count() as u16).map(Cell)
+    }
+
+    /// The box whose top left corner is `dot`.
+    pub fn cell_at(self, (x, y): Dot) -> Cell {
+        Cell((y * self.width() + x) as u16)
+    }
+
+    /// A box's top line, and its four sides as bits counted from there.
+    pub(super) fn sides(self, cell: Cell) -> (Line, u64) {
+        (Line(self.0.tops[cell.index()]), self.0.sides)
+    }
+
+    pub(super) fn outer_sides(self, cell: Cell) -> (Line, u64) {
+        (Line(self.0.tops[cell.index()]), self.0.outer_sides[cell.index()])
+    }
+
+    /// The boxes on either side of a line; `None` is the outside.
+    pub fn beside(self, line: Line) -> [Option<Cell>; 2] {
+        let (first, second) = self.0.beside[line.index()];
+        [Some(first), second]
+    }
+
+    /// What lies across `line` from `cell`; `None` is the outside.
+    pub fn across(self, line: Line, cell: Cell) -> Option<Cell> {
+        let (first, second) = self.0.beside[line.index()];
+        if first == cell { second } else { Some(first) }
+    }
+
+    /// A line's two dots, the upper or left one first.
+    pub fn dots(self, line: Line) -> [Dot; 2] {
+        let row = 2 * self.width() + 1;
+        let (x, y) = (line.index() % row, line.index() / row);
+        match x.checked_sub(self.width()) {
+            None => [(x, y), (x + 1, y)],
+            Some(x) => [(x, y), (x, y + 1)],
+        }
+    }
+
+    /// The line between two dots, if they are neighbours on this board.
+    pub fn between(self, a: Dot, b: Dot) -> Option<Line> {
+        let ((x, y), end) = (a.min(b), a.max(b));
+        if x.max(end.0) > self.width() || y.max(end.1) > self.height() {
+            return None;
+        }
+        let right = y * (2 * self.width() + 1) + x;
+        let number = [(x + 1, y), (x, y + 1)].iter().position(|&dot| dot == end)? * self.width() + right;
+        Some(Line(number as u16))
+    }
+}
+
+impl PartialEq for Board {
+    fn eq(&self, other: &Board) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Board {}
+
+impl Hash for Board {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.width() << 8 | self.height()).hash(state);
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}x{}", self.width(), self.height())
+    }
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_numbered_as_documented() {
+        let board = Board::new(2, 2).unwrap();
+        assert_eq!(board.dots(Line(1)), [(1, 0), (2, 0)]);
+        assert_eq!(board.dots(Line(4)), [(2, 0), (2, 1)]);
+        assert_eq!(board.dots(Line(10)), [(0, 2), (1, 2)]);
+        assert_eq!(board.beside(Line(8)), [Some(Cell(2)), Some(Cell(3))]);
+        assert_eq!(board.between((0, 0), (1, 1)), None);
+        assert_eq!(board.between((2, 2), (3, 2)), None);
+    }
+
+    #[test]
+    fn every_board_joins_its_dots_and_boxes() {
+        for (width, height) in (1..=20).flat_map(|w| (1..=20).map(move |h| (w, h))) {
+            let board = Board::new(width, height).unwrap();
+            assert_eq!(board.line_count(), width * (height + 1) + height * (width + 1));
+            let outer = board.lines().filter(|&line| board.beside(line)[1].is_none()).count();
+            assert_eq!(outer, 2 * (width + height));
+            for line in board.lines() {
+                let [a, b] = board.dots(line);
+                assert_eq!([board.between(a, b), board.between(b, a)], [Some(line); 2]);
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The mirrors and turns that map a board onto itself.
+
+use super::{Board, Line, LineSet, Position};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symmetry {
+    board: Board,
+    mirror_x: bool,
+    mirror_y: bool,
+    transpose: bool,
+}
+
+// For dotzero's own crates, and no part of what it exports.
+#[doc(hidden)]
+impl Board {
+    /// Eight on a square board, four on an oblong one. The first changes nothing.
+    pub fn symmetries(self) -> impl Iterator<Item = Symmetry> {
+        (0..if self.width() == self.height() { 8 } else { 4 }).map(move |bits| Symmetry {
+            board: self,
+            mirror_x: bits & 1 != 0,
+            mirror_y: bits & 2 != 0,
+            transpose: bits & 4 != 0,
+        })
+    }
+}
+
+impl Symmetry {
+    pub fn line(self, line: Line) -> Line {
+        let [a, b] = self.board.dots(line).map(|(x, y)| {
+            let x = if self.mirror_x { self.board.width() - x } else { x };
+            let y = if self.mirror_y { self.board.height() - y } else { y };
+            if self.transpose { (y, x) } else { (x, y) }
+        });
+        self.board.between(a, b).expect("a symmetry keeps neighbours together")
+    }
+
+    /// The image of a position's free lines.
+    pub fn free_lines(self, position: &Position) -> LineSet {
+        position.free_lines().map(|line| self.line(line)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use crate::game::*;
+    use crate::rng::Rng;
+    use crate::testing::{BruteForce, board, random_position};
+
+    #[test]
+    fn symmetries_are_distinct_and_keep_the_value() {
+        let mut rng = Rng::seeded(2);
+        for (board, count) in [(board("2x2"), 8), (board("3x2"), 4)] {
+            let images: HashSet<Vec<Line>> =
+                board.symmetries().map(|s| board.lines().map(|line| s.line(line)).collect()).collect();
+            assert_eq!(images.len(), count);
+            let truth = BruteForce::new(board);
+            for position in (0..200).map(|_| random_position(board, 8, &mut rng)) {
+                for symmetry in board.symmetries() {
+                    let image = Position::unscored(board, symmetry.free_lines(&position));
+                    assert_eq!(truth.margin(&image), truth.margin(&position));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What the search wants to know about a position, and who it asks.
+
+use std::ops::Add;
+
+use anyhow::{Result, ensure};
+
+use crate::game::{Candidates, Line, MARGIN_BINS, Margin, Position, bin_margin, margin_bin};
+use crate::rng::Rng;
+
+/// The part of a value that goes by the margin, so that decided games are still played well.
+const MARGIN_SHARE: f32 = 0.15;
+
+/// Judges positions for the search. The network is one; you can write your own.
+pub trait Evaluator {
+    /// One evaluation for each position, in order. None of the positions is over.
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>>;
+}
+
+/// Gives each thread an [`Evaluator`] of its own. This is how every player reaches a network.
+pub trait EvaluatorFactory: Send + Sync {
+    fn new_evaluator(&self, rng: &mut Rng) -> Result<Box<dyn Evaluator + Send>>;
+
+    /// Whether batches of hundreds are what it takes to keep it busy, as on a GPU.
+    fn wants_large_batches(&self) -> bool {
+        false
+    }
+
+    /// Whether the same position may get another evaluation each time, so that none must be cached.
+    fn is_random(&self) -> bool {
+        false
+    }
+}
+
+/// A judgement of a position: which lines look good, and how the open boxes are likely to be shared.
+///
+/// ```
+/// use dotzero::{Evaluation, Position};
+///
+/// let position: Position = "3x3".parse()?;
+/// // No line stands out, and the mover is as likely to lose by three boxes as to win by one.
+/// let evaluation = Evaluation::new(&position, |_line| 0.0, [(-3, 0.5), (1, 0.5)]);
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// By line number, with the largest at 1.
+    weights: Box<[f32]>,
+    chances: [f32; MARGIN_BINS],
+}
+
+impl Evaluation {
+    /// `logit` is asked about each free line, lowest first. `margins` pairs margins, which are the mover's
+    /// boxes minus the other's over the open boxes, with weights. With no weight the position counts as level.
+    pub fn new(
+        position: &Position,
+        mut logit: impl FnMut(Line) -> f32,
+        margins: impl IntoIterator<Item = (i32, f32)>,
+    ) -> Evaluation {
+        // Whatever an evaluator says, the search must get finite priors and values.
+        let tamed = |x: f32, low: f32| if x.is_nan() { low } else { x.clamp(low, 1e30) };
+        let (mut weights, mut most) =
+            (vec![f32::MIN; position.board().line_count()].into_boxed_slice(), f32::MIN);
+        position.free_lines().for_each(|line| {
+            weights[line.index()] = tamed(logit(line), -1e30);
+            most = most.max(weights[line.index()]);
+        });
+        for weight in &mut weights {
+            // No weight is zero, since the best of all lines may be no candidate.
+            *weight = match *weight - most {
+                0.0 => 1.0,
+                ..=-80.0 => 1.8e-35,
+                below => below.exp(),
+            };
+        }
+        let (mut chances, mut sum) = ([0.0; MARGIN_BINS], 0.0);
+        for (margin, weight) in margins {
+            chances[margin_bin(margin)] += tamed(weight, 0.0);
+            sum += tamed(weight, 0.0);
+        }
+        if f32::is_normal(sum) {
+            chances.iter_mut().for_each(|chance| *chance /= sum);
+        } else {
+            chances[margin_bin(0)] = 1.0;
+        }
+        Evaluation { weights, chances }
+    }
+}
+
+// For dotzero's own crates, and no part of what it exports.
+#[doc(hidden)]
+impl Evaluation {
+    /// Each candidate's prior: the sum over its equal lines, normalised over the candidates.
+    pub fn priors(&self, candidates: &Candidates) -> impl Iterator<Item = f32> {
+        let weight = |line: &Line| self.weights.get(line.index()).copied().unwrap_or(1.0);
+        let scale = 1.0 / candidates.all_lines().iter().map(weight).sum::<f32>();
+        candidates
+            .groups()
+            .map(move |group| scale * group[1..].iter().map(weight).fold(weight(&group[0]), f32::add))
+    }
+
+    /// The mover's value, from -1 to 1. This is where the score comes in.
+    pub fn value(&self, lead: Margin) -> f32 {
+        let margins = (bin_margin(0)..).zip(self.chances).filter(|&(_, chance)| chance > 0.0);
+        margins.map(|(margin, chance)| chance * worth(lead + margin)).sum()
+    }
+}
+
+/// Asks an evaluator, and holds it to its promise.
+pub(super) fn ask(evaluator: &mut dyn Evaluator, positions: &[Position]) -> Result<Vec<Evaluation>> {
+    let answers = evaluator.evaluate(positions)?;
+    ensure!(
+        answers.len() == positions.len(),
+        "the evaluator answered {} of {} positions",
+        answers.len(),
+        positions.len()
+    );
+    Ok(answers)
+}
+
+/// The value of a game that ends with this lead.
+pub fn worth(lead: Margin) -> f32 {
+    (1.0 - MARGIN_SHARE) * lead.signum() as f32 + MARGIN_SHARE * lead as f32 / (lead.abs() as f32 + 4.0)
+}

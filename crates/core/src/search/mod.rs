@@ -1,0 +1,52 @@
+//! PUCT search, as in AlphaGo Zero, with proofs.
+//!
+//! The search never calls a network. [`Tree::next_leaf`] hands out a position, and [`Tree::apply`] later takes
+//! the answer, so that a driver can gather the leaves of many trees into one batch for an [`Evaluator`].
+
+mod cache;
+mod cost;
+pub mod dot;
+mod evaluation;
+mod noise;
+mod puct;
+mod result;
+mod rollout;
+mod tree;
+
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::game::{Line, Position};
+pub use cache::EvaluationCache;
+pub use cost::SearchCost;
+pub use evaluation::{Evaluation, Evaluator, EvaluatorFactory, worth};
+pub use noise::{ALPHAS, default_alpha, dirichlet};
+pub use puct::{Leaf, Next};
+pub use result::{LineStats, choose};
+pub use rollout::{RolloutFactory, Rollouts, playout};
+pub use tree::{SearchOptions, Tree};
+
+/// The weight of exploration, unless a player says otherwise.
+pub const CPUCT: f32 = 2.0;
+
+/// The line that `sims` simulations of PUCT search with `evaluator` find best. No solver is used.
+pub fn best_line(position: &Position, evaluator: &mut dyn Evaluator, sims: u32) -> Result<Line> {
+    ensure!(!position.is_over(), "the game is over: every line is drawn");
+    let mut tree = Tree::new(*position, SearchOptions::default());
+    grow(&mut tree, evaluator, sims)?;
+    tree.branches().first().map(|best| best.line).context("there is no line to draw")
+}
+
+/// The whole search in its plainest form: one leaf at a time, until the tree holds `sims` simulations.
+pub fn grow(tree: &mut Tree, evaluator: &mut dyn Evaluator, sims: u32) -> Result<()> {
+    while !tree.is_expanded() || (tree.sims() < sims && !tree.is_finished()) {
+        if let Next::Leaf(leaf) = tree.next_leaf() {
+            let evaluations = evaluation::ask(evaluator, std::slice::from_ref(&leaf.position))?;
+            tree.apply(&leaf, &evaluations[0]);
+        }
+    }
+    Ok(())
+}

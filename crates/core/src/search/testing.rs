@@ -1,0 +1,31 @@
+//! Evaluators that say what a test tells them to.
+
+use anyhow::Result;
+
+use super::{CPUCT, Evaluation, Evaluator, SearchOptions, Tree, grow};
+use crate::game::Position;
+
+pub const PLAIN: SearchOptions = SearchOptions { cpuct: CPUCT, reduce: true, prove: false, try_all: false };
+
+pub struct Scripted<F>(pub F);
+
+impl<F: FnMut(&Position) -> Evaluation> Evaluator for Scripted<F> {
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        Ok(positions.iter().map(&mut self.0).collect())
+    }
+}
+
+pub fn knows_nothing(position: &Position) -> Evaluation {
+    Evaluation::new(position, |_| 0.0, [])
+}
+
+pub fn searched(
+    position: Position,
+    options: SearchOptions,
+    sims: u32,
+    script: impl FnMut(&Position) -> Evaluation,
+) -> Tree {
+    let mut tree = Tree::new(position, options);
+    grow(&mut tree, &mut Scripted(script), sims).unwrap();
+    tree
+}

@@ -1,0 +1,24 @@
+//! How long work is told to stop.
+
+/// Is asked now and then by long work. A closure will do.
+pub trait ShouldStop: Sync {
+    fn should_stop(&self) -> bool;
+
+    fn check(&self) -> Result<(), Stopped> {
+        if self.should_stop() { Err(Stopped) } else { Ok(()) }
+    }
+}
+
+impl<F: Fn() -> bool + Sync> ShouldStop for F {
+    fn should_stop(&self) -> bool {
+        self()
+    }
+}
+
+/// Lets work run to its end.
+pub const NEVER: &dyn ShouldStop = &|| false;
+
+/// The error of work that was told to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("stopped")]
+pub struct Stopped;

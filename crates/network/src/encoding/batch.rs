@@ -1,0 +1,202 @@
+//! Positions as one graph. Cost follows their nodes and options, and boards of any size can mix.
+
+use dotzero_core::game::Position;
+
+use super::features::{self, BLANK};
+use super::graph::InputGraph;
+use super::{Encoding, FeatureVersion, SparseMatrix};
+
+/// Scales the sum over a position's nodes to about the size of one node.
+const POOLING: f32 = 1.0 / 4.0;
+
+/// A number of rows for each of the three things that the network has numbers for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RowCounts {
+    pub node: usize,
+    pub option: usize,
+    pub position: usize,
+}
+
+/// The sparse matrices by which the network adds up rows. A back end may hold them in a form of its own.
+pub struct BatchGraph<T> {
+    /// `[nodes, node features]`
+    pub node_features: T,
+    /// `[options, option features]`
+    pub option_features: T,
+    /// `[positions, position features]`
+    pub position_features: T,
+    /// `[3 nodes, nodes]`: for each node itself, its neighbours across a line, and those across a chain.
+    pub messages: T,
+    /// `[positions, nodes]`: each position's nodes.
+    pub pooling: T,
+    /// `[options, nodes]`: the nodes at each option's ends.
+    pub option_ends: T,
+    /// `[nodes, positions]`: the position that each node belongs to.
+    pub node_positions: T,
+    /// `[options, positions]`: the same for each option.
+    pub option_positions: T,
+}
+
+impl<T> BatchGraph<T> {
+    /// In the order of [`BatchGraph::try_map`].
+    pub fn matrices(&self) -> [&T; 8] {
+        [
+            &self.node_features,
+            &self.option_features,
+            &self.position_features,
+            &self.messages,
+            &self.pooling,
+            &self.option_ends,
+            &self.node_positions,
+            &self.option_positions,
+        ]
+    }
+
+    pub fn try_map<U, E>(&self, mut f: impl FnMut(&T) -> Result<U, E>) -> Result<BatchGraph<U>, E> {
+        Ok(BatchGraph {
+            node_features: f(&self.node_features)?,
+            option_features: f(&self.option_features)?,
+            position_features: f(&self.position_features)?,
+            messages: f(&self.messages)?,
+            pooling: f(&self.pooling)?,
+            option_ends: f(&self.option_ends)?,
+            node_positions: f(&self.node_positions)?,
+            option_positions: f(&self.option_positions)?,
+        })
+    }
+}
+
+/// A free line of one of a batch's positions.
+#[derive(Clone, Copy)]
+pub struct BatchLine {
+    pub option: usize,
+    /// The lines of that option, this one among them.
+    pub equals: u16,
+}
+
+pub struct Batch {
+    pub graph: BatchGraph<SparseMatrix>,
+    /// Position by position, the lowest first.
+    pub lines: Vec<BatchLine>,
+    /// The rows that were asked about. Any more in the graph are padding.
+    pub real: RowCounts,
+    version: FeatureVersion,
+}
+
+impl Batch {
+    pub fn new<'a>(
+        positions: impl IntoIterator<Item = &'a Position, IntoIter: Clone>,
+        encoding: Encoding,
+    ) -> Batch {
+        let positions = positions.into_iter();
+        let boxes = positions.clone().map(Position::open_boxes).sum();
+        let mut batch = Batch::with_capacity(positions.clone().count(), boxes, encoding.version);
+        let mut graph = InputGraph::default();
+
+        for position in positions {
+            graph.read(position, encoding.has_features);
+            match encoding.version {
+                FeatureVersion::Two => {
+                    features::push(&mut batch.graph, position, &graph, encoding.has_features)
+                }
+            }
+            batch.push_structure(position, &graph);
+            batch.real = batch.rows();
+        }
+        batch
+    }
+
+    fn with_capacity(positions: usize, boxes: usize, version: FeatureVersion) -> Batch {
+        let matrix =
+            |rows: usize, entries_a_row: usize| SparseMatrix::with_capacity(rows, rows * entries_a_row);
+        let graph = BatchGraph {
+            node_features: matrix(boxes, 7),
+            option_features: matrix(2 * boxes, 3),
+            position_features: matrix(positions, 64),
+            messages: matrix(3 * boxes, 2),
+            pooling: SparseMatrix::with_capacity(positions, boxes),
+            option_ends: matrix(2 * boxes, 2),
+            node_positions: matrix(boxes, 1),
+            option_positions: matrix(2 * boxes, 1),
+        };
+        Batch { graph, lines: Vec::with_capacity(2 * boxes), real: RowCounts::default(), version }
+    }
+
+    /// Adds how one more position's nodes, options and lines hang together.
+    fn push_structure(&mut self, position: &Position, graph: &InputGraph) {
+        let first = self.real;
+        let in_batch = |end: Option<u16>| end.map(|node| first.node + usize::from(node));
+
+        for (node, index) in graph.nodes.iter().zip(first.node..) {
+            self.graph.messages.push_row([index]);
+            for is_chain in [false, true] {
+                let links = graph.sides(node).filter(|(link, _)| (link.boxes > 0) == is_chain);
+                self.graph.messages.push_row(links.filter_map(|(link, far)| in_batch(link.ends[far])));
+            }
+        }
+        for option in &graph.options {
+            let ends = graph.links[usize::from(option.link)].ends;
+            self.graph.option_ends.push_row(ends.into_iter().filter_map(in_batch));
+        }
+
+        self.graph.pooling.push_row(first.node..first.node + graph.nodes.len());
+        self.graph.pooling.weigh_new_entries(POOLING);
+        self.graph.node_positions.push_copies(first.position, graph.nodes.len());
+        self.graph.option_positions.push_copies(first.position, graph.options.len());
+
+        self.lines.extend(position.free_lines().map(|line| {
+            let option = graph.option(line);
+            BatchLine { option: first.option + option, equals: graph.options[option].lines }
+        }));
+    }
+
+    /// With any padding.
+    pub fn rows(&self) -> RowCounts {
+        RowCounts {
+            node: self.graph.node_features.rows(),
+            option: self.graph.option_features.rows(),
+            position: self.graph.position_features.rows(),
+        }
+    }
+
+    /// Adds rows that send and get no message, until there are as many as `wanted`.
+    pub fn pad_to(&mut self, wanted: RowCounts) {
+        let rows = self.rows();
+        let nodes = wanted.node.saturating_sub(rows.node);
+        let options = wanted.option.saturating_sub(rows.option);
+        let positions = wanted.position.saturating_sub(rows.position);
+        let graph = &mut self.graph;
+
+        // They get a feature, since zeros could not be normalised.
+        graph.node_features.push_copies(BLANK, nodes);
+        graph.option_features.push_copies(BLANK, options);
+        graph.position_features.push_copies(BLANK, positions);
+        if !graph.position_features.weights.is_empty() {
+            graph.position_features.weigh_new_entries(1.0);
+        }
+
+        graph.messages.push_empty_rows(3 * nodes);
+        graph.pooling.push_empty_rows(positions);
+        graph.option_ends.push_empty_rows(options);
+        graph.node_positions.push_empty_rows(nodes);
+        graph.option_positions.push_empty_rows(options);
+    }
+
+    /// Every matrix transposed, which is the way that gradients flow.
+    pub fn transposed_graph(&self) -> BatchGraph<SparseMatrix> {
+        let rows = self.rows();
+        let features = self.version.counts();
+        let graph = &self.graph;
+
+        BatchGraph {
+            node_features: graph.node_features.transposed(features.node),
+            option_features: graph.option_features.transposed(features.option),
+            position_features: graph.position_features.transposed(features.position),
+            messages: graph.messages.transposed(rows.node),
+            pooling: graph.pooling.transposed(rows.node),
+            option_ends: graph.option_ends.transposed(rows.node),
+            node_positions: graph.node_positions.transposed(rows.position),
+            option_positions: graph.option_positions.transposed(rows.position),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Version 2 of the features: what the network is told about nodes, options and positions.
+//!
+//! Each feature is a row of an embedding table. Saved models depend on these numbers, so they never change.
+
+use dotzero_core::game::{Margin, Place, Position};
+
+use super::graph::{EndKind, InputGraph, InputLink, Region};
+use super::{BatchGraph, RowCounts, SparseMatrix};
+
+/// The first row of every table stands for nothing in particular.
+pub const BLANK: usize = 0;
+
+pub const COUNTS: RowCounts = RowCounts {
+    node: 1 + SIDES + 3 * BUCKETS,
+    option: 1 + LINKS + PLACES + 2 * WIDEST_LEAD as usize + 1,
+    position: 1 + LINKS + 7 * (BUCKETS + 2) + 2 * BUCKETS,
+};
+
+/// Numbers are told apart up to 11, and more and more coarsely from there.
+const BUCKETS: usize = 24;
+/// By the node's free sides, the kind of the far end or the node itself, and the boxes between.
+const SIDES: usize = 4 * 5 * 8;
+/// By the kinds of both ends or the way that it closes on itself, and its boxes.
+const LINKS: usize = (10 + 3) * 12;
+const PLACES: usize = 5;
+const WIDEST_LEAD: Margin = 12;
+
+/// However many links a position has, together they weigh no more than this many features.
+const MOST_LINKS: f32 = 32.0;
+
+/// Adds a row of features for each of a position's nodes and options, and one for the position.
+pub fn push(
+    batch: &mut BatchGraph<SparseMatrix>,
+    position: &Position,
+    graph: &InputGraph,
+    has_features: bool,
+) {
+    for node in &graph.nodes {
+        let sides = graph.sides(node).map(|(link, far)| side(node.degree, link, link.kinds[far]));
+        batch.node_features.push_row(sides);
+        if has_features {
+            batch.node_features.extend_row(region(graph.region(node)));
+        }
+    }
+
+    let lead = lead(position.lead());
+    for option in &graph.options {
+        let link = link(&graph.links[usize::from(option.link)]);
+        batch.option_features.push_row([link, place(option.place), lead]);
+    }
+
+    let whole = &mut batch.position_features;
+    whole.push_row([BLANK]);
+    if has_features {
+        whole.extend_row(census(position, graph));
+        whole.weigh_new_entries(1.0);
+        whole.extend_row(graph.links.iter().map(link));
+        whole.weigh_new_entries((MOST_LINKS / graph.links.len() as f32).min(1.0));
+    }
+}
+
+fn bucket(number: usize) -> usize {
+    const COARSE: [u16; 12] = [12, 14, 17, 20, 24, 28, 33, 38, 44, 51, 68, 118];
+    number.min(11) + COARSE.iter().map(|&from| u16::from(from <= number as u16)).sum::<u16>() as usize
+}
+
+/// One side of a node that has `degree` free sides.
+fn side(degree: usize, link: &InputLink, far_end: EndKind) -> usize {
+    let far_end = if link.returns() { 4 } else { far_end as usize };
+    1 + ((degree - 1) * 5 + far_end) * 8 + link.boxes.min(7)
+}
+
+fn region(Region { nodes, links, boxes }: Region) -> [usize; 3] {
+    // A run that is open at both ends has one link fewer than nodes.
+    let numbers = [nodes + boxes, links + 1 - nodes, nodes];
+    std::array::from_fn(|index| 1 + SIDES + index * BUCKETS + bucket(numbers[index]))
+}
+
+/// The same row in the tables of options and of positions.
+fn link(link: &InputLink) -> usize {
+    let [a, b] = link.kinds.map(|kind| kind as usize);
+    let shape = match link.kinds[0] {
+        _ if link.is_loop => 10,
+        EndKind::Three if link.returns() => 11,
+        _ if link.returns() => 12,
+        _ => a.max(b) * (a.max(b) + 1) / 2 + a.min(b),
+    };
+    1 + shape * 12 + link.boxes.min(11)
+}
+
+fn place(place: Place) -> usize {
+    1 + LINKS + place as usize
+}
+
+/// Only options are told the lead: it decides which lines are good enough, but not what they lead to.
+fn lead(lead: Margin) -> usize {
+    1 + LINKS + PLACES + (lead.clamp(-WIDEST_LEAD, WIDEST_LEAD) + WIDEST_LEAD) as usize
+}
+
+/// Seven counts with their parities, and the long chain rule for each number of safe lines.
+/// Parities decide this game, and a network is poor at finding them.
+fn census(position: &Position, graph: &InputGraph) -> impl Iterator<Item = usize> + use<> {
+    let mut safe = 0;
+    let mut short = 0;
+    let mut long = 0;
+    let mut loops = 0;
+    for link in &graph.links {
+        match link.boxes {
+            _ if link.is_loop => loops += 1,
+            0 => safe += usize::from(!link.kinds.contains(&EndKind::Offered)),
+            1 | 2 => short += 1,
+            _ => long += 1,
+        }
+    }
+
+    let lines = position.free_count();
+    let boxes = position.open_boxes();
+    let spare = lines.abs_diff(boxes);
+    let long_chain_rule = 7 * (BUCKETS + 2) + 2 * bucket(safe) + (spare + long) % 2;
+
+    let size_and_parity = |(index, number): (usize, usize)| {
+        [bucket(number), BUCKETS + number % 2].map(|row| index * (BUCKETS + 2) + row)
+    };
+    let numbers = [lines, boxes, spare, safe, short, long, loops].into_iter().enumerate();
+    numbers.flat_map(size_and_parity).chain([long_chain_rule]).map(|row| 1 + LINKS + row)
+}

@@ -1,0 +1,204 @@
+//! A position as the network sees it: its [`StringsAndCoins`] with numbered nodes, their regions, and the options
+//! to choose from.
+
+use dotzero_core::game::{End, Line, Link, Place, Position, StringsAndCoins};
+
+/// What a link ends in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EndKind {
+    Outside,
+    /// A box with one free side.
+    Offered,
+    /// A box with three. Without features, any box.
+    Three,
+    Four,
+}
+
+#[derive(Clone, Copy)]
+pub struct InputLink {
+    /// Indices of nodes. The outside is none, and a loop has none.
+    pub ends: [Option<u16>; 2],
+    pub kinds: [EndKind; 2],
+    pub boxes: usize,
+    pub is_loop: bool,
+}
+
+impl InputLink {
+    /// Whether it leaves a node and comes back to it.
+    pub fn returns(&self) -> bool {
+        self.ends[0].is_some() && self.ends[0] == self.ends[1]
+    }
+}
+
+/// Equal lines, which the network gives one answer.
+#[derive(Clone, Copy)]
+pub struct LineOption {
+    pub link: u16,
+    pub place: Place,
+    pub lines: u16,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Node {
+    pub degree: usize,
+    /// For each free side: its link, and which end of that is the far one.
+    sides: [(u16, u8); 4],
+    /// For union-find: another node of its region, or itself for the one that keeps the region's counts.
+    leader: usize,
+    region: Region,
+}
+
+/// Nodes that are joined by links. `boxes` are those in its chains.
+#[derive(Clone, Copy, Default)]
+pub struct Region {
+    pub nodes: usize,
+    pub links: usize,
+    pub boxes: usize,
+}
+
+/// One position at a time. It is used again for the next, to save allocations.
+#[derive(Default)]
+pub struct InputGraph {
+    pub nodes: Vec<Node>,
+    pub links: Vec<InputLink>,
+    pub options: Vec<LineOption>,
+    /// By line. Only those of free lines mean anything.
+    option_of: Vec<u16>,
+    /// By box. Only those of nodes mean anything.
+    node_of: Vec<(u16, EndKind)>,
+}
+
+impl InputGraph {
+    pub fn read(&mut self, position: &Position, has_features: bool) {
+        let graph =
+            if has_features { StringsAndCoins::of(position) } else { StringsAndCoins::plain(position) };
+
+        self.nodes.clear();
+        self.links.clear();
+        self.options.clear();
+        self.option_of.resize(position.board().line_count(), 0);
+        self.node_of.resize(position.board().box_count(), (0, EndKind::Outside));
+
+        for cell in graph.nodes() {
+            let kind = match position.degree(cell) {
+                1 if has_features => EndKind::Offered,
+                4 if has_features => EndKind::Four,
+                _ => EndKind::Three,
+            };
+            self.node_of[cell.index()] = (self.nodes.len() as u16, kind);
+            self.nodes.push(Node { leader: self.nodes.len(), ..Node::default() });
+        }
+        graph.visit_links(|link| {
+            self.add_options(&graph, link);
+            self.add_link(link);
+        });
+        self.count_regions();
+    }
+
+    /// Adds an option for each place in a link.
+    fn add_options(&mut self, graph: &StringsAndCoins, link: &Link) {
+        let mut by_place = [None; Place::COUNT];
+        if let Some(first) = graph.parallel_lines(link).and_then(|mut lines| lines.next())
+            && first != link.lines[0]
+        {
+            by_place[Place::Anywhere as usize] = Some(self.option_of[first.index()]);
+        }
+
+        for (line, place) in link.places() {
+            let option = *by_place[place as usize].get_or_insert_with(|| {
+                self.options.push(LineOption { link: self.links.len() as u16, place, lines: 0 });
+                self.options.len() as u16 - 1
+            });
+            self.options[usize::from(option)].lines += 1;
+            self.option_of[line.index()] = option;
+        }
+    }
+
+    fn add_link(&mut self, link: &Link) {
+        let node_at = |end: End| end.cell().map(|cell| self.node_of[cell.index()]);
+        let nodes = link.ends.map(node_at);
+        let ends = nodes.map(|node| node.map(|(index, _)| index));
+        let kinds = nodes.map(|node| node.map_or(EndKind::Outside, |(_, kind)| kind));
+
+        for (end, far) in ends.into_iter().zip([1, 0]) {
+            if let Some(end) = end {
+                let node = &mut self.nodes[usize::from(end)];
+                node.sides[node.degree] = (self.links.len() as u16, far);
+                node.degree += 1;
+            }
+        }
+        if let [Some(a), Some(b)] = ends {
+            let [a, b] = [a, b].map(|node| self.leader(node.into()));
+            self.nodes[a.max(b)].leader = a.min(b);
+        }
+        self.links.push(InputLink { ends, kinds, boxes: link.boxes(), is_loop: link.is_loop() });
+    }
+
+    fn leader(&self, mut node: usize) -> usize {
+        while self.nodes[node].leader != node {
+            node = self.nodes[node].leader;
+        }
+        node
+    }
+
+    fn count_regions(&mut self) {
+        for at in 0..self.nodes.len() {
+            let leader = self.leader(at);
+            self.nodes[at].leader = leader;
+            self.nodes[leader].region.nodes += 1;
+        }
+
+        for link in &self.links {
+            if let Some(end) = link.ends[0].or(link.ends[1]) {
+                let leader = self.nodes[usize::from(end)].leader;
+                let region = &mut self.nodes[leader].region;
+                region.links += 1;
+                region.boxes += link.boxes;
+            }
+        }
+    }
+
+    pub fn region(&self, node: &Node) -> Region {
+        self.nodes[node.leader].region
+    }
+
+    /// The link on each free side of a node, and which of its ends is the far one.
+    pub fn sides(&self, node: &Node) -> impl Iterator<Item = (&InputLink, usize)> + Clone {
+        node.sides[..node.degree].iter().map(|&(link, far)| (&self.links[usize::from(link)], far.into()))
+    }
+
+    /// The index of a free line's option.
+    pub fn option(&self, line: Line) -> usize {
+        self.option_of[line.index()].into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{HashMap, HashSet};
+
+    use dotzero_core::game::{Candidates, Offer};
+    use dotzero_core::testing::{BruteForce, board};
+
+    use super::*;
+
+    #[test]
+    fn lines_that_share_an_option_are_worth_the_same_where_nothing_is_on_offer() {
+        let truth = BruteForce::new(board("3x2"));
+        let mut graph = InputGraph::default();
+
+        for position in truth.positions(1).skip(1).filter(|position| position.offer() == Offer::Nothing) {
+            graph.read(&position, true);
+            let mut margins = HashMap::new();
+            for line in position.free_lines() {
+                let margin = truth.line_margin(&position, line);
+                assert_eq!(*margins.entry(graph.option(line)).or_insert(margin), margin, "{position:?}");
+            }
+
+            // Otherwise the network could not tell two candidates apart.
+            let candidates = Candidates::of(&position, true);
+            let options: HashSet<_> = candidates.lines().map(|line| graph.option(line)).collect();
+            assert_eq!(options.len(), candidates.len(), "{position:?}");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! From positions to the network's input.
+//!
+//! A position becomes a `graph` of nodes, links and options. Each of those has `features`, which are rows of an
+//! embedding table. A [`Batch`] joins the graphs of many positions, as sparse matrices.
+
+mod batch;
+mod features;
+mod graph;
+mod sparse;
+
+use dotzero_core::version::OtherVersion;
+
+pub use self::batch::{Batch, BatchGraph, BatchLine, RowCounts};
+pub use self::sparse::SparseMatrix;
+
+/// How positions become one model's input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Encoding {
+    pub version: FeatureVersion,
+    /// Whether it tells about chains, regions and parities, or only the rules.
+    pub has_features: bool,
+}
+
+/// Saved models depend on what each feature means, so a released version never changes. A new one gets a variant
+/// and a module like `features` of its own, and the compiler then names the places that must choose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FeatureVersion {
+    Two = 2,
+}
+
+impl FeatureVersion {
+    /// That of new models.
+    pub const NEWEST: FeatureVersion = FeatureVersion::Two;
+    const RELEASED: &[FeatureVersion] = &[FeatureVersion::Two];
+
+    pub fn number(self) -> u32 {
+        self as u32
+    }
+
+    pub fn from_number(number: u32) -> Result<FeatureVersion, OtherVersion> {
+        let sign = format!("its input features are version {number}");
+        match Self::RELEASED.iter().find(|version| version.number() == number) {
+            Some(&version) => Ok(version),
+            None if number > Self::NEWEST.number() => Err(OtherVersion::Newer(sign)),
+            None => Err(OtherVersion::Unreleased(sign)),
+        }
+    }
+
+    /// The rows of each embedding table.
+    pub fn counts(self) -> RowCounts {
+        match self {
+            FeatureVersion::Two => features::COUNTS,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Sparse matrices that say which rows of a table to add up.
+
+/// In compressed sparse row form. Its product with a table is a scatter-add: each of its own rows becomes the
+/// sum of the table's rows that it lists. Embedding, message passing, pooling and broadcasting are all that.
+pub struct SparseMatrix {
+    /// The entries of all rows, end to end.
+    pub columns: Vec<i32>,
+    /// Where each row begins in `columns`.
+    pub starts: Vec<i32>,
+    /// One for each entry, or none if all are 1.
+    pub weights: Vec<f32>,
+}
+
+impl SparseMatrix {
+    pub(super) fn with_capacity(rows: usize, entries: usize) -> SparseMatrix {
+        SparseMatrix {
+            columns: Vec::with_capacity(entries),
+            starts: Vec::with_capacity(rows),
+            weights: Vec::new(),
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub(super) fn push_row(&mut self, columns: impl IntoIterator<Item = usize>) {
+        self.starts.push(self.columns.len() as i32);
+        self.extend_row(columns);
+    }
+
+    /// Adds entries to the last row.
+    pub(super) fn extend_row(&mut self, columns: impl IntoIterator<Item = usize>) {
+        self.columns.extend(columns.into_iter().map(|column| column as i32));
+    }
+
+    /// Gives a weight to the entries that have none yet.
+    pub(super) fn weigh_new_entries(&mut self, weight: f32) {
+        self.weights.resize(self.columns.len(), weight);
+    }
+
+    /// Adds `count` rows that each hold just `column`.
+    pub(super) fn push_copies(&mut self, column: usize, count: usize) {
+        let first = self.columns.len();
+        self.starts.extend(first as i32..(first + count) as i32);
+        self.columns.resize(first + count, column as i32);
+    }
+
+    pub(super) fn push_empty_rows(&mut self, count: usize) {
+        self.starts.resize(self.rows() + count, self.columns.len() as i32);
+    }
+
+    /// The transpose, of a matrix that is `width` columns wide. It is made by a counting sort.
+    pub(super) fn transposed(&self, width: usize) -> SparseMatrix {
+        let mut starts = vec![0; width];
+        for &column in &self.columns {
+            starts[column as usize] += 1;
+        }
+        let mut total = 0;
+        for start in &mut starts {
+            total += std::mem::replace(start, total);
+        }
+
+        let mut columns = self.columns.clone();
+        let mut weights = self.weights.clone();
+        let mut next = starts.clone();
+        let ends = self.starts.iter().skip(1).copied().chain([self.columns.len() as i32]);
+
+        for (row, (&start, end)) in self.starts.iter().zip(ends).enumerate() {
+            for from in start as usize..end as usize {
+                let to = &mut next[self.columns[from] as usize];
+                columns[*to as usize] = row as i32;
+                if let Some(&weight) = self.weights.get(from) {
+                    weights[*to as usize] = weight;
+                }
+                *to += 1;
+            }
+        }
+        SparseMatrix { columns, starts, weights }
+    }
+}

@@ -1,0 +1,39 @@
+//! What a network is fitted to.
+
+use dotzero_core::game::{Margin, Position};
+
+/// What the network is to say about a position.
+#[derive(Clone)]
+pub struct Example {
+    pub position: Position,
+    pub margin: Margin,
+    /// The value target, for the mover, if there is a better one than the margin gives.
+    pub value: Option<f32>,
+    pub lines: LineLabels,
+}
+
+/// A number for each free line, lowest first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum LineLabels {
+    /// A search's policy. They sum to 1.
+    Shares(Vec<f32>),
+    /// From the solver.
+    Margins(Vec<Margin>),
+}
+
+/// Where a learner gets its examples from, such as a replay buffer.
+pub trait Examples: Sync {
+    fn count(&self) -> usize;
+
+    fn example(&self, index: usize) -> Example;
+}
+
+impl Examples for Vec<Example> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn example(&self, index: usize) -> Example {
+        self[index].clone()
+    }
+}

@@ -1,0 +1,83 @@
+//! From a batch to the gradients of the weights: forward, loss, backward.
+
+use dotzero_network::Weights;
+use tch::{Device, Kind, TchError, Tensor};
+
+use crate::TchResult;
+use crate::backward::backward;
+use crate::forward::{Outputs, forward};
+use crate::loss::{Loss, loss};
+use crate::scatter_add::send;
+use crate::targets::PackedBatch;
+use crate::tensors::NetworkTensors;
+
+/// A batch's part in the gradient of the mean loss over a step's rows.
+pub struct Gradients {
+    pub weights: Weights<Tensor>,
+    /// As in [`Loss::reported`].
+    pub losses: Tensor,
+}
+
+impl Gradients {
+    /// `step_rows` are the rows of the whole step, of which `batch` may be a share.
+    pub fn by_autograd(
+        weights: Weights<Tensor>,
+        batch: &PackedBatch,
+        step_rows: usize,
+    ) -> TchResult<Gradients> {
+        let network = NetworkTensors::new(weights)?;
+        let loss = batch_loss(&network, batch)?;
+        let mean = loss.total.f_div_scalar(step_rows as f64)?;
+
+        let inputs = network.weights.each_ref();
+        let mut found =
+            Tensor::f_run_backward(&[mean], &inputs.clone().into_vec(), false, false)?.into_iter();
+        let weights =
+            inputs.try_map(|_| found.next().ok_or(TchError::Shape("a gradient is missing".into())))?;
+        Ok(Gradients { weights, losses: loss.reported })
+    }
+
+    /// The same, and faster on a CPU. Autograd only goes back as far as the network's outputs.
+    ///
+    /// The network runs in the precision of `weights`. The loss and the gradients are in f32.
+    pub fn by_written_pass(
+        weights: Weights<Tensor>,
+        batch: &PackedBatch,
+        step_rows: usize,
+    ) -> TchResult<Gradients> {
+        let kind = weights.embed_node.f_kind()?;
+        let network = NetworkTensors::new(weights)?;
+        let (graph, targets) = batch.send(Device::Cpu, kind)?;
+        let (transposed, _) = send(&batch.batch.input.transposed_graph(), &[], Device::Cpu, kind)?;
+
+        let (Outputs { options, margins }, activations) = forward(&network, &graph, true)?;
+        let outputs =
+            Outputs { options: options.set_requires_grad(true), margins: margins.set_requires_grad(true) };
+        let loss = loss(&outputs, &targets)?;
+        let mean = loss.total.f_div_scalar(step_rows as f64)?;
+
+        let mut found = Tensor::f_run_backward(&[mean], &[outputs.options, outputs.margins], false, false)?;
+        let d_outputs = Outputs { options: found.remove(0), margins: found.remove(0) };
+        let gradients = backward(&network, &transposed, activations, &d_outputs)?;
+
+        Ok(Gradients {
+            weights: gradients.try_map(|gradient| gradient.f_to_kind(Kind::Float))?,
+            losses: loss.reported,
+        })
+    }
+
+    pub fn add(&mut self, other: &Gradients) -> TchResult<()> {
+        for (sum, gradient) in self.weights.each_mut().zip(other.weights.each_ref()).into_vec() {
+            *sum = sum.f_add_(gradient)?;
+        }
+        self.losses = self.losses.f_add(&other.losses)?;
+        Ok(())
+    }
+}
+
+/// In f32, on the device of the network.
+pub fn batch_loss(network: &NetworkTensors, batch: &PackedBatch) -> TchResult<Loss> {
+    let (graph, targets) = batch.send(network.weights.embed_node.device(), Kind::Float)?;
+    let (outputs, _) = forward(network, &graph, false)?;
+    loss(&outputs, &targets)
+}

@@ -1,0 +1,64 @@
+//! A model's weights as libtorch's tensors.
+
+use dotzero_network::{Array, Weights};
+use tch::{Device, Kind, Tensor};
+
+use crate::TchResult;
+
+pub fn to_tensor(array: &Array, device: Device, kind: Kind) -> TchResult<Tensor> {
+    let shape: Vec<i64> = array.shape.iter().map(|&size| size as i64).collect();
+    Tensor::f_from_slice(&array.values)?.f_view(&shape[..])?.f_to_device_(device, kind, false, true)
+}
+
+pub fn to_array(tensor: &Tensor) -> TchResult<Array> {
+    let on_cpu = tensor.f_detach()?.f_to_device_(Device::Cpu, Kind::Float, false, false)?.f_contiguous()?;
+    let shape: Vec<usize> = on_cpu.size().iter().map(|&size| size as usize).collect();
+
+    let mut array = Array::zeros(&shape);
+    on_cpu.f_copy_data(&mut array.values, on_cpu.numel())?;
+    Ok(array)
+}
+
+/// One layer's share of the stacked [`Weights`], or of their gradients.
+pub struct Layer {
+    pub node_whole: Tensor,
+    pub node_bias: Tensor,
+    /// `[3 width, inner]`
+    pub node_up: Tensor,
+    pub node_down: Tensor,
+    pub position_bias: Tensor,
+    /// `[2 width, inner]`
+    pub position_up: Tensor,
+    pub position_down: Tensor,
+}
+
+/// The weights, with a view of each layer's.
+pub struct NetworkTensors {
+    pub weights: Weights<Tensor>,
+    pub layers: Vec<Layer>,
+}
+
+impl NetworkTensors {
+    pub fn new(weights: Weights<Tensor>) -> TchResult<NetworkTensors> {
+        let mut layers = Vec::new();
+
+        for index in 0..weights.node_bias.size()[0] {
+            // An `up` is stored as a matrix for each of its inputs, and is used as one.
+            let matrix = |stack: &Tensor| stack.f_get(index)?.f_view([-1, stack.size()[stack.dim() - 1]]);
+            layers.push(Layer {
+                node_whole: matrix(&weights.node_whole)?,
+                node_bias: matrix(&weights.node_bias)?,
+                node_up: matrix(&weights.node_up)?,
+                node_down: matrix(&weights.node_down)?,
+                position_bias: matrix(&weights.position_bias)?,
+                position_up: matrix(&weights.position_up)?,
+                position_down: matrix(&weights.position_down)?,
+            });
+        }
+        Ok(NetworkTensors { weights, layers })
+    }
+
+    pub fn from_arrays(arrays: &Weights<Array>, device: Device, kind: Kind) -> TchResult<NetworkTensors> {
+        NetworkTensors::new(arrays.each_ref().try_map(|array| to_tensor(array, device, kind))?)
+    }
+}

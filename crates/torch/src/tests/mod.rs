@@ -1,0 +1,33 @@
+//! The network against symmetry, autograd, libtorch's own optimiser and brute force.
+
+mod fitting;
+mod inference;
+
+use dotzero_core::game::Position;
+use dotzero_core::rng::Rng;
+use dotzero_core::testing::{board, random_position};
+use dotzero_network::{Model, NetworkShape};
+
+const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true };
+
+/// With larger outputs than an untrained model has, so that differences show.
+fn model() -> Model {
+    let mut model = Model::untrained(SHAPE, &mut Rng::seeded(1));
+    for weight in model.weights.each_mut().into_vec().into_iter().flat_map(|array| &mut array.values) {
+        *weight *= 3.0;
+    }
+    model
+}
+
+fn mixed_positions() -> Vec<Position> {
+    let mut rng = Rng::seeded(2);
+    let sizes = ["1x1", "5x3", "4x4", "1x6", "20x20"].map(board).into_iter().cycle().take(20);
+    sizes.map(|board| random_position(board, board.line_count() * 5 / 8, &mut rng)).collect()
+}
+
+#[track_caller]
+fn assert_close(a: &[f32], b: &[f32], tolerance: f32) {
+    let scale = a.iter().fold(0.1, |most: f32, x| most.max(x.abs()));
+    assert_eq!(a.len(), b.len());
+    assert!(a.iter().zip(b).all(|(a, b)| (a - b).abs() <= tolerance * scale), "{a:?}\n{b:?}");
+}

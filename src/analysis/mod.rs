@@ -1,0 +1,3 @@
+//! Studying a position or a game.
+
+pub mod review;

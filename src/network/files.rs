@@ -1,0 +1,53 @@
+//! Models and checkpoints on disk.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use dotzero_network::{Checkpoint, Model};
+
+use crate::base::files;
+
+const LARGEST_FILE: u64 = 4 << 30;
+
+pub fn built_in_model() -> Result<Model> {
+    Model::from_bytes(include_bytes!("../../models/default.safetensors"))
+}
+
+/// The file that `path` stands for: itself, or the newest model of a run folder.
+pub fn locate_model(path: &Path) -> Result<PathBuf> {
+    let path = files::expand_home(path);
+    ensure!(
+        files::exists(&path)?,
+        "there is no model at {}; name a model file or a run folder",
+        path.display()
+    );
+    if !path.is_dir() {
+        return Ok(path);
+    }
+
+    let found = newest_in(&path.join("models"))?.or(newest_in(&path)?);
+    found.with_context(|| format!("{} holds no model; name a model file or a run folder", path.display()))
+}
+
+/// Loads a model file, or the newest model of a run folder.
+pub fn load_model(path: &Path) -> Result<Model> {
+    let path = locate_model(path)?;
+    let model = read(&path).and_then(|bytes| Model::from_bytes(&bytes));
+    model.with_context(|| format!("cannot load the model {}", path.display()))
+}
+
+pub fn load_checkpoint(path: &Path) -> Result<Checkpoint> {
+    let checkpoint = read(path).and_then(|bytes| Checkpoint::from_bytes(&bytes));
+    checkpoint.with_context(|| format!("cannot load the checkpoint {}", path.display()))
+}
+
+fn newest_in(folder: &Path) -> Result<Option<PathBuf>> {
+    Ok(files::numbered(folder)?.last().map(|&number| files::numbered_path(folder, number)))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let found = fs::metadata(path)?;
+    ensure!(found.is_file() && found.len() <= LARGEST_FILE, "it is not a file of at most 4 GiB");
+    Ok(fs::read(path)?)
+}

@@ -1,0 +1,87 @@
+//! Where batches are formed: the leaves of many games wait here, and go to the evaluator together.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use dotzero_core::game::Position;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::{Evaluation, EvaluationCache, Leaf, Tree};
+
+use super::pace::Pace;
+use super::{GameMemory, Player};
+
+/// One player's evaluator on one thread, and the leaves that wait for it.
+pub struct LeafBatcher {
+    /// Absent for a player that does not search.
+    evaluator: Option<EvaluationCache>,
+    /// Whether its evaluations count as the network's.
+    is_network: bool,
+    /// Each with the slot of its game.
+    waiting: Vec<(usize, Leaf)>,
+    pub pace: Pace,
+}
+
+impl LeafBatcher {
+    pub fn new(player: &Player, rng: &mut Rng) -> Result<LeafBatcher> {
+        let evaluator = match &player.evaluators {
+            Some(factory) => Some(EvaluationCache::new(factory.new_evaluator(rng)?, !factory.is_random())),
+            None => None,
+        };
+        Ok(LeafBatcher {
+            evaluator,
+            is_network: player.spec.needs_model(),
+            waiting: Vec::new(),
+            pace: Pace::default(),
+        })
+    }
+
+    /// Answers a leaf from the cache, or else adds it to the next batch.
+    pub fn submit(&mut self, slot: usize, tree: &mut Tree, leaf: Leaf) {
+        match self.evaluator.as_ref().and_then(|cache| cache.get(&leaf.position)) {
+            Some(evaluation) => tree.apply(&leaf, evaluation),
+            None => self.waiting.push((slot, leaf)),
+        }
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = &Position> {
+        self.waiting.iter().map(|(_, leaf)| &leaf.position)
+    }
+
+    /// Evaluates the waiting leaves as one batch, and backs each up in its game's tree. `games` are by slot.
+    pub fn evaluate_waiting(&mut self, games: &mut [&mut GameMemory]) -> Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
+        let began = Instant::now();
+        let positions: Vec<Position> = self.waiting().copied().collect();
+        let leaves = std::mem::take(&mut self.waiting);
+
+        self.run(&positions, |index, evaluation| {
+            let (slot, leaf) = &leaves[index];
+            if let Some(tree) = &mut games[*slot].tree {
+                tree.apply(leaf, evaluation);
+            }
+        })?;
+
+        let time_each = began.elapsed() / leaves.len() as u32;
+        for (slot, _) in leaves {
+            games[slot].cost.evaluations += u64::from(self.is_network);
+            games[slot].time += time_each;
+        }
+        Ok(())
+    }
+
+    /// Evaluates positions that belong to no tree.
+    pub fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        let mut evaluations = Vec::new();
+        self.run(positions, |_, evaluation| evaluations.push(evaluation.clone()))?;
+        Ok(evaluations)
+    }
+
+    fn run(&mut self, positions: &[Position], each: impl FnMut(usize, &Evaluation)) -> Result<()> {
+        let began = Instant::now();
+        self.evaluator.as_mut().context("a player that searches needs a model")?.evaluate(positions, each)?;
+        self.pace.record(&positions[0], positions.len(), began.elapsed());
+        Ok(())
+    }
+}

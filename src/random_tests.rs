@@ -1,0 +1,208 @@
+//! Random settings, specs, positions and games. Each either works or gets a clear error, and never panics.
+
+mod generators;
+
+use std::sync::Arc;
+
+use bytesize::ByteSize;
+use dotzero_core::game::{Game, Position};
+use dotzero_core::notation::moves;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::{Evaluation, Next, Rollouts, SearchOptions, Tree, grow, playout};
+use dotzero_core::solver::TranspositionTable;
+use dotzero_core::testing::position;
+use dotzero_network::Model;
+use proptest::prelude::*;
+
+use self::generators::{assignments, damaged, game, spec};
+use crate::base::stop::Stop;
+use crate::fuzz::{self, assert_clear, written};
+use crate::network::{Backend, load_model};
+use crate::player::tests::player;
+use crate::player::{Agent, Budget, GameMemory, PlayerKind, PlayerSpec, Rule};
+use crate::stats::Columns;
+use crate::stats::testing::{Theory, assert_follows, for_all, seed};
+use crate::training::{Limits, Overrides, RunFolder, ShardPlayers, Trainer, play_shard};
+
+#[test]
+fn every_format_reads_back_as_the_same_position() {
+    for_all(300, game(20), |game| fuzz::assert_reads_back(&game));
+}
+
+#[test]
+fn a_damaged_position_or_command_is_read_or_clearly_refused() {
+    let commands = |game: &Game| {
+        [format!("position fen {} moves 1", moves::write(game)), "go p1time 100 p2inc 5 nodes 7".into()]
+    };
+    let texts = game(4).prop_flat_map(move |game| {
+        proptest::sample::select([written(&game), commands(&game).into()].concat())
+    });
+    for_all(8000, texts.prop_flat_map(damaged), |text| {
+        for check in [fuzz::position, fuzz::diagram, fuzz::dbl, fuzz::spec, fuzz::ugi] {
+            check(text.as_bytes());
+        }
+    });
+}
+
+#[test]
+fn any_spec_plays_a_free_line_or_is_clearly_refused() {
+    let typed = spec().prop_flat_map(|spec| prop_oneof![3 => Just(spec.clone()), 1 => damaged(spec)]);
+    for_all(1500, (typed, game(4), any::<bool>()), |(typed, game, analyse)| {
+        match typed.parse::<PlayerSpec>() {
+            Err(error) => assert_clear(&error),
+            // These are valid, but not quick.
+            Ok(spec)
+                if spec.kind == PlayerKind::Ugi
+                    || (spec.solve > Some(26) && game.position().free_count() > 26) => {}
+            Ok(spec) => {
+                let (player, mut rng) = (player(&typed), Rng::seeded(1));
+                let budget = Budget {
+                    sims: Some(spec.sims.unwrap_or(20).min(200)),
+                    time: spec.time,
+                    analyse,
+                    has_opponent: !analyse,
+                };
+                let mut agent = Agent::new(&player, 1, &mut rng).unwrap();
+                match agent.decide(
+                    &mut GameMemory::default(),
+                    &game,
+                    budget,
+                    &mut rng,
+                    &Stop::default(),
+                    |_| (),
+                ) {
+                    Ok(decision) => assert!(game.position().is_free(decision.line)),
+                    Err(error) => assert!(game.position().is_over(), "{error}"),
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn any_settings_train_or_are_clearly_refused() {
+    const TINY: [&str; 8] = [
+        "network.width=4",
+        "network.layers=1",
+        "selfplay.games=3",
+        "selfplay.sims=4",
+        "selfplay.exact_generations=1",
+        "selfplay.searched=0.7",
+        "evaluate.games=2",
+        "evaluate.positions=1",
+    ];
+    for_all(80, assignments(), |assignments| {
+        let train = || {
+            let (folder, mut overrides) = (tempfile::tempdir()?, Overrides::default());
+            TINY.into_iter()
+                .chain(assignments.iter().map(String::as_str))
+                .try_for_each(|a| overrides.add_assignment(a))?;
+            let mut run = RunFolder::open(folder.path())?;
+            run.set_limits(Limits { seconds: None, generations: Some(2) });
+            let mut trainer = Trainer::open(
+                run,
+                &overrides,
+                None,
+                (Backend::CPU, 1, TranspositionTable::new(ByteSize::mib(1))?),
+                &|_| (),
+                &Stop::default(),
+            )?;
+            trainer.train(&Stop::default())?;
+            anyhow::Ok(load_model(folder.path())?.training.stage)
+        };
+        match train() {
+            Ok(stage) => assert_eq!(stage, 2),
+            Err(error) => assert_clear(&error),
+        }
+    });
+}
+
+/// The mean and the mean square of the mover's margin under random play, over every order of lines.
+fn moments(position: &Position) -> [f64; 2] {
+    let of_line = |line| {
+        let (gain, [mean, square]) = (position.gain(line) as f64, moments(&position.after(line)));
+        if gain > 0.0 { [gain + mean, gain * gain + 2.0 * gain * mean + square] } else { [-mean, square] }
+    };
+    let lines = position.free_count() as f64;
+    position
+        .free_lines()
+        .map(of_line)
+        .fold([0.0; 2], |sum, line| [sum[0] + line[0] / lines, sum[1] + line[1] / lines])
+}
+
+#[test]
+fn random_games_have_the_margins_and_first_lines_of_theory() {
+    let (start, mut rng, mut columns) = (position("2x2:0,2,11"), Rng::seeded(seed()), Columns::default());
+    for _ in 0..40_000 {
+        let mut game = Game::starting_at(start, vec![]);
+        while let Some(line) = Rule::Random.line(game.position(), &mut rng) {
+            game.play(line).unwrap();
+        }
+        columns.add("game", game.position().lead_of(start.mover()).into());
+        columns.add("playout", playout(&start, &mut rng).into());
+        columns.add("first line", Rule::Hard.line(&position("2x2"), &mut rng).unwrap().index() as f64);
+    }
+    let [mean, square] = moments(&start);
+    for name in ["game", "playout"] {
+        assert_follows(
+            columns.get(name).unwrap(),
+            &Theory { range: -4.0..=4.0, mean, variance: square - mean * mean },
+        );
+    }
+    assert_follows(
+        columns.get("first line").unwrap(),
+        &Theory { range: 0.0..=11.0, mean: 5.5, variance: 143.0 / 12.0 },
+    );
+}
+
+#[test]
+fn noisy_searches_have_the_priors_and_visits_of_theory() {
+    let (root, mut rng, mut columns) = (position("2x2"), Rng::seeded(seed()), Columns::default());
+    for _ in 0..10_000 {
+        let mut tree = Tree::new(root, SearchOptions { reduce: false, ..SearchOptions::default() });
+        let Next::Leaf(leaf) = tree.next_leaf() else { panic!("the root comes first") };
+        tree.apply(&leaf, &Evaluation::new(&root, |_| 0.0, []));
+        tree.add_noise(0.25, None, &mut rng);
+        grow(&mut tree, &mut Rollouts(Rng::seeded(rng.seed())), 12).unwrap();
+        let branches = tree.branches();
+        let prior = branches.iter().find(|branch| branch.line.index() == 5).unwrap().prior;
+        columns.add("noise", (f64::from(prior) - 0.75 / 12.0) / 0.25);
+        columns.add("visits", branches.iter().map(|branch| f64::from(branch.visits)).sum());
+        // The four inner lines are alike, so the best of them is any one with equal chance.
+        let inner = branches
+            .iter()
+            .find_map(|branch| [3, 5, 6, 8].iter().position(|&line| branch.line.index() == line));
+        columns.add("best inner line", inner.unwrap() as f64);
+    }
+    let variance = (1.0 / 12.0) * (11.0 / 12.0) / (10.0 + 1.0);
+    assert_follows(columns.get("noise").unwrap(), &Theory { range: -1e-6..=1.0, mean: 1.0 / 12.0, variance });
+    assert_follows(columns.get("visits").unwrap(), &Theory { range: 12.0..=12.0, mean: 12.0, variance: 0.0 });
+    assert_follows(
+        columns.get("best inner line").unwrap(),
+        &Theory { range: 0.0..=3.0, mean: 1.5, variance: 1.25 },
+    );
+}
+
+#[test]
+fn the_share_of_small_boards_in_a_shard_is_the_settings() {
+    let mut overrides = Overrides::default();
+    for assignment in ["boards=3x2", "selfplay.games=3000", "selfplay.shards=1", "selfplay.small_boards=0.4"]
+    {
+        overrides.add_assignment(assignment).unwrap();
+    }
+    overrides.set("seed", seed() as i64).unwrap();
+    let settings = overrides.resolve(None, None).unwrap();
+    let model = Arc::new(Model::untrained(settings.network, &mut Rng::seeded(1)));
+    let players = ShardPlayers::new(
+        &settings,
+        &model,
+        Backend::CPU,
+        &TranspositionTable::new(ByteSize::mib(1)).unwrap(),
+    );
+    let (rows, _) = play_shard(&settings, &players, (1, 0), |_| (), &Stop::default()).unwrap();
+    let mut columns = Columns::default();
+    rows.chunk_by(|a, b| a.game_number == b.game_number)
+        .for_each(|game| columns.add("width", game[0].game.board().width() as f64));
+    // Half of the small boards are 2x2, and half 3x2 again.
+    assert_follows(&columns.all()[0], &Theory { range: 2.0..=3.0, mean: 2.8, variance: 0.2 * 0.8 });
+}

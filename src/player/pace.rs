@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn batches_fit_the_time_that_is_left_and_a_delay_is_not_held_against_the_network() {
-        let (small, large) = (position("5x5"), position("20x20"));
+        let small = position("5x5");
+        let large = position("20x20");
         let ms = Duration::from_millis;
         let mut pace = Pace::default();
         assert!(pace.batch_within(ms(1000), &large) == 1 && !pace.is_too_slow_for(ms(1), &large));

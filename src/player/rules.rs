@@ -12,7 +12,7 @@ pub enum Rule {
     Easy,
     /// As `Easy`, and gives away the fewest boxes.
     Medium,
-    /// As `Medium`, and declines boxes to keep control.
+    /// As `Medium`, and double-deals: it declines boxes to keep control.
     Hard,
 }
 
@@ -21,6 +21,7 @@ impl Rule {
     pub fn lines(self, position: &Position) -> Vec<Line> {
         let lines =
             |wanted: &dyn Fn(Line) -> bool| position.free_lines().filter(|&line| wanted(line)).collect();
+
         match (self, position.offer()) {
             (Rule::Random, _) => lines(&|_| true),
             (Rule::Hard, Offer::Choice { take, decline, .. }) => {
@@ -73,12 +74,15 @@ fn cheapest_sacrifices(position: &Position) -> Vec<Line> {
     let unsafe_lines = position.free_lines().filter(|&line| !position.is_safe(line));
     let costs: Vec<(usize, Line)> = unsafe_lines.map(|line| (cost(position, line), line)).collect();
     let least = costs.iter().map(|&(cost, _)| cost).min();
+
     costs.into_iter().filter(|&(cost, _)| Some(cost) == least).map(|(_, line)| line).collect()
 }
 
 /// The boxes that can be taken after `line`.
 fn cost(position: &Position, line: Line) -> usize {
-    let (board, mut rest) = (position.board(), position.after(line));
+    let board = position.board();
+    let mut rest = position.after(line);
+
     for mut next in board.beside(line) {
         while let Some(cell) = next.filter(|&cell| rest.degree(cell) == 1) {
             let Some(side) = rest.free_sides(cell).next() else { break };

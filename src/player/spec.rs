@@ -24,22 +24,40 @@ pub enum PlayerKind {
     Ugi,
 }
 
-/// Each player's name, and its keys besides `name`.
-const KINDS: [(&str, PlayerKind, &[&str]); 9] = [
-    (
-        "mcts",
-        PlayerKind::Mcts,
-        &["model", "sims", "time", "cpuct", "noise", "alpha", "temperature", "solve", "reduce"],
-    ),
-    ("net", PlayerKind::Net, &["model", "reduce"]),
-    ("solver", PlayerKind::Solver, &["solve"]),
-    ("rollout", PlayerKind::Rollout, &["sims", "time", "cpuct"]),
-    ("random", PlayerKind::Rule(Rule::Random), &[]),
-    ("easy", PlayerKind::Rule(Rule::Easy), &[]),
-    ("medium", PlayerKind::Rule(Rule::Medium), &[]),
-    ("hard", PlayerKind::Rule(Rule::Hard), &[]),
-    ("ugi", PlayerKind::Ugi, &["time", "cmd"]),
+/// A kind of player as users name it.
+struct NamedKind {
+    name: &'static str,
+    kind: PlayerKind,
+    /// Besides `name`, which every player takes.
+    keys: &'static [&'static str],
+}
+
+const KINDS: [NamedKind; 9] = [
+    NamedKind {
+        name: "mcts",
+        kind: PlayerKind::Mcts,
+        keys: &["model", "sims", "time", "cpuct", "noise", "alpha", "temperature", "solve", "reduce"],
+    },
+    NamedKind { name: "net", kind: PlayerKind::Net, keys: &["model", "reduce"] },
+    NamedKind { name: "solver", kind: PlayerKind::Solver, keys: &["solve"] },
+    NamedKind { name: "rollout", kind: PlayerKind::Rollout, keys: &["sims", "time", "cpuct"] },
+    NamedKind { name: "random", kind: PlayerKind::Rule(Rule::Random), keys: &[] },
+    NamedKind { name: "easy", kind: PlayerKind::Rule(Rule::Easy), keys: &[] },
+    NamedKind { name: "medium", kind: PlayerKind::Rule(Rule::Medium), keys: &[] },
+    NamedKind { name: "hard", kind: PlayerKind::Rule(Rule::Hard), keys: &[] },
+    NamedKind { name: "ugi", kind: PlayerKind::Ugi, keys: &["time", "cmd"] },
 ];
+
+impl NamedKind {
+    fn check_key(&self, key: &str) -> Result<()> {
+        let keys = [self.keys, &["name"]].concat();
+        if keys.contains(&key) {
+            return Ok(());
+        }
+        let way_out = nearest(key, &keys).map_or(String::new(), |near| format!("did you mean `{near}`? "));
+        bail!("`{}` has no key {}; {way_out}its keys are {}", self.name, quoted(key), keys.join(", "))
+    }
+}
 
 /// `None` means that the spec does not say.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +82,7 @@ impl PlayerSpec {
     pub fn new(kind: PlayerKind) -> PlayerSpec {
         PlayerSpec {
             kind,
-            label: KINDS.iter().find(|known| known.1 == kind).map_or("", |known| known.0).into(),
+            label: KINDS.iter().find(|known| known.kind == kind).map_or("", |known| known.name).into(),
             model: None,
             sims: None,
             time: None,
@@ -112,40 +130,48 @@ impl FromStr for PlayerSpec {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<PlayerSpec> {
-        let (name, mut rest) = typed.split_once(':').unwrap_or((typed, ""));
-        let Some(&(name, kind, keys)) = KINDS.iter().find(|known| known.0.eq_ignore_ascii_case(name.trim()))
-        else {
+        let (name, settings) = typed.split_once(':').unwrap_or((typed, ""));
+        let Some(known) = KINDS.iter().find(|known| known.name.eq_ignore_ascii_case(name.trim())) else {
             ensure!(
                 !name.contains(['/', '.']),
                 "{} is no player; for a model write mcts:model=PATH",
                 quoted(typed)
             );
-            return Err(unknown("player", name, &KINDS.map(|known| known.0)));
+            return Err(unknown("player", name, &KINDS.map(|known| known.name)));
         };
-        let keys = [keys, &["name"]].concat();
-        let (mut spec, mut seen) =
-            (PlayerSpec { label: printable(typed.trim()), ..PlayerSpec::new(kind) }, Vec::new());
-        while !rest.trim().is_empty() {
-            let (item, mut after) = rest.split_once(',').unwrap_or((rest, ""));
-            let (key, mut value) = item.split_once('=').unwrap_or((item, ""));
-            if key.trim().eq_ignore_ascii_case("cmd") && !value.is_empty() {
-                (value, after) = (&rest[key.len() + 1..], "");
-            }
-            let key = key.trim().to_lowercase();
-            if !keys.contains(&key.as_str()) {
-                let way_out =
-                    nearest(&key, &keys).map_or(String::new(), |near| format!("did you mean `{near}`? "));
-                bail!("`{name}` has no key {}; {way_out}its keys are {}", quoted(&key), keys.join(", "));
-            }
+
+        let mut spec = PlayerSpec { label: printable(typed.trim()), ..PlayerSpec::new(known.kind) };
+        let mut seen = Vec::new();
+        for (key, value) in split_settings(settings) {
+            known.check_key(&key)?;
             ensure!(!seen.contains(&key), "`{key}` is given twice");
-            spec.set(&key, value.trim())?;
+            spec.set(&key, value)?;
             seen.push(key);
-            rest = after;
         }
+
         ensure!(
-            kind != PlayerKind::Ugi || !spec.command.is_empty(),
+            spec.kind != PlayerKind::Ugi || !spec.command.is_empty(),
             "`ugi` needs a program, as in ugi:time=1s,cmd=./engine"
         );
         Ok(spec)
     }
+}
+
+/// Cuts `key=value,…` into its pairs. `cmd` takes all the rest, commas too.
+fn split_settings(mut rest: &str) -> Vec<(String, &str)> {
+    let mut pairs = Vec::new();
+
+    while !rest.trim().is_empty() {
+        let (item, after) = rest.split_once(',').unwrap_or((rest, ""));
+        let (typed_key, value) = item.split_once('=').unwrap_or((item, ""));
+        let key = typed_key.trim().to_lowercase();
+
+        if key == "cmd" && !value.is_empty() {
+            pairs.push((key, rest[typed_key.len() + 1..].trim()));
+            break;
+        }
+        pairs.push((key, value.trim()));
+        rest = after;
+    }
+    pairs
 }

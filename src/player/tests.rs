@@ -3,6 +3,7 @@ use std::time::Duration;
 use dotzero_core::game::{Game, Offer, Position};
 use dotzero_core::notation::moves;
 use dotzero_core::rng::Rng;
+use dotzero_core::search::{Evaluation, Evaluator};
 use dotzero_core::solver::Solver;
 use dotzero_core::testing::{BruteForce, board, random_position};
 use dotzero_network::NetworkShape;
@@ -27,7 +28,8 @@ pub fn player(spec: &str) -> Player {
 }
 
 fn decide(player: &Player, position: Position, budget: Budget) -> Decision {
-    let (game, mut rng) = (Game::starting_at(position, vec![]), Rng::seeded(1));
+    let game = Game::starting_at(position, vec![]);
+    let mut rng = Rng::seeded(1);
     let mut agent = Agent::new(player, 1, &mut rng).unwrap();
     agent.decide(&mut GameMemory::default(), &game, budget, &mut rng, &Stop::default(), |_| ()).unwrap()
 }
@@ -48,6 +50,7 @@ fn hard_opens_the_right_chain_and_declines_to_keep_control() {
         ("3x2", &[0, 1, 2, 3, 5, 10, 11, 12, 16], 9),
         ("3x2", &[0, 1, 2, 3, 5, 6, 10, 11, 12, 16], 13),
     ];
+
     for (size, drawn, line) in cases {
         assert_eq!(
             Rule::Hard.lines(&with_drawn(size, drawn)),
@@ -61,6 +64,7 @@ fn hard_opens_the_right_chain_and_declines_to_keep_control() {
 #[test]
 fn medium_gives_away_the_fewest_boxes() {
     let mut rng = Rng::seeded(2);
+
     for _ in 0..200 {
         let mut position = *opening(board("4x4"), usize::MAX, &mut rng).position();
         let given = |line| {
@@ -91,6 +95,7 @@ fn specs_are_read_and_slips_get_the_nearest_right_form() {
     let outside: PlayerSpec =
         "ugi:time=1s,cmd=dotzero engine --player 'mcts:sims=1,name=a b'".parse().unwrap();
     assert_eq!(outside.command, ["dotzero", "engine", "--player", "mcts:sims=1,name=a b"]);
+
     for (typed, expected) in [
         ("mtcs", "did you mean `mcts`"),
         ("mcts:simms=3", "did you mean `sims`"),
@@ -109,7 +114,8 @@ fn specs_are_read_and_slips_get_the_nearest_right_form() {
 
 #[test]
 fn the_solver_makes_play_perfect_and_solve_0_turns_it_off() {
-    let (truth, mut rng) = (BruteForce::new(board("4x2")), Rng::seeded(3));
+    let truth = BruteForce::new(board("4x2"));
+    let mut rng = Rng::seeded(3);
     let positions: Vec<Position> = (0..60).map(|_| random_position(board("4x2"), 17, &mut rng)).collect();
     let mistakes = |spec: &str| {
         let player = player(spec);
@@ -138,17 +144,18 @@ fn exact_leaves_prove_a_root_that_is_not_solved_outright() {
 #[test]
 fn a_search_does_its_simulations_and_net_does_one_evaluation() {
     let empty = Position::new(board("5x5"));
-    let work = |spec| decide(&player(spec), empty, Budget::of(&player(spec).spec)).cost;
-    assert_eq!((work("net").sims, work("net").evaluations), (0, 1));
-    assert_eq!((work("rollout:sims=333").sims, work("rollout:sims=333").evaluations), (333, 0));
-    assert_eq!(work("mcts:sims=777").sims, 777);
+    let cost = |spec| decide(&player(spec), empty, Budget::of(&player(spec).spec)).cost;
+    assert_eq!((cost("net").sims, cost("net").evaluations), (0, 1));
+    assert_eq!((cost("rollout:sims=333").sims, cost("rollout:sims=333").evaluations), (333, 0));
+    assert_eq!(cost("mcts:sims=777").sims, 777);
 }
 
 #[test]
 fn games_do_not_depend_on_the_threads() {
     let players = [player("mcts:sims=30,noise=0.25,temperature=1"), player("rollout:sims=20")];
     let games = |threads, seed| {
-        let (mut games, stop) = (Vec::new(), Stop::default());
+        let mut games = Vec::new();
+        let stop = Stop::default();
         let contest = Match {
             players: [&players[0], &players[1]],
             boards: &[board("4x3"), board("2x2")],
@@ -156,8 +163,8 @@ fn games_do_not_depend_on_the_threads() {
             opening: 0,
         };
         contest
-            .play(JobOptions { seed, threads, stop: &stop }, |bout| {
-                games.push(bout.game.clone());
+            .play(JobOptions { seed, threads, stop: &stop }, |played| {
+                games.push(played.game.clone());
                 Ok(())
             })
             .unwrap();
@@ -189,7 +196,8 @@ fn a_player_that_has_proven_a_result_never_ends_with_less() {
     // Each proves something now and then: by the solver outright, by the tree, and by the solver on one line.
     let ample = [in_a_game(Some(300), None), in_a_game(Some(20), Some(40)), in_a_game(None, Some(8))];
     let scarce = [in_a_game(Some(1), None), in_a_game(None, Some(0)), in_a_game(Some(2), Some(1))];
-    let (mut rng, stop) = (Rng::seeded(1), Stop::default());
+    let mut rng = Rng::seeded(1);
+    let stop = Stop::default();
     let mut proofs = 0;
 
     for spec in ["mcts", "mcts:solve=1", "mcts:temperature=1,reduce=false"] {
@@ -198,7 +206,8 @@ fn a_player_that_has_proven_a_result_never_ends_with_less() {
         let mut referee = Solver::new(TranspositionTable::new(ByteSize::mib(16)).unwrap(), 1);
         for round in 0..40 {
             let mut game = game_at(["5x5", "4x4"][round % 2], 15 + round % 4, &mut rng);
-            let (mut memory, side) = (GameMemory::default(), game.position().mover());
+            let mut memory = GameMemory::default();
+            let side = game.position().mover();
             let mut proven = None;
 
             while !game.position().is_over() {
@@ -225,8 +234,10 @@ fn a_player_that_has_proven_a_result_never_ends_with_less() {
 
 #[test]
 fn a_lost_position_is_played_for_the_opponents_mistakes() {
-    let (mut rng, stop) = (Rng::seeded(2), Stop::default());
-    let (free, perfect) = (built_in("mcts"), built_in("mcts:solve=64"));
+    let mut rng = Rng::seeded(2);
+    let stop = Stop::default();
+    let free = built_in("mcts");
+    let perfect = built_in("mcts:solve=64");
     let mut referee = Solver::new(TranspositionTable::new(ByteSize::mib(16)).unwrap(), 1);
     // For a line of the best margin, for the trap among those, and for the trap among all lines.
     let mut wrong_replies = [0.0; 3];
@@ -260,7 +271,38 @@ fn a_lost_position_is_played_for_the_opponents_mistakes() {
 
 #[test]
 fn a_clock_that_is_too_short_for_the_network_gets_a_line_by_rule() {
-    let (player, empty) = (built_in("mcts:time=1s"), Position::new(board("20x20")));
+    let player = built_in("mcts:time=1s");
+    let empty = Position::new(board("20x20"));
     assert_eq!(decide(&player, empty, in_a_game(None, Some(0))).cost.evaluations, 0);
     assert!(decide(&player, empty, in_a_game(Some(1), Some(600_000))).cost.evaluations > 0);
+}
+
+/// Knows the true margin of every position of its board, and no line from another.
+#[derive(Clone)]
+struct Oracle(Arc<BruteForce>);
+
+impl Evaluator for Oracle {
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        let evaluate = |position| Evaluation::new(position, |_| 0.0, [(self.0.margin(position), 1.0)]);
+        Ok(positions.iter().map(evaluate).collect())
+    }
+}
+
+impl EvaluatorFactory for Oracle {
+    fn new_evaluator(&self, _: &mut Rng) -> Result<Box<dyn Evaluator + Send>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+#[test]
+fn any_evaluator_can_play_a_match() {
+    let board = board("3x2");
+    let table = TranspositionTable::new(ByteSize::kib(1)).unwrap();
+    let oracle = Arc::new(Oracle(Arc::new(BruteForce::new(board))));
+    let ours = Player::with_evaluators("mcts:sims=300,solve=0".parse().unwrap(), oracle, table);
+
+    // Each opening is played from both sides, so perfect play gets exactly half the points from the solver.
+    let contest = Match { players: [&ours, &player("solver")], boards: &[board], games: 40, opening: 3 };
+    let job = JobOptions { seed: 1, threads: 2, stop: &Stop::default() };
+    assert_eq!(contest.play(job, |_| Ok(())).unwrap().score.share(), 0.5);
 }

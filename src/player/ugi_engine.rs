@@ -21,6 +21,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(1);
 const QUOTING: &str = r#"quote a path that has a space, as in 'ugi:cmd="my engines/engine" --flag'"#;
 /// How much later than twice its time an answer may come.
 const GRACE: Duration = Duration::from_secs(2);
+const LONGEST_ROW: u64 = 1 << 16;
 const POLL: Duration = Duration::from_millis(20);
 
 /// The error that loses an engine its game, but does not end a match.
@@ -43,37 +44,67 @@ impl UgiEngine {
     pub fn start(command: &[String], board: Board, stop: &Stop) -> Result<UgiEngine> {
         let advice = if command.len() > 1 { format!("; {QUOTING}") } else { String::new() };
         let mut engine = UgiEngine::spawn(command, board).map_err(|error| anyhow!("{error:#}{advice}"))?;
-        let greeted = engine.ask("ugi", "ugiok", PATIENCE, stop).and_then(|_| engine.new_game(board, stop));
-        if let Err(error) = greeted {
-            let Forfeit(cause) = error.downcast()?;
-            let remark =
-                engine.last_remark.as_ref().map(|row| format!(", after saying {}", quoted(row.trim())));
-            bail!(
-                "the engine {} failed its handshake: it {cause}{}{advice}",
-                quoted(&command[0]),
-                remark.unwrap_or_default()
-            );
+
+        let Err(error) = engine.shake_hands(stop) else { return Ok(engine) };
+        let Forfeit(cause) = error.downcast()?;
+        let remark = engine.last_remark.as_ref().map(|row| format!(", after saying {}", quoted(row.trim())));
+        bail!(
+            "the engine {} failed its handshake: it {cause}{}{advice}",
+            quoted(&command[0]),
+            remark.unwrap_or_default()
+        )
+    }
+
+    /// The line that the engine draws next.
+    pub fn line(&mut self, game: &Game, is_new: bool, time: Option<Duration>, stop: &Stop) -> Result<Line> {
+        ensure!(
+            game.is_whole(),
+            "an outside engine needs a game's moves in order, and this position has none"
+        );
+        if is_new || self.board != game.board() {
+            self.new_game(game.board(), stop)?;
         }
-        Ok(engine)
+
+        let mut position = "position startpos".to_owned();
+        if !game.moves().is_empty() {
+            position += &format!(" moves {}", joined(game.moves(), " "));
+        }
+        let go = format!("go movetime {}", time.unwrap_or(DEFAULT_TIME).as_millis().max(1));
+        let patience = time.map_or(PATIENCE, |time| 2 * time + GRACE);
+        let answer = self.ask(&format!("{position}\n{go}"), "bestmove", patience, stop)?;
+
+        let line = parse_line(game.board(), &answer)
+            .and_then(|line| game.position().clone().play(line).map(|_| line));
+        line.map_err(|error| Forfeit(format!("drew an illegal line: {error}")).into())
     }
 
     fn spawn(command: &[String], board: Board) -> Result<UgiEngine> {
         let (program, arguments) = command.split_first().context("the engine's command is empty")?;
-        let mut command = Command::new(crate::base::files::expand_home(program.as_ref()));
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
-        let mut child =
-            command.spawn().with_context(|| format!("cannot start the engine {}", quoted(program)))?;
+        let mut child = Command::new(crate::base::files::expand_home(program.as_ref()))
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .process_group(0)
+            .spawn()
+            .with_context(|| format!("cannot start the engine {}", quoted(program)))?;
+
+        // On a thread of its own, so that waiting for a reply can time out.
         let mut output = BufReader::new(child.stdout.take().context("the engine has no output")?);
         let (sender, replies) = sync_channel(64);
         thread::spawn(move || {
             let mut row = Vec::new();
-            while output.by_ref().take(1 << 16).read_until(b'\n', &mut row).is_ok_and(|length| length > 0)
+            while output.by_ref().take(LONGEST_ROW).read_until(b'\n', &mut row).is_ok_and(|length| length > 0)
                 && sender.send(String::from_utf8_lossy(&row).into_owned()).is_ok()
             {
                 row.clear();
             }
         });
         Ok(UgiEngine { child, replies, board, last_remark: None })
+    }
+
+    fn shake_hands(&mut self, stop: &Stop) -> Result<()> {
+        self.ask("ugi", "ugiok", PATIENCE, stop)?;
+        self.new_game(self.board, stop)
     }
 
     fn new_game(&mut self, board: Board, stop: &Stop) -> Result<()> {
@@ -83,29 +114,8 @@ impl UgiEngine {
             "readyok",
             PATIENCE,
             stop,
-        )
-        .map(drop)
-    }
-
-    pub fn line(&mut self, game: &Game, is_new: bool, time: Option<Duration>, stop: &Stop) -> Result<Line> {
-        ensure!(
-            game.is_whole(),
-            "an outside engine needs a game's moves in order, and this position has none"
-        );
-        if is_new || self.board != game.board() {
-            self.new_game(game.board(), stop)?;
-        }
-        let moves = if game.moves().is_empty() {
-            String::new()
-        } else {
-            format!(" moves {}", joined(game.moves(), " "))
-        };
-        let go = format!("go movetime {}", time.unwrap_or(DEFAULT_TIME).as_millis().max(1));
-        let patience = time.map_or(PATIENCE, |time| 2 * time + GRACE);
-        let answer = self.ask(&format!("position startpos{moves}\n{go}"), "bestmove", patience, stop)?;
-        let line = parse_line(game.board(), &answer)
-            .and_then(|line| game.position().clone().play(line).map(|_| line));
-        line.map_err(|error| Forfeit(format!("drew an illegal line: {error}")).into())
+        )?;
+        Ok(())
     }
 
     /// Sends commands, waits for a row that begins with `expected`, and returns that row's next word.
@@ -113,6 +123,7 @@ impl UgiEngine {
         let died = || Forfeit(format!("died before it said `{expected}`"));
         let input = self.child.stdin.as_mut().ok_or_else(died)?;
         input.write_all(format!("{commands}\n").as_bytes()).map_err(|_| died())?;
+
         let deadline = Stop::default().within(patience);
         while !deadline.is_due() {
             stop.check()?;
@@ -134,9 +145,11 @@ impl Drop for UgiEngine {
         if let Some(mut input) = self.child.stdin.take() {
             _ = input.write_all(b"quit\n");
         }
+
         // Its output closes when it has quit. It is not reaped yet, so its id still names its group.
         let deadline = Stop::default().within(10 * POLL);
         while !deadline.is_due() && self.replies.recv_timeout(POLL) != Err(RecvTimeoutError::Disconnected) {}
+
         // SAFETY: a plain system call, aimed at the process group that `start` made.
         unsafe { libc::killpg(self.child.id() as libc::pid_t, libc::SIGKILL) };
         _ = self.child.kill();

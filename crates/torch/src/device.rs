@@ -24,7 +24,9 @@ impl FromStr for Device {
 
     fn from_str(typed: &str) -> Result<Device> {
         let lower = typed.trim().to_lowercase();
-        match (lower.as_str(), lower.strip_prefix("cuda:").map(str::parse::<u8>)) {
+        let gpu_number = lower.strip_prefix("cuda:").map(str::parse::<u8>);
+
+        match (lower.as_str(), gpu_number) {
             ("auto", _) => Ok(Device::Auto),
             ("cpu", _) => Ok(Device::Cpu),
             ("cuda", _) => Ok(Device::Cuda(0)),

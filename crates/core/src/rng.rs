@@ -10,16 +10,21 @@ use rand::{Rng as _, SeedableRng, TryRng};
 pub struct Rng(Xoshiro256PlusPlus);
 
 impl Rng {
+    /// The same seed gives the same numbers.
     pub fn seeded(seed: u64) -> Rng {
         Rng(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
     /// A generator for one part of a job, such as `[generation, shard]`, unrelated to any other part's.
     pub fn for_part(seed: u64, part: &[u64]) -> Rng {
-        part.iter().fold(Rng::seeded(seed), |mut rng, &step| Rng::seeded(rng.seed() ^ step))
+        let mut rng = Rng::seeded(seed);
+        for &number in part {
+            rng = Rng::seeded(rng.seed() ^ number);
+        }
+        rng
     }
 
-    /// A seed for something else.
+    /// Draws a seed for another generator.
     pub fn seed(&mut self) -> u64 {
         self.0.next_u64()
     }

@@ -1,9 +1,10 @@
 //! How long work is told to stop.
 
-/// Is asked now and then by long work. A closure will do.
+/// Long work asks this now and then. A closure will do.
 pub trait ShouldStop: Sync {
     fn should_stop(&self) -> bool;
 
+    /// [`ShouldStop::should_stop`] as an error, for use with `?`.
     fn check(&self) -> Result<(), Stopped> {
         if self.should_stop() { Err(Stopped) } else { Ok(()) }
     }

@@ -1,7 +1,7 @@
-//! Stored things from other versions of dotzero.
+//! The error for files that another version of dotzero wrote.
 
 /// The error for a model, run or job from another version, which must never be taken for a damaged one.
-/// Each holds the sign by which it was told.
+/// Each variant holds the evidence, such as a format number.
 #[derive(Debug, thiserror::Error)]
 pub enum OtherVersion {
     #[error("it is from a newer dotzero: {0}; upgrade to open it")]

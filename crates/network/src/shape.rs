@@ -15,7 +15,7 @@ pub const OPTION_OUTPUTS: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkShape {
-    /// The numbers that stand for a node.
+    /// The length of a node's embedding.
     pub width: usize,
     pub layers: usize,
     /// Whether it is told about chains, regions and parities, or only the rules.

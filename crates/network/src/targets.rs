@@ -6,7 +6,7 @@ use dotzero_core::search::worth;
 use crate::encoding::{Batch, Encoding};
 use crate::{Example, LineLabels};
 
-/// A line that gives a box away but keeps the outcome gets this much of the best line's prior.
+/// A line that gives a box away but keeps the outcome gets this much of the best line's policy target.
 const PER_BOX_LOST: f32 = 0.85;
 
 /// A batch of examples: the network's input, and what it should say.
@@ -27,7 +27,8 @@ pub struct PositionTarget {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct OptionTarget {
-    pub prior: f32,
+    /// The policy target, π.
+    pub policy: f32,
     /// Only exact rows know this.
     pub margin: Option<Margin>,
 }
@@ -35,7 +36,7 @@ pub struct OptionTarget {
 impl OptionTarget {
     /// Whether it is proven to be a mistake.
     pub fn is_wrong(&self) -> bool {
-        self.margin.is_some() && self.prior == 0.0
+        self.margin.is_some() && self.policy == 0.0
     }
 }
 
@@ -77,7 +78,7 @@ fn option_targets(example: &Example, options: &[usize]) -> Vec<OptionTarget> {
     match &example.lines {
         LineLabels::Shares(shares) => {
             for (option, share) in options.iter().zip(shares) {
-                targets[option - first].prior += share;
+                targets[option - first].policy += share;
             }
         }
         LineLabels::Margins(margins) => {
@@ -85,31 +86,31 @@ fn option_targets(example: &Example, options: &[usize]) -> Vec<OptionTarget> {
                 let known = &mut targets[option - first].margin;
                 *known = Some(margin).max(*known);
             }
-            set_exact_priors(&mut targets, example.margin, example.position.lead());
+            set_exact_policy(&mut targets, example.margin, example.position.lead());
         }
     }
     targets
 }
 
-/// The prior goes to all that keeps the outcome, since a sure win is often easier to see than the largest.
+/// The policy target covers every line that keeps the outcome, since a sure win is often easier to see than the largest.
 /// Where every option keeps it, the margin is all that is left to play for.
-fn set_exact_priors(targets: &mut [OptionTarget], best: Margin, lead: Margin) {
+fn set_exact_policy(targets: &mut [OptionTarget], best: Margin, lead: Margin) {
     let margin = |target: &OptionTarget| target.margin.unwrap_or(best);
     let keeps_outcome =
         |target: &OptionTarget| Outcome::of(lead + margin(target)) == Outcome::of(lead + best);
     let is_decided = targets.iter().all(keeps_outcome);
 
     for target in targets.iter_mut() {
-        target.prior = if keeps_outcome(target) && !is_decided {
+        target.policy = if keeps_outcome(target) && !is_decided {
             PER_BOX_LOST.powi((best - margin(target)) / 2)
         } else {
             f32::from(margin(target) == best)
         };
     }
 
-    let sum: f32 = targets.iter().map(|target| target.prior).sum();
+    let sum: f32 = targets.iter().map(|target| target.policy).sum();
     for target in targets {
-        target.prior /= sum;
+        target.policy /= sum;
     }
 }
 
@@ -127,7 +128,7 @@ mod tests {
             let found = option_targets(&example, &[7, 8, 9, 7]);
 
             assert!(!found[0].is_wrong() && found[2].is_wrong());
-            found.iter().map(|target| (100.0 * target.prior).round()).collect::<Vec<_>>()
+            found.iter().map(|target| (100.0 * target.policy).round()).collect::<Vec<_>>()
         };
         assert_eq!(priors([3, 1, -1, -3]), [54.0, 46.0, 0.0]);
         assert_eq!(priors([-1, -3, -5, -1]), [100.0, 0.0, 0.0]);

@@ -10,7 +10,7 @@ use tch::Tensor;
 use crate::TchResult;
 use crate::forward::{Activations, LayerActivations, Outputs, Residuals};
 use crate::scatter_add::ScatterAdd;
-use crate::tensors::{Layer, NetworkTensors};
+use crate::tensors::{LayerWeights, NetworkTensors};
 
 type Graph = BatchGraph<ScatterAdd>;
 
@@ -64,8 +64,9 @@ pub fn backward(
         d_layers.push(through_layer(layer, transposed, [&before, &after], &inside, &mut d)?);
         after = before;
     }
-    let stack =
-        |part: fn(&Layer) -> &Tensor| Tensor::f_stack(&Vec::from_iter(d_layers.iter().rev().map(part)), 0);
+    let stack = |part: fn(&LayerWeights) -> &Tensor| {
+        Tensor::f_stack(&Vec::from_iter(d_layers.iter().rev().map(part)), 0)
+    };
 
     // The embeddings
     let mut d_position_sums = d.position_sums.f_add_(&after.positions.backward(&d.positions)?)?;
@@ -97,12 +98,12 @@ pub fn backward(
 
 /// Takes `d` from after a layer to before it, and returns the gradients of the layer's weights.
 fn through_layer(
-    layer: &Layer,
+    layer: &LayerWeights,
     transposed: &Graph,
     [before, after]: [&Residuals; 2],
     inside: &LayerActivations,
     d: &mut ResidualGradients,
-) -> TchResult<Layer> {
+) -> TchResult<LayerWeights> {
     let (_, width) = d.nodes.size2()?;
 
     // Each position read its nodes.
@@ -125,7 +126,7 @@ fn through_layer(
         product(&before.positions.output, &layer.node_whole, &d_from_position)?;
     d.positions = d_positions.f_add_(&d_own)?;
 
-    Ok(Layer {
+    Ok(LayerWeights {
         node_whole,
         node_bias: bias(&d_from_position)?,
         node_up,

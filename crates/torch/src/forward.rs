@@ -2,7 +2,9 @@
 //!
 //! Nodes exchange messages only along links, so the network is the same under every mirror and turn of the
 //! board, and serves every board with one set of weights. Messages are sums, not means: the game is about
-//! counting. The position has numbers of its own, in which it weighs up what all its nodes say.
+//! counting. A global embedding for each position pools its nodes.
+//!
+//! There is no value head: the value is an expectation over the margin head's distribution.
 
 use dotzero_network::Weights;
 use dotzero_network::encoding::BatchGraph;
@@ -10,7 +12,7 @@ use tch::Tensor;
 
 use crate::TchResult;
 use crate::scatter_add::ScatterAdd;
-use crate::tensors::{Layer, NetworkTensors};
+use crate::tensors::{LayerWeights, NetworkTensors};
 
 type Graph = BatchGraph<ScatterAdd>;
 
@@ -35,9 +37,9 @@ pub struct Activations {
 /// The residual streams, which every layer adds to.
 pub struct Residuals {
     /// `[nodes, width]`
-    pub nodes: RmsNorm,
+    pub nodes: Normalised,
     /// `[positions, width]`
-    pub positions: RmsNorm,
+    pub positions: Normalised,
 }
 
 pub struct LayerActivations {
@@ -53,7 +55,7 @@ pub struct LayerActivations {
 
 pub struct PolicyActivations {
     /// `[options, width]`
-    pub options: RmsNorm,
+    pub options: Normalised,
     /// `[options, inner]`
     pub hidden: Tensor,
     /// `[options, width]`
@@ -91,12 +93,12 @@ fn embed(weights: &Weights<Tensor>, graph: &Graph) -> TchResult<Residuals> {
     let nodes =
         graph.node_features.apply(&weights.embed_node)?.f_add_(&graph.node_positions.apply(&positions)?)?;
 
-    Ok(Residuals { nodes: RmsNorm::of(nodes)?, positions: RmsNorm::of(positions)? })
+    Ok(Residuals { nodes: Normalised::of(nodes)?, positions: Normalised::of(positions)? })
 }
 
 /// One layer: each node reads its neighbours and its position, and then each position reads its nodes.
 fn pass_messages(
-    layer: &Layer,
+    layer: &LayerWeights,
     graph: &Graph,
     before: &Residuals,
 ) -> TchResult<(Residuals, LayerActivations)> {
@@ -106,11 +108,11 @@ fn pass_messages(
     let from_position = layer.node_bias.f_addmm(&before.positions.output, &layer.node_whole)?;
     let node_hidden =
         graph.node_positions.apply(&from_position)?.f_addmm_(&messages, &layer.node_up)?.f_relu_()?;
-    let nodes = RmsNorm::of(before.nodes.input.f_addmm(&node_hidden, &layer.node_down)?)?;
+    let nodes = Normalised::of(before.nodes.input.f_addmm(&node_hidden, &layer.node_down)?)?;
 
     let pooled = Tensor::f_cat(&[&before.positions.output, &graph.pooling.apply(&nodes.output)?], 1)?;
     let position_hidden = layer.position_bias.f_addmm(&pooled, &layer.position_up)?.f_relu_()?;
-    let positions = RmsNorm::of(before.positions.input.f_addmm(&position_hidden, &layer.position_down)?)?;
+    let positions = Normalised::of(before.positions.input.f_addmm(&position_hidden, &layer.position_down)?)?;
 
     Ok((Residuals { nodes, positions }, LayerActivations { messages, node_hidden, pooled, position_hidden }))
 }
@@ -124,7 +126,7 @@ fn policy_head(
     let from_ends = graph.option_ends.apply(&last.nodes.output.f_mm(&weights.option_end)?)?;
     let from_position = graph.option_positions.apply(&last.positions.output.f_mm(&weights.option_whole)?)?;
     let mut embedded = graph.option_features.apply(&weights.embed_option)?;
-    let options = RmsNorm::of(embedded.f_add_(&from_ends)?.f_add_(&from_position)?)?;
+    let options = Normalised::of(embedded.f_add_(&from_ends)?.f_add_(&from_position)?)?;
 
     let hidden = weights.option_bias.f_addmm(&options.output, &weights.option_up)?.f_relu_()?;
     let last = options.input.f_addmm(&hidden, &weights.option_down)?.f_relu_()?;
@@ -140,25 +142,25 @@ fn policy_head(
 /// A matrix, and the same with each row scaled to a mean square of 1.
 ///
 /// libtorch's kernel for weight normalisation does that seven times as fast as its layer norm.
-pub struct RmsNorm {
+pub struct Normalised {
     pub input: Tensor,
     pub output: Tensor,
     new_lengths: Tensor,
     old_lengths: Tensor,
 }
 
-impl RmsNorm {
-    fn of(input: Tensor) -> TchResult<RmsNorm> {
+impl Normalised {
+    fn of(input: Tensor) -> TchResult<Normalised> {
         let (rows, width) = input.size2()?;
         let new_lengths =
             Tensor::f_full([rows, 1], (width as f64).sqrt(), (input.f_kind()?, input.device()))?;
         let (output, old_lengths) = Tensor::f_internal_weight_norm_interface(&input, &new_lengths, 0)?;
-        Ok(RmsNorm { input, output, new_lengths, old_lengths })
+        Ok(Normalised { input, output, new_lengths, old_lengths })
     }
 
     /// The gradient of the input, from that of the output.
     pub fn backward(&self, d_output: &Tensor) -> TchResult<Tensor> {
-        let RmsNorm { input, new_lengths, old_lengths, .. } = self;
+        let Normalised { input, new_lengths, old_lengths, .. } = self;
         let (d_input, _) =
             Tensor::f_internal_weight_norm_interface_backward(d_output, input, new_lengths, old_lengths, 0)?;
         Ok(d_input)

@@ -6,7 +6,7 @@ use tch::{Device, Kind, TchError, Tensor};
 use crate::TchResult;
 use crate::backward::backward;
 use crate::forward::{Outputs, forward};
-use crate::loss::{Loss, loss};
+use crate::loss::{BatchLoss, loss};
 use crate::scatter_add::send;
 use crate::targets::PackedBatch;
 use crate::tensors::NetworkTensors;
@@ -14,7 +14,7 @@ use crate::tensors::NetworkTensors;
 /// A batch's part in the gradient of the mean loss over a step's rows.
 pub struct Gradients {
     pub weights: Weights<Tensor>,
-    /// As in [`Loss::reported`].
+    /// As in [`BatchLoss::reported`].
     pub losses: Tensor,
 }
 
@@ -76,7 +76,7 @@ impl Gradients {
 }
 
 /// In f32, on the device of the network.
-pub fn batch_loss(network: &NetworkTensors, batch: &PackedBatch) -> TchResult<Loss> {
+pub fn batch_loss(network: &NetworkTensors, batch: &PackedBatch) -> TchResult<BatchLoss> {
     let (graph, targets) = batch.send(network.weights.embed_node.device(), Kind::Float)?;
     let (outputs, _) = forward(network, &graph, false)?;
     loss(&outputs, &targets)

@@ -12,10 +12,10 @@ use tch::{Device, Kind, TchError, Tensor};
 
 use crate::gradients::{Gradients, batch_loss};
 use crate::libtorch::{explain, prepare_thread};
-use crate::optimiser::{Parameter, Step};
+use crate::optimiser::{Parameter, StepSettings};
 use crate::targets::PackedBatch;
 use crate::tensors::{NetworkTensors, to_array, to_tensor};
-use crate::{Backend, Losses, TchResult};
+use crate::{Backend, MeanLosses, TchResult};
 
 /// A thread with fewer rows than this spends more on calls than on numbers.
 const ROWS_A_THREAD: usize = 32;
@@ -97,7 +97,7 @@ impl Learner {
         settings: &FitSettings,
         threads: usize,
         stop: &dyn ShouldStop,
-    ) -> Result<Losses> {
+    ) -> Result<MeanLosses> {
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| prepare_thread()).build()?;
         let batches = batches.take_while(|_| !stop.should_stop());
@@ -117,7 +117,7 @@ impl Learner {
     }
 
     /// The mean losses of the published model on all of `examples`.
-    pub fn losses(&self, examples: &dyn Examples, stop: &dyn ShouldStop) -> Result<Losses> {
+    pub fn losses(&self, examples: &dyn Examples, stop: &dyn ShouldStop) -> Result<MeanLosses> {
         let network = NetworkTensors::new(self.tensors(|parameter| &parameter.average))?;
         let mut sums = Tensor::f_zeros([2], (Kind::Double, self.device))?;
 
@@ -200,7 +200,7 @@ impl Learner {
         self.steps += 1;
         self.training.rows_fitted += rows as u64;
 
-        let step = Step::new(self.steps, settings, self.kind);
+        let step = StepSettings::new(self.steps, settings, self.kind);
         let pairs = self.parameters.each_mut().zip(gradients.weights).into_vec();
         if rayon::current_thread_index().is_some() {
             pairs.into_par_iter().try_for_each(|(parameter, gradient)| parameter.update(&gradient, step))?;
@@ -240,7 +240,7 @@ fn sum_in_order(shares: Vec<Gradients>) -> TchResult<Gradients> {
     Ok(sum)
 }
 
-fn means(sums: &Array, rows: usize) -> Losses {
+fn means(sums: &Array, rows: usize) -> MeanLosses {
     let mean = |index: usize| f64::from(sums.values[index]) / rows.max(1) as f64;
-    Losses { policy: mean(0), margin: mean(1) }
+    MeanLosses { policy: mean(0), margin: mean(1) }
 }

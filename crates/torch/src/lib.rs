@@ -23,6 +23,6 @@ mod tests;
 pub use device::{Backend, Device, Precision, describe_libtorch};
 pub use learner::Learner;
 pub use libtorch::libtorch_version;
-pub use loss::Losses;
+pub use loss::MeanLosses;
 
 type TchResult<T> = Result<T, tch::TchError>;

@@ -11,7 +11,7 @@ const ADAM_BETAS: [f64; 2] = [0.9, 0.99];
 
 /// What is the same for every tensor in a step.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct StepSettings {
     /// From 1.
     pub number: u64,
     pub rate: f64,
@@ -22,10 +22,10 @@ pub struct Step {
     pub averaging: f64,
 }
 
-impl Step {
-    pub fn new(number: u64, settings: &FitSettings, kind: Kind) -> Step {
+impl StepSettings {
+    pub fn new(number: u64, settings: &FitSettings, kind: Kind) -> StepSettings {
         let steps = number as f64;
-        Step {
+        StepSettings {
             number,
             rate: settings.rate * (steps / WARM_UP_STEPS).min(1.0),
             decay: settings.decay,
@@ -48,7 +48,7 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    pub fn update(&mut self, gradient: &Tensor, step: Step) -> TchResult<()> {
+    pub fn update(&mut self, gradient: &Tensor, step: StepSettings) -> TchResult<()> {
         let _no_grad = tch::no_grad_guard();
         let gradient = &gradient.f_view_as(&self.weights)?;
         let mut change =

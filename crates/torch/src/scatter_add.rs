@@ -1,6 +1,6 @@
 //! A batch's sparse matrices on a device. Every step between two of the network's dense matrices is one of these.
 
-use dotzero_network::encoding::{Batch, BatchGraph, RowCounts, SparseMatrix};
+use dotzero_network::encoding::{Batch, BatchGraph, BatchSizes, SparseMatrix};
 use tch::{Device, Kind, Tensor};
 
 use crate::TchResult;
@@ -73,7 +73,7 @@ fn pack(graph: &BatchGraph<SparseMatrix>, numbers: &[f32]) -> Vec<i32> {
 /// Pads a batch as libtorch needs it in this precision.
 pub fn pad(batch: &mut Batch, kind: Kind) {
     // Chains and loops alone have no node, and libtorch cannot normalise an empty matrix.
-    let mut rows = RowCounts { node: batch.real.node.max(1), ..batch.real };
+    let mut rows = BatchSizes { node: batch.real.node.max(1), ..batch.real };
 
     // In bf16 it builds a kernel for each size of matrix, so only a few sizes should occur.
     if kind == Kind::BFloat16 {

@@ -25,7 +25,7 @@ pub struct Targets {
 pub struct OptionTargets {
     /// Where it stands in a flat `[positions, most_options]`, since a softmax needs a row for each position.
     pub slot: Tensor,
-    pub prior: Tensor,
+    pub policy: Tensor,
     /// [`MASKED`] if it is proven to be a mistake, and else 0.
     pub mistake_mask: Tensor,
     /// 1, ½ or 0.
@@ -83,7 +83,7 @@ impl PackedBatch {
         let row_starts = graph.option_positions.columns.f_to_kind(Kind::Int64)?.f_mul_scalar(most_options)?;
         let options = OptionTargets {
             slot: row_starts.f_add(&column(0)?.f_to_kind(Kind::Int64)?)?,
-            prior: column(1)?,
+            policy: column(1)?,
             mistake_mask: column(2)?,
             wins: column(3)?,
             margin: column(4)?,
@@ -108,7 +108,7 @@ fn push_options(numbers: &mut Vec<f32>, target: &PositionTarget) {
         let margin = option.margin.unwrap_or(0);
         numbers.extend([
             index as f32,
-            option.prior,
+            option.policy,
             if option.is_wrong() { MASKED } else { 0.0 },
             0.5 + 0.5 * (target.lead + margin).signum() as f32,
             margin as f32 / MARGIN_UNIT,

@@ -20,7 +20,7 @@ pub fn to_array(tensor: &Tensor) -> TchResult<Array> {
 }
 
 /// One layer's share of the stacked [`Weights`], or of their gradients.
-pub struct Layer {
+pub struct LayerWeights {
     pub node_whole: Tensor,
     pub node_bias: Tensor,
     /// `[3 width, inner]`
@@ -35,7 +35,7 @@ pub struct Layer {
 /// The weights, with a view of each layer's.
 pub struct NetworkTensors {
     pub weights: Weights<Tensor>,
-    pub layers: Vec<Layer>,
+    pub layers: Vec<LayerWeights>,
 }
 
 impl NetworkTensors {
@@ -45,7 +45,7 @@ impl NetworkTensors {
         for index in 0..weights.node_bias.size()[0] {
             // An `up` is stored as a matrix for each of its inputs, and is used as one.
             let matrix = |stack: &Tensor| stack.f_get(index)?.f_view([-1, stack.size()[stack.dim() - 1]]);
-            layers.push(Layer {
+            layers.push(LayerWeights {
                 node_whole: matrix(&weights.node_whole)?,
                 node_bias: matrix(&weights.node_bias)?,
                 node_up: matrix(&weights.node_up)?,

@@ -30,6 +30,7 @@ impl fmt::Display for Line {
 pub struct Cell(u16);
 
 impl Cell {
+    /// The box's number, from 0.
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -41,6 +42,7 @@ pub type Dot = (usize, usize);
 /// A board's size, from 1x1 to 20x20 boxes.
 ///
 /// ```
+/// # use dotzero_core::game as dotzero;
 /// let board: dotzero::Board = "5x3".parse()?;
 /// assert_eq!((board.box_count(), board.line_count()), (15, 38));
 /// # anyhow::Ok(())
@@ -48,6 +50,7 @@ pub type Dot = (usize, usize);
 #[derive(Clone, Copy)]
 pub struct Board(&'static Geometry);
 
+/// The tables for one size of board.
 struct Geometry {
     width: usize,
     height: usize,
@@ -63,34 +66,56 @@ struct Geometry {
 
 impl Geometry {
     fn new(width: usize, height: usize) -> Geometry {
-        let row = 2 * width + 1;
-        let steps = [0, width, width + 1, row];
-        let tops: Vec<u16> = (0..width * height).map(|at| (at / width * row + at % width) as u16).collect();
-        let mut beside = vec![vec![]; height * row + width];
-        for (cell, &top) in tops.iter().enumerate() {
-            for step in steps {
-                beside[usize::from(top) + step].push(Cell(cell as u16));
+        let lines_a_row = 2 * width + 1;
+        let top_line = |cell: usize| cell / width * lines_a_row + cell % width;
+        // From a box's top line to its top, left, right and bottom side.
+        let offsets = [0, width, width + 1, lines_a_row];
+        let cells = 0..width * height;
+
+        let mut beside = vec![Vec::new(); height * lines_a_row + width];
+        for cell in cells.clone() {
+            for offset in offsets {
+                beside[top_line(cell) + offset].push(Cell(cell as u16));
             }
         }
-        let outer = |top: &u16| {
-            steps.iter().map(|step| u64::from(beside[usize::from(*top) + step].len() == 1) << step).sum()
-        };
-        let outer_sides = tops.iter().map(outer).collect();
-        let beside = beside.iter().map(|cells| (cells[0], cells.get(1).copied())).collect();
-        Geometry { width, height, tops, sides: steps.iter().map(|step| 1 << step).sum(), outer_sides, beside }
+
+        let mut outer_sides = vec![0; cells.len()];
+        for cell in cells.clone() {
+            for offset in offsets {
+                if beside[top_line(cell) + offset].len() == 1 {
+                    outer_sides[cell] |= 1 << offset;
+                }
+            }
+        }
+
+        Geometry {
+            width,
+            height,
+            tops: cells.map(|cell| top_line(cell) as u16).collect(),
+            sides: offsets.iter().map(|offset| 1 << offset).sum(),
+            outer_sides,
+            beside: beside.iter().map(|cells| (cells[0], cells.get(1).copied())).collect(),
+        }
     }
 }
 
 impl Board {
     /// The board of `width` by `height` boxes.
     pub fn new(width: usize, height: usize) -> Result<Board> {
-        static ALL: [OnceLock<Geometry>; Board::MAX_BOXES] = [const { OnceLock::new() }; Board::MAX_BOXES];
-        let [w, h] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE));
+        // Each size is worked out once, which makes a board a mere pointer.
+        static GEOMETRIES: [OnceLock<Geometry>; Board::MAX_BOXES] =
+            [const { OnceLock::new() }; Board::MAX_BOXES];
+
+        let nearest_width = width.clamp(1, Self::MAX_SIDE);
+        let nearest_height = height.clamp(1, Self::MAX_SIDE);
         ensure!(
-            (w, h) == (width, height),
-            "a board has 1 to 20 boxes a side, so {width}x{height} is out of range; the nearest is {w}x{h}"
+            width == nearest_width && height == nearest_height,
+            "a board has 1 to 20 boxes a side, so {width}x{height} is out of range; \
+             the nearest is {nearest_width}x{nearest_height}"
         );
-        Ok(Board(ALL[(h - 1) * Self::MAX_SIDE + w - 1].get_or_init(|| Geometry::new(w, h))))
+
+        let geometry = &GEOMETRIES[(height - 1) * Self::MAX_SIDE + width - 1];
+        Ok(Board(geometry.get_or_init(|| Geometry::new(width, height))))
     }
 
     /// The number of boxes in a row.
@@ -124,14 +149,17 @@ impl Board {
 // For dotzero's own crates, and no part of what it exports.
 #[doc(hidden)]
 impl Board {
+    /// The most boxes in a row or a column.
     pub const MAX_SIDE: usize = 20;
     pub const MAX_BOXES: usize = Self::MAX_SIDE * Self::MAX_SIDE;
     pub const MAX_LINES: usize = 2 * (Self::MAX_BOXES + Self::MAX_SIDE);
 
+    /// All lines, lowest first.
     pub fn lines(self) -> impl Iterator<Item = Line> {
         (0..self.line_count() as u16).map(Line)
     }
 
+    /// All boxes, row by row.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (0..self.box_count() as u16).map(Cell)
     }
@@ -141,11 +169,17 @@ impl Board {
         Cell((y * self.width() + x) as u16)
     }
 
+    /// A box's top left corner.
+    pub(crate) fn corner(self, cell: Cell) -> Dot {
+        (cell.index() % self.width(), cell.index() / self.width())
+    }
+
     /// A box's top line, and its four sides as bits counted from there.
     pub(super) fn sides(self, cell: Cell) -> (Line, u64) {
         (Line(self.0.tops[cell.index()]), self.0.sides)
     }
 
+    /// A box's top line, and its sides on the edge of the board as bits counted from there.
     pub(super) fn outer_sides(self, cell: Cell) -> (Line, u64) {
         (Line(self.0.tops[cell.index()]), self.0.outer_sides[cell.index()])
     }
@@ -164,8 +198,9 @@ impl Board {
 
     /// A line's two dots, the upper or left one first.
     pub fn dots(self, line: Line) -> [Dot; 2] {
-        let row = 2 * self.width() + 1;
-        let (x, y) = (line.index() % row, line.index() / row);
+        let x = line.index() % self.lines_a_row();
+        let y = line.index() / self.lines_a_row();
+
         match x.checked_sub(self.width()) {
             None => [(x, y), (x + 1, y)],
             Some(x) => [(x, y), (x, y + 1)],
@@ -174,13 +209,25 @@ impl Board {
 
     /// The line between two dots, if they are neighbours on this board.
     pub fn between(self, a: Dot, b: Dot) -> Option<Line> {
-        let ((x, y), end) = (a.min(b), a.max(b));
+        let (x, y) = a.min(b);
+        let end = a.max(b);
         if x.max(end.0) > self.width() || y.max(end.1) > self.height() {
             return None;
         }
-        let right = y * (2 * self.width() + 1) + x;
-        let number = [(x + 1, y), (x, y + 1)].iter().position(|&dot| dot == end)? * self.width() + right;
-        Some(Line(number as u16))
+
+        let to_the_right = y * self.lines_a_row() + x;
+        if end == (x + 1, y) {
+            Some(Line(to_the_right as u16))
+        } else if end == (x, y + 1) {
+            Some(Line((to_the_right + self.width()) as u16))
+        } else {
+            None
+        }
+    }
+
+    /// The horizontal lines of a row of dots, and the vertical ones below it.
+    fn lines_a_row(self) -> usize {
+        2 * self.width() + 1
     }
 }
 
@@ -230,8 +277,10 @@ mod tests {
         for (width, height) in (1..=20).flat_map(|w| (1..=20).map(move |h| (w, h))) {
             let board = Board::new(width, height).unwrap();
             assert_eq!(board.line_count(), width * (height + 1) + height * (width + 1));
+
             let outer = board.lines().filter(|&line| board.beside(line)[1].is_none()).count();
             assert_eq!(outer, 2 * (width + height));
+
             for line in board.lines() {
                 let [a, b] = board.dots(line);
                 assert_eq!([board.between(a, b), board.between(b, a)], [Some(line); 2]);

@@ -1,69 +1,19 @@
 //! The lines worth considering. Leaving the others out never loses value.
 
-use super::{End, Line, Place, Position, StringsAndCoins};
-
-/// What to do about the boxes that can be taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Offer {
-    Nothing,
-    /// This capture gives up no option, so there is nothing to think about.
-    Take(Line),
-    /// Only the last two `boxes` of a chain or four of a loop are on offer. Taking them means opening
-    /// whatever comes next; declining, which is double-dealing, hands both the boxes and that duty to the other player.
-    Choice {
-        take: Line,
-        decline: Line,
-        boxes: usize,
-    },
-}
-
-// For dotzero's own crates, and no part of what it exports.
-#[doc(hidden)]
-impl Position {
-    pub fn offer(&self) -> Offer {
-        // The offer to take first among those that could be declined, and the boxes in all of them.
-        let (mut first, mut first_boxes, mut all_boxes) = (None, 0, 0);
-        for cell in self.board().cells() {
-            let mut sides = self.free_sides(cell);
-            let (1, Some(take)) = (sides.len(), sides.next()) else { continue };
-            let mut decline = None;
-            let next = self.board().across(take, cell);
-            let mut between = 0;
-            let end = self.follow(take, next, |line| {
-                between += 1;
-                decline.get_or_insert(line);
-            });
-            // A run that is open at both ends is declined like a loop, and is met from both ends.
-            let boxes = match (between, end) {
-                (2, End::Offered(_)) => 4,
-                (1, End::Outside | End::Junction(_)) => 2,
-                _ => return Offer::Take(take),
-            };
-            all_boxes += 2;
-            // Declining a loop costs more, so loops go first and a chain stays for last.
-            if boxes > first_boxes {
-                (first, first_boxes) = (decline.map(|decline| (take, decline)), boxes);
-            }
-        }
-        match first {
-            None => Offer::Nothing,
-            Some((take, _)) if all_boxes > first_boxes => Offer::Take(take),
-            Some((take, decline)) => Offer::Choice { take, decline, boxes: first_boxes },
-        }
-    }
-
-    /// Plays the captures that need no thought, shows each to `taken`, and returns what is then on offer.
-    pub fn take_forced(&mut self, mut taken: impl FnMut(Line)) -> Offer {
-        loop {
-            let offer = self.offer();
-            let Offer::Take(line) = offer else { return offer };
-            self.draw(line);
-            taken(line);
-        }
-    }
-}
+use super::{Line, Offer, Place, Position, StringsAndCoins};
 
 /// A position's candidates. Each is a group of equal lines, of which the first is the one played.
+///
+/// ```
+/// use dotzero_core::game::{Candidates, Position};
+///
+/// // The two outer sides of a corner box come to the same thing.
+/// let position: Position = "2x2".parse()?;
+/// let candidates = Candidates::of(&position, true);
+/// assert_eq!(candidates.all_lines().len(), 12);
+/// assert_eq!(candidates.len(), 8);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Candidates {
     lines: Vec<Line>,
@@ -108,6 +58,7 @@ impl Candidates {
     fn find_quiet(&mut self, graph: &StringsAndCoins) {
         graph.visit_links(|link| {
             if let Some(parallel) = graph.parallel_lines(link) {
+                // Each of these lines is a link, and only the first adds the group.
                 if parallel.clone().next() == Some(link.lines[0]) {
                     self.push(parallel);
                 }
@@ -133,13 +84,20 @@ impl Candidates {
         self.ends.is_empty()
     }
 
+    /// The number of groups.
     pub fn len(&self) -> usize {
         self.ends.len()
     }
 
+    /// Each candidate's equal lines.
     pub fn groups(&self) -> impl Iterator<Item = &[Line]> {
         let mut start = 0;
-        self.ends.iter().map(move |&end| &self.lines[std::mem::replace(&mut start, end).into()..end.into()])
+
+        self.ends.iter().map(move |&end| {
+            let group = &self.lines[start..end.into()];
+            start = end.into();
+            group
+        })
     }
 
     /// The lines of all groups.
@@ -154,7 +112,10 @@ impl Candidates {
 
     /// The lines equal to `line`, itself among them.
     pub fn equals(&self, line: Line) -> Vec<Line> {
-        self.groups().find(|group| group.contains(&line)).map_or(vec![line], <[Line]>::to_vec)
+        match self.groups().find(|group| group.contains(&line)) {
+            Some(group) => group.to_vec(),
+            None => vec![line],
+        }
     }
 
     /// Spreads each weight evenly over the lines equal to its own.
@@ -164,6 +125,7 @@ impl Candidates {
             let equals = self.equals(line);
             spread.extend(equals.iter().map(|&equal| (equal, weight / equals.len() as f32)));
         }
+
         spread.sort_by_key(|&(line, _)| line);
         spread
     }
@@ -181,18 +143,20 @@ mod tests {
             let candidates = Candidates::of(&position, true);
             let margin = |line| truth.line_margin(&position, line);
             assert_eq!(candidates.lines().map(margin).max(), Some(truth.margin(&position)), "{position:?}");
+
             for group in candidates.groups() {
                 assert!(group[1..].iter().all(|&line| margin(line) == margin(group[0])), "{position:?}");
             }
         }
     }
 
+    fn groups(text: &str) -> Vec<Vec<usize>> {
+        let candidates = Candidates::of(&position(text), true);
+        candidates.groups().map(|group| group.iter().map(|line| line.index()).collect()).collect()
+    }
+
     #[test]
     fn equal_lines_are_one_candidate() {
-        let groups = |text| {
-            let candidates = Candidates::of(&position(text), true);
-            candidates.groups().map(|g| g.iter().map(|line| line.0).collect()).collect::<Vec<Vec<_>>>()
-        };
         assert_eq!(groups("2x2").len(), 8);
         assert_eq!(groups("3x2:0,1,3,5,6,10,12,13,14,15"), [vec![9], vec![4, 7, 11, 8]]);
         assert_eq!(groups("3x1:0,1,2,7,8,9,3"), [[4]]);

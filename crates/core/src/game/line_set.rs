@@ -1,16 +1,23 @@
 //! A set of lines, as bits.
 
+use std::iter::Enumerate;
+use std::slice;
+
 use super::{Board, Line};
 
 const WORDS: usize = Board::MAX_LINES.div_ceil(64);
 
+/// A set of lines of any board. It is `Copy`, and needs no allocation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LineSet([u64; WORDS]);
 
 impl LineSet {
+    /// Every line of `board`.
     pub fn all(board: Board) -> LineSet {
-        let word = |at: usize| ((1u128 << board.line_count().saturating_sub(64 * at).min(64)) - 1) as u64;
-        LineSet(std::array::from_fn(word))
+        LineSet(std::array::from_fn(|index| {
+            let lines_in_word = board.line_count().saturating_sub(64 * index).min(64);
+            ((1u128 << lines_in_word) - 1) as u64
+        }))
     }
 
     pub fn contains(&self, line: Line) -> bool {
@@ -36,16 +43,16 @@ impl LineSet {
     /// The lines, lowest first. `board` spares small boards the empty words.
     #[inline]
     pub fn iter(&self, board: Board) -> impl Iterator<Item = Line> + '_ {
-        let words = self.0[..board.line_count().div_ceil(64)].iter().enumerate();
-        words.flat_map(|(at, &bits)| Lines { first: 64 * at as u16, bits })
+        let words = &self.0[..board.line_count().div_ceil(64)];
+        Iter { current: Lines { first: 0, bits: 0 }, words: words.iter().enumerate() }
     }
 
     /// The members among the 64 lines from `first` on that `mask` selects.
     #[inline]
-    pub(super) fn window(&self, first: Line, mask: u64) -> Lines {
-        let at = first.index() / 64;
-        let pair = u128::from(self.0[at + 1]) << 64 | u128::from(self.0[at]);
-        Lines { first: first.0, bits: (pair >> (first.index() % 64)) as u64 & mask }
+    pub(super) fn select(&self, first: Line, mask: u64) -> Lines {
+        let index = first.index() / 64;
+        let two_words = u128::from(self.0[index + 1]) << 64 | u128::from(self.0[index]);
+        Lines { first: first.0, bits: (two_words >> (first.index() % 64)) as u64 & mask }
     }
 
     /// The fewest bytes that hold any set on `board`.
@@ -53,10 +60,11 @@ impl LineSet {
         self.0.into_iter().flat_map(u64::to_le_bytes).take(board.line_count().div_ceil(8))
     }
 
+    /// Reads what [`LineSet::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> LineSet {
         let mut set = LineSet::default();
-        for (at, &byte) in bytes.iter().enumerate() {
-            set.0[at / 8] |= u64::from(byte) << (8 * (at % 8));
+        for (index, &byte) in bytes.iter().enumerate() {
+            set.0[index / 8] |= u64::from(byte) << (8 * (index % 8));
         }
         set
     }
@@ -78,6 +86,32 @@ impl FromIterator<Line> for LineSet {
     }
 }
 
+/// The lines of a [`LineSet`], a word at a time. In a `for` loop this is faster than `flat_map`.
+struct Iter<'a> {
+    current: Lines,
+    words: Enumerate<slice::Iter<'a, u64>>,
+}
+
+impl Iterator for Iter<'_> {
+    type Item = Line;
+
+    #[inline]
+    fn next(&mut self) -> Option<Line> {
+        while self.current.bits == 0 {
+            let (index, &bits) = self.words.next()?;
+            self.current = Lines { first: 64 * index as u16, bits };
+        }
+        self.current.next()
+    }
+
+    // rand's `choose` goes by this hint, so another one would change seeded results.
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let in_current = self.current.len();
+        let is_last_word = self.words.len() == 0;
+        (in_current, is_last_word.then_some(in_current))
+    }
+}
+
 /// Some lines with numbers close together, lowest first.
 #[derive(Clone)]
 pub struct Lines {
@@ -90,9 +124,13 @@ impl Iterator for Lines {
 
     #[inline]
     fn next(&mut self) -> Option<Line> {
-        let line = (self.bits != 0).then(|| Line(self.first + self.bits.trailing_zeros() as u16));
-        self.bits &= self.bits.wrapping_sub(1);
-        line
+        if self.bits == 0 {
+            return None;
+        }
+
+        let line = Line(self.first + self.bits.trailing_zeros() as u16);
+        self.bits &= self.bits - 1;
+        Some(line)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

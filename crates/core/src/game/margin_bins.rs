@@ -5,6 +5,7 @@ use super::{Margin, Position};
 /// Margins beyond this, which only large boards have, share the outermost bins.
 const WIDEST: Margin = 32;
 
+/// One for each margin from -32 to 32.
 pub const MARGIN_BINS: usize = 2 * WIDEST as usize + 1;
 
 /// The bin of a margin. One that is too wide keeps its parity.

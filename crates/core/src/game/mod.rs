@@ -1,11 +1,14 @@
 //! The rules of Dots and Boxes.
 //!
-//! Think of boxes as nodes and free lines as edges, with one more node for the outside. The future of a
-//! game depends on its free lines alone, so everything built on this layer works with the [`Margin`]
-//! over the open boxes, and brings the score in last.
+//! The future of a game depends on its free lines alone. So everything built on this layer works with the
+//! [`Margin`] over the open boxes, and brings the score in last.
+//!
+//! A [`Game`] is a list of moves, and leads to a [`Position`] on a [`Board`]. [`StringsAndCoins`] finds a
+//! position's chains and loops, from which follow its [`Candidates`], the lines worth considering.
 
 mod board;
 mod candidates;
+mod double_dealing;
 mod line_set;
 mod margin_bins;
 mod position;
@@ -15,7 +18,8 @@ mod symmetry;
 mod value;
 
 pub use board::{Board, Cell, Dot, Line};
-pub use candidates::{Candidates, Offer};
+pub use candidates::Candidates;
+pub use double_dealing::Offer;
 pub use line_set::{LineSet, Lines};
 pub use margin_bins::{MARGIN_BINS, bin_margin, margin_bin, possible_bins};
 pub use position::{Position, Side};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::line_set::Lines;
 use super::{Board, Cell, Line, LineSet, Margin};
@@ -29,6 +29,7 @@ impl fmt::Display for Side {
 /// The free lines, the score and the mover.
 ///
 /// ```
+/// # use dotzero_core::game as dotzero;
 /// let mut position: dotzero::Position = "2x1:0,2,3".parse()?;
 /// position.play(position.board().line(5)?)?;
 /// // The mover closed a box, and moves again.
@@ -79,13 +80,14 @@ impl Position {
     /// Draws a line and returns the number of boxes that it closes.
     pub fn play(&mut self, line: Line) -> Result<usize> {
         self.board.line(line.index())?;
-        if !self.is_free(line) {
-            let nearest = self.free_lines().min_by_key(|free| free.0.abs_diff(line.0));
-            let way_out =
-                nearest.map_or("the game is over".into(), |n| format!("the nearest free line is {n}"));
-            anyhow::bail!("line {line} is already drawn; {way_out}");
+        if self.is_free(line) {
+            return Ok(self.draw(line));
         }
-        Ok(self.draw(line))
+
+        match self.free_lines().min_by_key(|free| free.0.abs_diff(line.0)) {
+            Some(nearest) => bail!("line {line} is already drawn; the nearest free line is {nearest}"),
+            None => bail!("line {line} is already drawn; the game is over"),
+        }
     }
 }
 
@@ -101,7 +103,7 @@ impl Position {
 
     /// The same lines with a score of `[mover, other]`, which must account for the closed boxes.
     pub fn with_score(self, score: [usize; 2], mover: Side) -> Result<Position> {
-        let closed = self.board.box_count() - self.open_boxes();
+        let closed = self.closed_boxes();
         let adds_up = score[0].checked_add(score[1]) == Some(closed);
         ensure!(adds_up, "the score {score:?} does not add up to the number of closed boxes, {closed}");
         Ok(Position { score: score.map(|boxes| boxes as u16), mover, ..self })
@@ -111,16 +113,23 @@ impl Position {
     #[inline]
     pub fn draw(&mut self, line: Line) -> usize {
         debug_assert!(self.is_free(line));
+
         let gain = self.gain(line);
         self.free.remove(line);
         self.score[0] += gain as u16;
         if gain == 0 {
-            self.score.swap(0, 1);
-            self.mover = self.mover.other();
+            self.pass_turn();
         }
         gain
     }
 
+    #[inline]
+    fn pass_turn(&mut self) {
+        self.score.swap(0, 1);
+        self.mover = self.mover.other();
+    }
+
+    /// The position after a line that is known to be free.
     pub fn after(mut self, line: Line) -> Position {
         self.draw(line);
         self
@@ -131,16 +140,17 @@ impl Position {
         if self.is_free(line) {
             return None;
         }
+
         self.free.insert(line);
         let gain = self.gain(line) as u16;
         if gain == 0 {
-            self.score.swap(0, 1);
-            self.mover = self.mover.other();
+            self.pass_turn();
         }
         self.score[0] = self.score[0].checked_sub(gain)?;
         Some(self)
     }
 
+    /// The player whose turn it is.
     pub fn mover(&self) -> Side {
         self.mover
     }
@@ -148,9 +158,15 @@ impl Position {
     /// The mover if no line has closed two boxes at once. The lines alone cannot tell.
     pub fn likely_mover(&self) -> Side {
         let drawn = self.board.line_count() - self.free_count();
-        if (drawn + self.board.box_count() - self.open_boxes()).is_multiple_of(2) { Side::A } else { Side::B }
+        // Each line passes the turn, but for one line of each closed box.
+        if drawn % 2 == self.closed_boxes() % 2 { Side::A } else { Side::B }
     }
 
+    fn closed_boxes(&self) -> usize {
+        self.board.box_count() - self.open_boxes()
+    }
+
+    /// The boxes that `side` holds.
     pub fn boxes_of(&self, side: Side) -> usize {
         self.score[usize::from(side != self.mover)].into()
     }
@@ -160,14 +176,17 @@ impl Position {
         self.score.map(usize::from)
     }
 
+    /// The boxes of `side` minus the other player's.
     pub fn lead_of(&self, side: Side) -> Margin {
         if side == self.mover { self.lead() } else { -self.lead() }
     }
 
+    /// The free lines, as a set.
     pub fn free(&self) -> &LineSet {
         &self.free
     }
 
+    /// The number of free lines.
     pub fn free_count(&self) -> usize {
         self.free.len()
     }
@@ -180,10 +199,11 @@ impl Position {
         self.board.lines().filter(|&line| !self.is_free(line))
     }
 
+    /// A box's sides that are not drawn yet.
     #[inline]
     pub fn free_sides(&self, cell: Cell) -> Lines {
         let (top, sides) = self.board.sides(cell);
-        self.free.window(top, sides)
+        self.free.select(top, sides)
     }
 
     /// How many of a box's sides are free.
@@ -225,8 +245,11 @@ mod tests {
     fn closing_boxes_scores_and_keeps_the_turn() {
         let mut position = position("2x1:0,1,2,4,5,6");
         assert_eq!(position.mover(), Side::A);
+
         assert_eq!(position.play(Line(3)).unwrap(), 2);
-        assert_eq!((position.mover(), position.score(), position.is_over()), (Side::A, [2, 0], true));
+        assert_eq!(position.mover(), Side::A);
+        assert_eq!(position.score(), [2, 0]);
+        assert!(position.is_over());
     }
 
     #[test]
@@ -237,20 +260,21 @@ mod tests {
         assert!(position.play(Line(4)).unwrap_err().to_string().contains("0 to 3"));
     }
 
+    fn has_four_sides(position: &Position, (x, y): (usize, usize)) -> bool {
+        let is_drawn = |a, b| !position.is_free(position.board().between(a, b).unwrap());
+        [(x + 1, y), (x, y + 1)].iter().all(|&dot| is_drawn((x, y), dot) && is_drawn(dot, (x + 1, y + 1)))
+    }
+
     #[test]
     fn the_score_counts_the_boxes_whose_four_sides_are_drawn() {
         let mut rng = Rng::seeded(1);
+
         for board in ["1x1", "20x1", "1x20", "7x6", "20x20"].map(board) {
             for left in [0, board.line_count() / 4, board.line_count() / 2] {
                 let position = random_position(board, left, &mut rng);
-                let drawn = |a, b| !position.is_free(board.between(a, b).unwrap());
-                let dots = (0..board.width()).flat_map(|x| (0..board.height()).map(move |y| (x, y)));
-                let closed = dots.filter(|&(x, y)| {
-                    [(x + 1, y), (x, y + 1)]
-                        .iter()
-                        .all(|&dot| drawn((x, y), dot) && drawn(dot, (x + 1, y + 1)))
-                });
-                assert_eq!(closed.count(), position.score().iter().sum::<usize>());
+                let corners = (0..board.width()).flat_map(|x| (0..board.height()).map(move |y| (x, y)));
+                let closed = corners.filter(|&corner| has_four_sides(&position, corner)).count();
+                assert_eq!(closed, position.score().iter().sum::<usize>());
             }
         }
     }

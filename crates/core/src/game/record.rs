@@ -4,6 +4,21 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Board, Line, Position, Side};
 
+/// A starting position and the moves since, in order.
+///
+/// ```
+/// use dotzero_core::game::{Board, Game, Side};
+///
+/// let board = Board::new(1, 1)?;
+/// let mut game = Game::new(board);
+/// for line in board.lines() {
+///     game.play(line)?;
+/// }
+///
+/// assert!(game.position().is_over());
+/// assert_eq!(game.owners(), [Some(Side::B)]);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Game {
     start: Position,
@@ -14,6 +29,7 @@ pub struct Game {
 }
 
 impl Game {
+    /// A game on the empty board.
     pub fn new(board: Board) -> Game {
         Game::starting_at(Position::new(board), Vec::new())
     }
@@ -23,10 +39,11 @@ impl Game {
         Game { start, start_owners: owners, moves: Vec::new(), position: start }
     }
 
+    /// Plays `moves` from the empty board.
     pub fn from_moves(board: Board, moves: impl IntoIterator<Item = Line>) -> Result<Game> {
         let mut game = Game::new(board);
-        for (at, line) in moves.into_iter().enumerate() {
-            game.play(line).with_context(|| format!("move {}", at + 1))?;
+        for (index, line) in moves.into_iter().enumerate() {
+            game.play(line).with_context(|| format!("move {}", index + 1))?;
         }
         Ok(game)
     }
@@ -39,10 +56,15 @@ impl Game {
                 .before(line)
                 .with_context(|| format!("line {line} cannot have been drawn last, in this order"))?;
         }
+
+        // A box that these lines close had no owner at the start.
         let mut start_owners = self.start_owners.clone();
         for (cell, owner) in self.board().cells().zip(&mut start_owners) {
-            owner.take_if(|_| start.degree(cell) > 0);
+            if start.degree(cell) > 0 {
+                *owner = None;
+            }
         }
+
         let game = Game { start, start_owners, moves: lines.to_vec(), position: self.position };
         ensure!(
             self.start_owners.is_empty() || game.owners() == self.start_owners,
@@ -51,10 +73,12 @@ impl Game {
         Ok(game)
     }
 
+    /// The position before the first known move.
     pub fn start(&self) -> &Position {
         &self.start
     }
 
+    /// The position after the last move.
     pub fn position(&self) -> &Position {
         &self.position
     }
@@ -73,6 +97,7 @@ impl Game {
         self.start == Position::new(self.board())
     }
 
+    /// Draws a line and returns the number of boxes that it closes.
     pub fn play(&mut self, line: Line) -> Result<usize> {
         let gain = self.position.play(line)?;
         self.moves.push(line);
@@ -91,6 +116,7 @@ impl Game {
     pub fn first(&self, count: usize) -> Result<Game> {
         let known = self.moves.len();
         ensure!(count <= known, "there is no move {count}: the order of {known} lines is known");
+
         let moves = self.moves[..count].to_vec();
         let position = moves.iter().fold(self.start, |position, &line| position.after(line));
         Ok(Game { moves, position, ..self.clone() })
@@ -98,25 +124,40 @@ impl Game {
 
     /// Each move, with the position that it was made in.
     pub fn history(&self) -> impl Iterator<Item = (Position, Line)> + '_ {
-        let step = |now: &mut Position, &line: &Line| Some((std::mem::replace(now, now.after(line)), line));
-        self.moves.iter().scan(self.start, step)
+        let mut position = self.start;
+
+        self.moves.iter().map(move |&line| {
+            let before = position;
+            position.draw(line);
+            (before, line)
+        })
     }
 
     /// Who holds each box. Where only the score is known, A gets the first closed boxes.
     pub fn owners(&self) -> Vec<Option<Side>> {
-        let board = self.board();
-        let mut owners = self.start_owners.clone();
-        if owners.is_empty() {
-            owners.resize(board.box_count(), None);
-            for (at, cell) in board.cells().filter(|&cell| self.start.degree(cell) == 0).enumerate() {
-                owners[cell.index()] =
-                    Some(if at < self.start.boxes_of(Side::A) { Side::A } else { Side::B });
+        let mut owners = self.owners_at_start();
+
+        for (position, line) in self.history() {
+            for cell in self.board().beside(line).into_iter().flatten() {
+                if position.degree(cell) == 1 {
+                    owners[cell.index()] = Some(position.mover());
+                }
             }
         }
-        for (position, line) in self.history() {
-            for cell in board.beside(line).into_iter().flatten().filter(|&cell| position.degree(cell) == 1) {
-                owners[cell.index()] = Some(position.mover());
-            }
+        owners
+    }
+
+    fn owners_at_start(&self) -> Vec<Option<Side>> {
+        if !self.start_owners.is_empty() {
+            return self.start_owners.clone();
+        }
+
+        let mut owners = vec![None; self.board().box_count()];
+        let closed = self.board().cells().filter(|&cell| self.start.degree(cell) == 0);
+
+        for (index, cell) in closed.enumerate() {
+            let owner = if index < self.start.boxes_of(Side::A) { Side::A } else { Side::B };
+            owners[cell.index()] = Some(owner);
         }
         owners
     }

@@ -3,12 +3,15 @@
 //!
 //! A chain matters only by its length and its ends. So the boxes with two free sides are no nodes of the graph,
 //! and a whole chain is one [`Link`]. The candidates, the solver and the network all read this one graph.
+//!
+//! See Berlekamp, "The Dots and Boxes Game: Sophisticated Child's Play", 2000.
 
 use super::{Cell, Line, LineSet, Lines, Position};
 
 /// What a link ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
+    /// Beyond the edge of the board.
     Outside,
     /// A box with three or four free sides.
     Junction(Cell),
@@ -31,8 +34,9 @@ impl End {
 /// Where a line lies in its link. Lines of one link and one place come to the same thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
+    /// In a link that is not on offer, and where it makes no difference.
     Anywhere,
-    /// Of a chain of two. That is a half-hearted handout, which can be declined.
+    /// At an end of a chain of two. That is a half-hearted handout, which can be declined.
     AtAnEnd,
     /// In a link that is on offer: the line that takes a box.
     Taking,
@@ -43,6 +47,7 @@ pub enum Place {
 }
 
 impl Place {
+    /// The number of variants.
     pub const COUNT: usize = 5;
 }
 
@@ -52,6 +57,7 @@ pub struct Link<'a> {
     pub ends: [End; 2],
     /// The lowest line, then those toward the first end, and then those toward the second.
     pub lines: &'a [Line],
+    /// How many of `lines` lead toward the first end.
     toward_first_end: usize,
 }
 
@@ -60,6 +66,7 @@ impl Link<'_> {
         self.ends[0] == End::Loop
     }
 
+    /// The boxes between its ends.
     pub fn boxes(&self) -> usize {
         self.lines.len() - usize::from(!self.is_loop())
     }
@@ -79,8 +86,8 @@ impl Link<'_> {
 
     #[inline]
     fn place(&self, index: usize) -> Place {
-        let from_ends = self.ends.into_iter().zip([index, self.boxes() - index]);
-        let from_offers = from_ends.filter(|(end, _)| matches!(end, End::Offered(_)));
+        let distances = self.ends.into_iter().zip([index, self.boxes() - index]);
+        let from_offers = distances.filter(|(end, _)| matches!(end, End::Offered(_)));
 
         match from_offers.map(|(_, distance)| distance).min() {
             Some(0) => Place::Taking,
@@ -106,15 +113,16 @@ impl Link<'_> {
 /// ```
 pub struct StringsAndCoins<'a> {
     position: &'a Position,
-    /// The sides of the boxes with two free sides, and of those with one. One look at each box finds them, and
-    /// spares all other lines any look of their own.
+    /// The sides of the boxes with two free sides. Only these lines need a walk to find their link.
     in_chains: LineSet,
+    /// The sides of the boxes with one free side.
     on_offer: LineSet,
     has_offer: bool,
     is_plain: bool,
 }
 
 impl<'a> StringsAndCoins<'a> {
+    /// The graph in which each chain and each loop is one link.
     #[inline]
     pub fn of(position: &'a Position) -> StringsAndCoins<'a> {
         let mut graph = StringsAndCoins { is_plain: false, ..StringsAndCoins::plain(position) };
@@ -133,7 +141,7 @@ impl<'a> StringsAndCoins<'a> {
         graph
     }
 
-    /// The graph with nothing boiled down: every open box is a junction, and every free line a link of its own.
+    /// The graph with no chain contracted: every open box is a junction, and every free line a link of its own.
     #[inline]
     pub fn plain(position: &'a Position) -> StringsAndCoins<'a> {
         let none = LineSet::default();
@@ -178,7 +186,7 @@ impl<'a> StringsAndCoins<'a> {
         match (link.lines, link.ends) {
             ([_], [End::Junction(cell), End::Outside]) if !self.is_plain => {
                 let (top, outer_sides) = self.position.board().outer_sides(cell);
-                Some(self.position.free().window(top, outer_sides))
+                Some(self.position.free().select(top, outer_sides))
             }
             _ => None,
         }
@@ -201,6 +209,7 @@ impl<'a> StringsAndCoins<'a> {
     /// The chain or loop that `line` lies in. Its lines go into `lines`.
     fn walk<'b>(&self, line: Line, lines: &'b mut Vec<Line>) -> Link<'b> {
         let [first, second] = self.position.board().beside(line);
+
         lines.clear();
         lines.reserve(self.position.open_boxes() + 1);
         lines.push(line);
@@ -254,6 +263,7 @@ mod tests {
                 let mut lines = Vec::new();
                 let mut boxes = graph.nodes().count();
                 let mut ends = Vec::new();
+
                 graph.visit_links(|link| {
                     lines.extend(link.places().map(|(line, _)| line));
                     boxes += link.boxes();

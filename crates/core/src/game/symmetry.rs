@@ -1,7 +1,8 @@
-//! The mirrors and turns that map a board onto itself.
+//! The reflections and rotations that map a board onto itself.
 
 use super::{Board, Line, LineSet, Position};
 
+/// A reflection or rotation of a board.
 #[derive(Clone, Copy, Debug)]
 pub struct Symmetry {
     board: Board,
@@ -15,7 +16,9 @@ pub struct Symmetry {
 impl Board {
     /// Eight on a square board, four on an oblong one. The first changes nothing.
     pub fn symmetries(self) -> impl Iterator<Item = Symmetry> {
-        (0..if self.width() == self.height() { 8 } else { 4 }).map(move |bits| Symmetry {
+        let count = if self.width() == self.height() { 8 } else { 4 };
+
+        (0..count).map(move |bits| Symmetry {
             board: self,
             mirror_x: bits & 1 != 0,
             mirror_y: bits & 2 != 0,
@@ -25,6 +28,7 @@ impl Board {
 }
 
 impl Symmetry {
+    /// The image of a line.
     pub fn line(self, line: Line) -> Line {
         let [a, b] = self.board.dots(line).map(|(x, y)| {
             let x = if self.mirror_x { self.board.width() - x } else { x };
@@ -51,12 +55,15 @@ mod tests {
     #[test]
     fn symmetries_are_distinct_and_keep_the_value() {
         let mut rng = Rng::seeded(2);
+
         for (board, count) in [(board("2x2"), 8), (board("3x2"), 4)] {
-            let images: HashSet<Vec<Line>> =
-                board.symmetries().map(|s| board.lines().map(|line| s.line(line)).collect()).collect();
+            let image = |symmetry: Symmetry| board.lines().map(|line| symmetry.line(line)).collect();
+            let images: HashSet<Vec<Line>> = board.symmetries().map(image).collect();
             assert_eq!(images.len(), count);
+
             let truth = BruteForce::new(board);
-            for position in (0..200).map(|_| random_position(board, 8, &mut rng)) {
+            for _ in 0..200 {
+                let position = random_position(board, 8, &mut rng);
                 for symmetry in board.symmetries() {
                     let image = Position::unscored(board, symmetry.free_lines(&position));
                     assert_eq!(truth.margin(&image), truth.margin(&position));

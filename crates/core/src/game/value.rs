@@ -9,6 +9,7 @@ use super::{Position, Side};
 /// One player's boxes minus the other's. A position's margin is the mover's, over the boxes still open.
 pub type Margin = i32;
 
+/// How a game ends for one player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
@@ -29,11 +30,20 @@ impl Outcome {
 
     /// The least lead that gives this outcome, or for a loss the most.
     pub fn sign(self) -> Margin {
-        self as Margin - 1
+        match self {
+            Outcome::Loss => -1,
+            Outcome::Draw => 0,
+            Outcome::Win => 1,
+        }
     }
 
+    /// The word that messages and JSON use.
     pub fn name(self) -> &'static str {
-        ["loss", "draw", "win"][self as usize]
+        match self {
+            Outcome::Loss => "loss",
+            Outcome::Draw => "draw",
+            Outcome::Win => "win",
+        }
     }
 }
 
@@ -45,23 +55,27 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// The bounds of a margin that is known.
     pub fn exactly(margin: Margin) -> Bounds {
         Bounds { low: margin, high: margin }
     }
 
-    /// All that is known without thought: nobody takes more boxes than are open.
+    /// All that is known without a search: nobody takes more boxes than are open.
     pub fn widest(position: &Position) -> Bounds {
         let open = position.open_boxes() as Margin;
         Bounds { low: -open, high: open }
     }
 
+    /// The margin, if the bounds have met.
     pub fn exact(self) -> Option<Margin> {
         (self.low == self.high).then_some(self.low)
     }
 
     /// For bounds on a game's final lead: its outcome, if they settle that.
     pub fn outcome(self) -> Option<Outcome> {
-        Some(Outcome::of(self.low)).filter(|&low| low == Outcome::of(self.high))
+        let worst = Outcome::of(self.low);
+        let best = Outcome::of(self.high);
+        (worst == best).then_some(worst)
     }
 
     /// What follows from both.
@@ -101,11 +115,13 @@ pub struct Value<T> {
 }
 
 impl<T: Neg<Output = T>> Value<T> {
+    /// A value as `side` sees it.
     pub fn new(side: Side, value: T) -> Value<T> {
         Value { for_a: if side == Side::A { value } else { -value } }
     }
 
+    /// The value from the view of `side`.
     pub fn seen_by(self, side: Side) -> T {
-        Value::new(side, self.for_a).for_a
+        if side == Side::A { self.for_a } else { -self.for_a }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, bail};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::meaningful_rows;
@@ -14,7 +14,7 @@ impl FromStr for Board {
 
     fn from_str(typed: &str) -> Result<Board> {
         match split_size(&super::plain(typed)) {
-            Some((width, height, rest)) if rest.trim().is_empty() => Board::new(width, height),
+            Some((board, rest)) if rest.trim().is_empty() => board,
             _ => bail!("{} is no board; write it as WxH in boxes, such as 5x5", quoted(typed)),
         }
     }
@@ -41,35 +41,44 @@ impl FromStr for Position {
     }
 }
 
-/// Splits `WxH` off the front.
-fn split_size(text: &str) -> Option<(usize, usize, &str)> {
+/// Splits `WxH` off the front. The board is an error if that size is out of range.
+fn split_size(text: &str) -> Option<(Result<Board>, &str)> {
     let (width, rest) = split_number(text)?;
     let (height, rest) = split_number(rest.trim_start().strip_prefix(['x', 'X'])?)?;
-    Some((width, height, rest))
+    Some((Board::new(width, height), rest))
 }
 
+/// Splits a whole number off the front.
 fn split_number(text: &str) -> Option<(usize, &str)> {
     let text = text.trim_start();
-    let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let end = text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len());
+    let (digits, rest) = text.split_at(end);
     Some((digits.parse().ok()?, rest))
 }
 
 /// Splits a board and the colon after it, if any, off the front. `5x5.txt` does not begin with a board.
 fn split_board(text: &str) -> Option<(Result<Board>, &str)> {
-    let (width, height, rest) = split_size(text)?;
+    let (board, rest) = split_size(text)?;
+    if !rest.is_empty() && !rest.starts_with([':', ' ', '\t', '\n', ',']) {
+        return None;
+    }
+
     let moves = rest.trim_start().strip_prefix(':').unwrap_or(rest);
-    (rest.is_empty() || rest.starts_with([':', ' ', '\t', '\n', ',']))
-        .then(|| (Board::new(width, height), moves))
+    Some((board, moves))
 }
 
+/// Whether this is meant as a position, and not as the name of a file.
 pub fn begins_with_board(typed: &str) -> bool {
     split_board(&super::plain(typed)).is_some()
 }
 
+/// Reads a board and moves, such as `3x3:0,1,a1-b1`.
 pub fn parse(typed: &str) -> Result<Game> {
     let plain = super::plain(typed);
-    let no_board = || anyhow!("{} does not begin with a board; write it like 3x3:0,1,2", quoted(typed));
-    let (board, moves) = split_board(&plain).ok_or_else(no_board)?;
+    let Some((board, moves)) = split_board(&plain) else {
+        bail!("{} does not begin with a board; write it like 3x3:0,1,2", quoted(typed));
+    };
+
     let mut game = Game::new(board?);
     play_all(&mut game, moves)?;
     Ok(game)
@@ -77,15 +86,13 @@ pub fn parse(typed: &str) -> Result<Game> {
 
 /// As [`parse`], over several rows, below any title.
 pub(super) fn parse_file(content: &str) -> Result<Game> {
-    // A title may begin with a size too: `5x5 club final`.
-    let is_title = |row: &str| {
-        let is_word = |word: &String| word.chars().all(char::is_alphabetic);
-        split_board(row).is_none_or(|(_, rest)| words(rest).first().is_some_and(is_word))
-    };
+    const NO_BOARD: &str = "no position found: the board's size is missing; begin with it, as in 3x3:0,1,2, \
+                            or draw the board with `+`, `-` and `|`";
+
     let mut rows = meaningful_rows(content).skip_while(|(_, row)| is_title(row));
-    let (number, (board, moves)) = rows.next().and_then(|(n, row)| Some((n, split_board(row)?))).context(
-        "no position found: the board's size is missing; begin with it, as in 3x3:0,1,2, or draw the board with `+`, `-` and `|`",
-    )?;
+    let (number, first_row) = rows.next().context(NO_BOARD)?;
+    let (board, moves) = split_board(first_row).context(NO_BOARD)?;
+
     let mut game = Game::new(board.with_context(|| format!("row {number}"))?);
     for (number, row) in [(number, moves)].into_iter().chain(rows) {
         play_all(&mut game, row).with_context(|| format!("row {number}"))?;
@@ -93,79 +100,110 @@ pub(super) fn parse_file(content: &str) -> Result<Game> {
     Ok(game)
 }
 
+fn is_title(row: &str) -> bool {
+    let Some((_, rest)) = split_board(row) else { return true };
+    // A title may begin with a size too: `5x5 club final`.
+    list_items(rest).first().is_some_and(|item| item.chars().all(char::is_alphabetic))
+}
+
 /// Plays a list of lines, passing over move numbers such as `12.`.
 pub fn play_all(game: &mut Game, list: &str) -> Result<()> {
-    for word in words(list) {
-        let word = match split_number(&word) {
-            // `1.5` is more likely a slip than move 1, line 5.
-            Some((_, rest)) if rest.starts_with(['.', ')']) && split_number(&rest[1..]).is_none() => {
-                &rest[1..]
-            }
-            _ => &word,
-        };
-        if !word.is_empty() {
-            let number = game.moves().len() + 1;
-            let played = parse_line(game.board(), word).and_then(|line| game.play(line));
-            played.with_context(|| format!("move {number}"))?;
+    for item in list_items(list) {
+        let typed = strip_move_number(&item);
+        if typed.is_empty() {
+            continue;
         }
+
+        let number = game.moves().len() + 1;
+        let played = parse_line(game.board(), typed).and_then(|line| game.play(line));
+        played.with_context(|| format!("move {number}"))?;
     }
     Ok(())
 }
 
-/// The items of a list, with `a1 - b1` kept together.
-fn words(list: &str) -> Vec<String> {
-    let mut words: Vec<String> = Vec::new();
-    for word in list.split([',', ';', ' ', '\t', '\n', '\r']).filter(|word| !word.is_empty()) {
-        match words.last_mut() {
-            Some(last) if last.ends_with('-') || (word.starts_with('-') && parse_dot(last).is_some()) => {
-                *last += word
-            }
-            _ => words.push(word.into()),
-        }
+fn strip_move_number(item: &str) -> &str {
+    match split_number(item).and_then(|(_, rest)| rest.strip_prefix(['.', ')'])) {
+        // `1.5` is more likely a slip than move 1, line 5.
+        Some(rest) if split_number(rest).is_none() => rest,
+        _ => item,
     }
-    words
 }
 
+/// The items of a list, with `a1 - b1` kept together.
+fn list_items(list: &str) -> Vec<String> {
+    let mut items: Vec<String> = Vec::new();
+
+    for word in list.split([',', ';', ' ', '\t', '\n', '\r']).filter(|word| !word.is_empty()) {
+        if let Some(last) = items.last_mut()
+            && (last.ends_with('-') || (word.starts_with('-') && TypedDot::parse(last).is_some()))
+        {
+            *last += word;
+        } else {
+            items.push(word.into());
+        }
+    }
+    items
+}
+
+/// Reads a list of lines, whether or not they are free.
 pub fn parse_lines(board: Board, list: &str) -> Result<Vec<Line>> {
-    words(&super::plain(list)).iter().map(|word| parse_line(board, word)).collect()
+    list_items(&super::plain(list)).iter().map(|item| parse_line(board, item)).collect()
 }
 
 /// Reads a line's number or its two dots.
 pub fn parse_line(board: Board, typed: &str) -> Result<Line> {
-    let word = super::plain(typed);
-    if let Ok(number) = word.trim().parse() {
+    let plain = super::plain(typed);
+    let text = plain.trim();
+    if let Ok(number) = text.parse() {
         return board.line(number);
     }
-    let example = || name(board, Line((board.line_count() - board.width()) as u16));
-    let word = word.trim();
-    let halves = word.split_once('-').or_else(|| Some(word.split_at(word.rfind(char::is_alphabetic)?)));
-    let dots = halves.and_then(|(a, b)| Some([parse_dot(a)?, parse_dot(b)?]));
-    let Some(dots) = dots else {
+
+    let typed = quoted(typed);
+    let example = name(board, Line((board.line_count() - board.width()) as u16));
+
+    let Some([a, b]) = TypedDot::parse_pair(text) else {
         let last = board.line_count() - 1;
-        bail!(
-            "{} is no line; write a number from 0 to {last}, or two dots such as {}",
-            quoted(typed),
-            example()
-        );
+        bail!("{typed} is no line; write a number from 0 to {last}, or two dots such as {example}");
     };
-    let last_dot = dot_name(board, (board.width(), 0));
-    let [a, b] = dots.map(|(x, row)| {
-        let on_board = x <= board.width() && (1..=board.height() + 1).contains(&row);
-        on_board.then(|| (x, board.height() + 1 - row))
-    });
-    let off_board =
-        || anyhow!("{} is not on a {board} board, whose dots are a1 to {last_dot}", quoted(typed));
-    let (a, b) = a.zip(b).ok_or_else(off_board)?;
-    board
-        .between(a, b)
-        .ok_or_else(|| anyhow!("{} does not join two neighbours, as {} does", quoted(typed), example()))
+    let Some((a, b)) = a.on(board).zip(b.on(board)) else {
+        let last = dot_name(board, (board.width(), 0));
+        bail!("{typed} is not on a {board} board, whose dots are a1 to {last}");
+    };
+    board.between(a, b).with_context(|| format!("{typed} does not join two neighbours, as {example} does"))
 }
 
-/// A dot's column from 0 and its row from 1 at the bottom.
-fn parse_dot(word: &str) -> Option<(usize, usize)> {
-    let word = word.trim();
-    let column = word.bytes().next().filter(u8::is_ascii_alphabetic)?.to_ascii_lowercase() - b'a';
-    Some((column.into(), word[1..].parse().ok()?))
+/// A dot such as `b3`, which may lie off the board.
+struct TypedDot {
+    /// From 0.
+    column: usize,
+    /// From 1 at the bottom.
+    row: usize,
+}
+
+impl TypedDot {
+    fn parse(text: &str) -> Option<TypedDot> {
+        let text = text.trim();
+        let letter = text.bytes().next().filter(u8::is_ascii_alphabetic)?;
+        let column = usize::from(letter.to_ascii_lowercase() - b'a');
+        Some(TypedDot { column, row: text[1..].parse().ok()? })
+    }
+
+    /// Reads `a1-b1` or `a1b1`.
+    fn parse_pair(text: &str) -> Option<[TypedDot; 2]> {
+        let (first, second) = match text.split_once('-') {
+            Some(halves) => halves,
+            None => text.split_at(text.rfind(char::is_alphabetic)?),
+        };
+        Some([TypedDot::parse(first)?, TypedDot::parse(second)?])
+    }
+
+    fn on(self, board: Board) -> Option<Dot> {
+        let rows = board.height() + 1;
+        if self.column > board.width() || !(1..=rows).contains(&self.row) {
+            return None;
+        }
+        Some((self.column, rows - self.row))
+    }
 }
 
 pub(super) fn column_name(x: usize) -> char {
@@ -178,8 +216,11 @@ fn dot_name(board: Board, (x, y): Dot) -> String {
 
 /// A line by its dots, the left or lower one first: `a1-b1`, `a1-a2`.
 pub fn name(board: Board, line: Line) -> String {
-    let [a, b] = board.dots(line);
-    let [first, second] = if a.0 == b.0 { [b, a] } else { [a, b] };
+    let [mut first, mut second] = board.dots(line);
+    let is_vertical = first.0 == second.0;
+    if is_vertical {
+        std::mem::swap(&mut first, &mut second);
+    }
     format!("{}-{}", dot_name(board, first), dot_name(board, second))
 }
 
@@ -201,6 +242,7 @@ mod tests {
     #[test]
     fn every_line_reads_back_by_its_dots() {
         assert_eq!(name(board("2x2"), Line(10)), "a1-b1");
+
         for board in ["1x1", "3x2", "20x20"].map(board) {
             for line in board.lines() {
                 assert_eq!(parse_line(board, &name(board, line).to_uppercase()).unwrap(), line);

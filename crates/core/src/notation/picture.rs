@@ -1,9 +1,22 @@
 //! Draws a board as text.
 
 use super::moves::column_name;
-use crate::game::{Game, Line, Side};
+use crate::game::{Board, Dot, Game, Line, Side};
 
 /// How to draw. The default is the plain diagram that [`super::parse`] reads back.
+///
+/// ```
+/// use dotzero_core::notation::{moves, picture::Picture};
+///
+/// let game = moves::parse("2x1:0,2,3,5")?;
+/// let rows = Picture::default().rows(&game);
+/// assert_eq!(rows, [
+///     "+--+  +",
+///     "|B |",
+///     "+--+  +",
+/// ]);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Default)]
 pub struct Picture<'a> {
     /// What to write on each free line.
@@ -29,66 +42,146 @@ impl Picture<'_> {
     /// The board, and below it whose move it is.
     pub fn draw(&self, game: &Game) -> String {
         let position = game.position();
-        let [a, b] = [Side::A, Side::B].map(|side| position.boxes_of(side));
-        let score = if a + b > 0 { format!(" (A {a}, B {b})") } else { String::new() };
+        let a = position.boxes_of(Side::A);
+        let b = position.boxes_of(Side::B);
+
         let state =
             if position.is_over() { "Game over".into() } else { format!("{} to move", position.mover()) };
+        let score = if a + b > 0 { format!(" (A {a}, B {b})") } else { String::new() };
         format!("{}\n{state}{score}\n", self.rows(game).join("\n"))
     }
 
+    /// The board alone, row by row.
     pub fn rows(&self, game: &Game) -> Vec<String> {
-        let (board, owners) = (game.board(), game.owners());
-        let label = |line| self.labels.filter(|_| game.position().is_free(line)).map(|label| label(line));
-        let widest = board.lines().filter_map(label).map(|label| label.len()).max();
-        // A label on a vertical line spills over to both sides of its column.
-        let (gap, spill) = match widest {
-            Some(widest) => (5.max(widest + 2), widest / 2),
-            None => (2 + usize::from(self.coordinates), 0),
-        };
-        let mut canvas =
-            vec![vec![(' ', Part::Board); spill + (board.width() + 1) * (gap + 1)]; 2 * board.height() + 1];
-        let mut put = |row: usize, column: usize, text: &str, part: Part| {
-            canvas[row][column..].iter_mut().zip(text.chars()).for_each(|(spot, c)| *spot = (c, part));
-        };
-        let column = |x: usize| spill + x * (gap + 1);
+        let board = game.board();
+        let mut canvas = Canvas::new(board, self.spacing(game));
+
         for line in board.lines() {
-            let [(x, y), (end_x, end_y)] = board.dots(line);
-            let (text, part) = match label(line) {
-                _ if self.marked.contains(&line) => {
-                    (if end_y == y { "=".repeat(gap) } else { "#".into() }, Part::MarkedLine)
-                }
-                Some(label) => (label, Part::Label),
-                None if game.position().is_free(line) => (String::new(), Part::Board),
-                None => (if end_y == y { "-".repeat(gap) } else { "|".into() }, Part::Board),
-            };
-            let start =
-                if end_y == y { column(x) + 1 + (gap - text.len()) / 2 } else { column(x) - text.len() / 2 };
-            put(y + end_y, start, &text, part);
-            put(2 * y, column(x), "+", Part::Board);
-            put(2 * end_y, column(end_x), "+", Part::Board);
+            self.draw_line(&mut canvas, game, line);
         }
-        for (at, owner) in owners.iter().enumerate().filter_map(|(at, owner)| Some((at, (*owner)?))) {
-            let (x, y) = (at % board.width(), at / board.width());
-            put(2 * y + 1, column(x) + gap.div_ceil(2), &owner.to_string(), Part::Owner(owner));
-        }
-        let mut rows: Vec<String> = canvas.iter().map(|row| self.paint(row)).collect();
-        if self.coordinates {
-            for (at, row) in rows.iter_mut().enumerate() {
-                let number =
-                    if at % 2 == 0 { (board.height() + 1 - at / 2).to_string() } else { String::new() };
-                *row = format!("{number:>2} {row}");
+        for (cell, owner) in board.cells().zip(game.owners()) {
+            if let Some(owner) = owner {
+                canvas.put_owner(board.corner(cell), owner);
             }
-            let letters: String =
-                (0..=board.width()).map(|x| format!("{:<1$}", column_name(x), gap + 1)).collect();
-            rows.push(format!("{}{letters}", " ".repeat(3 + spill)));
+        }
+
+        let mut rows: Vec<String> = canvas.rows.iter().map(|row| self.paint_row(row)).collect();
+        if self.coordinates {
+            add_coordinates(&mut rows, board, canvas.spacing);
         }
         rows.iter().map(|row| row.trim_end().to_owned()).collect()
     }
 
-    fn paint(&self, row: &[(char, Part)]) -> String {
-        let paint = |&(c, part): &(char, Part)| self.paint.map_or(c.to_string(), |paint| paint(c, part));
-        row.iter().map(paint).collect()
+    fn label(&self, game: &Game, line: Line) -> Option<String> {
+        let label = self.labels?;
+        game.position().is_free(line).then(|| label(line))
     }
+
+    fn spacing(&self, game: &Game) -> Spacing {
+        let labels = game.board().lines().filter_map(|line| self.label(game, line));
+
+        match labels.map(|label| label.len()).max() {
+            Some(widest) => Spacing { gap: 5.max(widest + 2), indent: widest / 2 },
+            None if self.coordinates => Spacing { gap: 3, indent: 0 },
+            None => Spacing { gap: 2, indent: 0 },
+        }
+    }
+
+    /// Draws a line or its label, and the dots at its ends.
+    fn draw_line(&self, canvas: &mut Canvas, game: &Game, line: Line) {
+        let [(x, y), (end_x, end_y)] = game.board().dots(line);
+        let is_horizontal = y == end_y;
+        let spacing = canvas.spacing;
+        let stroke = |horizontal: &str, vertical: &str| {
+            if is_horizontal { horizontal.repeat(spacing.gap) } else { vertical.to_owned() }
+        };
+
+        let (text, part) = if self.marked.contains(&line) {
+            (stroke("=", "#"), Part::MarkedLine)
+        } else if let Some(label) = self.label(game, line) {
+            (label, Part::Label)
+        } else if game.position().is_free(line) {
+            (String::new(), Part::Board)
+        } else {
+            (stroke("-", "|"), Part::Board)
+        };
+
+        let centred = if is_horizontal {
+            spacing.column(x) + 1 + (spacing.gap - text.len()) / 2
+        } else {
+            spacing.column(x) - text.len() / 2
+        };
+        canvas.put(y + end_y, centred, &text, part);
+        canvas.put_dot((x, y));
+        canvas.put_dot((end_x, end_y));
+    }
+
+    fn paint_row(&self, row: &[(char, Part)]) -> String {
+        match self.paint {
+            Some(paint) => row.iter().map(|&(c, part)| paint(c, part)).collect(),
+            None => row.iter().map(|&(c, _)| c).collect(),
+        }
+    }
+}
+
+/// Where the dots stand in a row.
+#[derive(Clone, Copy)]
+struct Spacing {
+    /// The characters between two dots.
+    gap: usize,
+    /// Those before the first, since a label on a vertical line spills over to both sides.
+    indent: usize,
+}
+
+impl Spacing {
+    fn column(self, x: usize) -> usize {
+        self.indent + x * (self.gap + 1)
+    }
+}
+
+/// Characters that are not painted yet. Rows of dots and rows of boxes alternate.
+struct Canvas {
+    rows: Vec<Vec<(char, Part)>>,
+    spacing: Spacing,
+}
+
+impl Canvas {
+    fn new(board: Board, spacing: Spacing) -> Canvas {
+        let blank_row = vec![(' ', Part::Board); spacing.column(board.width() + 1)];
+        Canvas { rows: vec![blank_row; 2 * board.height() + 1], spacing }
+    }
+
+    fn put(&mut self, row: usize, column: usize, text: &str, part: Part) {
+        for (slot, c) in self.rows[row][column..].iter_mut().zip(text.chars()) {
+            *slot = (c, part);
+        }
+    }
+
+    fn put_dot(&mut self, (x, y): Dot) {
+        self.put(2 * y, self.spacing.column(x), "+", Part::Board);
+    }
+
+    /// Writes into the box whose top left corner is given.
+    fn put_owner(&mut self, (x, y): Dot, owner: Side) {
+        let middle = self.spacing.column(x) + self.spacing.gap.div_ceil(2);
+        self.put(2 * y + 1, middle, &owner.to_string(), Part::Owner(owner));
+    }
+}
+
+/// Puts numbers to the left of the rows of dots, and letters below the columns.
+fn add_coordinates(rows: &mut Vec<String>, board: Board, spacing: Spacing) {
+    for (index, row) in rows.iter_mut().enumerate() {
+        let is_dots = index % 2 == 0;
+        let number = if is_dots { (board.height() + 1 - index / 2).to_string() } else { String::new() };
+        *row = format!("{number:>2} {row}");
+    }
+
+    let mut letters = " ".repeat(3 + spacing.indent);
+    for x in 0..=board.width() {
+        letters.push(column_name(x));
+        letters += &" ".repeat(spacing.gap);
+    }
+    rows.push(letters);
 }
 
 #[cfg(test)]
@@ -108,6 +201,7 @@ mod tests {
         for typed in ["1x1", "2x2:0,2,3,5,11", "20x20:0,20,21,41,839"] {
             let game = moves::parse(typed).unwrap();
             let numbers = |line: Line| line.to_string();
+
             for labels in [None, Some(&numbers as &dyn Fn(Line) -> String)] {
                 for coordinates in [false, true] {
                     let text = Picture { labels, coordinates, ..Picture::default() }.draw(&game);

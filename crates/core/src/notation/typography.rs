@@ -1,15 +1,20 @@
 //! Text as word processors and forums leave it.
 
-/// Turns the dashes, spaces and bars of word processors and forums into plain ones.
+/// A byte-order mark, a zero-width space, and the NUL that UTF-16 puts beside each plain character.
+const INVISIBLE: [char; 3] = ['\u{feff}', '\u{200b}', '\0'];
+
+/// Turns the dashes, spaces and bars of word processors and forums into plain ones, and skips what is invisible.
 pub fn plain(text: &str) -> String {
-    let plain = |c: char| match c {
-        '\u{2010}'..='\u{2015}' | '\u{2212}' | '─' => Some('-'),
-        '│' | '¦' => Some('|'),
-        '×' => Some('x'),
-        '\u{feff}' | '\u{200b}' => None,
-        '\n' | '\t' => Some(c),
-        _ if c.is_whitespace() => Some(' '),
-        _ => Some(c),
-    };
-    text.chars().filter_map(plain).collect()
+    text.chars().filter(|character| !INVISIBLE.contains(character)).map(plain_character).collect()
+}
+
+fn plain_character(character: char) -> char {
+    match character {
+        '\u{2010}'..='\u{2015}' | '\u{2212}' | '─' => '-',
+        '│' | '¦' => '|',
+        '×' => 'x',
+        '\n' | '\t' => character,
+        _ if character.is_whitespace() => ' ',
+        _ => character,
+    }
 }

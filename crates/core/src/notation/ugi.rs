@@ -8,12 +8,21 @@ use super::moves;
 use crate::game::{Board, Game};
 use crate::words::unknown;
 
+const COMMANDS: [&str; 9] =
+    ["ugi", "isready", "uginewgame", "setoption", "position", "go", "query", "stop", "quit"];
+const QUERIES: [&str; 3] = ["gameover", "p1turn", "result"];
+const LIMITS: [&str; 9] =
+    ["p1time", "p2time", "p1inc", "p2inc", "movestogo", "movetime", "nodes", "depth", "infinite"];
+const LARGEST_LIMIT: f64 = 1e12;
+
+/// One row of input, understood.
 #[derive(Debug)]
 pub enum Command {
     Ugi,
     IsReady,
     NewGame,
     SetBoard(Board),
+    /// A position that cannot be read is a command too, so that the engine does not play on in the old one.
     Position(Result<Box<Game>>),
     /// Every `go` is answered, so the limits that cannot be read come with it.
     Go(Go, Vec<Error>),
@@ -22,6 +31,7 @@ pub enum Command {
     Quit,
 }
 
+/// What a referee can ask about the position.
 #[derive(Debug, PartialEq)]
 pub enum Query {
     GameOver,
@@ -44,71 +54,78 @@ pub struct Go {
 pub fn parse(row: &str, board: Board) -> Result<Option<Command>> {
     let lower = row.to_lowercase();
     let words: Vec<&str> = lower.split_whitespace().collect();
-    Ok(Some(match words[..] {
-        [] => return Ok(None),
-        ["ugi", ..] => Command::Ugi,
-        ["isready", ..] => Command::IsReady,
-        ["uginewgame", ..] => Command::NewGame,
-        ["stop", ..] => Command::Stop,
-        ["quit", ..] => Command::Quit,
-        ["setoption", "name", "board", "value", ref value @ ..] => {
-            Command::SetBoard(value.join(" ").parse()?)
-        }
-        ["setoption", "name", name, ..] if name != "board" => {
-            return Err(unknown("option", name, &["Board"]));
-        }
-        ["setoption", ..] => bail!("write it like `setoption name Board value 5x5`"),
-        ["position", ref rest @ ..] => Command::Position(position(rest, board).map(Box::new)),
-        ["go", ref rest @ ..] => go(rest),
-        ["query", "gameover"] => Command::Query(Query::GameOver),
-        ["query", "p1turn"] => Command::Query(Query::FirstPlayersTurn),
-        ["query", "result"] => Command::Query(Query::Result),
-        ["query", ref rest @ ..] => {
-            return Err(unknown("query", &rest.join(" "), &["gameover", "p1turn", "result"]));
-        }
-        [other, ..] => {
-            let known =
-                ["ugi", "isready", "uginewgame", "setoption", "position", "go", "query", "stop", "quit"];
-            return Err(unknown("command", other, &known));
-        }
-    }))
+    let Some((&name, arguments)) = words.split_first() else { return Ok(None) };
+
+    let command = match name {
+        "ugi" => Command::Ugi,
+        "isready" => Command::IsReady,
+        "uginewgame" => Command::NewGame,
+        "setoption" => Command::SetBoard(parse_board_option(arguments)?),
+        "position" => Command::Position(parse_position(arguments, board).map(Box::new)),
+        "go" => parse_go(arguments),
+        "query" => Command::Query(parse_query(arguments)?),
+        "stop" => Command::Stop,
+        "quit" => Command::Quit,
+        _ => return Err(unknown("command", name, &COMMANDS)),
+    };
+    Ok(Some(command))
 }
 
-fn position(words: &[&str], board: Board) -> Result<Game> {
-    let (start, moves) =
-        words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
-    let mut game = match start {
+fn parse_board_option(words: &[&str]) -> Result<Board> {
+    match words {
+        ["name", "board", "value", value @ ..] => value.join(" ").parse(),
+        ["name", name, ..] if *name != "board" => Err(unknown("option", name, &["Board"])),
+        _ => bail!("write it like `setoption name Board value 5x5`"),
+    }
+}
+
+fn parse_query(words: &[&str]) -> Result<Query> {
+    match words {
+        ["gameover"] => Ok(Query::GameOver),
+        ["p1turn"] => Ok(Query::FirstPlayersTurn),
+        ["result"] => Ok(Query::Result),
+        _ => Err(unknown("query", &words.join(" "), &QUERIES)),
+    }
+}
+
+fn parse_position(words: &[&str], board: Board) -> Result<Game> {
+    let keyword = words.iter().position(|&word| word == "moves").unwrap_or(words.len());
+    let mut game = match &words[..keyword] {
         ["startpos"] => Game::new(board),
         ["fen", fen @ ..] => moves::parse(&fen.join(" "))?,
         _ => bail!("write `position startpos` or `position fen 3x3:0,1`, and then any `moves`"),
     };
-    moves::play_all(&mut game, &moves.get(1..).unwrap_or_default().join(" "))?;
+
+    let lines = words.get(keyword + 1..).unwrap_or_default();
+    moves::play_all(&mut game, &lines.join(" "))?;
     Ok(game)
 }
 
-fn go(words: &[&str]) -> Command {
+fn parse_go(words: &[&str]) -> Command {
     let mut go = Go::default();
-    let mut slips = Vec::new();
+    let mut errors = Vec::new();
+
     // Each limit is a word and the numbers after it.
     for limit in words.chunk_by(|_, next| !next.starts_with(char::is_alphabetic)) {
-        slips.extend(set_limit(&mut go, limit[0], &limit[1..]).err());
+        if let Err(error) = set_limit(&mut go, limit[0], &limit[1..]) {
+            errors.push(error);
+        }
     }
-    Command::Go(go, slips)
+    Command::Go(go, errors)
 }
 
 fn set_limit(go: &mut Go, key: &str, values: &[&str]) -> Result<()> {
-    const KEYS: [&str; 9] =
-        ["p1time", "p2time", "p1inc", "p2inc", "movestogo", "movetime", "nodes", "depth", "infinite"];
-    const MOST: f64 = 1e12;
-    ensure!(KEYS.contains(&key), unknown("limit", key, &KEYS));
+    ensure!(LIMITS.contains(&key), unknown("limit", key, &LIMITS));
     if key == "infinite" {
         go.infinite = true;
         return Ok(());
     }
+
     let value = values.first().and_then(|value| value.parse::<f64>().ok()).filter(|value| !value.is_nan());
     // Some referees send a clock that has run below zero.
-    let value = value.with_context(|| format!("`{key}` needs a number"))?.clamp(0.0, MOST);
+    let value = value.with_context(|| format!("`{key}` needs a number"))?.clamp(0.0, LARGEST_LIMIT);
     let time = Duration::from_millis(value as u64);
+
     match key {
         "p1time" => go.clocks[0] = Some(time),
         "p2time" => go.clocks[1] = Some(time),
@@ -117,6 +134,7 @@ fn set_limit(go: &mut Go, key: &str, values: &[&str]) -> Result<()> {
         "movestogo" => go.moves_to_go = Some(value as u32).filter(|&moves| moves > 0),
         "movetime" => go.move_time = Some(time),
         "nodes" => go.nodes = Some((value as u32).max(1)),
+        // `depth` is accepted, and means nothing to this search.
         _ => {}
     }
     Ok(())

@@ -4,9 +4,10 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-/// Of a move, a game or a shard.
+/// The cost of a move, a game or a shard.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq)]
 pub struct SearchCost {
+    /// Simulations.
     pub sims: u64,
     /// Positions that went to the network.
     pub evaluations: u64,

@@ -1,7 +1,5 @@
 //! What the search wants to know about a position, and who it asks.
 
-use std::ops::Add;
-
 use anyhow::{Result, ensure};
 
 use crate::game::{Candidates, Line, MARGIN_BINS, Margin, Position, bin_margin, margin_bin};
@@ -9,6 +7,10 @@ use crate::rng::Rng;
 
 /// The part of a value that goes by the margin, so that decided games are still played well.
 const MARGIN_SHARE: f32 = 0.15;
+/// The lead that earns half of that part.
+const HALFWAY_LEAD: f32 = 4.0;
+/// An evaluator's numbers are cut off here, so that their sums and differences stay finite.
+const LARGEST_NUMBER: f32 = 1e30;
 
 /// Judges positions for the search. The network is one; you can write your own.
 pub trait Evaluator {
@@ -18,6 +20,7 @@ pub trait Evaluator {
 
 /// Gives each thread an [`Evaluator`] of its own. This is how every player reaches a network.
 pub trait EvaluatorFactory: Send + Sync {
+    /// `rng` seeds it, if it is random.
     fn new_evaluator(&self, rng: &mut Rng) -> Result<Box<dyn Evaluator + Send>>;
 
     /// Whether batches of hundreds are what it takes to keep it busy, as on a GPU.
@@ -34,6 +37,7 @@ pub trait EvaluatorFactory: Send + Sync {
 /// A judgement of a position: which lines look good, and how the open boxes are likely to be shared.
 ///
 /// ```
+/// # mod dotzero { pub use dotzero_core::{game::Position, search::Evaluation}; }
 /// use dotzero::{Evaluation, Position};
 ///
 /// let position: Position = "3x3".parse()?;
@@ -43,8 +47,9 @@ pub trait EvaluatorFactory: Send + Sync {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Evaluation {
-    /// By line number, with the largest at 1.
+    /// The policy before it is normalised: by line number, with the largest at 1.
     weights: Box<[f32]>,
+    /// The distribution over the margin.
     chances: [f32; MARGIN_BINS],
 }
 
@@ -53,37 +58,59 @@ impl Evaluation {
     /// boxes minus the other's over the open boxes, with weights. With no weight the position counts as level.
     pub fn new(
         position: &Position,
-        mut logit: impl FnMut(Line) -> f32,
+        logit: impl FnMut(Line) -> f32,
         margins: impl IntoIterator<Item = (i32, f32)>,
     ) -> Evaluation {
-        // Whatever an evaluator says, the search must get finite priors and values.
-        let tamed = |x: f32, low: f32| if x.is_nan() { low } else { x.clamp(low, 1e30) };
-        let (mut weights, mut most) =
-            (vec![f32::MIN; position.board().line_count()].into_boxed_slice(), f32::MIN);
-        position.free_lines().for_each(|line| {
-            weights[line.index()] = tamed(logit(line), -1e30);
-            most = most.max(weights[line.index()]);
-        });
-        for weight in &mut weights {
-            // No weight is zero, since the best of all lines may be no candidate.
-            *weight = match *weight - most {
-                0.0 => 1.0,
-                ..=-80.0 => 1.8e-35,
-                below => below.exp(),
-            };
-        }
-        let (mut chances, mut sum) = ([0.0; MARGIN_BINS], 0.0);
-        for (margin, weight) in margins {
-            chances[margin_bin(margin)] += tamed(weight, 0.0);
-            sum += tamed(weight, 0.0);
-        }
-        if f32::is_normal(sum) {
-            chances.iter_mut().for_each(|chance| *chance /= sum);
-        } else {
-            chances[margin_bin(0)] = 1.0;
-        }
-        Evaluation { weights, chances }
+        Evaluation { weights: policy_weights(position, logit), chances: margin_distribution(margins) }
     }
+}
+
+/// A softmax without its division.
+fn policy_weights(position: &Position, mut logit: impl FnMut(Line) -> f32) -> Box<[f32]> {
+    let mut weights = vec![f32::MIN; position.board().line_count()].into_boxed_slice();
+    let mut largest = f32::MIN;
+
+    for line in position.free_lines() {
+        let logit = finite(logit(line), -LARGEST_NUMBER);
+        weights[line.index()] = logit;
+        largest = largest.max(logit);
+    }
+
+    for weight in &mut weights {
+        *weight = match *weight - largest {
+            0.0 => 1.0,
+            // This is exp(-80). No weight is zero, since the best of all lines may be no candidate.
+            ..=-80.0 => 1.8e-35,
+            below => below.exp(),
+        };
+    }
+    weights
+}
+
+fn margin_distribution(margins: impl IntoIterator<Item = (Margin, f32)>) -> [f32; MARGIN_BINS] {
+    let mut chances = [0.0; MARGIN_BINS];
+    let mut sum: f32 = 0.0;
+
+    for (margin, weight) in margins {
+        let weight = finite(weight, 0.0);
+        chances[margin_bin(margin)] += weight;
+        sum += weight;
+    }
+
+    if sum.is_normal() {
+        for chance in &mut chances {
+            *chance /= sum;
+        }
+    } else {
+        chances[margin_bin(0)] = 1.0;
+    }
+    chances
+}
+
+/// Whatever an evaluator says, the search must get finite priors and values.
+#[inline]
+fn finite(number: f32, least: f32) -> f32 {
+    if number.is_nan() { least } else { number.clamp(least, LARGEST_NUMBER) }
 }
 
 // For dotzero's own crates, and no part of what it exports.
@@ -93,9 +120,14 @@ impl Evaluation {
     pub fn priors(&self, candidates: &Candidates) -> impl Iterator<Item = f32> {
         let weight = |line: &Line| self.weights.get(line.index()).copied().unwrap_or(1.0);
         let scale = 1.0 / candidates.all_lines().iter().map(weight).sum::<f32>();
-        candidates
-            .groups()
-            .map(move |group| scale * group[1..].iter().map(weight).fold(weight(&group[0]), f32::add))
+
+        candidates.groups().map(move |group| {
+            let mut sum = weight(&group[0]);
+            for line in &group[1..] {
+                sum += weight(line);
+            }
+            scale * sum
+        })
     }
 
     /// The mover's value, from -1 to 1. This is where the score comes in.
@@ -105,8 +137,11 @@ impl Evaluation {
     }
 }
 
-/// Asks an evaluator, and holds it to its promise.
-pub(super) fn ask(evaluator: &mut dyn Evaluator, positions: &[Position]) -> Result<Vec<Evaluation>> {
+/// Evaluates a batch, and fails unless each position got an answer.
+pub(super) fn evaluate_checked(
+    evaluator: &mut dyn Evaluator,
+    positions: &[Position],
+) -> Result<Vec<Evaluation>> {
     let answers = evaluator.evaluate(positions)?;
     ensure!(
         answers.len() == positions.len(),
@@ -117,7 +152,9 @@ pub(super) fn ask(evaluator: &mut dyn Evaluator, positions: &[Position]) -> Resu
     Ok(answers)
 }
 
-/// The value of a game that ends with this lead.
+/// The value, from -1 to 1, of a game that ends with this lead.
 pub fn worth(lead: Margin) -> f32 {
-    (1.0 - MARGIN_SHARE) * lead.signum() as f32 + MARGIN_SHARE * lead as f32 / (lead.abs() as f32 + 4.0)
+    let for_outcome = (1.0 - MARGIN_SHARE) * lead.signum() as f32;
+    let for_margin = MARGIN_SHARE * lead as f32 / (lead.abs() as f32 + HALFWAY_LEAD);
+    for_outcome + for_margin
 }

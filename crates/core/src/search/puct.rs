@@ -1,14 +1,14 @@
-//! One simulation: down the tree to a leaf, and back up with what was found there.
+//! One simulation: selection by PUCT down to a leaf, expansion of that leaf, and backup of its value.
 
 use super::Evaluation;
 use super::evaluation::worth;
-use super::tree::{Edge, Node, NodeId, ROOT, Tree, UNPROVEN};
-use crate::game::{Bounds, Candidates, Line, Margin, Outcome, Position, Value};
+use super::tree::{Edge, Node, NodeId, ROOT, Tree};
+use crate::game::{Bounds, Candidates, Line, Margin, Position, Side, Value};
 
 /// How far below its parent's value an untried line starts.
-const FIRST_PLAY_PENALTY: f32 = 0.2;
+const FIRST_PLAY_URGENCY_REDUCTION: f32 = 0.2;
 
-/// A position that the search wants to know about.
+/// A position that the search wants evaluated.
 pub struct Leaf {
     node: NodeId,
     candidates: Candidates,
@@ -21,39 +21,73 @@ impl Leaf {
     }
 }
 
+/// Where a simulation has got to.
 pub enum Next {
     /// Answer it with [`Tree::apply`] or [`Tree::apply_exact`].
     Leaf(Leaf),
     /// The simulation met a known result, and is complete.
     Known,
-    /// It met a leaf that is already out. Answer that first.
-    Busy,
+    /// It met a leaf that still awaits its evaluation. Answer that first.
+    Collision,
 }
 
-/// The exploration term of PUCT. `siblings` is the sum of the visits of all lines from the same node.
-pub(super) fn exploration(cpuct: f32, prior: f32, siblings: u32, visits: u32) -> f32 {
-    cpuct * (siblings as f32).sqrt() * prior / (1 + visits) as f32
+/// The PUCT formula, `Q + U`. Each simulation follows the line with the highest score.
+fn puct_score(value: f32, cpuct: f32, prior: f32, total_visits: u32, visits: u32) -> f32 {
+    value + exploration(cpuct, prior, total_visits, visits)
+}
+
+/// The exploration term of PUCT: `U = c · P · √ΣN / (1 + N)`, where the sum is over all lines from the same node.
+pub(super) fn exploration(cpuct: f32, prior: f32, total_visits: u32, visits: u32) -> f32 {
+    cpuct * (total_visits as f32).sqrt() * prior / (1 + visits) as f32
+}
+
+/// The value that is assumed for a line from `parent` that was never tried.
+fn first_play_urgency(parent: &Node) -> f32 {
+    parent.value.seen_by(parent.mover) - FIRST_PLAY_URGENCY_REDUCTION
+}
+
+// A simulation that waits for its evaluation counts as a loss, which sends the next one elsewhere.
+impl Node {
+    fn visits_with_virtual_loss(&self) -> u32 {
+        self.visits + u32::from(self.virtual_loss)
+    }
+
+    fn value_with_virtual_loss(&self, side: Side) -> f32 {
+        let value = self.value.seen_by(side);
+        if self.virtual_loss == 0 {
+            return value;
+        }
+
+        let total = value * self.visits as f32 - f32::from(self.virtual_loss);
+        total / self.visits_with_virtual_loss() as f32
+    }
 }
 
 impl Tree {
-    /// Starts a simulation. Until it is answered it counts as a loss, which sends the next one elsewhere.
+    /// Starts a simulation, and follows it down to a leaf. Until that is answered, its path bears a virtual loss.
     pub fn next_leaf(&mut self) -> Next {
-        let (mut id, mut position) = (ROOT, self.position);
+        let mut id = ROOT;
+        let mut position = self.position;
+
         loop {
-            let node = &mut self.nodes[id as usize];
-            node.waiting += 1;
-            if node.is_settled() {
-                let value = node.value;
-                self.back_up(id, Some(value));
+            self.node_mut(id).virtual_loss += 1;
+            let node = self.node(id);
+
+            if node.is_proven() {
+                self.backup(id, node.value);
                 return Next::Known;
-            } else if position.is_over() {
-                self.settle(id, &position, 0);
+            }
+            if position.is_over() {
+                self.backup_exact(id, &position, 0);
                 return Next::Known;
-            } else if node.edges.is_empty() {
-                if node.waiting > 1 {
-                    self.back_up(id, None);
-                    return Next::Busy;
+            }
+
+            if !node.is_expanded() {
+                if node.virtual_loss > 1 {
+                    self.revert_virtual_loss(id);
+                    return Next::Collision;
                 }
+
                 let candidates = Candidates::of(&position, self.options.reduce);
                 if candidates.len() > 1 || id == ROOT {
                     return Next::Leaf(Leaf { node: id, candidates, position });
@@ -61,150 +95,137 @@ impl Tree {
                 // With nothing to choose there is nothing to ask.
                 self.expand(id, candidates.lines().map(|line| (line, 1.0)));
             }
-            id = self.enter(id, self.select(id), &mut position);
+
+            let index = self.select(id);
+            id = self.descend(id, index, &mut position);
         }
     }
 
-    /// Answers a leaf with a judgement.
+    /// Answers a leaf with its evaluation: expands it with the priors, and backs up the value.
     pub fn apply(&mut self, leaf: &Leaf, evaluation: &Evaluation) {
-        let (mover, lead) = (leaf.position.mover(), leaf.position.lead());
-        self.expand(leaf.node, leaf.candidates.lines().zip(evaluation.priors(&leaf.candidates)));
-        self.back_up(leaf.node, Some(Value::new(mover, evaluation.value(lead))));
+        let priors = evaluation.priors(&leaf.candidates);
+        self.expand(leaf.node, leaf.candidates.lines().zip(priors));
+
+        let value = evaluation.value(leaf.position.lead());
+        self.backup(leaf.node, Value::new(leaf.position.mover(), value));
     }
 
     /// Answers a leaf other than the root with its exact margin.
     pub fn apply_exact(&mut self, leaf: &Leaf, margin: Margin) {
-        self.settle(leaf.node, &leaf.position, margin);
+        self.backup_exact(leaf.node, &leaf.position, margin);
     }
 
-    /// Takes in bounds on the margin of one of the root's candidates, proven elsewhere.
-    pub fn prove_line(&mut self, line: Line, margin: Bounds) {
-        let Some(mut index) = self.edges_of(ROOT).iter().position(|edge| edge.line == line) else { return };
-        let (first, tried) = (self.node(ROOT).edges.start as usize, self.node(ROOT).tried.into());
-        if index > tried {
-            self.edges.swap(first + index, first + tried);
-            index = tried;
+    /// The index of a node's edge with the highest PUCT score.
+    fn select(&self, id: NodeId) -> usize {
+        let node = self.node(id);
+        let edges = self.edges_of(id);
+        let tried = usize::from(node.tried);
+        let cpuct = self.options.cpuct;
+        // ΣN over the children: take away the visit that expanded this node, and our own virtual loss.
+        let total_visits = node.visits_with_virtual_loss().saturating_sub(2);
+
+        let mut best_index = 0;
+        let mut best_score = f32::MIN;
+
+        // Untried lines differ only in their priors, so just the best of them competes.
+        if let Some(untried) = edges.get(tried) {
+            if id == ROOT && self.options.try_all {
+                return tried;
+            }
+            best_index = tried;
+            best_score = puct_score(first_play_urgency(node), cpuct, untried.prior, total_visits, 0);
         }
-        let (mover, lead) = (self.position.mover(), self.position.lead());
-        let child = self.enter(ROOT, index, &mut self.position.clone());
-        let known = self.node(child).ending.seen_by(mover);
-        self.prove(child, Value::new(mover, known.and(margin + lead)));
+
+        for (index, edge) in edges[..tried].iter().enumerate() {
+            let child = self.node(edge.child);
+            let value = child.value_with_virtual_loss(node.mover);
+            let score = puct_score(value, cpuct, edge.prior, total_visits, child.visits_with_virtual_loss());
+
+            if score > best_score && !child.is_proven_loss_for(node.mover) {
+                best_index = index;
+                best_score = score;
+            }
+        }
+        best_index
     }
 
+    /// Plays a node's edge in `position`, and returns the child that it leads to.
+    pub(super) fn descend(&mut self, id: NodeId, index: usize, position: &mut Position) -> NodeId {
+        if index >= self.node(id).tried.into() {
+            return self.add_child(id, index, position);
+        }
+
+        let edge = self.edges_of(id)[index];
+        self.play_edge(&edge, position);
+        edge.child
+    }
+
+    /// Plays an edge for the first time, with the forced captures that follow, and makes its node.
+    fn add_child(&mut self, parent: NodeId, index: usize, position: &mut Position) -> NodeId {
+        let line = self.edges_of(parent)[index].line;
+        let was_safe = position.is_safe(line);
+        position.draw(line);
+
+        let first_forced = self.forced.len() as u32;
+        if self.options.reduce && !was_safe {
+            position.take_forced(|line| self.forced.push(line));
+        }
+
+        let child = self.nodes.len() as NodeId;
+        self.nodes.push(Node::new(parent, position, first_forced..self.forced.len() as u32));
+        self.edges_of_mut(parent)[index].child = child;
+        self.node_mut(parent).tried += 1;
+        self.put_best_untried_first(parent);
+        child
+    }
+
+    /// Gives a node its edges.
     fn expand(&mut self, id: NodeId, priors: impl Iterator<Item = (Line, f32)>) {
         let start = self.edges.len() as u32;
         self.edges.extend(priors.map(|(line, prior)| Edge { line, prior, child: ROOT }));
-        self.nodes[id as usize].edges = start..self.edges.len() as u32;
-        self.line_up(id);
+
+        self.node_mut(id).edges = start..self.edges.len() as u32;
+        self.put_best_untried_first(id);
     }
 
-    /// The index of the candidate with the highest value plus exploration.
-    fn select(&self, id: NodeId) -> usize {
-        let (node, edges, cpuct) = (self.node(id), self.edges_of(id), self.options.cpuct);
-        // Less the node's own evaluation, and the simulation that is choosing.
-        let siblings = (node.visits + u32::from(node.waiting)).saturating_sub(2);
-        let first_play = node.value.seen_by(node.mover) - FIRST_PLAY_PENALTY;
-        let tried = usize::from(node.tried);
-        // Untried lines differ only in their priors, so just the best of them competes.
-        let mut best = match edges.get(tried) {
-            Some(_) if id == ROOT && self.options.try_all => return tried,
-            Some(edge) => (first_play + exploration(cpuct, edge.prior, siblings, 0), tried),
-            None => (f32::MIN, 0),
-        };
-        for (index, edge) in edges[..tried].iter().enumerate() {
-            let child = self.node(edge.child);
-            let visits = child.visits + u32::from(child.waiting);
-            let mut value = child.value.seen_by(node.mover);
-            if child.waiting > 0 {
-                value = (value * child.visits as f32 - f32::from(child.waiting)) / visits as f32;
-            }
-            let score = value + exploration(cpuct, edge.prior, siblings, visits);
-            if score > best.0 && child.ending.seen_by(node.mover).high >= 0 {
-                best = (score, index);
-            }
-        }
-        best.1
-    }
+    /// Ends a simulation: each node of its path trades the virtual loss for a visit, and takes `value` into its mean.
+    fn backup(&mut self, leaf: NodeId, value: Value<f32>) {
+        self.update_path(leaf, |node| {
+            node.virtual_loss -= 1;
+            node.visits += 1;
 
-    /// Plays a node's candidate and returns the node that it leads to, which is made on the first visit.
-    fn enter(&mut self, id: NodeId, index: usize, position: &mut Position) -> NodeId {
-        let at = self.node(id).edges.start as usize + index;
-        let edge = self.edges[at];
-        let was_quiet = position.is_safe(edge.line);
-        position.draw(edge.line);
-        if index < self.node(id).tried.into() {
-            self.forced_before(edge.child).iter().for_each(|&line| _ = position.draw(line));
-            return edge.child;
-        }
-        let first_forced = self.forced.len() as u32;
-        if self.options.reduce && !was_quiet {
-            position.take_forced(|line| self.forced.push(line));
-        }
-        self.edges[at].child = self.nodes.len() as NodeId;
-        self.nodes.push(Node::new(id, position, first_forced..self.forced.len() as u32));
-        self.nodes[id as usize].tried += 1;
-        self.line_up(id);
-        self.edges[at].child
+            if !node.is_proven() {
+                let mean = node.value.seen_by(node.mover);
+                let step = (value.seen_by(node.mover) - mean) / node.visits as f32;
+                node.value = Value::new(node.mover, mean + step);
+            }
+        });
     }
 
     /// Ends a simulation at a position whose margin is known.
-    fn settle(&mut self, id: NodeId, position: &Position, margin: Margin) {
-        let (mover, lead) = (position.mover(), position.lead() + margin);
-        self.back_up(id, Some(Value::new(mover, worth(lead))));
+    fn backup_exact(&mut self, leaf: NodeId, position: &Position, margin: Margin) {
+        let final_lead = position.lead() + margin;
+        self.backup(leaf, Value::new(position.mover(), worth(final_lead)));
+
         if self.options.prove {
-            self.prove(id, Value::new(mover, Bounds::exactly(lead)));
+            self.prove(leaf, Value::new(position.mover(), Bounds::exactly(final_lead)));
         }
     }
 
-    /// Ends a simulation on every node of its path. Without a value it is taken back.
-    fn back_up(&mut self, mut id: NodeId, found: Option<Value<f32>>) {
+    /// Takes a simulation back.
+    fn revert_virtual_loss(&mut self, leaf: NodeId) {
+        self.update_path(leaf, |node| node.virtual_loss -= 1);
+    }
+
+    /// Updates each node from `id` up to the root.
+    fn update_path(&mut self, mut id: NodeId, update: impl Fn(&mut Node)) {
         loop {
-            let node = &mut self.nodes[id as usize];
-            node.waiting -= 1;
-            if let Some(found) = found {
-                node.visits += 1;
-                if !node.is_settled() {
-                    let mean = node.value.seen_by(node.mover);
-                    node.value = Value::new(
-                        node.mover,
-                        mean + (found.seen_by(node.mover) - mean) / node.visits as f32,
-                    );
-                }
-            }
+            let node = self.node_mut(id);
+            update(node);
             if id == ROOT {
                 return;
             }
             id = node.parent;
         }
-    }
-
-    /// Records a proof, and passes on what follows for the nodes above.
-    fn prove(&mut self, mut id: NodeId, mut ending: Value<Bounds>) {
-        loop {
-            let node = &mut self.nodes[id as usize];
-            let known = node.ending.seen_by(node.mover);
-            let bounds = known.and(ending.seen_by(node.mover));
-            if bounds == known {
-                return;
-            }
-            node.ending = Value::new(node.mover, bounds);
-            if let Some(outcome) = bounds.outcome() {
-                let sure = if outcome == Outcome::Loss { bounds.high } else { bounds.low };
-                node.value = Value::new(node.mover, worth(sure));
-            }
-            if id == ROOT {
-                return;
-            }
-            id = node.parent;
-            ending = self.ending_by_lines(id);
-        }
-    }
-
-    /// What a node's own lines prove of it.
-    pub(super) fn ending_by_lines(&self, id: NodeId) -> Value<Bounds> {
-        let mover = self.node(id).mover;
-        let untried = (self.tried(id).len() < self.edges_of(id).len()).then_some(UNPROVEN);
-        let choices = self.tried(id).iter().map(|edge| self.node(edge.child).ending.seen_by(mover));
-        Value::new(mover, choices.chain(untried).reduce(Bounds::or).unwrap_or(UNPROVEN))
     }
 }

@@ -1,14 +1,13 @@
-//! Reading a tree: its lines ranked, the line to play, and the policy to learn from.
+//! Reading a tree: its value, its lines ranked, and its principal variation.
 
-use rand::seq::IndexedRandom;
+use std::cmp::Ordering;
 
 use super::puct::exploration;
 use super::tree::{NodeId, ROOT, Tree, UNPROVEN};
 use crate::game::{Bounds, Line, Margin, Outcome};
-use crate::rng::Rng;
 
 /// What a difference of 1 in value adds to a logit, in ranking lines and in [`Tree::improved_policy`].
-const SHARPNESS: f32 = 10.0;
+pub(super) const VALUE_SCALE: f32 = 10.0;
 
 /// A candidate as the search sees it, from the view of the player who would draw it.
 #[derive(Clone, Debug)]
@@ -18,131 +17,120 @@ pub struct LineStats {
     pub value: Option<f32>,
     pub visits: u32,
     pub prior: f32,
+    /// The exploration term of PUCT.
     pub exploration: f32,
     /// What is proven of the lead at the end of the game.
     pub ending: Bounds,
     pub(super) child: Option<NodeId>,
 }
 
+/// Orders lines: the higher the better. Each field only breaks the ties of those before it.
+#[derive(PartialEq, PartialOrd)]
+struct Rank {
+    proven_lead: Margin,
+    /// Where a draw is the most that can be had, a line that is sure of it goes first.
+    secures_draw: bool,
+    weighted_visits: f32,
+    value: Option<f32>,
+    prior: f32,
+}
+
 impl LineStats {
+    /// The outcome of drawing this line, if that is proven.
     pub fn proven(&self) -> Option<Outcome> {
         self.ending.outcome()
     }
 
-    /// Visits alone would hold on to a line that has just been refuted, and pass over one that was found late.
-    fn merit(&self) -> f32 {
-        self.value.map_or(0.0, |value| self.visits as f32 * (SHARPNESS * value).exp())
-    }
-
-    /// Proofs outrank merit: a win by its margin, and a loss only where nothing else is left.
-    fn standing(&self) -> Margin {
+    /// The least lead of a proven win, the most of a proven loss, and otherwise 0.
+    pub(super) fn proven_lead(&self) -> Margin {
         match self.proven() {
             Some(Outcome::Win) => self.ending.low,
             Some(Outcome::Loss) => self.ending.high,
-            _ => 0,
+            Some(Outcome::Draw) | None => 0,
+        }
+    }
+
+    /// Visits alone would hold on to a line that has just been refuted, and pass over one that was found late.
+    fn weighted_visits(&self) -> f32 {
+        match self.value {
+            Some(value) => self.visits as f32 * (VALUE_SCALE * value).exp(),
+            None => 0.0,
+        }
+    }
+
+    fn rank(&self, is_parent_drawn: bool) -> Rank {
+        Rank {
+            proven_lead: self.proven_lead(),
+            secures_draw: is_parent_drawn && self.ending.low == 0,
+            weighted_visits: self.weighted_visits(),
+            value: self.value,
+            prior: self.prior,
         }
     }
 }
 
 impl Tree {
-    /// The root's candidates, best first.
-    pub fn branches(&self) -> Vec<LineStats> {
-        self.branches_of(ROOT)
-    }
-
-    pub(super) fn branches_of(&self, id: NodeId) -> Vec<LineStats> {
-        let node = self.node(id);
-        let siblings = self.tried(id).iter().map(|edge| self.node(edge.child).visits).sum();
-        let branch = |(index, edge): (usize, &super::tree::Edge)| {
-            let child = (index < node.tried.into()).then_some(edge.child);
-            let below = child.map(|child| self.node(child));
-            let visits = below.map_or(0, |below| below.visits);
-            LineStats {
-                line: edge.line,
-                value: below.filter(|b| b.visits > 0 || b.is_settled()).map(|b| b.value.seen_by(node.mover)),
-                visits,
-                prior: edge.prior,
-                exploration: exploration(self.options.cpuct, edge.prior, siblings, visits),
-                ending: below.map_or(UNPROVEN, |below| below.ending.seen_by(node.mover)),
-                child,
-            }
-        };
-        let mut branches: Vec<LineStats> = self.edges_of(id).iter().enumerate().map(branch).collect();
-        // Where a draw is the most that can be had, a line that is sure of it goes first.
-        let is_drawn = node.ending.seen_by(node.mover).outcome() == Some(Outcome::Draw);
-        let rank = |b: &LineStats| (b.standing(), is_drawn && b.ending.low == 0, b.merit(), b.value, b.prior);
-        branches.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
-        branches
-    }
-
     /// The mover's value of the root.
     pub fn value(&self) -> f32 {
         self.node(ROOT).value.seen_by(self.position.mover())
     }
 
-    /// What is proven of the mover's lead at the end of the game.
-    pub fn ending(&self) -> Bounds {
-        self.node(ROOT).ending.seen_by(self.position.mover())
+    /// The root's candidates, best first.
+    pub fn branches(&self) -> Vec<LineStats> {
+        self.branches_of(ROOT)
     }
 
     /// The best line of each node in turn, with the forced captures.
-    pub fn main_line(&self) -> Vec<Line> {
-        let (mut id, mut lines) = (ROOT, Vec::new());
-        while let Some(&LineStats { line, child: Some(child), value: Some(_), .. }) =
-            self.branches_of(id).first()
+    pub fn principal_variation(&self) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let mut id = ROOT;
+
+        while let Some(best) = self.branches_of(id).first()
+            && let Some(child) = best.child
+            && best.value.is_some()
         {
-            lines.push(line);
+            lines.push(best.line);
             lines.extend(self.forced_before(child));
             id = child;
         }
         lines
     }
 
-    /// The root's candidates, best first, less those that a proof shows to be worse than another.
-    fn contenders(&self) -> Vec<LineStats> {
-        let mut branches = self.branches();
-        let Some(best) = branches.first().cloned() else { return branches };
-        let is_settled = self.node(ROOT).is_settled();
-        branches.retain(|b| b.standing() == best.standing() && (!is_settled || b.proven() == best.proven()));
+    /// [`Tree::principal_variation`], by the name that it has in output.
+    pub fn main_line(&self) -> Vec<Line> {
+        self.principal_variation()
+    }
+
+    /// A node's candidates, best first.
+    pub(super) fn branches_of(&self, id: NodeId) -> Vec<LineStats> {
+        let node = self.node(id);
+        let total_visits = self.tried_edges(id).iter().map(|edge| self.node(edge.child).visits).sum();
+        let indices = 0..self.edges_of(id).len();
+        let mut branches: Vec<LineStats> =
+            indices.map(|index| self.line_stats(id, index, total_visits)).collect();
+
+        let is_drawn = node.ending.seen_by(node.mover).outcome() == Some(Outcome::Draw);
+        branches.sort_by(|a, b| b.rank(is_drawn).partial_cmp(&a.rank(is_drawn)).unwrap_or(Ordering::Equal));
         branches
     }
 
-    /// The contenders' shares of the visits, best first. Before any visit the priors stand in.
-    pub fn policy(&self) -> Vec<(Line, f32)> {
-        let branches = self.contenders();
-        shares(&branches, |branch| match branches[0].visits {
-            _ if self.node(ROOT).is_settled() => 1.0,
-            0 => branch.prior,
-            _ => branch.visits as f32,
-        })
-    }
+    fn line_stats(&self, id: NodeId, index: usize, total_visits: u32) -> LineStats {
+        let parent = self.node(id);
+        let edge = self.edges_of(id)[index];
+        let is_tried = index < parent.tried.into();
 
-    /// The contenders' priors, shifted toward the better values, as in Gumbel AlphaZero.
-    /// A few dozen visits over as many lines say too little to learn from their counts.
-    pub fn improved_policy(&self) -> Vec<(Line, f32)> {
-        shares(&self.contenders(), |branch| {
-            let gain = branch.value.map_or(0.0, |value| value - self.value());
-            // A value that rests on few visits is believed only in part.
-            let belief = branch.proven().map_or(1.0 - 1.0 / (1 + branch.visits) as f32, |_| 1.0);
-            branch.prior * (SHARPNESS * belief * gain).exp()
-        })
-    }
-}
+        let child = is_tried.then(|| self.node(edge.child));
+        let evaluated = child.filter(|child| child.visits > 0 || child.is_proven());
+        let visits = child.map_or(0, |child| child.visits);
 
-fn shares(branches: &[LineStats], weight: impl Fn(&LineStats) -> f32) -> Vec<(Line, f32)> {
-    let sum: f32 = branches.iter().map(&weight).sum();
-    let share = |branch| if sum.is_normal() { weight(branch) / sum } else { 1.0 / branches.len() as f32 };
-    branches.iter().map(|branch| (branch.line, share(branch))).collect()
-}
-
-/// Draws from a policy that is sorted best first, with its shares raised to `1 / temperature`.
-pub fn choose(policy: &[(Line, f32)], temperature: f32, rng: &mut Rng) -> Option<Line> {
-    let &(best, _) = policy.first()?;
-    if temperature == 0.0 {
-        return Some(best);
+        LineStats {
+            line: edge.line,
+            value: evaluated.map(|child| child.value.seen_by(parent.mover)),
+            visits,
+            prior: edge.prior,
+            exploration: exploration(self.options.cpuct, edge.prior, total_visits, visits),
+            ending: child.map_or(UNPROVEN, |child| child.ending.seen_by(parent.mover)),
+            child: is_tried.then_some(edge.child),
+        }
     }
-    // Relative to the largest, so that no power overflows.
-    let most = policy.iter().map(|&(_, share)| share).fold(0.0, f32::max);
-    let weight = |&(_, share): &(Line, f32)| f64::from(share / most).powf(1.0 / f64::from(temperature));
-    Some(policy.choose_weighted(rng, weight).map_or(best, |&(line, _)| line))
 }

@@ -7,6 +7,7 @@ use super::{Evaluation, Evaluator, EvaluatorFactory};
 use crate::game::{Board, Margin, Position};
 use crate::rng::Rng;
 
+/// Evaluates each position by one [`playout`].
 pub struct Rollouts(pub Rng);
 
 impl Evaluator for Rollouts {
@@ -16,6 +17,7 @@ impl Evaluator for Rollouts {
     }
 }
 
+/// Makes [`Rollouts`], each with a seed of its own.
 pub struct RolloutFactory;
 
 impl EvaluatorFactory for RolloutFactory {
@@ -32,21 +34,34 @@ impl EvaluatorFactory for RolloutFactory {
 pub fn playout(position: &Position, rng: &mut Rng) -> Margin {
     const OUTSIDE: usize = Board::MAX_BOXES;
     let board = position.board();
+
     // The free sides of each box. The outside starts at zero and wraps, so it never reaches zero again.
     let mut degrees = [0u16; OUTSIDE + 1];
-    board.cells().for_each(|cell| degrees[cell.index()] = position.degree(cell) as u16);
+    for cell in board.cells() {
+        degrees[cell.index()] = position.degree(cell) as u16;
+    }
+
     let mut lines = Vec::with_capacity(board.line_count());
-    position.free_lines().for_each(|line| lines.push(line));
-    let (mut margin, mut sign) = (0, 1);
+    for line in position.free_lines() {
+        lines.push(line);
+    }
+
+    let mut margin = 0;
+    // 1 on the first mover's turn, and -1 on the other player's.
+    let mut sign = 1;
+
     while !lines.is_empty() {
         let line = lines.swap_remove(rng.random_range(0..lines.len() as u32) as usize);
+
         let mut gain = 0;
         for cell in board.beside(line) {
             let degree = &mut degrees[cell.map_or(OUTSIDE, |cell| cell.index())];
             *degree = degree.wrapping_sub(1);
             gain += Margin::from(*degree == 0);
         }
+
         margin += sign * gain;
+        // The turn passes unless a box was closed. A branch here would often be mispredicted.
         sign *= 2 * gain.min(1) - 1;
     }
     margin

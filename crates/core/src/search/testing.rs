@@ -5,8 +5,10 @@ use anyhow::Result;
 use super::{CPUCT, Evaluation, Evaluator, SearchOptions, Tree, grow};
 use crate::game::Position;
 
+/// The default options, as a constant.
 pub const PLAIN: SearchOptions = SearchOptions { cpuct: CPUCT, reduce: true, prove: false, try_all: false };
 
+/// An evaluator made of a closure.
 pub struct Scripted<F>(pub F);
 
 impl<F: FnMut(&Position) -> Evaluation> Evaluator for Scripted<F> {
@@ -15,10 +17,12 @@ impl<F: FnMut(&Position) -> Evaluation> Evaluator for Scripted<F> {
     }
 }
 
+/// Flat priors, and a level margin.
 pub fn knows_nothing(position: &Position) -> Evaluation {
     Evaluation::new(position, |_| 0.0, [])
 }
 
+/// The tree after `sims` simulations, with `script` as the evaluator.
 pub fn searched(
     position: Position,
     options: SearchOptions,

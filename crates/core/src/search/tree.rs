@@ -1,10 +1,11 @@
-//! How the tree is stored, and how it is kept from move to move.
+//! How the tree is stored: its nodes and edges lie in flat vectors, and refer to each other by index.
 
 use std::ops::Range;
 
-use crate::game::{Bounds, Line, Margin, Position, Side, Value};
+use crate::game::{Bounds, Line, Position, Side, Value};
 
 pub(super) type NodeId = u32;
+
 pub(super) const ROOT: NodeId = 0;
 /// Bounds that say nothing.
 pub(super) const UNPROVEN: Bounds = Bounds { low: -1000, high: 1000 };
@@ -12,6 +13,7 @@ pub(super) const UNPROVEN: Bounds = Bounds { low: -1000, high: 1000 };
 const MOST_EDGES: usize = 120_000_000;
 const MOST_NODES: usize = 12_000_000;
 
+/// How a [`Tree`] searches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SearchOptions {
     /// The weight of exploration.
@@ -35,6 +37,7 @@ impl Default for SearchOptions {
 pub(super) struct Edge {
     pub line: Line,
     pub prior: f32,
+    /// Means nothing until the edge is tried.
     pub child: NodeId,
 }
 
@@ -45,12 +48,13 @@ pub(super) struct Node {
     pub mover: Side,
     /// Where its candidates are in `Tree::edges`. Those that were tried come first, then the best of the rest.
     pub edges: Range<u32>,
+    /// How many of them have a child.
     pub tried: u16,
     /// Where its forced captures are in `Tree::forced`.
     pub forced: Range<u32>,
     pub visits: u32,
     /// Simulations that passed through here and still wait for their evaluation.
-    pub waiting: u16,
+    pub virtual_loss: u16,
     /// The mean of what the simulations found.
     pub value: Value<f32>,
     /// What is proven of the lead at the end of the game.
@@ -67,18 +71,45 @@ impl Node {
             tried: 0,
             forced,
             visits: 0,
-            waiting: 0,
+            virtual_loss: 0,
             value: Value::new(mover, 0.0),
             ending: Value::new(mover, UNPROVEN),
         }
     }
 
-    pub fn is_settled(&self) -> bool {
+    pub fn is_expanded(&self) -> bool {
+        !self.edges.is_empty()
+    }
+
+    /// Whether its outcome is proven.
+    pub fn is_proven(&self) -> bool {
         self.ending.seen_by(Side::A).outcome().is_some()
+    }
+
+    pub fn is_proven_loss_for(&self, side: Side) -> bool {
+        self.ending.seen_by(side).high < 0
     }
 }
 
 /// A search from one position. Positions are not stored: a descent replays them.
+///
+/// ```
+/// use dotzero_core::search::{Evaluation, Next, SearchOptions, Tree};
+///
+/// let mut tree = Tree::new("3x3".parse()?, SearchOptions::default());
+///
+/// while tree.sims() < 100 {
+///     if let Next::Leaf(leaf) = tree.next_leaf() {
+///         // A network would give the logits and the margins.
+///         let evaluation = Evaluation::new(&leaf.position, |_line| 0.0, []);
+///         tree.apply(&leaf, &evaluation);
+///     }
+/// }
+///
+/// let visits: u32 = tree.branches().iter().map(|branch| branch.visits).sum();
+/// assert_eq!(visits, 100);
+/// # anyhow::Ok(())
+/// ```
 pub struct Tree {
     pub(super) position: Position,
     pub(super) options: SearchOptions,
@@ -87,11 +118,13 @@ pub struct Tree {
     pub(super) forced: Vec<Line>,
 }
 
+/// A stored range as one that can index.
 pub(super) fn span(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
 impl Tree {
+    /// A tree with only its root, which is not evaluated yet.
     pub fn new(position: Position, options: SearchOptions) -> Tree {
         Tree {
             position,
@@ -102,6 +135,7 @@ impl Tree {
         }
     }
 
+    /// The root's position.
     pub fn position(&self) -> &Position {
         &self.position
     }
@@ -112,12 +146,12 @@ impl Tree {
 
     /// Whether the root has its priors.
     pub fn is_expanded(&self) -> bool {
-        !self.node(ROOT).edges.is_empty()
+        self.node(ROOT).is_expanded()
     }
 
     /// Whether more simulations are of no use: the outcome is proven, or the tree is full.
     pub fn is_finished(&self) -> bool {
-        self.node(ROOT).is_settled() || self.edges.len() > MOST_EDGES || self.nodes.len() > MOST_NODES
+        self.node(ROOT).is_proven() || self.edges.len() > MOST_EDGES || self.nodes.len() > MOST_NODES
     }
 
     /// About how much memory it takes.
@@ -132,91 +166,53 @@ impl Tree {
 
     /// The leaves that were handed out and not yet answered.
     pub fn waiting(&self) -> u32 {
-        self.node(ROOT).waiting.into()
+        self.node(ROOT).virtual_loss.into()
     }
 
     pub(super) fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
     }
 
+    pub(super) fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id as usize]
+    }
+
     pub(super) fn edges_of(&self, id: NodeId) -> &[Edge] {
         &self.edges[span(&self.node(id).edges)]
     }
 
-    pub(super) fn tried(&self, id: NodeId) -> &[Edge] {
+    pub(super) fn edges_of_mut(&mut self, id: NodeId) -> &mut [Edge] {
+        let span = span(&self.node(id).edges);
+        &mut self.edges[span]
+    }
+
+    pub(super) fn tried_edges(&self, id: NodeId) -> &[Edge] {
         &self.edges_of(id)[..self.node(id).tried.into()]
     }
 
+    /// The forced captures between a node's edge and the node.
     pub(super) fn forced_before(&self, id: NodeId) -> &[Line] {
         &self.forced[span(&self.node(id).forced)]
     }
 
-    /// Puts the untried candidate with the highest prior next in line.
-    pub(super) fn line_up(&mut self, id: NodeId) {
-        let node = &self.nodes[id as usize];
-        let untried = &mut self.edges[span(&node.edges)][node.tried.into()..];
+    /// Draws a tried edge's line and the forced captures, which leads to its child's position.
+    #[inline]
+    pub(super) fn play_edge(&self, edge: &Edge, position: &mut Position) {
+        position.draw(edge.line);
+        for &line in self.forced_before(edge.child) {
+            position.draw(line);
+        }
+    }
+
+    /// Moves the untried edge with the highest prior to the front of the untried ones.
+    pub(super) fn put_best_untried_first(&mut self, id: NodeId) {
+        let tried = usize::from(self.node(id).tried);
+        let untried = &mut self.edges_of_mut(id)[tried..];
+
         // Priors are not negative, so their bits order them, and much faster.
-        if let Some(most) = untried.iter().map(|edge| edge.prior.to_bits()).max() {
-            untried.swap(0, untried.iter().position(|edge| edge.prior.to_bits() == most).unwrap_or(0));
+        if let Some(highest) = untried.iter().map(|edge| edge.prior.to_bits()).max() {
+            let best = untried.iter().position(|edge| edge.prior.to_bits() == highest).unwrap_or(0);
+            untried.swap(0, best);
         }
-    }
-
-    /// The tree for a later position of the same game, with all that this one knows about it.
-    pub fn advance_to(&self, position: Position) -> Tree {
-        let mut tree = Tree::new(position, self.options);
-        let same_board = position.board() == self.position.board();
-        let found = same_board.then(|| self.find(ROOT, self.position, &position)).flatten();
-        // The old root is left out: it may carry noise, and leaves that nobody will answer.
-        let Some(found) =
-            found.filter(|&id| id != ROOT && self.waiting() == 0 && !self.node(id).edges.is_empty())
-        else {
-            return tree;
-        };
-        // A proof from outside does not name the line that carries it, and a root must know that line.
-        let ending = self.ending_by_lines(found);
-        tree.nodes[0] = Node { parent: ROOT, forced: 0..0, ending, ..self.node(found).clone() };
-        // Breadth first. A node that is not reached yet still points into the old tree's edges.
-        let mut next = 0;
-        while let Some(node) = tree.nodes.get_mut(next) {
-            let (start, tried) = (tree.edges.len(), usize::from(node.tried));
-            tree.edges.extend_from_slice(&self.edges[span(&node.edges)]);
-            node.edges = start as u32..tree.edges.len() as u32;
-            for edge in &mut tree.edges[start..start + tried] {
-                let first_forced = tree.forced.len() as u32;
-                tree.forced.extend_from_slice(self.forced_before(edge.child));
-                let forced = first_forced..tree.forced.len() as u32;
-                tree.nodes.push(Node { parent: next as NodeId, forced, ..self.node(edge.child).clone() });
-                edge.child = tree.nodes.len() as NodeId - 1;
-            }
-            next += 1;
-        }
-        tree
-    }
-
-    /// A line that the tree proves to end the game with at least `lead`, in a later position of its game.
-    pub fn line_securing(&self, position: &Position, lead: Margin) -> Option<Line> {
-        if position.board() != self.position.board() {
-            return None;
-        }
-        let id = self.find(ROOT, self.position, position)?;
-        let secures = |edge: &&Edge| self.node(edge.child).ending.seen_by(position.mover()).low >= lead;
-        self.tried(id).iter().find(secures).map(|edge| edge.line)
-    }
-
-    /// The most visited node below `id` that stands for `wanted`, by whatever order of lines.
-    fn find(&self, id: NodeId, position: Position, wanted: &Position) -> Option<NodeId> {
-        if position == *wanted {
-            return Some(id);
-        }
-        let on_the_way = self.tried(id).iter().filter(|edge| !wanted.is_free(edge.line));
-        let found = on_the_way.filter_map(|edge| self.find(edge.child, self.after(position, edge), wanted));
-        found.max_by_key(|&id| self.node(id).visits)
-    }
-
-    /// The position of the node that a tried edge leads to.
-    pub(super) fn after(&self, position: Position, edge: &Edge) -> Position {
-        self.forced_before(edge.child)
-            .iter()
-            .fold(position.after(edge.line), |position, &line| position.after(line))
     }
 }

@@ -1,3 +1,5 @@
+//! The solver against brute force and against known values.
+
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytesize::ByteSize;
@@ -17,7 +19,9 @@ fn margin(solver: &mut Solver, position: &Position) -> Margin {
 
 fn agrees_with_brute_force(step: usize) {
     for size in ["3x3", "4x2"] {
-        let (truth, mut solver) = (BruteForce::new(board(size)), solver(1));
+        let truth = BruteForce::new(board(size));
+        let mut solver = solver(1);
+
         for position in truth.positions(step) {
             assert_eq!(margin(&mut solver, &position), truth.margin(&position), "{position:?}");
         }
@@ -46,35 +50,45 @@ fn empty_boards_have_their_known_values_on_any_number_of_threads() {
     }
 }
 
-/// Chains run down from the top of a large board, and loops lie below them.
+/// Chains lie side by side along the top of a large board, and loops lie below them.
 fn endgame(chains: &[usize], loops: &[usize]) -> Position {
     let board = Board::new(20, 8).unwrap();
+    let horizontal = |x, y| board.between((x, y), (x + 1, y)).unwrap();
+    let vertical = |x, y| board.between((x, y), (x, y + 1)).unwrap();
     let mut free = LineSet::default();
-    let mut open = |a, b| free.insert(board.between(a, b).unwrap());
+
     let mut left = 0;
     for &length in chains {
-        open((left, 0), (left + 1, 0));
-        (1..length).for_each(|step| open((left + step, 0), (left + step, 1)));
-        open((left + length - 1, 0), (left + length, 0));
-        left += length;
+        let right = left + length;
+        free.extend([horizontal(left, 0), horizontal(right - 1, 0)]);
+        free.extend((left + 1..right).map(|x| vertical(x, 0)));
+        left = right;
     }
-    for (at, &length) in loops.iter().enumerate() {
-        let (left, right) = (5 * at, 5 * at + length / 2);
-        (left + 1..right).flat_map(|x| [(x, 3), (x, 4)]).for_each(|(x, y)| open((x, y), (x, y + 1)));
-        [left, right - 1].into_iter().for_each(|x| open((x, 4), (x + 1, 4)));
+
+    for (index, &length) in loops.iter().enumerate() {
+        let left = 5 * index;
+        let right = left + length / 2;
+        free.extend([horizontal(left, 4), horizontal(right - 1, 4)]);
+        for x in left + 1..right {
+            free.extend([vertical(x, 3), vertical(x, 4)]);
+        }
     }
     Position::unscored(board, free)
 }
 
+fn assert_opener_loses_by(boxes: Margin, chains: &[usize], loops: &[usize]) {
+    let position = endgame(chains, loops);
+    assert_eq!(position.open_boxes(), chains.iter().chain(loops).sum::<usize>());
+    assert_eq!(margin(&mut solver(1), &position), -boxes, "{chains:?} {loops:?}");
+}
+
 #[test]
 fn endgames_of_chains_and_loops_have_their_known_values() {
-    let cases: [(&[usize], &[usize], Margin); 5] =
-        [(&[3, 3, 3], &[], 1), (&[], &[4, 4], 0), (&[3, 3], &[4], 2), (&[3], &[6], 3), (&[4], &[6, 6], 4)];
-    for (chains, loops, for_the_other_player) in cases {
-        let position = endgame(chains, loops);
-        assert_eq!(position.open_boxes(), chains.iter().chain(loops).sum::<usize>());
-        assert_eq!(-margin(&mut solver(1), &position), for_the_other_player, "{chains:?} {loops:?}");
-    }
+    assert_opener_loses_by(1, &[3, 3, 3], &[]);
+    assert_opener_loses_by(0, &[], &[4, 4]);
+    assert_opener_loses_by(2, &[3, 3], &[4]);
+    assert_opener_loses_by(3, &[3], &[6]);
+    assert_opener_loses_by(4, &[4], &[6, 6]);
 }
 
 #[test]
@@ -82,12 +96,15 @@ fn outcomes_and_best_lines_agree_with_brute_force_even_with_a_tiny_table() {
     let truth = BruteForce::new(board("4x2"));
     let mut rng = Rng::seeded(3);
     let mut solver = Solver::new(TranspositionTable::new(ByteSize::kib(1)).unwrap(), 1);
+
     for left in (1..=16).cycle().take(800) {
         let position = random_position(board("4x2"), left, &mut rng);
         let exact = truth.margin(&position);
+
         let bounds = solver.bounds(&position, Goal::Outcome, NEVER);
         assert!((bounds.low..=bounds.high).contains(&exact));
         assert_eq!((bounds + position.lead()).outcome(), Some(Outcome::of(position.lead() + exact)));
+
         let (line, margin) = solver.best_line(&position, &mut rng, NEVER).unwrap();
         assert_eq!([margin, truth.line_margin(&position, line)], [exact; 2]);
     }
@@ -96,14 +113,12 @@ fn outcomes_and_best_lines_agree_with_brute_force_even_with_a_tiny_table() {
 #[test]
 fn what_is_out_of_reach_gets_bounds_and_spoils_nothing() {
     let mut solver = solver(2);
-    let checks = AtomicU32::new(0);
     assert_eq!(solver.bounds(&position("6x6"), Goal::Margin, NEVER), Bounds { low: -36, high: 36 });
-    assert_eq!(
-        solver
-            .bounds(&position("5x5"), Goal::Margin, &|| checks.fetch_add(1, Ordering::Relaxed) > 20)
-            .exact(),
-        None
-    );
+
+    let checks = AtomicU32::new(0);
+    let stop_soon = || checks.fetch_add(1, Ordering::Relaxed) > 20;
+    assert_eq!(solver.bounds(&position("5x5"), Goal::Margin, &stop_soon).exact(), None);
+
     let stopped = solver.bounds(&position("4x3"), Goal::Margin, &|| true);
     assert!(stopped.low <= 0 && stopped.high >= 0 && stopped.exact().is_none());
     assert_eq!(margin(&mut solver, &position("4x3")), 0);
@@ -111,8 +126,13 @@ fn what_is_out_of_reach_gets_bounds_and_spoils_nothing() {
 
 #[test]
 fn mirrored_positions_nearly_always_share_a_key() {
-    let (board, mut rng) = (board("5x5"), Rng::seeded(4));
-    let key = |free| Key::of(&Graph::compile(&Position::unscored(board, free)).unwrap().1);
+    let board = board("5x5");
+    let mut rng = Rng::seeded(4);
+    let key = |free| {
+        let (_, graph) = CompactGraph::compile(&Position::unscored(board, free)).unwrap();
+        Key::of(&graph)
+    };
+
     let shared = (0..500).map(|_| random_position(board, 40, &mut rng)).filter(|position| {
         board.symmetries().all(|symmetry| key(symmetry.free_lines(position)) == key(*position.free()))
     });

@@ -8,22 +8,22 @@ use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use memmap2::MmapMut;
 
+use super::abdada::Claims;
 use super::key::Key;
 use crate::game::{Bounds, Margin};
 
-/// An entry is one word, so that no thread sees half of one. From the top: 44 bits of the key, 6 for
-/// the graph's size, and 7 each for the fewest and the most boxes that the mover gets.
+const PAGE_BYTES: usize = 4096;
+
+/// The slots in which one key's [`Entry`] may lie.
 type Bucket = [AtomicU64; 4];
-const CHECK: u32 = 20;
-const SIZE: u32 = 14;
-const CLAIMS: usize = 4096;
 
 /// A table of fixed size. When it is full it forgets small graphs first, so it never runs out.
 pub struct TranspositionTable {
     /// Zeroed pages that the system hands over only when they are touched.
     _memory: MmapMut,
     buckets: *const [Bucket],
-    claims: Vec<AtomicU64>,
+    /// The threads that share a table share these too.
+    pub(super) claims: Claims,
     searched: AtomicU64,
 }
 
@@ -33,21 +33,24 @@ unsafe impl Send for TranspositionTable {}
 unsafe impl Sync for TranspositionTable {}
 
 impl TranspositionTable {
+    /// An empty table that takes `size` of memory.
     pub fn new(size: ByteSize) -> Result<Arc<TranspositionTable>> {
         let count = (size.as_u64() as usize / size_of::<Bucket>()).max(1);
         let mut memory = MmapMut::map_anon(count * size_of::<Bucket>())
             .with_context(|| format!("cannot get {size} of memory for the solver"))?;
+
         // Probes land anywhere, so with small pages most of them would miss the TLB too.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
+
         let buckets = std::ptr::slice_from_raw_parts(memory.as_mut_ptr().cast::<Bucket>(), count);
-        let claims = (0..CLAIMS).map(|_| AtomicU64::new(0)).collect();
+        let claims = Claims::new();
         Ok(Arc::new(TranspositionTable { _memory: memory, buckets, claims, searched: AtomicU64::new(0) }))
     }
 
     /// Has the system hand over every page now. That can take 0.2 s, which must not be on a player's clock.
     pub fn touch(&self) {
-        for bucket in self.buckets().iter().step_by(4096 / size_of::<Bucket>()) {
+        for bucket in self.buckets().iter().step_by(PAGE_BYTES / size_of::<Bucket>()) {
             // Not a plain store of zero, since another thread may be using the table.
             _ = bucket[0].compare_exchange(0, 0, Relaxed, Relaxed);
         }
@@ -69,56 +72,79 @@ impl TranspositionTable {
 
     fn bucket(&self, key: Key) -> &Bucket {
         let buckets = self.buckets();
-        &buckets[((u128::from(key.place) * buckets.len() as u128) >> 64) as usize]
+        // Scales the hash to the number of buckets, with no division.
+        let index = (u128::from(key.bucket) * buckets.len() as u128) >> 64;
+        &buckets[index as usize]
     }
 
     /// What is known of the margin of a graph with this many boxes.
-    pub(super) fn get(&self, key: Key, boxes: Margin) -> Bounds {
-        let mut entries = self.bucket(key).iter().map(|slot| slot.load(Relaxed));
-        match entries.find(|&entry| matches(entry, key)) {
-            Some(entry) => {
-                let margin = |held: u64| 2 * (held & 127) as Margin - boxes;
-                Bounds { low: margin(entry >> 7), high: margin(entry) }
+    pub(super) fn probe(&self, key: Key, boxes: Margin) -> Bounds {
+        for slot in self.bucket(key) {
+            let entry = Entry(slot.load(Relaxed));
+            if entry.matches(key) {
+                return entry.bounds(boxes);
             }
-            None => Bounds { low: -boxes, high: boxes },
         }
+        Bounds { low: -boxes, high: boxes }
     }
 
-    pub(super) fn put(&self, key: Key, boxes: Margin, size: usize, bounds: Bounds) {
+    /// Records bounds on the margin of a graph with this many boxes and links.
+    pub(super) fn store(&self, key: Key, boxes: Margin, links: usize, bounds: Bounds) {
         let bucket = self.bucket(key);
-        let worth_keeping = |at: &usize| match bucket[*at].load(Relaxed) {
-            entry if matches(entry, key) => 0,
-            0 => 1,
+        bucket[slot_to_replace(bucket, key)].store(Entry::new(key, boxes, links, bounds).0, Relaxed);
+    }
+}
+
+/// The replacement scheme: the key's own entry, or else an empty slot, or else about the smallest graph.
+fn slot_to_replace(bucket: &Bucket, key: Key) -> usize {
+    let priority = |&index: &usize| match Entry(bucket[index].load(Relaxed)) {
+        entry if entry.matches(key) => 0,
+        Entry::EMPTY => 1,
+        entry => {
             // The jitter lets large graphs from earlier games go in the end.
-            entry => 2 + (entry >> SIZE & 63) + (key.check >> (3 * at) & 7),
-        };
-        let slot = (0..bucket.len()).min_by_key(worth_keeping).unwrap_or(0);
-        let held = |margin: Margin| ((margin + boxes) / 2) as u64;
-        let entry = key.check >> CHECK << CHECK | (size.min(63) as u64) << SIZE;
-        bucket[slot].store(entry | held(bounds.low) << 7 | held(bounds.high), Relaxed);
-    }
-
-    /// Whether some thread is working on this graph. Only a hint.
-    pub(super) fn is_claimed(&self, key: Key) -> bool {
-        self.claims[key.place as usize % CLAIMS].load(Relaxed) == key.check
-    }
-
-    /// Tells other threads, until the claim is dropped, that this one is working on a graph.
-    pub(super) fn claim(&self, key: Key) -> Claim<'_> {
-        let slot = &self.claims[key.place as usize % CLAIMS];
-        slot.store(key.check, Relaxed);
-        Claim(slot)
-    }
+            let jitter = key.check >> (3 * index) & 7;
+            2 + entry.links() + jitter
+        }
+    };
+    (0..bucket.len()).min_by_key(priority).unwrap_or(0)
 }
 
-pub struct Claim<'a>(&'a AtomicU64);
+/// What is known of one graph. It is one word, so that no thread sees half of it.
+///
+/// From the top: 44 bits of the key, 6 for the number of links, and 7 each for the fewest and the most boxes that
+/// the mover gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Entry(u64);
 
-impl Drop for Claim<'_> {
-    fn drop(&mut self) {
-        self.0.store(0, Relaxed);
+impl Entry {
+    const EMPTY: Entry = Entry(0);
+
+    const CHECK_SHIFT: u32 = 20;
+    const LINKS_SHIFT: u32 = 14;
+    const FEWEST_SHIFT: u32 = 7;
+    const LINKS_MASK: u64 = 63;
+    const BOXES_MASK: u64 = 127;
+
+    fn new(key: Key, boxes: Margin, links: usize, bounds: Bounds) -> Entry {
+        let movers_boxes = |margin: Margin| ((margin + boxes) / 2) as u64;
+
+        let check = key.check >> Entry::CHECK_SHIFT << Entry::CHECK_SHIFT;
+        let links = (links as u64).min(Entry::LINKS_MASK) << Entry::LINKS_SHIFT;
+        let fewest = movers_boxes(bounds.low) << Entry::FEWEST_SHIFT;
+        let most = movers_boxes(bounds.high);
+        Entry(check | links | fewest | most)
     }
-}
 
-fn matches(entry: u64, key: Key) -> bool {
-    (entry ^ key.check) >> CHECK == 0
+    fn matches(self, key: Key) -> bool {
+        (self.0 ^ key.check) >> Entry::CHECK_SHIFT == 0
+    }
+
+    fn links(self) -> u64 {
+        self.0 >> Entry::LINKS_SHIFT & Entry::LINKS_MASK
+    }
+
+    fn bounds(self, boxes: Margin) -> Bounds {
+        let margin = |field: u64| 2 * (field & Entry::BOXES_MASK) as Margin - boxes;
+        Bounds { low: margin(self.0 >> Entry::FEWEST_SHIFT), high: margin(self.0) }
+    }
 }

@@ -11,7 +11,7 @@ const POOLING: f32 = 1.0 / 4.0;
 
 /// A number of rows for each of the three things that the network has numbers for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct RowCounts {
+pub struct BatchSizes {
     pub node: usize,
     pub option: usize,
     pub position: usize,
@@ -68,7 +68,7 @@ impl<T> BatchGraph<T> {
 
 /// A free line of one of a batch's positions.
 #[derive(Clone, Copy)]
-pub struct BatchLine {
+pub struct LineToOption {
     pub option: usize,
     /// The lines of that option, this one among them.
     pub equals: u16,
@@ -77,9 +77,9 @@ pub struct BatchLine {
 pub struct Batch {
     pub graph: BatchGraph<SparseMatrix>,
     /// Position by position, the lowest first.
-    pub lines: Vec<BatchLine>,
+    pub lines: Vec<LineToOption>,
     /// The rows that were asked about. Any more in the graph are padding.
-    pub real: RowCounts,
+    pub real: BatchSizes,
     version: FeatureVersion,
 }
 
@@ -119,7 +119,7 @@ impl Batch {
             node_positions: matrix(boxes, 1),
             option_positions: matrix(2 * boxes, 1),
         };
-        Batch { graph, lines: Vec::with_capacity(2 * boxes), real: RowCounts::default(), version }
+        Batch { graph, lines: Vec::with_capacity(2 * boxes), real: BatchSizes::default(), version }
     }
 
     /// Adds how one more position's nodes, options and lines hang together.
@@ -146,13 +146,13 @@ impl Batch {
 
         self.lines.extend(position.free_lines().map(|line| {
             let option = graph.option(line);
-            BatchLine { option: first.option + option, equals: graph.options[option].lines }
+            LineToOption { option: first.option + option, equals: graph.options[option].lines }
         }));
     }
 
     /// With any padding.
-    pub fn rows(&self) -> RowCounts {
-        RowCounts {
+    pub fn rows(&self) -> BatchSizes {
+        BatchSizes {
             node: self.graph.node_features.rows(),
             option: self.graph.option_features.rows(),
             position: self.graph.position_features.rows(),
@@ -160,7 +160,7 @@ impl Batch {
     }
 
     /// Adds rows that send and get no message, until there are as many as `wanted`.
-    pub fn pad_to(&mut self, wanted: RowCounts) {
+    pub fn pad_to(&mut self, wanted: BatchSizes) {
         let rows = self.rows();
         let nodes = wanted.node.saturating_sub(rows.node);
         let options = wanted.option.saturating_sub(rows.option);

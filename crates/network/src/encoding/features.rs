@@ -5,12 +5,12 @@
 use dotzero_core::game::{Margin, Place, Position};
 
 use super::graph::{EndKind, InputGraph, InputLink, Region};
-use super::{BatchGraph, RowCounts, SparseMatrix};
+use super::{BatchGraph, BatchSizes, SparseMatrix};
 
 /// The first row of every table stands for nothing in particular.
 pub const BLANK: usize = 0;
 
-pub const COUNTS: RowCounts = RowCounts {
+pub const COUNTS: BatchSizes = BatchSizes {
     node: 1 + SIDES + 3 * BUCKETS,
     option: 1 + LINKS + PLACES + 2 * WIDEST_LEAD as usize + 1,
     position: 1 + LINKS + 7 * (BUCKETS + 2) + 2 * BUCKETS,
@@ -81,7 +81,7 @@ fn link(link: &InputLink) -> usize {
     let [a, b] = link.kinds.map(|kind| kind as usize);
     let shape = match link.kinds[0] {
         _ if link.is_loop => 10,
-        EndKind::Three if link.returns() => 11,
+        EndKind::DegreeThree if link.returns() => 11,
         _ if link.returns() => 12,
         _ => a.max(b) * (a.max(b) + 1) / 2 + a.min(b),
     };

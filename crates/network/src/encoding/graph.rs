@@ -10,8 +10,8 @@ pub enum EndKind {
     /// A box with one free side.
     Offered,
     /// A box with three. Without features, any box.
-    Three,
-    Four,
+    DegreeThree,
+    DegreeFour,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl InputLink {
     }
 }
 
-/// Equal lines, which the network gives one answer.
+/// An action of the network: equal lines, which get one answer. The search's candidates are some of these.
 #[derive(Clone, Copy)]
 pub struct LineOption {
     pub link: u16,
@@ -82,8 +82,8 @@ impl InputGraph {
         for cell in graph.nodes() {
             let kind = match position.degree(cell) {
                 1 if has_features => EndKind::Offered,
-                4 if has_features => EndKind::Four,
-                _ => EndKind::Three,
+                4 if has_features => EndKind::DegreeFour,
+                _ => EndKind::DegreeThree,
             };
             self.node_of[cell.index()] = (self.nodes.len() as u16, kind);
             self.nodes.push(Node { leader: self.nodes.len(), ..Node::default() });

@@ -10,7 +10,7 @@ mod sparse;
 
 use dotzero_core::version::OtherVersion;
 
-pub use self::batch::{Batch, BatchGraph, BatchLine, RowCounts};
+pub use self::batch::{Batch, BatchGraph, BatchSizes, LineToOption};
 pub use self::sparse::SparseMatrix;
 
 /// How positions become one model's input.
@@ -47,7 +47,7 @@ impl FeatureVersion {
     }
 
     /// The rows of each embedding table.
-    pub fn counts(self) -> RowCounts {
+    pub fn counts(self) -> BatchSizes {
         match self {
             FeatureVersion::Two => features::COUNTS,
         }

@@ -10,10 +10,10 @@ use tch::{Kind, Tensor};
 
 use super::*;
 use crate::gradients::Gradients;
-use crate::optimiser::{Parameter, Step, orthogonalise};
+use crate::optimiser::{Parameter, StepSettings, orthogonalise};
 use crate::targets::PackedBatch;
 use crate::tensors::to_tensor;
-use crate::{Backend, Device, Learner, Losses};
+use crate::{Backend, Device, Learner, MeanLosses};
 
 const FIT: FitSettings =
     FitSettings { batch: 64, rate: 0.01, decay: 0.0, average: 20, window: 1, reuse: 1.0 };
@@ -41,7 +41,7 @@ impl Task {
         Task { truth, examples }
     }
 
-    fn fit(&self, learner: &mut Learner, steps: Range<usize>, threads: usize) -> Losses {
+    fn fit(&self, learner: &mut Learner, steps: Range<usize>, threads: usize) -> MeanLosses {
         learner.fit(&self.examples, batches(steps), &FIT, threads, NEVER).unwrap()
     }
 
@@ -202,7 +202,7 @@ fn adamw_takes_the_same_steps_as_libtorchs() {
 
     for number in 1..=20 {
         reference.backward_step(&theirs.square().sum(Kind::Float));
-        let step = Step { number, rate: 0.05, decay: 0.1, kind: Kind::Float, averaging: 1.0 };
+        let step = StepSettings { number, rate: 0.05, decay: 0.1, kind: Kind::Float, averaging: 1.0 };
         ours.update(&(&ours.weights * 2.0), step).unwrap();
     }
     assert!(ours.average.allclose(&theirs, 1e-4, 1e-5, false));

@@ -1,0 +1,81 @@
+//! Reads and writes a board drawn with `+`, `-` and `|`.
+
+mod grid;
+mod wilson;
+
+use anyhow::{Context, Result, bail};
+
+use self::grid::{Grid, Row};
+use super::moves::parse_lines;
+use super::picture::Picture;
+use crate::game::{Game, Side};
+use crate::words::joined;
+
+/// Begins the row that gives the moves which led to a diagram, as far as they are known.
+const LAST_MOVES: &str = "Last moves in order:";
+
+pub(super) fn is_diagram(content: &str) -> bool {
+    Row::split(content).iter().any(Row::is_dots)
+}
+
+/// Reads a diagram, with the mover and the last moves if the text around it gives them.
+pub fn parse(content: &str) -> Result<Game> {
+    let mut rows = Row::split(content);
+    wilson::restore_marked_dots(&mut rows);
+
+    let first_dots = rows.iter().position(Row::is_dots).context("no row of dots")?;
+    let (heading, drawing) = rows.split_at(first_dots);
+    grid::ensure_one_diagram(drawing)?;
+
+    let mover_in_heading = match heading.iter().rfind(|row| !row.is_blank()) {
+        Some(row) => wilson::mover(row).with_context(|| row.name())?,
+        None => None,
+    };
+    let grid = Grid::read(drawing)?;
+    let mover = stated_mover(content)?.or(mover_in_heading);
+
+    let Some((number, list)) = last_moves(content) else { return grid.into_game(mover) };
+    let row_name = || format!("row {number}");
+    let lines = parse_lines(grid.board, &list).with_context(row_name)?;
+
+    // A finished game names no mover. It is whoever closed the last box.
+    let last_owner = lines.last().and_then(|&line| grid.owner_beside(line));
+    grid.into_game(mover.or(last_owner))?.reached_by(&lines).with_context(row_name)
+}
+
+/// What [`parse`] reads back as the same game.
+pub fn write(game: &Game) -> String {
+    let picture = Picture::default().draw(game);
+    if game.moves().is_empty() {
+        picture
+    } else {
+        format!("{picture}{LAST_MOVES} {}\n", joined(game.moves(), " "))
+    }
+}
+
+/// The side of `A to move` or `B to move`, anywhere in the text.
+fn stated_mover(content: &str) -> Result<Option<Side>> {
+    let lower = content.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let is_stated = |side: &str| words.windows(3).any(|three| three == [side, "to", "move"]);
+
+    match (is_stated("a"), is_stated("b")) {
+        (true, true) => bail!("it says both `A to move` and `B to move`; keep one"),
+        (true, false) => Ok(Some(Side::A)),
+        (false, true) => Ok(Some(Side::B)),
+        (false, false) => Ok(None),
+    }
+}
+
+/// The number of the row that lists the last moves, and that list.
+fn last_moves(content: &str) -> Option<(usize, String)> {
+    let prefix = LAST_MOVES.to_lowercase();
+
+    for (number, row) in (1..).zip(content.lines()) {
+        if let Some(list) = row.trim().to_lowercase().strip_prefix(&prefix) {
+            return Some((number, list.to_owned()));
+        }
+    }
+    None
+}

@@ -1,5 +1,4 @@
 //! What must hold for any bytes that a parser is given. The targets in `fuzz/` and the random tests call these.
-#![allow(missing_docs)]
 
 use std::io::Cursor;
 
@@ -14,79 +13,110 @@ use crate::base::text;
 use crate::dataset::{PackedRows, PositionSource, Row};
 use crate::player::PlayerSpec;
 
-/// One line, in words, that says something.
-pub(crate) fn assert_clear(error: &anyhow::Error) {
-    let message = format!("{error:#}");
-    assert!(
-        message.split_whitespace().count() >= 4 && message.len() < 1000 && !message.contains('\n'),
-        "{message}"
-    );
+/// Reads the bytes as a file of any format and encoding, and as an argument.
+pub fn position(bytes: &[u8]) {
+    let row = read_as_file(bytes);
+    if let Ok(row) = &row {
+        // Whatever is read must also fit into the replay buffer.
+        PackedRows::default().push(row);
+    }
+
+    assert_read_or_refused(row.map(|row| row.game));
+    assert_read_or_refused(moves::parse(&as_text(bytes)));
 }
 
-fn read(bytes: &[u8]) -> Result<Row> {
-    Ok(PositionSource::read(
-        text::decode(Cursor::new(bytes.to_vec()))?,
-        "file".into(),
-        DialectHint::default(),
-    )?
-    .pick(Some(1))?
-    .row)
+/// Reads the bytes as a diagram.
+pub fn diagram(bytes: &[u8]) {
+    assert_read_or_refused(notation::diagram::parse(&as_text(bytes)));
+}
+
+/// Reads the bytes as a .dbl file.
+pub fn dbl(bytes: &[u8]) {
+    let parsed = dbl::parse(&as_text(bytes), DialectHint::default());
+    assert_read_or_refused(parsed.map(|(game, _)| game));
+}
+
+/// Reads the bytes as a player's spec.
+pub fn spec(bytes: &[u8]) {
+    if let Err(error) = String::from_utf8_lossy(bytes).parse::<PlayerSpec>() {
+        assert_clear(&error);
+    }
+}
+
+/// Reads each row as a command to an engine.
+pub fn ugi(bytes: &[u8]) {
+    let board = Board::new(3, 2).unwrap();
+
+    for row in as_text(bytes).lines() {
+        match notation::ugi::parse(row, board) {
+            Err(error) | Ok(Some(Command::Position(Err(error)))) => assert_clear(&error),
+            Ok(Some(Command::Go(_, errors))) => {
+                for error in &errors {
+                    assert_clear(error);
+                }
+            }
+            Ok(_) => {}
+        }
+    }
+}
+
+/// An error must be one line, in words, that says something.
+pub(crate) fn assert_clear(error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    assert!(message.split_whitespace().count() >= 4, "{message}");
+    assert!(message.len() < 1000, "{message}");
+    assert!(!message.contains('\n'), "{message}");
 }
 
 /// A game in every format that can hold it.
 pub(crate) fn written(game: &Game) -> Vec<String> {
-    let unordered = Game::starting_at(*game.position(), vec![]);
-    let rows = [game.clone(), unordered].map(|game| serde_json::to_string(&Row::new(game)).unwrap());
-    let dbl = dbl::write(game, Dialect::KSquares);
-    assert!(dbl.is_ok() || !game.is_whole(), "{dbl:?}");
-    let of_dabble = dbl::write(game, Dialect::Dabble).ok();
-    let others =
-        [Some(Picture::default().draw(game)), Some(notation::diagram::write(game)), dbl.ok(), of_dabble];
-    others.into_iter().flatten().chain(game.is_whole().then(|| moves::write(game))).chain(rows).collect()
+    let mut texts = vec![Picture::default().draw(game), notation::diagram::write(game)];
+
+    match dbl::write(game, Dialect::KSquares) {
+        Ok(text) => texts.push(text),
+        Err(error) => assert!(!game.is_whole(), "{error:?}"),
+    }
+    if let Ok(text) = dbl::write(game, Dialect::Dabble) {
+        texts.push(text);
+    }
+    if game.is_whole() {
+        texts.push(moves::write(game));
+    }
+
+    let without_moves = Game::starting_at(*game.position(), vec![]);
+    for game in [game.clone(), without_moves] {
+        texts.push(serde_json::to_string(&Row::new(game)).unwrap());
+    }
+    texts
 }
 
+/// Every format must give the game's position back.
 pub(crate) fn assert_reads_back(game: &Game) {
     let position = game.position();
+
     for text in written(game) {
-        let found = *read(text.as_bytes()).unwrap().position();
-        assert_eq!((found.free(), found.boxes_of(Side::A)), (position.free(), position.boxes_of(Side::A)));
+        let found = *read_as_file(text.as_bytes()).unwrap().position();
+        assert_eq!(found.free(), position.free());
+        assert_eq!(found.boxes_of(Side::A), position.boxes_of(Side::A));
         // A diagram of a finished game names no mover.
         assert!(found.is_over() || found == *position, "{text}");
     }
 }
 
-fn check(parsed: Result<Game>) {
-    parsed.map_or_else(|error| assert_clear(&error), |game| assert_reads_back(&game));
+fn assert_read_or_refused(parsed: Result<Game>) {
+    match parsed {
+        Ok(game) => assert_reads_back(&game),
+        Err(error) => assert_clear(&error),
+    }
+}
+
+/// The first position in a file with this content.
+pub(crate) fn read_as_file(bytes: &[u8]) -> Result<Row> {
+    let reader = text::decode(Cursor::new(bytes.to_vec()))?;
+    let source = PositionSource::read(reader, "file".into(), DialectHint::default())?;
+    Ok(source.pick(Some(1))?.row)
 }
 
 fn as_text(bytes: &[u8]) -> String {
-    dotzero_core::notation::plain(&text::to_string(bytes.to_vec()))
-}
-
-/// A file of any format and encoding, or an argument.
-pub fn position(bytes: &[u8]) {
-    check(read(bytes).inspect(|row| _ = PackedRows::default().push(row)).map(|row| row.game));
-    check(moves::parse(&as_text(bytes)));
-}
-
-pub fn diagram(bytes: &[u8]) {
-    check(notation::diagram::parse(&as_text(bytes)));
-}
-
-pub fn dbl(bytes: &[u8]) {
-    check(dbl::parse(&as_text(bytes), DialectHint::default()).map(|(game, _)| game));
-}
-
-pub fn spec(bytes: &[u8]) {
-    String::from_utf8_lossy(bytes).parse::<PlayerSpec>().err().iter().for_each(assert_clear);
-}
-
-pub fn ugi(bytes: &[u8]) {
-    for row in as_text(bytes).lines() {
-        match notation::ugi::parse(row, Board::new(3, 2).unwrap()) {
-            Err(error) | Ok(Some(Command::Position(Err(error)))) => assert_clear(&error),
-            Ok(Some(Command::Go(_, slips))) => slips.iter().for_each(assert_clear),
-            Ok(_) => {}
-        }
-    }
+    notation::plain(&text::to_string(bytes.to_vec()))
 }

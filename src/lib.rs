@@ -20,8 +20,6 @@
 //! # anyhow::Ok(())
 //! ```
 
-#![warn(missing_docs)]
-
 // The layers. Each uses only those above it.
 mod base;
 
@@ -46,6 +44,9 @@ mod report;
 mod bench;
 
 mod cli;
+
+#[doc(hidden)]
+pub mod unstable;
 
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;

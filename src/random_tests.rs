@@ -2,8 +2,11 @@
 
 mod generators;
 
+use std::cell::Cell;
+use std::path::Path;
 use std::sync::Arc;
 
+use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::{Game, Position};
 use dotzero_core::notation::moves;
@@ -19,10 +22,12 @@ use crate::base::stop::Stop;
 use crate::fuzz::{self, assert_clear, written};
 use crate::network::{Backend, load_model};
 use crate::player::tests::player;
-use crate::player::{Agent, Budget, GameMemory, PlayerKind, PlayerSpec, Rule};
+use crate::player::{Agent, Budget, GameMemory, Heuristic, PlayerKind, PlayerSpec};
 use crate::stats::Columns;
 use crate::stats::testing::{Theory, assert_follows, for_all, seed};
-use crate::training::{Limits, Overrides, RunFolder, ShardPlayers, Trainer, play_shard};
+use crate::training::{
+    Overrides, Resources, RunFolder, RunLimits, ShardId, ShardPlayers, Trainer, play_shard,
+};
 
 #[test]
 fn every_format_reads_back_as_the_same_position() {
@@ -55,7 +60,8 @@ fn any_spec_plays_a_free_line_or_is_clearly_refused() {
                 if spec.kind == PlayerKind::Ugi
                     || (spec.solve > Some(26) && game.position().free_count() > 26) => {}
             Ok(spec) => {
-                let (player, mut rng) = (player(&typed), Rng::seeded(1));
+                let player = player(&typed);
+                let mut rng = Rng::seeded(1);
                 let budget = Budget {
                     sims: Some(spec.sims.unwrap_or(20).min(200)),
                     time: spec.time,
@@ -79,8 +85,8 @@ fn any_spec_plays_a_free_line_or_is_clearly_refused() {
     });
 }
 
-#[test]
-fn any_settings_train_or_are_clearly_refused() {
+/// Trains for two generations, with these settings on top of tiny ones.
+fn train(folder: &Path, assignments: &[String]) -> Result<()> {
     const TINY: [&str; 8] = [
         "network.width=4",
         "network.layers=1",
@@ -91,36 +97,50 @@ fn any_settings_train_or_are_clearly_refused() {
         "evaluate.games=2",
         "evaluate.positions=1",
     ];
-    for_all(80, assignments(), |assignments| {
-        let train = || {
-            let (folder, mut overrides) = (tempfile::tempdir()?, Overrides::default());
-            TINY.into_iter()
-                .chain(assignments.iter().map(String::as_str))
-                .try_for_each(|a| overrides.add_assignment(a))?;
-            let mut run = RunFolder::open(folder.path())?;
-            run.set_limits(Limits { seconds: None, generations: Some(2) });
-            let mut trainer = Trainer::open(
-                run,
-                &overrides,
-                None,
-                (Backend::CPU, 1, TranspositionTable::new(ByteSize::mib(1))?),
-                &|_| (),
-                &Stop::default(),
-            )?;
-            trainer.train(&Stop::default())?;
-            anyhow::Ok(load_model(folder.path())?.training.stage)
-        };
-        match train() {
-            Ok(stage) => assert_eq!(stage, 2),
-            Err(error) => assert_clear(&error),
+    let mut overrides = Overrides::default();
+    for assignment in TINY.into_iter().chain(assignments.iter().map(String::as_str)) {
+        overrides.add_assignment(assignment)?;
+    }
+
+    let mut run = RunFolder::open(folder)?;
+    run.set_limits(RunLimits { seconds: None, generations: Some(2) });
+    let table = TranspositionTable::new(ByteSize::mib(1))?;
+    let resources = Resources { backend: Backend::CPU, threads: 1, table };
+
+    let stop = Stop::default();
+    Trainer::open(run, &overrides, None, resources, &|_| (), &stop)?.train(&stop)
+}
+
+#[test]
+fn any_settings_train_or_are_refused_by_name() {
+    const CASES: u32 = 80;
+    let trained = Cell::new(0);
+
+    for_all(CASES, assignments(), |assignments| {
+        let folder = tempfile::tempdir().unwrap();
+        match train(folder.path(), &assignments) {
+            Ok(()) => {
+                assert_eq!(load_model(folder.path()).unwrap().training.stage, 2);
+                trained.set(trained.get() + 1);
+            }
+            Err(error) => {
+                assert_clear(&error);
+                let message = format!("{error:#}");
+                let mut keys = assignments.iter().map(|assignment| assignment.split('=').next().unwrap());
+                assert!(keys.any(|key| message.contains(key)), "{message}");
+            }
         }
     });
+
+    // To refuse everything would be no way to pass.
+    assert!(trained.get() > CASES / 4, "only {} trained", trained.get());
 }
 
 /// The mean and the mean square of the mover's margin under random play, over every order of lines.
 fn moments(position: &Position) -> [f64; 2] {
     let of_line = |line| {
-        let (gain, [mean, square]) = (position.gain(line) as f64, moments(&position.after(line)));
+        let gain = position.gain(line) as f64;
+        let [mean, square] = moments(&position.after(line));
         if gain > 0.0 { [gain + mean, gain * gain + 2.0 * gain * mean + square] } else { [-mean, square] }
     };
     let lines = position.free_count() as f64;
@@ -132,15 +152,17 @@ fn moments(position: &Position) -> [f64; 2] {
 
 #[test]
 fn random_games_have_the_margins_and_first_lines_of_theory() {
-    let (start, mut rng, mut columns) = (position("2x2:0,2,11"), Rng::seeded(seed()), Columns::default());
+    let start = position("2x2:0,2,11");
+    let mut rng = Rng::seeded(seed());
+    let mut columns = Columns::default();
     for _ in 0..40_000 {
         let mut game = Game::starting_at(start, vec![]);
-        while let Some(line) = Rule::Random.line(game.position(), &mut rng) {
+        while let Some(line) = Heuristic::Random.line(game.position(), &mut rng) {
             game.play(line).unwrap();
         }
         columns.add("game", game.position().lead_of(start.mover()).into());
         columns.add("playout", playout(&start, &mut rng).into());
-        columns.add("first line", Rule::Hard.line(&position("2x2"), &mut rng).unwrap().index() as f64);
+        columns.add("first line", Heuristic::Hard.line(&position("2x2"), &mut rng).unwrap().index() as f64);
     }
     let [mean, square] = moments(&start);
     for name in ["game", "playout"] {
@@ -157,7 +179,9 @@ fn random_games_have_the_margins_and_first_lines_of_theory() {
 
 #[test]
 fn noisy_searches_have_the_priors_and_visits_of_theory() {
-    let (root, mut rng, mut columns) = (position("2x2"), Rng::seeded(seed()), Columns::default());
+    let root = position("2x2");
+    let mut rng = Rng::seeded(seed());
+    let mut columns = Columns::default();
     for _ in 0..10_000 {
         let mut tree = Tree::new(root, SearchOptions { reduce: false, ..SearchOptions::default() });
         let Next::Leaf(leaf) = tree.next_leaf() else { panic!("the root comes first") };
@@ -199,10 +223,14 @@ fn the_share_of_small_boards_in_a_shard_is_the_settings() {
         Backend::CPU,
         &TranspositionTable::new(ByteSize::mib(1)).unwrap(),
     );
-    let (rows, _) = play_shard(&settings, &players, (1, 0), |_| (), &Stop::default()).unwrap();
+    let (rows, _) =
+        play_shard(&settings, &players, ShardId { generation: 1, index: 0 }, |_| (), &Stop::default())
+            .unwrap();
     let mut columns = Columns::default();
-    rows.chunk_by(|a, b| a.game_number == b.game_number)
-        .for_each(|game| columns.add("width", game[0].game.board().width() as f64));
+    for game in rows.chunk_by(|a, b| a.game_number == b.game_number) {
+        columns.add("width", game[0].game.board().width() as f64);
+    }
+
     // Half of the small boards are 2x2, and half 3x2 again.
     assert_follows(&columns.all()[0], &Theory { range: 2.0..=3.0, mean: 2.8, variance: 0.2 * 0.8 });
 }

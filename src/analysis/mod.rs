@@ -1,3 +1,5 @@
 //! Studying a position or a game.
 
+pub mod analyse;
 pub mod review;
+pub mod solve;

@@ -4,7 +4,7 @@
 //! tells which command it belongs to.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,10 @@ use super::files;
 
 /// How much work a power cut may cost.
 const BETWEEN_SYNCS: Duration = Duration::from_secs(10);
+/// How the name of a journal's attachment ends.
 const ATTACHMENT: &str = ".checkpoint";
+/// A record begins with its length and its checksum, each a little-endian `u32`.
+const HEADER_BYTES: u64 = 8;
 
 pub struct Journal {
     path: PathBuf,
@@ -26,7 +29,7 @@ pub struct Journal {
     pub seed: u64,
     compressor: zstd::bulk::Compressor<'static>,
     is_empty: bool,
-    synced: Instant,
+    last_sync: Instant,
 }
 
 impl Journal {
@@ -34,69 +37,91 @@ impl Journal {
     /// results differ. There is none for a device or a pipe.
     pub fn open(out: &Path, command: &str, seed: u64) -> Result<Option<Journal>> {
         let Some(out) = files::destination(out)? else { return Ok(None) };
-        let identity = format!("{} {:?} {command}", env!("CARGO_PKG_VERSION"), out.file_name());
-        let path =
-            out.with_file_name(format!("{}{:08x}", prefix(&out), crc32fast::hash(identity.as_bytes())));
+        let path = journal_path(&out, command);
 
-        let file = File::options().read(true).append(true).create(true).open(&path);
-        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
+        let opened = File::options().read(true).append(true).create(true).open(&path);
+        let mut file = opened.with_context(|| format!("cannot write {}", path.display()))?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             bail!("the same command is already writing {}; wait for it, or name another file", out.display());
         }
-        let saved_seed =
-            read_record(&mut &file).with_context(|| format!("cannot read {}", path.display()))?;
+
+        let saved_seed = read_record(&mut file).with_context(|| format!("cannot read {}", path.display()))?;
         if saved_seed.is_none() {
             file.set_len(0)?;
-            (&file).rewind()?;
+            file.rewind()?;
         }
+
         Ok(Some(Journal {
             path,
             file,
             seed: saved_seed.unwrap_or(seed),
             compressor: zstd::bulk::Compressor::new(1)?,
             is_empty: saved_seed.is_none(),
-            synced: Instant::now(),
+            last_sync: Instant::now(),
         }))
     }
 
     /// The journals that other commands have left for `out`. Those with no work in them are deleted.
     pub fn others(&self, out: &Path) -> Vec<PathBuf> {
         let Ok(Some(out)) = files::destination(out) else { return Vec::new() };
-        let mut others = files::beside(&out, &prefix(&out));
-        others.retain(|path| {
-            *path != self.path && !path.to_string_lossy().ends_with(ATTACHMENT) && files::is_unlocked(path)
-        });
-        others.retain(|path| {
-            !(fs::metadata(path).is_ok_and(|found| found.len() == 0) && fs::remove_file(path).is_ok())
-        });
+
+        let mut others = Vec::new();
+        for path in files::beside(&out, &prefix(&out)) {
+            let is_attachment = path.to_string_lossy().ends_with(ATTACHMENT);
+            if path == self.path || is_attachment || !files::is_unlocked(&path) {
+                continue;
+            }
+
+            let is_empty = fs::metadata(&path).is_ok_and(|found| found.len() == 0);
+            if is_empty && fs::remove_file(&path).is_ok() {
+                continue;
+            }
+            others.push(path);
+        }
         others
     }
 
     /// Shows each record to `each`, and drops one that a kill cut short. Call it before [`Journal::append`].
     pub fn replay<T: DeserializeOwned>(&mut self, mut each: impl FnMut(T) -> Result<()>) -> Result<()> {
+        let cannot_read = || format!("cannot read {}", self.path.display());
         let mut reader = BufReader::new(&self.file);
-        let mut whole = reader.stream_position()?;
-        while let Some(record) =
-            read_record(&mut reader).with_context(|| format!("cannot read {}", self.path.display()))?
-        {
+        let mut end_of_whole_records = reader.stream_position()?;
+
+        while let Some(record) = read_record(&mut reader).with_context(cannot_read)? {
             each(record)?;
-            whole = reader.stream_position()?;
+            end_of_whole_records = reader.stream_position()?;
         }
-        Ok(self.file.set_len(whole)?)
+
+        self.file.set_len(end_of_whole_records)?;
+        Ok(())
     }
 
     pub fn append(&mut self, record: &impl Serialize) -> Result<()> {
-        if std::mem::take(&mut self.is_empty) {
-            self.append(&{ self.seed })?;
+        if self.is_empty {
+            self.is_empty = false;
+            let seed = self.seed;
+            self.write_record(&seed)?;
         }
-        let bytes = self.compressor.compress(&serde_json::to_vec(record)?)?;
-        let head = [u32::try_from(bytes.len())?, crc32fast::hash(&bytes)].map(u32::to_le_bytes);
-        let mut written = self.file.write_all(&[head.as_flattened(), &bytes].concat());
-        if self.synced.elapsed() > BETWEEN_SYNCS {
-            self.synced = Instant::now();
-            written = written.and_then(|()| self.file.sync_data());
+        self.write_record(record)
+    }
+
+    fn write_record(&mut self, record: &impl Serialize) -> Result<()> {
+        let body = self.compressor.compress(&serde_json::to_vec(record)?)?;
+        let length = u32::try_from(body.len())?.to_le_bytes();
+        let checksum = crc32fast::hash(&body).to_le_bytes();
+
+        let bytes = [&length[..], &checksum, &body].concat();
+        self.write_bytes(&bytes).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn write_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.write_all(bytes)?;
+
+        if self.last_sync.elapsed() > BETWEEN_SYNCS {
+            self.last_sync = Instant::now();
+            self.file.sync_data()?;
         }
-        written.with_context(|| format!("cannot write {}", self.path.display()))
+        Ok(())
     }
 
     /// Where to keep a state that is replaced rather than added to. It is deleted with the journal.
@@ -108,6 +133,7 @@ impl Journal {
 
     /// Deletes the journal, once its file is written.
     pub fn remove(mut self) {
+        // An empty journal is deleted when it is dropped.
         self.is_empty = true;
     }
 }
@@ -122,6 +148,12 @@ impl Drop for Journal {
     }
 }
 
+fn journal_path(out: &Path, command: &str) -> PathBuf {
+    let identity = format!("{} {:?} {command}", env!("CARGO_PKG_VERSION"), out.file_name());
+    let checksum = crc32fast::hash(identity.as_bytes());
+    out.with_file_name(format!("{}{checksum:08x}", prefix(out)))
+}
+
 /// Hidden, so that a pattern such as `datasets/*` does not take it in.
 fn prefix(out: &Path) -> String {
     let name: String = out.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
@@ -130,16 +162,18 @@ fn prefix(out: &Path) -> String {
 
 /// `None` at the end, and where a record is cut short or damaged.
 fn read_record<T: DeserializeOwned>(reader: &mut impl Read) -> Result<Option<T>> {
-    let mut head = Vec::new();
-    reader.take(8).read_to_end(&mut head)?;
-    let [length, checksum] = head.as_chunks().0 else { return Ok(None) };
+    let mut header = Vec::new();
+    reader.take(HEADER_BYTES).read_to_end(&mut header)?;
+    let [length, checksum] = header.as_chunks().0 else { return Ok(None) };
 
-    let mut bytes = Vec::new();
-    reader.take(u32::from_le_bytes(*length).into()).read_to_end(&mut bytes)?;
-    if bytes.is_empty() || crc32fast::hash(&bytes) != u32::from_le_bytes(*checksum) {
+    let mut body = Vec::new();
+    reader.take(u32::from_le_bytes(*length).into()).read_to_end(&mut body)?;
+    if body.is_empty() || crc32fast::hash(&body) != u32::from_le_bytes(*checksum) {
         return Ok(None);
     }
-    Ok(Some(serde_json::from_slice(&zstd::decode_all(&bytes[..])?)?))
+
+    let json = zstd::decode_all(&body[..])?;
+    Ok(Some(serde_json::from_slice(&json)?))
 }
 
 #[cfg(test)]
@@ -161,23 +195,33 @@ mod tests {
     fn a_journal_that_is_cut_anywhere_keeps_its_whole_records_and_goes_on() {
         let folder = tempfile::tempdir().unwrap();
         let out = folder.path().join("out");
+
         let (mut journal, _) = open(&out, 7);
-        (0..3).for_each(|record| journal.append(&record).unwrap());
+        for record in 0..3 {
+            journal.append(&record).unwrap();
+        }
         let path = journal.path.clone();
         drop(journal);
         let bytes = fs::read(&path).unwrap();
 
-        let mut kept = Vec::new();
+        let mut counts_kept = Vec::new();
         for length in 0..=bytes.len() {
             // A power cut may leave zeros where the rest should be.
-            fs::write(&path, [&bytes[..length], &vec![0; length % 2 * 20]].concat()).unwrap();
+            let zeros = vec![0; length % 2 * 20];
+            fs::write(&path, [&bytes[..length], &zeros].concat()).unwrap();
+
             let (mut journal, records) = open(&out, 8);
             assert!(records.is_empty() || journal.seed == 7);
-            kept.push(records.len());
-            (records.len()..4).for_each(|record| journal.append(&record).unwrap());
+            counts_kept.push(records.len());
+
+            for record in records.len()..4 {
+                journal.append(&record).unwrap();
+            }
             drop(journal);
             assert_eq!(open(&out, 9).1, [0, 1, 2, 3]);
         }
-        assert!((0..=3).all(|count| kept.contains(&count)) && kept.last() == Some(&3));
+
+        assert!((0..=3).all(|count| counts_kept.contains(&count)));
+        assert_eq!(counts_kept.last(), Some(&3));
     }
 }

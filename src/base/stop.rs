@@ -27,7 +27,8 @@ impl Stop {
 
     /// A child that is also due after `time`, if one is given.
     pub fn within(&self, time: impl Into<Option<Duration>>) -> Stop {
-        Stop { deadline: time.into().and_then(|time| Instant::now().checked_add(time)), ..self.child() }
+        let deadline = time.into().and_then(|time| Instant::now().checked_add(time));
+        Stop { deadline, ..self.child() }
     }
 
     pub fn is_due(&self) -> bool {
@@ -59,10 +60,15 @@ mod tests {
     #[test]
     fn a_stop_reaches_children_but_not_parents() {
         let parent = Stop::default();
-        let (first, second) = (parent.child(), parent.within(Duration::MAX));
+        let first = parent.child();
+        let second = parent.within(Duration::MAX);
+
         first.request();
-        assert!(first.is_due() && !second.is_due() && !parent.is_due());
+        assert!(first.is_due());
+        assert!(!second.is_due());
+        assert!(!parent.is_due());
         assert!(parent.within(Duration::ZERO).is_due());
+
         parent.request();
         assert!(second.is_due());
     }

@@ -35,8 +35,9 @@ pub fn parallel_map<T: Send>(
     let mut results: Vec<(usize, Result<T>)> =
         pool.install(|| (0..count).par_bridge().map(|index| (index, run(index))).collect());
 
-    results
-        .sort_by_key(|(index, result)| (result.as_ref().is_err_and(|error| error.is::<Stopped>()), *index));
+    // Work that was stopped goes last, so that the failure which stopped it is the first error.
+    let was_stopped = |result: &Result<T>| result.as_ref().is_err_and(|error| error.is::<Stopped>());
+    results.sort_by_key(|(index, result)| (was_stopped(result), *index));
     results.into_iter().map(|(_, result)| result).collect()
 }
 

@@ -1,24 +1,22 @@
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+//! `dotzero analyse`: a position's lines as the search ranks them, and its tree.
 
-use anyhow::{Context, Result, anyhow};
-use dotzero_core::game::{Candidates, Game, Line};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use dotzero_core::game::{Board, Game, Line};
 use dotzero_core::notation::moves::{describe, name};
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::rng::Rng;
-use dotzero_core::search::dot::{self, Limits};
-use dotzero_core::search::{LineStats, Tree};
+use dotzero_core::search::dot::Limits;
 use dotzero_core::words::{counted, joined, significant};
-use serde_json::json;
 
 use super::options::{POSITION, PlayerOptions, PositionOptions, count, parsed};
 use super::out_file::{self, Format};
-use super::output::{for_shell, put, remark, say, say_json, say_table};
+use super::output::{colour, for_shell, put, remark, say, say_json, say_table};
 use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
+use crate::analysis::analyse::{Analysis, RankedLine, analyse};
 use crate::base::files::NewFile;
-use crate::base::progress::Progress;
-use crate::player::{Agent, Budget, GameMemory, PlayerSpec};
+use crate::player::PlayerSpec;
 
 /// Ranks a position's lines, and draws the search tree
 #[derive(clap::Args)]
@@ -51,52 +49,26 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        if !self.player.searches() {
-            let label = &self.player.label;
-            return Err(Usage(anyhow!(
-                "`{label}` has no search to show; use mcts, net or rollout, or `dotzero solve`"
-            ))
-            .into());
-        }
-        if self.dot.is_none() && (self.depth.is_some() || self.min_visits.is_some()) {
-            remark("--depth and --min-visits have no effect without --dot.");
-        }
-        if self.player.temperature.is_some() {
-            remark("`temperature` has no effect here, since no line is drawn.");
-        }
+        self.check_options()?;
         let row = self.choice.read(&self.position)?;
-        let (game, stop) = (&row.game, on_interrupt());
+        let stop = on_interrupt();
         let (player, job) = self.playing.load_one(&self.player, &stop)?;
-        let to_output = self.dot.as_deref() == Some(Path::new("-"));
-        let inputs = [self.playing.inputs([&self.player]), vec![self.position.clone().into()]].concat();
-        let create = |path| {
-            out_file::prepare(path, &inputs, Format("Graphviz dot", &["dot"]))?;
-            NewFile::create(path)
-        };
-        let file = self.dot.as_deref().filter(|_| !to_output).map(create).transpose()?;
+        let dot_file = self.create_dot_file()?;
 
-        let (mut rng, mut memory) = (Rng::seeded(job.seed), GameMemory::default());
-        let mut agent = Agent::new(&player, job.threads, &mut rng)?;
-        let budget = Budget { analyse: true, ..Budget::of(&player.spec) };
-        let progress = ProgressDisplay::new("searching", budget.sims.unwrap_or(0) as usize, "simulations");
-        let (began, mut shown) = (Instant::now(), 0);
-        let watch = |tree: &Tree| {
-            progress.advance((tree.sims() - std::mem::replace(&mut shown, tree.sims())) as usize)
-        };
-        agent.decide(&mut memory, game, budget, &mut rng, &stop, watch)?;
+        let progress = ProgressDisplay::idle();
+        let analysis = analyse(&row.game, &player, &progress, job)?;
         progress.finish();
-        stop.check()?;
-        let (tree, seconds) =
-            (memory.tree(game.position()).context("there is no tree")?, began.elapsed().as_secs_f64());
 
         if let Some(path) = &self.dot {
-            let title = row.name.clone().unwrap_or(game.board().to_string());
-            let (sims, cpuct) = (counted(tree.sims(), "simulation"), tree.options().cpuct);
-            let caption = format!("{title}, searched by {}: {sims}, cpuct {cpuct}.", player.spec.label);
-            let dump =
-                dot::dump(tree, game, Limits { depth: self.depth, min_visits: self.min_visits }, &caption);
+            let limits = Limits { depth: self.depth, min_visits: self.min_visits };
+            let dump = analysis.tree.to_dot(row.name.as_deref(), limits)?;
             let counts = format!("{} drawn, {} left out", counted(dump.shown, "node"), dump.left_out);
-            let Some(file) = file else { return put(&dump.text).inspect(|()| remark(counts)) };
+
+            let Some(file) = dot_file else {
+                put(&dump.text)?;
+                remark(counts);
+                return Ok(());
+            };
             file.finish(dump.text.as_bytes())?;
             remark(format!(
                 "Wrote {}: {counts}. See it with: dot -Tpdf {} -o tree.pdf",
@@ -104,70 +76,77 @@ impl Args {
                 for_shell(path)
             ));
         }
-        if self.json { print_json(tree, seconds) } else { print_table(tree, game, seconds) }
+
+        if self.json { say_json(&analysis) } else { print_analysis(&analysis, &row.game) }
+    }
+
+    fn check_options(&self) -> Result<()> {
+        let label = &self.player.label;
+        ensure!(
+            self.player.searches(),
+            Usage(anyhow!("`{label}` has no search to show; use mcts, net or rollout, or `dotzero solve`"))
+        );
+
+        if self.dot.is_none() && (self.depth.is_some() || self.min_visits.is_some()) {
+            remark("--depth and --min-visits have no effect without --dot.");
+        }
+        if self.player.temperature.is_some() {
+            remark("`temperature` has no effect here, since no line is drawn.");
+        }
+        Ok(())
+    }
+
+    /// `None` if the tree is not wanted, or goes to standard output.
+    fn create_dot_file(&self) -> Result<Option<NewFile>> {
+        let Some(path) = self.dot.as_deref().filter(|&path| path != Path::new("-")) else { return Ok(None) };
+
+        let mut inputs = self.playing.inputs([&self.player]);
+        inputs.push(PathBuf::from(&self.position));
+        out_file::prepare(path, &inputs, Format("Graphviz dot", &["dot"]))?;
+
+        NewFile::create(path).map(Some)
     }
 }
 
-/// The root's branches, each with the other lines that equal it.
-fn ranked(tree: &Tree) -> Vec<(LineStats, Vec<Line>)> {
-    let candidates = Candidates::of(tree.position(), tree.options().reduce);
-    let with_equals = |branch: LineStats| {
-        let equals = candidates.equals(branch.line).into_iter().filter(|&line| line != branch.line).collect();
-        (branch, equals)
-    };
-    tree.branches().into_iter().map(with_equals).collect()
-}
-
-fn print_json(tree: &Tree, seconds: f64) -> Result<()> {
-    let ranked = ranked(tree);
-    let lines = ranked.iter().map(|(branch, same_as)| {
-        json!({
-            "line": branch.line, "same_as": same_as, "value": branch.value.unwrap_or(tree.value()),
-            "visits": branch.visits, "prior": branch.prior, "u": branch.exploration, "proven": branch.proven(),
-        })
-    });
-    say_json(&json!({
-        "best": ranked[0].0.line, "value": tree.value(), "sims": tree.sims(), "seconds": seconds,
-        "main_line": tree.main_line(), "lines": lines.collect::<Vec<_>>(),
-    }))
-}
-
-fn print_table(tree: &Tree, game: &Game, seconds: f64) -> Result<()> {
-    let (board, ranked) = (game.board(), ranked(tree));
+fn print_analysis(analysis: &Analysis, game: &Game) -> Result<()> {
+    let board = game.board();
     let numbers = |line: Line| line.to_string();
-    put(Picture {
-        labels: Some(&numbers),
-        coordinates: true,
-        paint: Some(super::output::colour),
-        ..Picture::default()
+    let picture =
+        Picture { labels: Some(&numbers), coordinates: true, paint: Some(colour), ..Picture::default() };
+    put(picture.draw(game) + "\n")?;
+
+    let headings = [">line", "dots", ">value", ">visits", ">prior", ">u", "proven", "same as"];
+    say_table(&headings, analysis.lines.iter().map(|ranked| cells(ranked, board)))?;
+    if !analysis.unsearched.is_empty() {
+        say(format!(
+            "Never better than one of these, so not searched: {}",
+            joined(&analysis.unsearched, " ")
+        ))?;
     }
-    .draw(game)
-        + "\n")?;
-    let rows = ranked.iter().map(|(branch, same_as)| {
-        vec![
-            branch.line.to_string(),
-            name(board, branch.line),
-            branch.value.map_or("-".into(), |value| format!("{value:+.3}")),
-            branch.visits.to_string(),
-            significant(branch.prior.into()),
-            significant(branch.exploration.into()),
-            branch.proven().map_or("", |outcome| outcome.name()).into(),
-            joined(same_as, " "),
-        ]
-    });
-    say_table(&[">line", "dots", ">value", ">visits", ">prior", ">u", "proven", "same as"], rows)?;
-    let is_listed =
-        |line: &Line| ranked.iter().any(|(branch, same_as)| branch.line == *line || same_as.contains(line));
-    let others = joined(tree.position().free_lines().filter(|line| !is_listed(line)), " ");
-    if !others.is_empty() {
-        say(format!("Never better than one of these, so not searched: {others}"))?;
-    }
-    let (best, mover) = (describe(board, ranked[0].0.line), tree.position().mover());
+
     say(format!(
-        "\nBest: {best}. Value for {mover}: {:+.3}, after {} in {seconds:.2} s.",
-        tree.value(),
-        counted(tree.sims(), "simulation")
+        "\nBest: {}. Value for {}: {:+.3}, after {} in {:.2} s.",
+        describe(board, analysis.best),
+        game.position().mover(),
+        analysis.value,
+        counted(analysis.sims, "simulation"),
+        analysis.seconds
     ))?;
-    let main_line = tree.main_line();
-    if main_line.is_empty() { Ok(()) } else { say(format!("Main line: {}", joined(main_line, " "))) }
+    if !analysis.main_line.is_empty() {
+        say(format!("Main line: {}", joined(&analysis.main_line, " ")))?;
+    }
+    Ok(())
+}
+
+fn cells(ranked: &RankedLine, board: Board) -> Vec<String> {
+    vec![
+        ranked.line.to_string(),
+        name(board, ranked.line),
+        if ranked.was_tried { format!("{:+.3}", ranked.value) } else { "-".into() },
+        ranked.visits.to_string(),
+        significant(ranked.prior),
+        significant(ranked.exploration),
+        ranked.proven.map_or("", |outcome| outcome.name()).into(),
+        joined(&ranked.same_as, " "),
+    ]
 }

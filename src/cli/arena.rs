@@ -1,23 +1,26 @@
+//! `dotzero arena`: matches between players, with confidence intervals and Elo.
+
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Game, Outcome, Side};
-use dotzero_core::words::{counted, joined, percent, significant};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use dotzero_core::game::Board;
+use dotzero_core::words::{joined, percent, significant};
 
 use super::on_interrupt;
 use super::options::{PlayerOptions, count, identities, parsed};
 use super::out_file::{self, ROWS};
-use super::output::{interval, remark, say, say_json, say_table};
+use super::output::{interval, say, say_json, say_table};
 use super::progress::ProgressDisplay;
-use crate::base::in_order::InOrder;
-use crate::base::progress::Progress;
-use crate::dataset::{Row, RowWriter};
-use crate::evaluate::arena::{Match, MatchGame, MatchResult, OPENING};
-use crate::evaluate::score::ratings;
-use crate::player::PlayerSpec;
+use crate::base::journal::Journal;
+use crate::dataset::RowWriter;
+use crate::evaluate::arena::OPENING;
+use crate::evaluate::round_robin::{MatchRow, RoundRobin, Standings, WinsDrawsLosses};
+use crate::player::{Player, PlayerSpec};
+
+const RESULT_HEADINGS: [&str; 10] =
+    ["a", "b", "board", ">games", ">wins", ">draws", ">losses", ">a's share", ">95 % interval", ">Elo"];
+const DETAIL_HEADINGS: [&str; 8] =
+    ["a", "b", ">a first (w-d-l)", ">a second", ">mean margin", ">ms a move", ">repeats", ">forfeits"];
 
 /// Plays matches, with confidence intervals and Elo
 #[derive(clap::Args)]
@@ -48,8 +51,6 @@ pub struct Args {
     playing: PlayerOptions,
 }
 
-type Results = Vec<([usize; 2], MatchResult)>;
-
 impl Args {
     pub fn run(self) -> Result<()> {
         let stop = on_interrupt();
@@ -58,209 +59,89 @@ impl Args {
         }
         let players = self.playing.players(&self.players)?;
         self.playing.remark_on_board(&players, self.board);
+
         let mut out = self.out.as_deref().map(RowWriter::create).transpose()?;
-        let command = ("arena", identities(&players), self.games, self.board.to_string(), self.opening);
-        let (mut journal, seed) = match &self.out {
-            Some(path) => out_file::journal(path, command, self.playing.machine.seed.seed)?,
-            None => (None, self.playing.machine.seed.or_drawn()),
-        };
+        let (mut journal, seed) = self.open_journal(&players)?;
         let job = self.playing.announce(seed, &stop)?;
 
-        let pairs = (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b]));
-        let mut results: Results = pairs.map(|pair| (pair, MatchResult::default())).collect();
-        let all_games = results.len() * self.games;
-        let pairs: Vec<[usize; 2]> = results.iter().map(|&(pair, _)| pair).collect();
-
-        // Games are numbered through all matches.
-        let mut in_order = InOrder::new();
-        let mut number = 0;
-        let mut count = |due: Vec<MatchGame>| {
-            for bout in due {
-                let (pair, tally) = &mut results[number / self.games];
-                number += 1;
-                tally.add(&bout);
-                if let Some(out) = &mut out {
-                    out.write(&game_row(&bout, number, self.labels(*pair))?)?;
-                }
-            }
-            Ok(())
-        };
-        if let Some(journal) = &mut journal {
-            journal.replay(|(index, saved): (usize, SavedGame)| {
-                count(in_order.add(index, saved.restore(self.board)?))
-            })?;
-        }
-        let missing = in_order.missing(all_games);
-        if missing.len() < all_games {
-            remark(format!("Carrying on after {}.", counted(all_games - missing.len(), "game")));
-        }
-
-        let progress = ProgressDisplay::new("arena", missing.len(), "games");
-        for unplayed in missing.chunk_by(|a, b| a / self.games == b / self.games) {
-            let pair = pairs[unplayed[0] / self.games];
-            let first = unplayed[0] - unplayed[0] % self.games;
-            let keep = |index: usize, bout: MatchGame| {
-                let index = first + index;
-                progress.advance(1);
-                if let Some((loser, cause)) = &bout.forfeit {
-                    let label = self.labels(pair)[*loser];
-                    progress.aside(|| remark(format!("Game {}: {label} forfeits: {cause}", index + 1)));
-                }
-                if let Some(journal) = &mut journal {
-                    journal.append(&(index, SavedGame::of(&bout)))?;
-                }
-                count(in_order.add(index, bout))
-            };
-
-            let players = pair.map(|at| &players[at]);
-            let contest = Match { players, boards: &[self.board], games: self.games, opening: self.opening };
-            let indices: Vec<usize> = unplayed.iter().map(|index| index - first).collect();
-            contest.play_some(&indices, job, &progress, keep)?;
-        }
-        progress.finish();
+        let round_robin =
+            RoundRobin { players: &players, board: self.board, games: self.games, opening: self.opening };
+        let standings = round_robin.play(journal.as_mut(), out.as_mut(), &ProgressDisplay::idle(), job)?;
 
         // After an interruption, the games that were finished still count.
-        results.retain(|(_, tally)| tally.score.games() > 0);
-        if !results.is_empty() {
-            out.map(RowWriter::finish).transpose()?;
-            out_file::close(journal, number == all_games);
-            if self.json { self.print_json(&results) } else { self.print_tables(&results) }?;
+        if !standings.matches.is_empty() {
+            if let Some(out) = out {
+                out.finish()?;
+            }
+            out_file::close(journal, standings.is_complete);
+
+            if self.json {
+                print_json(&standings)?;
+            } else {
+                print_tables(&standings)?;
+            }
         }
         Ok(stop.check()?)
     }
 
-    fn labels(&self, pair: [usize; 2]) -> [&str; 2] {
-        pair.map(|at| self.players[at].label.as_str())
-    }
+    /// The journal, if the games are written to a file, and the seed to go on with.
+    fn open_journal(&self, players: &[Player]) -> Result<(Option<Journal>, u64)> {
+        let seed = &self.playing.machine.seed;
+        let Some(path) = &self.out else { return Ok((None, seed.or_drawn())) };
 
-    fn print_json(&self, results: &Results) -> Result<()> {
-        results.iter().try_for_each(|(pair, tally)| {
-            let ([a, b], score) = (self.labels(*pair), &tally.score);
-            let [as_first, as_second] = tally.by_side.map(|[losses, draws, wins]| json!({"wins": wins, "draws": draws, "losses": losses}));
-            say_json(&json!({
-                "a": a, "b": b, "games": score.games(),
-                "wins": tally.count(Outcome::Win), "draws": tally.count(Outcome::Draw), "losses": tally.count(Outcome::Loss),
-                "share": score.share(), "interval": score.interval(), "elo": score.elo(),
-                "as_first": as_first, "as_second": as_second, "mean_margin": tally.margins.mean(),
-                "seconds_a_move": tally.seconds_a_move(), "repeats": tally.repeats, "forfeits": tally.forfeits,
-                "board": self.board,
-            }))
-        })
+        let command = ("arena", identities(players), self.games, self.board.to_string(), self.opening);
+        out_file::journal(path, command, seed.seed)
     }
+}
 
-    fn print_tables(&self, results: &Results) -> Result<()> {
-        let record = |[losses, draws, wins]: [u32; 3]| format!("{wins}-{draws}-{losses}");
-        let with_labels = |pair: &[usize; 2], figures: Vec<String>| {
-            [self.labels(*pair).map(String::from).to_vec(), figures].concat()
-        };
-        let main = results.iter().map(|(pair, tally)| {
-            let counts =
-                [Outcome::Win, Outcome::Draw, Outcome::Loss].map(|outcome| tally.count(outcome).to_string());
-            let (score, elo) =
-                (&tally.score, tally.score.elo().map_or("-".into(), |elo| format!("{elo:+.0}")));
-            let figures = [
-                &[self.board.to_string(), score.games().to_string()][..],
-                &counts,
-                &[percent(score.share()), interval(score.interval()), elo],
-            ];
-            with_labels(pair, figures.concat())
-        });
-        say_table(
-            &[
-                "a",
-                "b",
-                "board",
-                ">games",
-                ">wins",
-                ">draws",
-                ">losses",
-                ">a's share",
-                ">95 % interval",
-                ">Elo",
-            ],
-            main,
-        )?;
-        let details = results.iter().map(|(pair, tally)| {
-            let margin = tally.margins.mean().map_or("-".into(), |mean| format!("{mean:+.2}"));
-            let times = joined(tally.seconds_a_move().map(|seconds| significant(1000.0 * seconds)), " / ");
-            let [first, second] = tally.by_side.map(record);
-            with_labels(
-                pair,
-                vec![first, second, margin, times, tally.repeats.to_string(), joined(tally.forfeits, " / ")],
-            )
-        });
+fn print_json(standings: &Standings) -> Result<()> {
+    for row in &standings.matches {
+        say_json(row)?;
+    }
+    Ok(())
+}
+
+fn print_tables(Standings { matches, ratings, .. }: &Standings) -> Result<()> {
+    say_table(&RESULT_HEADINGS, matches.iter().map(result_cells))?;
+    say("")?;
+    say_table(&DETAIL_HEADINGS, matches.iter().map(detail_cells))?;
+
+    if !ratings.is_empty() {
+        let rows = ratings.iter().map(|rating| vec![rating.player.clone(), format!("{:+.0}", rating.elo)]);
         say("")?;
-        say_table(
-            &[
-                "a",
-                "b",
-                ">a first (w-d-l)",
-                ">a second",
-                ">mean margin",
-                ">ms a move",
-                ">repeats",
-                ">forfeits",
-            ],
-            details,
-        )?;
-        let count = self.players.len();
-        if count > 2 && results.len() == count * (count - 1) / 2 {
-            let scores: Vec<_> = results.iter().map(|(pair, tally)| (*pair, &tally.score)).collect();
-            let mut rated: Vec<_> = ratings(count, &scores).into_iter().zip(&self.players).collect();
-            rated.sort_by(|a, b| b.0.total_cmp(&a.0));
-            say("")?;
-            say_table(
-                &["player", ">Elo"],
-                rated.iter().map(|(elo, spec)| vec![spec.label.clone(), format!("{elo:+.0}")]),
-            )?;
-        }
-        Ok(())
+        say_table(&["player", ">Elo"], rows)?;
     }
+    Ok(())
 }
 
-/// The finished game, with who played A and B and how it went for A.
-fn game_row(bout: &MatchGame, number: usize, labels: [&str; 2]) -> Result<Value> {
-    let [first, second] = if bout.side == Side::A { labels } else { [labels[1], labels[0]] };
-    let mut row =
-        serde_json::to_value(Row { game_number: Some(number as i64), ..Row::new(bout.game.clone()) })?;
-    (row["first"], row["second"]) = (first.into(), second.into());
-    row["first_lead"] = bout.game.position().lead_of(Side::A).into();
-    if let Some((loser, cause)) = &bout.forfeit {
-        row["forfeit"] = format!("{}: {cause}", labels[*loser]).into();
-    }
-    Ok(row)
+fn result_cells(row: &MatchRow) -> Vec<String> {
+    vec![
+        row.a.clone(),
+        row.b.clone(),
+        row.board.to_string(),
+        row.games.to_string(),
+        row.wins.to_string(),
+        row.draws.to_string(),
+        row.losses.to_string(),
+        percent(row.share),
+        interval(row.interval),
+        row.elo.map_or("-".into(), |elo| format!("{elo:+.0}")),
+    ]
 }
 
-/// A finished game in the journal.
-#[derive(Deserialize, Serialize)]
-struct SavedGame {
-    lines: Vec<usize>,
-    is_first: bool,
-    forfeit: Option<(usize, String)>,
-    moves: [u32; 2],
-    time: [Duration; 2],
-}
+fn detail_cells(row: &MatchRow) -> Vec<String> {
+    let record =
+        |WinsDrawsLosses { wins, draws, losses }: &WinsDrawsLosses| format!("{wins}-{draws}-{losses}");
+    let milliseconds = row.seconds_a_move.map(|seconds| significant(1000.0 * seconds));
 
-impl SavedGame {
-    fn of(bout: &MatchGame) -> SavedGame {
-        SavedGame {
-            lines: bout.game.moves().iter().map(|line| line.index()).collect(),
-            is_first: bout.side == Side::A,
-            forfeit: bout.forfeit.clone(),
-            moves: bout.moves,
-            time: bout.time,
-        }
-    }
-
-    fn restore(self, board: Board) -> Result<MatchGame> {
-        let lines = self.lines.into_iter().map(|number| board.line(number)).collect::<Result<Vec<_>>>()?;
-        let side = if self.is_first { Side::A } else { Side::B };
-        Ok(MatchGame {
-            game: Game::from_moves(board, lines)?,
-            side,
-            forfeit: self.forfeit,
-            moves: self.moves,
-            time: self.time,
-        })
-    }
+    vec![
+        row.a.clone(),
+        row.b.clone(),
+        record(&row.as_first),
+        record(&row.as_second),
+        row.mean_margin.map_or("-".into(), |mean| format!("{mean:+.2}")),
+        joined(milliseconds, " / "),
+        row.repeats.to_string(),
+        joined(row.forfeits, " / "),
+    ]
 }

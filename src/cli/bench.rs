@@ -1,13 +1,11 @@
+//! `dotzero bench`: prints each figure of this machine's speed as it is measured.
+
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Game};
-use dotzero_core::rng::Rng;
+use dotzero_core::game::Board;
 use dotzero_core::words::{duration, number};
-use dotzero_network::Model;
-use serde_json::json;
 
 use super::Usage;
 use super::options::{PlayerOptions, SettingOptions, parsed};
@@ -15,9 +13,8 @@ use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
 use crate::base::stop::Stop;
-use crate::bench::{Bench, FIGURES};
-use crate::dataset::{Row, RowWriter};
-use crate::network::load_model;
+use crate::bench::{Bench, BenchOptions, FIGURES, Figure, Measurement};
+use crate::network::{Backend, load_model};
 use crate::player::MOST_SIMS;
 use crate::training::Overrides;
 
@@ -28,7 +25,7 @@ use crate::training::Overrides;
   dotzero bench forward selfplay --threads 1 --board 10x10")]
 pub struct Args {
     /// The figures to measure [default: all]
-    #[arg(value_name = "FIGURE", value_parser = FIGURES.map(|figure| figure.0))]
+    #[arg(value_name = "FIGURE", value_parser = FIGURES.map(|figure| figure.name))]
     figures: Vec<String>,
     /// WxH in boxes
     #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
@@ -53,55 +50,61 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (machine, stop, mut overrides) = (&self.playing.machine, Stop::default(), Overrides::default());
+        let machine = &self.playing.machine;
         let backend = machine.backend()?;
-        if !backend.is_cpu() {
-            overrides.add_gpu_preset()?;
-        }
-        self.settings.add_to(&mut overrides, &machine.seed)?;
-        if overrides.has("boards") {
-            remark(format!(
-                "`boards` has no effect here: the board is {}, and --board chooses another.",
-                self.board
-            ));
-        }
+        let overrides = self.overrides(backend)?;
         if let Some(path) = &self.positions {
             let inputs: Vec<PathBuf> =
                 self.playing.model.iter().chain(&self.settings.config).cloned().collect();
             out_file::prepare(path, &inputs, ROWS)?;
         }
-        overrides.set("boards", self.board.to_string())?;
+
         let model = self.playing.model.as_deref().map(load_model).transpose()?;
         let settings = overrides.resolve(None, model.as_ref()).map_err(Usage)?;
         let backend = backend.with_precision(settings.precision);
+
+        let stop = Stop::default();
         let job = machine.announce(backend, machine.seed.or_drawn(), &stop);
-        let model =
-            Arc::new(model.unwrap_or_else(|| Model::untrained(settings.network, &mut Rng::seeded(job.seed))));
-        let bench = Bench {
-            settings,
-            model,
-            backend,
-            time: self.time,
-            sims: self.sims,
-            job,
-            positions: Default::default(),
-        };
+        let bench =
+            Bench::new(BenchOptions { settings, model, backend, time: self.time, sims: self.sims }, job);
+
         if let Some(path) = &self.positions {
-            let row = |position| Row::new(Game::starting_at(position, Vec::new()));
-            RowWriter::save(path, &bench.positions()?.iter().copied().map(row).collect::<Vec<_>>())?;
+            bench.write_positions(path)?;
         }
-        for (name, unit, measure) in FIGURES {
-            if self.figures.is_empty() || self.figures.iter().any(|wanted| wanted == name) {
-                let progress = ProgressDisplay::new(name, 0, "");
-                let value = measure(&bench)?;
-                progress.finish();
-                if self.json {
-                    say_json(&json!({"name": name, "value": value, "unit": unit}))
-                } else {
-                    say(format!("{name:<9}{value:>11.0} {unit}"))
-                }?;
-            }
+        for figure in FIGURES.iter().filter(|figure| self.wants(figure)) {
+            let measurement = bench.measure(figure, &ProgressDisplay::idle())?;
+            self.print(&measurement)?;
         }
         Ok(())
+    }
+
+    fn overrides(&self, backend: Backend) -> Result<Overrides> {
+        let mut overrides = Overrides::default();
+        if !backend.is_cpu() {
+            overrides.add_gpu_preset()?;
+        }
+        self.settings.add_to(&mut overrides, &self.playing.machine.seed)?;
+
+        let board = self.board;
+        if overrides.has("boards") {
+            remark(format!(
+                "`boards` has no effect here: the board is {board}, and --board chooses another."
+            ));
+        }
+        overrides.set("boards", board.to_string())?;
+        Ok(overrides)
+    }
+
+    fn wants(&self, figure: &Figure) -> bool {
+        self.figures.is_empty() || self.figures.iter().any(|name| name == figure.name)
+    }
+
+    fn print(&self, measurement: &Measurement) -> Result<()> {
+        if self.json {
+            return say_json(measurement);
+        }
+
+        let Measurement { name, value, unit } = measurement;
+        say(format!("{name:<9}{value:>11.0} {unit}"))
     }
 }

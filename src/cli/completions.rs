@@ -1,3 +1,5 @@
+//! `dotzero completions`: a script that completes commands and flags in a shell.
+
 use anyhow::Result;
 use clap_complete::{Shell, generate};
 

@@ -1,3 +1,7 @@
+//! `dotzero doctor`: what this machine offers, and whether a network runs on it.
+
+use std::process::Command;
+
 use anyhow::Result;
 use dotzero_core::game::{Board, Position};
 use dotzero_core::rng::Rng;
@@ -7,7 +11,7 @@ use serde_json::json;
 
 use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::network::{Network, describe_libtorch};
+use crate::network::{Backend, Network, describe_libtorch};
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing
@@ -28,26 +32,45 @@ impl Args {
         let mut facts = vec![("dotzero", env!("CARGO_PKG_VERSION").to_owned())];
         facts.extend(describe_libtorch());
         facts.push(("threads", self.machine.threads.count().to_string()));
-        let has_dot = std::process::Command::new("dot").arg("-V").output().is_ok();
-        facts.push((
-            "graphviz",
-            if has_dot { "found" } else { "not found; install it to see search trees" }.into(),
-        ));
+        facts.push(("graphviz", describe_graphviz().into()));
+
         let trial = self.try_the_network();
-        facts.extend(trial.as_ref().ok().map(|device| ("network", format!("runs on {device}"))));
-        if self.json {
-            facts.iter().try_for_each(|(name, value)| say_json(&json!({"name": name, "value": value})))?;
-        } else {
-            let (name, value) = facts.remove(0);
-            say_table(&[name, &value], facts.into_iter().map(|(name, value)| vec![name.into(), value]))?;
+        if let Ok(backend) = &trial {
+            facts.push(("network", format!("runs on {backend}")));
         }
-        trial.map(drop)
+
+        // The facts are most useful when the trial has failed, so its error comes after them.
+        self.print(facts)?;
+        trial?;
+        Ok(())
     }
 
-    fn try_the_network(&self) -> Result<String> {
-        let (backend, model) =
-            (self.machine.backend()?, Model::untrained(Settings::default().network, &mut Rng::seeded(0)));
-        Network::new(model, backend).evaluator()?.evaluate(&[Position::new(Board::new(3, 3)?)])?;
-        Ok(backend.to_string())
+    fn try_the_network(&self) -> Result<Backend> {
+        let backend = self.machine.backend()?;
+        let model = Model::untrained(Settings::default().network, &mut Rng::seeded(0));
+        let position = Position::new(Board::new(3, 3)?);
+
+        Network::new(model, backend).evaluator()?.evaluate(&[position])?;
+        Ok(backend)
+    }
+
+    fn print(&self, mut facts: Vec<(&str, String)>) -> Result<()> {
+        if self.json {
+            for (name, value) in facts {
+                say_json(&json!({"name": name, "value": value}))?;
+            }
+            return Ok(());
+        }
+
+        // The first fact serves as the table's heading.
+        let (name, value) = facts.remove(0);
+        say_table(&[name, &value], facts.into_iter().map(|(name, value)| vec![name.into(), value]))
+    }
+}
+
+fn describe_graphviz() -> &'static str {
+    match Command::new("dot").arg("-V").output() {
+        Ok(_) => "found",
+        Err(_) => "not found; install it to see search trees",
     }
 }

@@ -1,3 +1,5 @@
+//! `dotzero engine`: a player that other programs can run, through UGI.
+
 use std::io;
 
 use anyhow::Result;
@@ -30,6 +32,7 @@ impl Args {
         let stop = Stop::default();
         let (player, job) = self.playing.load_one(&self.player, &stop)?;
         self.playing.remark_on_board(std::slice::from_ref(&player), self.board);
+
         serve(&player, self.board, io::stdin().lock(), &|row| say(row), job)
     }
 }

@@ -27,10 +27,11 @@ mod train_display;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use dotzero_core::stop::Stopped;
+use dotzero_core::words::joined;
 
 use self::output::{PipeClosed, remark};
 use crate::base::stop::Stop;
@@ -98,17 +99,10 @@ impl Command {
     }
 }
 
-/// Marks an error as the user's slip on the command line.
-#[derive(Debug)]
+/// Marks an error as the user's mistake on the command line, which has an exit status of its own.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
 struct Usage(anyhow::Error);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{:#}", self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
 
 fn command() -> clap::Command {
     Cli::command().version(format!("{} (libtorch {})", env!("CARGO_PKG_VERSION"), libtorch_version()))
@@ -116,43 +110,56 @@ fn command() -> clap::Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let result = match command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+    let parsed = command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+
+    let result = match parsed {
         Ok(cli) => cli.command.run(),
-        Err(error)
-            if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
-        {
+        Err(error) if is_help_or_version(&error) => {
             _ = error.print();
             return ExitCode::from(error.exit_code() as u8);
         }
         Err(error) => Err(Usage(in_one_line(&error)).into()),
     };
+
     match result {
+        Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<Stopped>() => ExitCode::from(INTERRUPTED),
-        Err(error) if !error.is::<PipeClosed>() => {
+        Err(error) if error.is::<PipeClosed>() => ExitCode::SUCCESS,
+        Err(error) => {
             remark(format!("error: {error:#}"));
             ExitCode::from(if error.is::<Usage>() { WRONG_USAGE } else { FAILED })
         }
-        _ => ExitCode::SUCCESS,
     }
+}
+
+/// clap hands these back as errors too.
+fn is_help_or_version(error: &clap::Error) -> bool {
+    !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
 }
 
 /// clap's message and tips, without the usage that follows them.
 fn in_one_line(error: &clap::Error) -> anyhow::Error {
-    let text = error.render().to_string();
-    let parts =
-        text.split("\n\n").take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
-    let parts: Vec<String> =
-        parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    let way_out =
-        if parts.len() == 1 && error.kind() != ErrorKind::ValueValidation { "; see --help" } else { "" };
-    anyhow::anyhow!("{}{way_out}", parts.join("; ").trim_start_matches("error: "))
+    let mut paragraphs = Vec::new();
+    for paragraph in error.render().to_string().split("\n\n") {
+        if paragraph.starts_with("Usage:") || paragraph.starts_with("For more") {
+            break;
+        }
+        paragraphs.push(joined(paragraph.split_whitespace(), " "));
+    }
+
+    // Our own value parsers say what to write instead.
+    let has_tip = paragraphs.len() != 1 || error.kind() == ErrorKind::ValueValidation;
+    let tip = if has_tip { "" } else { "; see --help" };
+
+    anyhow!("{}{tip}", paragraphs.join("; ").trim_start_matches("error: "))
 }
 
-/// From now on Ctrl-C and SIGTERM request the stop that is returned, and a second one exits at once.
+/// After this call, Ctrl-C and SIGTERM request the stop that is returned, and a second one exits at once.
 /// Call it once, and only where there is something to save or clean up.
 fn on_interrupt() -> Stop {
     let stop = Stop::default();
     let requested = stop.clone();
+
     // Without a handler the signal ends the process, which is the next best thing.
     _ = ctrlc::set_handler(move || {
         if requested.is_due() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 use bytesize::ByteSize;
 use clap::Args;
 use dotzero_core::game::Board;
@@ -34,9 +34,12 @@ pub fn count(typed: &str) -> Result<usize> {
 
 /// A value parser for the size of the solver's table.
 pub fn memory(typed: &str) -> Result<ByteSize> {
-    let size: Option<ByteSize> = typed.trim().parse().ok();
-    let size = size.filter(|size| (ByteSize::kb(1)..=ByteSize::tb(16)).contains(size));
-    size.ok_or_else(|| anyhow!("{} is no size from 1KB to 16TB; write it like 500MB or 4GB", quoted(typed)))
+    let allowed = ByteSize::kb(1)..=ByteSize::tb(16);
+
+    match typed.trim().parse() {
+        Ok(size) if allowed.contains(&size) => Ok(size),
+        _ => bail!("{} is no size from 1KB to 16TB; write it like 500MB or 4GB", quoted(typed)),
+    }
 }
 
 #[derive(Args)]
@@ -116,23 +119,36 @@ pub struct PlayerOptions {
 impl PlayerOptions {
     pub fn players(&self, specs: &[PlayerSpec]) -> Result<Vec<Player>> {
         let backend = self.machine.backend()?;
-        if self.model.is_some() && !specs.iter().any(|spec| spec.needs_model() && spec.model.is_none()) {
+        self.remark_on_unused_options(specs);
+
+        specs.iter().map(|spec| Player::load(spec.clone(), self.model.as_deref(), backend)).collect()
+    }
+
+    fn remark_on_unused_options(&self, specs: &[PlayerSpec]) {
+        let is_model_needed = specs.iter().any(|spec| spec.needs_model() && spec.model.is_none());
+        if self.model.is_some() && !is_model_needed {
             remark(
                 "--model has no effect: it is for `mcts` and `net` players that name no model of their own.",
             );
         }
-        for spec in specs.iter().filter(|spec| spec.alpha.is_some() && spec.noise.unwrap_or(0.0) == 0.0) {
-            remark(format!("In {}, `alpha` has no effect without `noise`.", spec.label));
+
+        for spec in specs {
+            if spec.alpha.is_some() && spec.noise.unwrap_or(0.0) == 0.0 {
+                remark(format!("In {}, `alpha` has no effect without `noise`.", spec.label));
+            }
         }
-        specs.iter().map(|spec| Player::load(spec.clone(), self.model.as_deref(), backend)).collect()
     }
 
+    /// As [`MachineOptions::announce`], on the device that was chosen.
     pub fn announce<'a>(&self, seed: u64, stop: &'a Stop) -> Result<JobOptions<'a>> {
         Ok(self.machine.announce(self.machine.backend()?, seed, stop))
     }
 
+    /// Loads the players, and announces their job.
     pub fn load<'a>(&self, specs: &[PlayerSpec], stop: &'a Stop) -> Result<(Vec<Player>, JobOptions<'a>)> {
-        Ok((self.players(specs)?, self.announce(self.machine.seed.or_drawn(), stop)?))
+        let players = self.players(specs)?;
+        let job = self.announce(self.machine.seed.or_drawn(), stop)?;
+        Ok((players, job))
     }
 
     pub fn load_one<'a>(&self, spec: &PlayerSpec, stop: &'a Stop) -> Result<(Player, JobOptions<'a>)> {
@@ -143,9 +159,11 @@ impl PlayerOptions {
     /// The files that these players may read: models, and what an engine's command names.
     pub fn inputs<'a>(&self, specs: impl IntoIterator<Item = &'a PlayerSpec>) -> Vec<PathBuf> {
         let mut inputs = Vec::from_iter(self.model.clone());
+
         for spec in specs {
             inputs.extend(spec.model.clone());
             inputs.extend(spec.command.iter().map(PathBuf::from));
+            // A path may also be part of a word, as in `--model=PATH`.
             inputs.extend(spec.command.iter().flat_map(|word| word.split(['=', ','])).map(PathBuf::from));
         }
         inputs
@@ -153,9 +171,12 @@ impl PlayerOptions {
 
     /// Remarks on each of the user's models that was trained on other boards than `board`.
     pub fn remark_on_board(&self, players: &[Player], board: Board) {
-        for player in players.iter().filter(|player| self.model.is_some() || player.spec.model.is_some()) {
-            let trained = player.model().map_or(&[][..], |model| &model.training.boards);
-            if !trained.is_empty() && !trained.contains(&board.to_string()) {
+        for player in players {
+            let Some(model) = player.model() else { continue };
+            let is_users_model = self.model.is_some() || player.spec.model.is_some();
+            let trained = &model.training.boards;
+
+            if is_users_model && !trained.is_empty() && !trained.contains(&board.to_string()) {
                 remark(format!(
                     "The board is {board}, but the model of {} was trained on {}; --board chooses another.",
                     player.spec.label,
@@ -171,6 +192,7 @@ pub fn identities(players: &[Player]) -> Vec<(&PlayerSpec, Option<u32>)> {
     players.iter().map(|player| (&player.spec, player.model().map(Model::checksum))).collect()
 }
 
+/// The help text of an argument that names a position.
 pub const POSITION: &str =
     "A board and moves (3x3:0,1,2), a puzzle (berlekamp-3), a file, or - for standard input";
 
@@ -195,18 +217,24 @@ enum Program {
 }
 
 impl PositionOptions {
+    /// The one position that the argument and these options name.
     pub fn read(&self, position: &str) -> Result<Row> {
-        Ok(self.rewind(self.open(position)?.pick(self.row)?)?.row)
+        let input = self.open(position)?.pick(self.row)?;
+        Ok(self.rewind(input)?.row)
     }
 
+    /// All positions that the argument names.
     pub fn open(&self, position: &str) -> Result<PositionSource> {
         let dialect = self.dbl.map(|program| match program {
             Program::Dabble => Dialect::Dabble,
             Program::Ksquares => Dialect::KSquares,
         });
         let source = PositionSource::open(position, dialect)?;
-        if let PositionSource::One(Some(found)) = &source {
-            found.remark.iter().for_each(remark);
+
+        if let PositionSource::One(Some(input)) = &source
+            && let Some(text) = &input.remark
+        {
+            remark(text);
         }
         Ok(source)
     }
@@ -215,15 +243,17 @@ impl PositionOptions {
         self.row.is_some() || self.after.is_some() || self.dbl.is_some()
     }
 
-    /// What is known about a game's last position does not hold for an earlier one.
-    pub fn rewind(&self, found: InputRow) -> Result<InputRow> {
-        let Some(count) = self.after else { return Ok(found) };
-        let game = found.row.game.first(count).context("--move")?;
-        Ok(if game == found.row.game {
-            found
-        } else {
-            InputRow { row: Row::new(game), fields: Default::default(), ..found }
-        })
+    /// Goes back to the position that `--move` names.
+    pub fn rewind(&self, input: InputRow) -> Result<InputRow> {
+        let Some(count) = self.after else { return Ok(input) };
+
+        let game = input.row.game.first(count).context("--move")?;
+        if game == input.row.game {
+            return Ok(input);
+        }
+
+        // What is known about a game's last position does not hold for an earlier one.
+        Ok(InputRow { row: Row::new(game), fields: Default::default(), ..input })
     }
 }
 
@@ -240,8 +270,15 @@ pub struct SettingOptions {
 impl SettingOptions {
     /// Adds the file, then each `--set`, then the seed.
     pub fn add_to(&self, overrides: &mut Overrides, seed: &Seed) -> Result<()> {
-        self.config.iter().try_for_each(|path| overrides.add_file(path))?;
-        self.set.iter().try_for_each(|assignment| overrides.add_assignment(assignment)).map_err(Usage)?;
-        seed.seed.iter().try_for_each(|&seed| overrides.set("seed", seed as i64))
+        if let Some(path) = &self.config {
+            overrides.add_file(path)?;
+        }
+        for assignment in &self.set {
+            overrides.add_assignment(assignment).map_err(Usage)?;
+        }
+        if let Some(seed) = seed.seed {
+            overrides.set("seed", seed as i64)?;
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What a command sees to before it writes a file that the user named.
+//! The checks before a command writes a file that the user named, and that file's journal.
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
@@ -46,6 +46,7 @@ pub struct Format(pub &'static str, pub &'static [&'static str]);
 
 pub const ROWS: Format = Format("JSON Lines", &["json", "jsonl"]);
 
+/// In lower case, and empty if there is none.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
@@ -56,43 +57,49 @@ pub fn names_a_format(path: &Path) -> bool {
 
 pub fn ensure_not_an_input(out: &Path, inputs: &[PathBuf]) -> Result<()> {
     for input in inputs {
-        // A run folder stands for its newest model.
-        let input = if input == Path::new("-") {
-            "/dev/stdin".into()
-        } else {
-            locate_model(input).unwrap_or(input.clone())
-        };
         ensure!(
-            !files::would_replace(out, &input),
+            !files::would_replace(out, &file_read_for(input)),
             Usage(anyhow!("{} is an input too; name another file to write", out.display()))
         );
     }
     Ok(())
 }
 
+/// `-` stands for standard input, and a run folder for its newest model.
+fn file_read_for(input: &Path) -> PathBuf {
+    if input == Path::new("-") {
+        return "/dev/stdin".into();
+    }
+    locate_model(input).unwrap_or_else(|_| input.to_owned())
+}
+
 /// Refuses to replace one of `inputs`, remarks on a name that misleads, and clears up after a killed process.
 pub fn prepare(out: &Path, inputs: &[PathBuf], Format(format, extensions): Format) -> Result<()> {
     ensure_not_an_input(out, inputs)?;
+
     if names_a_format(out) && !extensions.contains(&extension(out).as_str()) {
         remark(format!("{} will hold {format}, whatever its name says.", out.display()));
     }
+
     files::remove_abandoned_drafts(out);
     Ok(())
 }
 
 /// The journal of the command that writes `out`, and the seed to go on with. `command` is all else that the
 /// result depends on.
-pub fn journal(out: &Path, command: impl Debug, given: Option<u64>) -> Result<(Option<Journal>, u64)> {
-    let seed = Seed { seed: given }.or_drawn();
-    let Some(journal) = Journal::open(out, &format!("{command:?} {given:?}"), seed)? else {
+pub fn journal(out: &Path, command: impl Debug, given_seed: Option<u64>) -> Result<(Option<Journal>, u64)> {
+    let seed = Seed { seed: given_seed }.or_drawn();
+    let Some(journal) = Journal::open(out, &format!("{command:?} {given_seed:?}"), seed)? else {
         return Ok((None, seed));
     };
+
     for other in journal.others(out) {
         remark(format!(
             "{} holds the unfinished work of another command. Run that again to carry on, or delete it.",
             other.display()
         ));
     }
+
     let seed = journal.seed;
     Ok((Some(journal), seed))
 }

@@ -1,6 +1,6 @@
 //! Results go to standard output, and remarks to standard error.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
@@ -13,20 +13,14 @@ use dotzero_core::words::printable;
 use serde::Serialize;
 
 /// Whoever read our output has seen enough. This ends the program quietly.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the output is closed")]
 pub struct PipeClosed;
-
-impl Display for PipeClosed {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("the output is closed")
-    }
-}
-
-impl std::error::Error for PipeClosed {}
 
 /// Prints as it is, and without a line break. Users' text must be made printable first.
 pub fn put(text: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
+
     match write!(out, "{text}").and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(PipeClosed.into()),
         written => written.context("cannot write the output"),
@@ -35,11 +29,14 @@ pub fn put(text: impl Display) -> Result<()> {
 
 /// Prints rows of text. They may name users' files, so control characters are replaced.
 pub fn say(text: impl Display) -> Result<()> {
-    put(text.to_string().split('\n').map(|row| printable(row) + "\n").collect::<String>())
+    let rows: String = text.to_string().split('\n').map(|row| printable(row) + "\n").collect();
+    put(rows)
 }
 
+/// Prints one row of JSON Lines.
 pub fn say_json(row: &impl Serialize) -> Result<()> {
     let mut text = serde_json::to_string(row)?;
+
     // JSON allows the control characters above 126 in a string, but a terminal obeys them.
     while let Some(control) = text.chars().find(|c| c.is_control()) {
         text = text.replace(control, &format!("\\u{:04x}", u32::from(control)));
@@ -55,10 +52,13 @@ pub fn remark(text: impl Display) {
 /// Prints a table. A heading that begins with `>` is of a column that is aligned right.
 pub fn say_table<H: AsRef<str>>(headings: &[H], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let mut table = Table::new();
-    table
-        .load_style(presets::NOTHING)
-        .set_header(headings.iter().map(|heading| heading.as_ref().trim_start_matches('>')));
-    table.add_rows(rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    table.load_style(presets::NOTHING);
+    table.set_header(headings.iter().map(|heading| heading.as_ref().trim_start_matches('>')));
+
+    for row in rows {
+        table.add_row(row.iter().map(|cell| printable(cell)));
+    }
+
     for (column, heading) in table.column_iter_mut().zip(headings) {
         column.set_padding((0, 2));
         if heading.as_ref().starts_with('>') {
@@ -68,6 +68,7 @@ pub fn say_table<H: AsRef<str>>(headings: &[H], rows: impl IntoIterator<Item = V
     say(table.trim_fmt())
 }
 
+/// A confidence interval of a share, in percent.
 pub fn interval([low, high]: [f64; 2]) -> String {
     format!("{:.1} to {:.1} %", 100.0 * low, 100.0 * high)
 }
@@ -78,13 +79,14 @@ pub fn program() -> String {
     for_shell(Path::new(&name.unwrap_or("dotzero".into())))
 }
 
+/// The path, quoted if a shell needs that.
 pub fn for_shell(path: &Path) -> String {
     let path = path.to_string_lossy();
     shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
 }
 
 /// Colours a picture, where standard output takes colours.
-pub fn colour(c: char, part: Part) -> String {
+pub fn colour(character: char, part: Part) -> String {
     let style = match part {
         Part::Board => Style::new(),
         Part::MarkedLine => Style::new().yellow().bold(),
@@ -92,5 +94,5 @@ pub fn colour(c: char, part: Part) -> String {
         Part::Owner(Side::A) => Style::new().cyan().bold(),
         Part::Owner(Side::B) => Style::new().red().bold(),
     };
-    style.apply_to(c).to_string()
+    style.apply_to(character).to_string()
 }

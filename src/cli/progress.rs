@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,16 +18,21 @@ const TICK: Duration = Duration::from_millis(200);
 
 pub struct ProgressDisplay {
     bar: ProgressBar,
-    shared: Arc<Shared>,
+    state: Arc<SharedState>,
 }
 
-struct Shared {
+/// What the display shares with the thread that draws the bar or prints the plain lines.
+struct SharedState {
     next_plain_line: Mutex<Instant>,
     lines_drawn: AtomicU64,
 }
 
-impl Shared {
-    fn lines_drawn(&self) -> String {
+impl SharedState {
+    fn next_plain_line(&self) -> MutexGuard<'_, Instant> {
+        self.next_plain_line.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn describe_lines_drawn(&self) -> String {
         match self.lines_drawn.load(Ordering::Relaxed) {
             0 => String::new(),
             lines => format!(", {} drawn", counted(lines, "line")),
@@ -43,17 +48,17 @@ impl ProgressDisplay {
 
     /// With a first phase, as in [`Progress::begin`].
     pub fn new(phase: &str, steps: usize, unit: &str) -> ProgressDisplay {
-        let shared = Arc::new(Shared {
+        let state = Arc::new(SharedState {
             next_plain_line: Mutex::new(Instant::now() + BEFORE_FIRST_PLAIN_LINE),
             lines_drawn: AtomicU64::new(0),
         });
-        let display = ProgressDisplay { bar: ProgressBar::no_length(), shared: shared.clone() };
+        let display = ProgressDisplay { bar: ProgressBar::no_length(), state: state.clone() };
         display.begin(phase, steps, unit);
 
         if display.bar.is_hidden() {
             // On a thread of its own, since one step may take hours.
             let bar = display.bar.clone();
-            _ = thread::Builder::new().spawn(move || print_plain_lines(&bar, &shared));
+            _ = thread::Builder::new().spawn(move || print_plain_lines(&bar, &state));
         } else {
             display.bar.enable_steady_tick(TICK);
         }
@@ -66,27 +71,14 @@ impl ProgressDisplay {
 
     /// Prints without tearing the bar.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        *self.shared.next_plain_line.lock().unwrap_or_else(PoisonError::into_inner) =
-            Instant::now() + BETWEEN_PLAIN_LINES;
+        *self.state.next_plain_line() = Instant::now() + BETWEEN_PLAIN_LINES;
         self.bar.suspend(print)
     }
 }
 
 impl Progress for ProgressDisplay {
     fn begin(&self, phase: &str, steps: usize, unit: &str) {
-        let template = match (steps, unit) {
-            (0, "") => "{prefix} {elapsed} {wide_msg}".into(),
-            (0, _) => format!("{{prefix}} {{human_pos}} {unit}, {{rate}}/s, {{elapsed}} {{wide_msg}}"),
-            _ => format!(
-                "{{prefix}} {{bar:16}} {{pos}}/{{len}} {unit}, {{rate}}/s, {{eta}} left{{lines}} {{wide_msg}}"
-            ),
-        };
-        let shared = self.shared.clone();
-        let rate = |state: &ProgressState, out: &mut dyn Write| _ = write!(out, "{:.0}", state.per_sec());
-        let lines = move |_: &ProgressState, out: &mut dyn Write| _ = out.write_str(&shared.lines_drawn());
-        let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
-
-        self.bar.set_style(style.with_key("rate", rate).with_key("lines", lines));
+        self.bar.set_style(bar_style(steps, unit, self.state.clone()));
         self.bar.set_prefix(phase.to_owned());
         self.bar.set_length(steps as u64);
         self.bar.reset();
@@ -97,7 +89,7 @@ impl Progress for ProgressDisplay {
     }
 
     fn line_drawn(&self) {
-        self.shared.lines_drawn.fetch_add(1, Ordering::Relaxed);
+        self.state.lines_drawn.fetch_add(1, Ordering::Relaxed);
     }
 
     fn note(&self, text: &str) {
@@ -109,30 +101,55 @@ impl Progress for ProgressDisplay {
     }
 }
 
-/// Ends when the bar is finished.
-fn print_plain_lines(bar: &ProgressBar, shared: &Shared) {
-    while !bar.is_finished() {
-        if let Ok(mut next) = shared.next_plain_line.lock()
-            && Instant::now() >= *next
-        {
-            *next = Instant::now() + BETWEEN_PLAIN_LINES;
-            let count = match (bar.position(), bar.length().unwrap_or(0)) {
-                (0, 0) => String::new(),
-                (done, 0) => format!("{done} after "),
-                (done, total) => format!("{done} of {total} after "),
-            };
-            let elapsed = humantime::format_duration(Duration::from_secs(bar.elapsed().as_secs()));
-            remark(
-                format!("{}: {count}{elapsed}{} {}", bar.prefix(), shared.lines_drawn(), bar.message())
-                    .trim_end(),
-            );
-        }
-        thread::sleep(TICK);
-    }
-}
-
 impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         self.finish();
     }
+}
+
+fn bar_style(steps: usize, unit: &str, state: Arc<SharedState>) -> ProgressStyle {
+    let template = match (steps, unit) {
+        (0, "") => "{prefix} {elapsed} {wide_msg}".into(),
+        (0, _) => format!("{{prefix}} {{human_pos}} {unit}, {{rate}}/s, {{elapsed}} {{wide_msg}}"),
+        _ => format!(
+            "{{prefix}} {{bar:16}} {{pos}}/{{len}} {unit}, {{rate}}/s, {{eta}} left{{lines}} {{wide_msg}}"
+        ),
+    };
+
+    let rate = |bar: &ProgressState, out: &mut dyn Write| {
+        _ = write!(out, "{:.0}", bar.per_sec());
+    };
+    let lines = move |_: &ProgressState, out: &mut dyn Write| {
+        _ = out.write_str(&state.describe_lines_drawn());
+    };
+
+    let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
+    style.with_key("rate", rate).with_key("lines", lines)
+}
+
+/// Ends when the bar is finished.
+fn print_plain_lines(bar: &ProgressBar, state: &SharedState) {
+    while !bar.is_finished() {
+        print_plain_line_if_due(bar, state);
+        thread::sleep(TICK);
+    }
+}
+
+fn print_plain_line_if_due(bar: &ProgressBar, state: &SharedState) {
+    let mut due = state.next_plain_line();
+    if Instant::now() < *due {
+        return;
+    }
+    *due = Instant::now() + BETWEEN_PLAIN_LINES;
+
+    let count = match (bar.position(), bar.length().unwrap_or(0)) {
+        (0, 0) => String::new(),
+        (done, 0) => format!("{done} after "),
+        (done, total) => format!("{done} of {total} after "),
+    };
+    let elapsed = humantime::format_duration(Duration::from_secs(bar.elapsed().as_secs()));
+
+    let line =
+        format!("{}: {count}{elapsed}{} {}", bar.prefix(), state.describe_lines_drawn(), bar.message());
+    remark(line.trim_end());
 }

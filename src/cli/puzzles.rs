@@ -1,28 +1,28 @@
+//! `dotzero puzzles`: how players do on positions with known answers.
+
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
-use dotzero_core::game::Line;
+use anyhow::{Result, ensure};
+use dotzero_core::game::{Game, Line};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::words::{counted, joined, nearest, percent, printable, quoted, unknown};
-use serde_json::json;
+use dotzero_core::words::{counted, joined, percent, printable};
 
 use super::on_interrupt;
 use super::options::{PlayerOptions, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::ProgressDisplay;
-use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
-use crate::dataset::{PositionSource, SUITES, Suite};
-use crate::evaluate::puzzles::{Attempt, Puzzle, attempt};
-use crate::evaluate::score::wilson;
+use crate::dataset::SUITES;
+use crate::evaluate::puzzles::{NamedPuzzle, PlayerResults, Puzzle, PuzzleSet, score_players};
 use crate::network::Backend;
 use crate::player::{Player, PlayerSpec};
 
 /// The solver would settle every puzzle whatever the model, so it stays off.
 const DEFAULT_PLAYERS: [&str; 2] = ["net", "mcts:solve=0"];
 /// With more puzzles than this, the table shows only the totals.
-const LISTED: usize = 40;
+const MOST_PUZZLES_SHOWN: usize = 40;
+const MOST_ANSWERS_SHOWN: usize = 4;
 
 /// Scores players on positions with known answers
 #[derive(clap::Args)]
@@ -57,230 +57,181 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let mut set = Set::read(&self.sources)?;
+        let mut set = PuzzleSet::read(&self.sources, &ProgressDisplay::idle())?;
+        self.remark_on_unused_options();
+        if !self.only.is_empty() {
+            set.keep_only(&self.only)?;
+        }
+        if self.list {
+            return print_list(&set, self.json);
+        }
+
+        let stop = on_interrupt();
+        let (players, job) = self.playing.load(&self.player, &stop)?;
+        let results = score_players(&set, &players, &ProgressDisplay::idle(), job)?;
+
+        if self.show && !self.json {
+            draw_attempts(&set, &results)?;
+        }
+        print_results(&set, &results, self.json)?;
+        ensure_solved(&results, self.require.unwrap_or(0))
+    }
+
+    fn remark_on_unused_options(&self) {
         if self.show && (self.json || self.list) {
             remark("--show has no effect with --json or --list.");
         }
         if self.require.is_some() && self.list {
             remark("--require has no effect with --list.");
         }
-        set.keep_only(&self.only)?;
-        if self.list {
-            return set.list(self.json);
-        }
-        let stop = on_interrupt();
-        let (players, job) = self.playing.load(&self.player, &stop)?;
-        let results = set.attempt(&players, job)?;
-        if self.show && !self.json {
-            set.draw(&results)?;
-        }
-        set.report(&results, self.json)?;
-        for (label, attempts) in &results {
-            let (solved, required) = (solved(attempts), self.require.unwrap_or(0));
-            ensure!(
-                solved >= required,
-                "{label} solved {solved} of {}, and {required} are required",
-                attempts.len()
-            );
-        }
-        Ok(())
     }
 }
 
 /// The table that ends a training run.
 pub fn berlekamp_table(model: &Path, backend: Backend, job: JobOptions, json: bool) -> Result<()> {
-    let set = Set::read(&["berlekamp".into()])?;
-    let players = DEFAULT_PLAYERS.iter().map(|spec| Player::load(spec.parse()?, Some(model), backend));
-    set.report(&set.attempt(&players.collect::<Result<Vec<_>>>()?, job)?, json)
-}
+    let set = PuzzleSet::read(&["berlekamp".into()], &ProgressDisplay::idle())?;
 
-/// Each player's label, and its attempt at each puzzle.
-type Results = Vec<(String, Vec<Attempt>)>;
-
-fn solved<'a>(attempts: impl IntoIterator<Item = &'a Attempt>) -> usize {
-    attempts.into_iter().filter(|attempt| attempt.correct).count()
-}
-
-#[derive(Default)]
-struct Set {
-    puzzles: Vec<Puzzle>,
-    /// Each puzzle's suite and name.
-    names: Vec<(String, String)>,
-    skipped: usize,
-}
-
-impl Set {
-    fn read(sources: &[String]) -> Result<Set> {
-        let mut set = Set::default();
-        let progress = ProgressDisplay::new("reading", 0, "rows");
-        for typed in sources {
-            let (suite, mut source) = (
-                Suite::named(typed).map_or(typed.as_str(), |suite| suite.name),
-                PositionSource::open_set(typed)?,
-            );
-            let stem = Path::new(suite).file_prefix().unwrap_or_default().to_string_lossy();
-            for number in 1.. {
-                let Some(found) = source.next()? else { break };
-                progress.advance(1);
-                let name = found.row.name.clone().unwrap_or_else(|| format!("{stem}-{number}"));
-                match Puzzle::from_row(found.row) {
-                    Some(puzzle) => {
-                        set.puzzles.push(puzzle);
-                        set.names.push((suite.into(), name));
-                    }
-                    None => set.skipped += 1,
-                }
-            }
-        }
-        progress.finish();
-        if set.puzzles.is_empty() {
-            remark(
-                "There is no puzzle here: a row needs `answers`, or `margins` whose lines differ in result.",
-            );
-        }
-        Ok(set)
+    let mut players = Vec::new();
+    for spec in DEFAULT_PLAYERS {
+        players.push(Player::load(spec.parse()?, Some(model), backend)?);
     }
 
-    fn keep_only(&mut self, wanted: &[String]) -> Result<()> {
-        // `Berlekamp-003` is `berlekamp-3`.
-        let plain = |name: &str| match name.trim().to_lowercase().rsplit_once('-') {
-            Some((stem, number)) => format!("{stem}-{}", number.trim_start_matches('0')),
-            None => name.trim().to_lowercase(),
-        };
-        let names: Vec<&str> = self.names.iter().map(|(_, name)| name.as_str()).collect();
-        if let Some(missing) =
-            wanted.iter().find(|wanted| !names.iter().any(|name| plain(name) == plain(wanted)))
-        {
-            match nearest(missing, &names) {
-                Some(name) => return Err(unknown("puzzle", missing, &[name])),
-                None => bail!("unknown puzzle {}; --list shows the names", quoted(missing)),
-            }
-        } else if !wanted.is_empty() {
-            let all = self.puzzles.drain(..).zip(self.names.drain(..));
-            (self.puzzles, self.names) =
-                all.filter(|(_, (_, name))| wanted.iter().any(|w| plain(w) == plain(name))).unzip();
-            self.skipped = 0;
+    let results = score_players(&set, &players, &ProgressDisplay::idle(), job)?;
+    print_results(&set, &results, json)
+}
+
+fn ensure_solved(results: &[PlayerResults], required: usize) -> Result<()> {
+    for PlayerResults { summary, .. } in results {
+        ensure!(
+            summary.solved >= required,
+            "{} solved {} of {}, and {required} are required",
+            summary.player,
+            summary.solved,
+            summary.total
+        );
+    }
+    Ok(())
+}
+
+fn print_list(set: &PuzzleSet, json: bool) -> Result<()> {
+    if json {
+        for named in &set.puzzles {
+            say_json(&named.row())?;
         }
-        Ok(())
+        return Ok(());
     }
 
-    fn list(&self, json: bool) -> Result<()> {
-        let all = self.puzzles.iter().zip(&self.names);
-        if json {
-            return all.into_iter().try_for_each(|(puzzle, (suite, name))| {
-                say_json(&json!({"suite": suite, "name": name, "board": puzzle.row.game.board(), "answers": puzzle.answers}))
-            });
+    let cells = |NamedPuzzle { name, puzzle, .. }: &NamedPuzzle| {
+        let position = puzzle.position();
+        vec![
+            name.clone(),
+            position.board().to_string(),
+            position.free_count().to_string(),
+            answers_cell(puzzle),
+        ]
+    };
+    say_table(&["puzzle", "board", ">free", "answers"], set.puzzles.iter().map(cells))?;
+    say("")?;
+
+    let suites = SUITES.iter().map(|suite| vec![suite.name.into(), suite.about.into()]);
+    say_table(&["built-in suite", ""], suites)
+}
+
+/// Draws each puzzle several times, side by side: as it is, with its answers, and with each player's line.
+fn draw_attempts(set: &PuzzleSet, results: &[PlayerResults]) -> Result<()> {
+    for (index, NamedPuzzle { name, puzzle, .. }) in set.puzzles.iter().enumerate() {
+        let game = &puzzle.row.game;
+        let mut panels = vec![
+            panel(format!("{} to move", game.position().mover()), game, &[]),
+            panel("expected".into(), game, &puzzle.answers),
+        ];
+        for result in results {
+            let attempt = &result.attempts[index];
+            let mark = if attempt.correct { "right" } else { "wrong" };
+            panels.push(panel(format!("{}: {mark}", attempt.player), game, &[attempt.line]));
         }
-        let row = |(puzzle, (_, name)): (&Puzzle, &(String, String))| {
-            let position = puzzle.row.position();
-            vec![
-                name.clone(),
-                position.board().to_string(),
-                position.free_count().to_string(),
-                answers(puzzle),
-            ]
-        };
-        say_table(&["puzzle", "board", ">free", "answers"], all.map(row))?;
+
+        let cells = |row: usize| panels.iter().map(|panel| format!("{}  ", panel[row])).collect::<Vec<_>>();
+        say(printable(name))?;
+        say_table(&cells(0), (1..panels[0].len()).map(cells))?;
         say("")?;
-        say_table(
-            &["built-in suite", ""],
-            SUITES.iter().map(|suite| vec![suite.name.into(), suite.about.into()]),
-        )
     }
-
-    fn attempt(&self, players: &[Player], job: JobOptions) -> Result<Results> {
-        let of_player = |player: &Player| {
-            let progress = ProgressDisplay::new(&player.spec.label, self.puzzles.len(), "puzzles");
-            Ok((player.spec.label.clone(), attempt(player, &self.puzzles, job, || progress.advance(1))?))
-        };
-        players.iter().map(of_player).collect()
-    }
-
-    fn draw(&self, results: &Results) -> Result<()> {
-        for (at, (puzzle, (_, name))) in self.puzzles.iter().zip(&self.names).enumerate() {
-            let game = &puzzle.row.game;
-            let panel = |title: String, marked: &[Line]| {
-                [vec![title], Picture { marked, coordinates: true, ..Picture::default() }.rows(game)].concat()
-            };
-            let mut panels = vec![
-                panel(format!("{} to move", game.position().mover()), &[]),
-                panel("expected".into(), &puzzle.answers),
-            ];
-            panels.extend(results.iter().map(|(label, attempts)| {
-                panel(
-                    format!("{label}: {}", if attempts[at].correct { "right" } else { "wrong" }),
-                    &[attempts[at].line],
-                )
-            }));
-            say(printable(name))?;
-            let row = |row: usize| panels.iter().map(|panel| format!("{}  ", panel[row])).collect::<Vec<_>>();
-            say_table(&row(0), (1..panels[0].len()).map(row))?;
-            say("")?;
-        }
-        Ok(())
-    }
-
-    fn report(&self, results: &Results, json: bool) -> Result<()> {
-        if json {
-            return results.iter().try_for_each(|(label, attempts)| self.report_json(label, attempts));
-        }
-        if self.puzzles.len() <= LISTED {
-            let labels = results.iter().map(|(label, _)| label.as_str());
-            let row = |(at, puzzle): (usize, &Puzzle)| {
-                let chosen = results.iter().map(|(_, attempts)| {
-                    let verdict = if attempts[at].correct { "ok   " } else { "WRONG" };
-                    format!("{verdict} {}", describe(puzzle.row.game.board(), attempts[at].line))
-                });
-                [self.names[at].1.clone(), answers(puzzle)].into_iter().chain(chosen).collect()
-            };
-            say_table(
-                &["puzzle", "answers"].into_iter().chain(labels).collect::<Vec<_>>(),
-                self.puzzles.iter().enumerate().map(row),
-            )?;
-            say("")?;
-        }
-        let mut rows = Vec::new();
-        for (label, attempts) in results {
-            let named: Vec<_> = self.names.iter().map(|(suite, _)| suite).zip(attempts).collect();
-            for suite in named.chunk_by(|a, b| a.0 == b.0) {
-                let (attempts, total) = (suite.iter().map(|(_, attempt)| *attempt), suite.len());
-                let share = solved(attempts.clone()) as f64 / total as f64;
-                rows.push(vec![
-                    label.clone(),
-                    suite[0].0.clone(),
-                    format!("{} of {total}", solved(attempts.clone())),
-                    percent(share),
-                    interval(wilson(share, total as f64)),
-                    attempts.map(|attempt| attempt.boxes_lost).sum::<u32>().to_string(),
-                ]);
-            }
-        }
-        say_table(&["player", "suite", ">solved", ">share", ">95 % interval", ">boxes lost"], rows)?;
-        if self.skipped > 0 {
-            say(format!(
-                "Skipped: {} with no answers, and no lines that differ in result.",
-                counted(self.skipped, "row")
-            ))?;
-        }
-        Ok(())
-    }
-
-    fn report_json(&self, player: &str, attempts: &[Attempt]) -> Result<()> {
-        for ((puzzle, (suite, name)), attempt) in self.puzzles.iter().zip(&self.names).zip(attempts) {
-            say_json(&json!({
-                "player": player, "suite": suite, "name": name, "line": attempt.line,
-                "answers": puzzle.answers, "correct": attempt.correct, "seconds": attempt.time.as_secs_f64(),
-            }))?;
-        }
-        say_json(&json!({
-            "summary": true, "player": player, "solved": solved(attempts), "total": attempts.len(),
-            "skipped": self.skipped, "boxes_lost": attempts.iter().map(|attempt| attempt.boxes_lost).sum::<u32>(),
-        }))
-    }
+    Ok(())
 }
 
-fn answers(puzzle: &Puzzle) -> String {
-    const SHOWN: usize = 4;
-    let shown = puzzle.answers.iter().take(SHOWN).map(|&line| describe(puzzle.row.game.board(), line));
-    joined(shown, ", ") + if puzzle.answers.len() > SHOWN { ", …" } else { "" }
+/// A title, and below it the rows of a picture.
+fn panel(title: String, game: &Game, marked: &[Line]) -> Vec<String> {
+    let mut rows = vec![title];
+    rows.extend(Picture { marked, coordinates: true, ..Picture::default() }.rows(game));
+    rows
+}
+
+fn print_results(set: &PuzzleSet, results: &[PlayerResults], json: bool) -> Result<()> {
+    if json {
+        return print_json(results);
+    }
+
+    if set.puzzles.len() <= MOST_PUZZLES_SHOWN {
+        print_attempts(set, results)?;
+        say("")?;
+    }
+    print_totals(results)?;
+
+    if set.skipped > 0 {
+        let rows = counted(set.skipped, "row");
+        say(format!("Skipped: {rows} with no answers, and no lines that differ in result."))?;
+    }
+    Ok(())
+}
+
+fn print_json(results: &[PlayerResults]) -> Result<()> {
+    for result in results {
+        for attempt in &result.attempts {
+            say_json(attempt)?;
+        }
+        say_json(&result.summary)?;
+    }
+    Ok(())
+}
+
+fn print_attempts(set: &PuzzleSet, results: &[PlayerResults]) -> Result<()> {
+    let mut headings = vec!["puzzle", "answers"];
+    headings.extend(results.iter().map(|result| result.summary.player.as_str()));
+
+    let mut rows = Vec::new();
+    for (index, NamedPuzzle { name, puzzle, .. }) in set.puzzles.iter().enumerate() {
+        let mut cells = vec![name.clone(), answers_cell(puzzle)];
+        for result in results {
+            let attempt = &result.attempts[index];
+            let mark = if attempt.correct { "ok   " } else { "WRONG" };
+            cells.push(format!("{mark} {}", describe(puzzle.position().board(), attempt.line)));
+        }
+        rows.push(cells);
+    }
+    say_table(&headings, rows)
+}
+
+fn print_totals(results: &[PlayerResults]) -> Result<()> {
+    let mut rows = Vec::new();
+    for result in results {
+        for score in result.by_suite() {
+            rows.push(vec![
+                result.summary.player.clone(),
+                score.suite.into(),
+                format!("{} of {}", score.solved, score.total),
+                percent(score.share()),
+                interval(score.interval()),
+                score.boxes_lost.to_string(),
+            ]);
+        }
+    }
+    say_table(&["player", "suite", ">solved", ">share", ">95 % interval", ">boxes lost"], rows)
+}
+
+fn answers_cell(puzzle: &Puzzle) -> String {
+    let board = puzzle.position().board();
+    let shown = puzzle.answers.iter().take(MOST_ANSWERS_SHOWN).map(|&line| describe(board, line));
+    let ellipsis = if puzzle.answers.len() > MOST_ANSWERS_SHOWN { ", …" } else { "" };
+
+    joined(shown, ", ") + ellipsis
 }

@@ -1,10 +1,14 @@
+//! `dotzero report`: an HTML page about runs.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::out_file::{self, Format};
 use super::output::say;
-use crate::report;
+use super::progress::ProgressDisplay;
+use crate::base::stop::Stop;
+use crate::report::{self, ReportOptions};
 use crate::training::RunFolder;
 
 /// Writes one HTML page about one run or several
@@ -23,13 +27,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let out = self.out.unwrap_or_else(|| match &self.runs[..] {
-            [run] => run.join(report::FILE),
-            _ => report::FILE.into(),
-        });
+        let out = self.out.unwrap_or_else(|| report::default_path(&self.runs));
         let inputs: Vec<PathBuf> = self.runs.iter().flat_map(|run| RunFolder::reported_files(run)).collect();
         out_file::prepare(&out, &inputs, Format("HTML", &["htm", "html"]))?;
-        report::write(&self.runs, &out)?;
-        say(format!("Wrote {}.", out.display()))
+        let options = ReportOptions { runs: self.runs, out };
+
+        let progress = ProgressDisplay::idle();
+        report::report(&options, &progress, &Stop::default())?;
+        progress.finish();
+
+        say(format!("Wrote {}.", options.out.display()))
     }
 }

@@ -1,3 +1,5 @@
+//! `dotzero shard`: plays a job that `train --external` printed.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,7 +9,6 @@ use super::options::DeviceOption;
 use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::progress::ProgressDisplay;
-use crate::base::progress::Progress;
 use crate::network::load_model;
 use crate::training::ShardJob;
 
@@ -31,11 +32,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (job, model) = (ShardJob::read(&self.job)?, load_model(&self.model)?);
+        let job = ShardJob::read(&self.job)?;
+        let model = load_model(&self.model)?;
         out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS)?;
+
         let backend = self.device.backend()?.inheriting(job.settings.precision);
         remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
-        let progress = ProgressDisplay::new("self-play", 0, "games");
-        job.play(model, backend, &self.out, || progress.advance(1), &on_interrupt())
+
+        job.play(model, backend, &self.out, &ProgressDisplay::idle(), &on_interrupt())
     }
 }

@@ -1,12 +1,14 @@
+//! `dotzero show`: a position as a picture, or in another format.
+
 use anyhow::{Context, Result};
-use dotzero_core::game::Line;
+use dotzero_core::game::{Line, Position};
 use dotzero_core::notation::dbl::{self, Dialect};
 use dotzero_core::notation::moves::parse_lines;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::svg::Svg;
 
 use super::options::{POSITION, PositionOptions};
-use super::output::{put, remark, say_json};
+use super::output::{colour, put, remark, say_json};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -46,37 +48,51 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let format = if self.json { Format::Row } else { self.format };
+        self.remark_on_unused_options(format);
+
+        let mut row = self.choice.read(&self.position)?;
+        let answers = self.parse_answers(row.position()).context("--answers")?;
+        if self.name.is_some() {
+            row.name = self.name;
+        }
+        if !answers.is_empty() {
+            row.answers = Some(answers.clone());
+        }
+
+        let numbers = |line: Line| line.to_string();
+        let labels: Option<&dyn Fn(Line) -> String> = if self.numbers { Some(&numbers) } else { None };
+
+        match format {
+            Format::Text => {
+                let picture = Picture { labels, coordinates: self.numbers, marked: &[], paint: Some(colour) };
+                put(picture.draw(&row.game))
+            }
+            Format::Svg => {
+                let title = row.name.as_deref().unwrap_or("Dots and Boxes");
+                put(Svg { title, labels, marked: &answers, shaded: None }.draw(&row.game))
+            }
+            Format::Dbl => put(dbl::write(&row.game, Dialect::KSquares)?),
+            Format::Row => say_json(&row),
+        }
+    }
+
+    fn remark_on_unused_options(&self, format: Format) {
         if self.numbers && matches!(format, Format::Dbl | Format::Row) {
             remark("--numbers has no effect with the formats dbl and row.");
         }
         if (self.name.is_some() || self.answers.is_some()) && matches!(format, Format::Text | Format::Dbl) {
             remark("--name and --answers have no effect with the formats text and dbl.");
         }
-        let mut row = self.choice.read(&self.position)?;
-        let marked = parse_lines(row.game.board(), self.answers.as_deref().unwrap_or_default())
-            .context("--answers")?;
-        marked
-            .iter()
-            .try_for_each(|&line| row.position().clone().play(line).map(drop))
-            .context("--answers")?;
-        row.name = self.name.or(row.name);
-        row.answers = Some(marked.clone()).filter(|lines| !lines.is_empty()).or(row.answers);
-        let numbers = |line: Line| line.to_string();
-        let labels = self.numbers.then_some(&numbers as &dyn Fn(Line) -> String);
-        match format {
-            Format::Text => put(Picture {
-                labels,
-                coordinates: self.numbers,
-                marked: &[],
-                paint: Some(super::output::colour),
-            }
-            .draw(&row.game)),
-            Format::Svg => {
-                let title = row.name.as_deref().unwrap_or("Dots and Boxes");
-                put(Svg { title, labels, marked: &marked, shaded: None }.draw(&row.game))
-            }
-            Format::Dbl => put(dbl::write(&row.game, Dialect::KSquares)?),
-            Format::Row => say_json(&row),
+    }
+
+    fn parse_answers(&self, position: &Position) -> Result<Vec<Line>> {
+        let lines = parse_lines(position.board(), self.answers.as_deref().unwrap_or_default())?;
+
+        // Playing a line on a copy checks that it is free.
+        for &line in &lines {
+            let mut copy = *position;
+            copy.play(line)?;
         }
+        Ok(lines)
     }
 }

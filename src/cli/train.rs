@@ -1,10 +1,11 @@
+//! `dotzero train`: begins or resumes a run, and shows how it goes.
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::Board;
-use dotzero_core::rng::Rng;
 use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::{counted, distinct, duration, joined};
@@ -12,12 +13,13 @@ use serde_json::json;
 
 use super::options::{MachineOptions, SettingOptions, memory, parsed};
 use super::output::{for_shell, program, put, remark, say, say_json};
-use super::train_display::Display;
+use super::progress::ProgressDisplay;
+use super::train_display::TrainDisplay;
 use super::{Usage, on_interrupt, puzzles};
+use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
-use crate::network::load_model;
 use crate::report;
-use crate::training::{Event, Limits, Overrides, RunFolder, Trainer};
+use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
 
 /// Trains a model by self-play
 #[derive(clap::Args)]
@@ -70,74 +72,58 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let mut overrides = self.overrides()?;
-        let stored = self.run.as_deref().map(RunFolder::stored_settings).transpose()?.flatten();
-        let has_begun = self.run.as_deref().map_or(Ok(false), RunFolder::has_model)?;
-        let mut from = self.from.as_deref().filter(|_| !has_begun).map(load_model).transpose()?;
-        let has_seed = stored.is_some() || overrides.has("seed");
-        if !has_seed {
-            overrides.set("seed", self.machine.seed.or_drawn() as i64)?;
-        }
-        if let Some(model) = from.as_mut().filter(|_| self.grow) {
-            let shape = overrides.shape_over(model.shape)?;
-            if shape == model.shape {
-                remark("--grow has no effect without a larger network.width or network.layers.");
-            }
-            *model = model.grown(shape, &mut Rng::seeded(model.checksum().into())).map_err(Usage)?;
-        }
-        // Whatever can be refused is refused before a folder is made.
-        let settings = overrides.resolve(stored.as_ref(), from.as_ref()).map_err(Usage)?;
+        let plan = self.plan()?;
         if self.print_config {
-            return put(settings.to_toml(has_seed));
+            return put(plan.config());
         }
-        let resources =
-            (self.machine.backend()?, self.machine.threads.count(), TranspositionTable::new(self.memory)?);
-        let stop = on_interrupt();
-        let path = self.run.clone().map_or_else(|| RunFolder::fresh_path(Path::new("runs")), Ok)?;
-        let mut folder = RunFolder::open(&path)?;
-        let limits = folder.set_limits(Limits {
-            seconds: self.time.map(|t| t.as_secs_f64()),
-            generations: self.generations,
-        });
-        let resume = format!("{} train --run {}", program(), for_shell(&path));
 
-        let display = Display::new(self.json);
-        let refresh_report = || {
-            // The run is safe without it.
-            if let Err(error) = report::write(std::slice::from_ref(&path), &path.join(report::FILE)) {
-                display.progress.aside(|| remark(format!("The report is out of date: {error:#}")));
-            }
+        let resources = Resources {
+            backend: self.machine.backend()?,
+            threads: self.machine.threads.count(),
+            table: TranspositionTable::new(self.memory)?,
         };
-        let report = |event: Event| {
-            display.show(&event).unwrap_or_else(|_| stop.request());
+        let stop = on_interrupt();
+        let folder = self.open_folder()?;
+        let run = folder.path().to_owned();
+
+        let display = TrainDisplay::new(self.json);
+        let on_event = |event: Event| {
+            if display.show(&event).is_err() {
+                stop.request();
+            }
             if let Event::Generation(_) = event {
-                refresh_report();
+                refresh_report(&run, &display.progress);
             }
         };
-        let mut trainer = Trainer::open(folder, &overrides, from, resources, &report, &stop)?;
+
+        let mut trainer = Trainer::open(folder, &plan.overrides, plan.from, resources, &on_event, &stop)?;
         trainer.external = self.external;
-        refresh_report();
+        refresh_report(&run, &display.progress);
+
         let job = display.progress.aside(|| {
-            let (how, boards) =
-                (if settings.pure { "pure" } else { "backward" }, joined(distinct(&settings.boards), ", "));
-            remark(format!(
-                "Training on {boards} ({how}) in {}. If it is cut short, resume with: {resume}",
-                path.display()
-            ));
-            if has_begun {
-                let unused = if self.from.is_some() { ", so --from is not needed" } else { "" };
-                remark(format!("Resuming after generation {}{unused}.", trainer.generation()));
-            }
-            self.machine.announce(trainer.backend, settings.seed, &stop)
+            self.introduce(&trainer, plan.has_begun);
+            self.machine.announce(trainer.resources.backend, trainer.settings.seed, &stop)
         });
-        display.set_time_left(limits.seconds.map(|total| total - trainer.seconds()));
+        display.set_time_left(trainer.time_left());
+
         let trained = trainer.train(&stop);
         display.progress.finish();
         if trained.as_ref().is_err_and(|error| error.is::<Stopped>()) {
+            let resume = resume_command(&run);
             remark(format!("Stopped after generation {}. Resume with: {resume}", trainer.generation()));
         }
         trained?;
-        self.conclude(&trainer, job, &resume)
+
+        self.conclude(&trainer, job)
+    }
+
+    fn plan(&self) -> Result<RunPlan> {
+        let overrides = self.overrides()?;
+        let mut start = StoredRun::read(self.run.as_deref(), self.from.as_deref())?;
+        if self.grow {
+            start.grow(&overrides, &ProgressDisplay::idle()).map_err(Usage)?;
+        }
+        Ok(start.plan(overrides, self.machine.seed.or_drawn()).map_err(Usage)?)
     }
 
     fn overrides(&self) -> Result<Overrides> {
@@ -146,6 +132,7 @@ impl Args {
             overrides.add_gpu_preset()?;
         }
         self.settings.add_to(&mut overrides, &self.machine.seed)?;
+
         if !self.board.is_empty() {
             overrides.set("boards", joined(&self.board, ","))?;
         }
@@ -155,34 +142,77 @@ impl Args {
         Ok(overrides)
     }
 
-    fn conclude(&self, trainer: &Trainer, job: JobOptions, resume: &str) -> Result<()> {
-        let (run, model) = (trainer.folder.path(), trainer.folder.model(trainer.generation()));
+    fn open_folder(&self) -> Result<RunFolder> {
+        let path = match &self.run {
+            Some(path) => path.clone(),
+            None => RunFolder::fresh_path(Path::new("runs"))?,
+        };
+
+        let mut folder = RunFolder::open(&path)?;
+        let seconds = self.time.map(|time| time.as_secs_f64());
+        folder.set_limits(RunLimits { seconds, generations: self.generations });
+        Ok(folder)
+    }
+
+    fn introduce(&self, trainer: &Trainer, is_resumed: bool) {
+        let run = trainer.folder.path();
+        remark(format!(
+            "Training on {} ({}) in {}. If it is cut short, resume with: {}",
+            joined(distinct(&trainer.settings.boards), ", "),
+            trainer.settings.method(),
+            run.display(),
+            resume_command(run)
+        ));
+
+        if is_resumed {
+            let about_from = if self.from.is_some() { ", so --from is not needed" } else { "" };
+            remark(format!("Resuming after generation {}{about_from}.", trainer.generation()));
+        }
+    }
+
+    /// Shows how the model does on Berlekamp's problems, and where it is.
+    fn conclude(&self, trainer: &Trainer, job: JobOptions) -> Result<()> {
+        let run = trainer.folder.path();
+        let model = trainer.folder.model(trainer.generation());
         if trainer.generation() == 0 {
             remark(
                 "No generation was finished, so the model has learned nothing here. Give the run more time.",
             );
         }
+
         if !self.json {
             say("")?;
         }
-        puzzles::berlekamp_table(&model, trainer.backend, job, self.json)?;
+        puzzles::berlekamp_table(&model, trainer.resources.backend, job, self.json)?;
         if self.json {
             return say_json(&json!({"run": run.to_string_lossy(), "model": model.to_string_lossy()}));
         }
+
         let spent = humantime::format_duration(Duration::from_secs(trainer.seconds() as u64));
+        let report = run.join(report::FILE);
         say(format!("\n{} in {spent}.", counted(trainer.generation(), "generation")))?;
-        say(format!(
-            "The model is {}, and the report is {}.",
-            model.display(),
-            run.join(report::FILE).display()
-        ))?;
-        say(format!(
-            "Draw its search tree:\n  {} analyse berlekamp-3 --model {} --dot tree.dot && dot -Tpdf tree.dot -o tree.pdf",
-            program(),
-            for_shell(run)
-        ))?;
-        let longer =
-            humantime::format_duration(Duration::from_mins((trainer.seconds() / 600.0) as u64 * 20 + 20));
-        say(format!("Train on:\n  {resume} --time {}", longer.to_string().replace(' ', "")))
+        say(format!("The model is {}, and the report is {}.", model.display(), report.display()))?;
+        suggest_next_steps(run, trainer.seconds())
     }
+}
+
+/// The run is safe without its report, so a failure gets only a remark.
+fn refresh_report(run: &Path, progress: &dyn Progress) {
+    if let Err(error) = report::write(&[run.to_owned()], &run.join(report::FILE)) {
+        progress.remark(&format!("The report is out of date: {error:#}"));
+    }
+}
+
+fn resume_command(run: &Path) -> String {
+    format!("{} train --run {}", program(), for_shell(run))
+}
+
+fn suggest_next_steps(run: &Path, seconds_spent: f64) -> Result<()> {
+    let analyse = format!("{} analyse berlekamp-3 --model {} --dot tree.dot", program(), for_shell(run));
+    say(format!("Draw its search tree:\n  {analyse} && dot -Tpdf tree.dot -o tree.pdf"))?;
+
+    // Twice the time so far, rounded up to twenty minutes.
+    let longer = Duration::from_mins((seconds_spent / 600.0) as u64 * 20 + 20);
+    let longer = humantime::format_duration(longer).to_string().replace(' ', "");
+    say(format!("Train on:\n  {} --time {longer}", resume_command(run)))
 }

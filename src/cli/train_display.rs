@@ -1,6 +1,6 @@
 //! What `train` shows while it works.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,73 +11,87 @@ use super::progress::ProgressDisplay;
 use crate::base::progress::Progress;
 use crate::training::{Event, Metrics};
 
+const HEADINGS: &str = "generation   time      rows  sims/s  policy  margin  accuracy  vs hard    elo";
+const GENERATIONS_BETWEEN_HEADINGS: u32 = 40;
+
 /// A bar for the phase under way, and a line for each generation.
-pub struct Display {
+pub struct TrainDisplay {
     pub progress: ProgressDisplay,
     json: bool,
-    deadline: Mutex<Option<Instant>>,
-    previous: Mutex<Option<Metrics>>,
+    deadline: OnceLock<Instant>,
+    /// The run's simulations up to the last generation that was shown.
+    sims_shown: Mutex<Option<u64>>,
 }
 
-impl Display {
-    pub fn new(json: bool) -> Display {
-        Display {
-            progress: ProgressDisplay::new("starting", 0, ""),
+impl TrainDisplay {
+    pub fn new(json: bool) -> TrainDisplay {
+        TrainDisplay {
+            progress: ProgressDisplay::idle(),
             json,
-            deadline: Mutex::default(),
-            previous: Mutex::default(),
+            deadline: OnceLock::new(),
+            sims_shown: Mutex::default(),
         }
     }
 
-    pub fn set_time_left(&self, seconds: Option<f64>) {
-        let left = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        self.deadline
-            .lock()
-            .into_iter()
-            .for_each(|mut deadline| *deadline = left.and_then(|t| Instant::now().checked_add(t)));
+    /// Only the first call counts.
+    pub fn set_time_left(&self, time: Option<Duration>) {
+        if let Some(deadline) = time.and_then(|time| Instant::now().checked_add(time)) {
+            _ = self.deadline.set(deadline);
+        }
     }
 
     /// Fails only if a job cannot be printed, since the trainer would wait for it in vain.
     pub fn show(&self, event: &Event) -> Result<()> {
+        let progress = &self.progress;
         match *event {
-            Event::Phase { generation: 0, name, steps, unit } => self.progress.begin(name, steps, unit),
+            Event::Phase { generation: 0, name, steps, unit } => progress.begin(name, steps, unit),
             Event::Phase { generation, name, steps, unit } => {
-                self.progress.begin(&format!("{generation}: {name}"), steps, unit)
+                progress.begin(&format!("{generation}: {name}"), steps, unit);
             }
-            Event::Steps(steps) => self.progress.advance(steps),
-            Event::Pending(job) => self.progress.aside(|| say_json(job))?,
-            Event::Remark(ref text) => self.progress.aside(|| remark(text)),
-            Event::Generation(metrics) if self.json => _ = self.progress.aside(|| say_json(metrics)),
-            Event::Generation(metrics) => self.progress.aside(|| self.show_generation(metrics)),
+            Event::Steps(steps) => progress.advance(steps),
+            Event::Pending(job) => progress.aside(|| say_json(job))?,
+            Event::Remark(ref text) => progress.remark(text),
+            Event::Generation(metrics) => progress.aside(|| self.show_generation(metrics)),
         }
-        if let Ok(Some(deadline)) = self.deadline.lock().as_deref() {
-            let left = deadline.saturating_duration_since(Instant::now()).as_secs();
-            self.progress
-                .note(&format!("(run: {} left)", humantime::format_duration(Duration::from_secs(left))));
+
+        if let Some(deadline) = self.deadline.get() {
+            let left = Duration::from_secs(deadline.saturating_duration_since(Instant::now()).as_secs());
+            progress.note(&format!("(run: {} left)", humantime::format_duration(left)));
         }
         Ok(())
     }
 
-    fn show_generation(&self, now: &Metrics) {
-        let before = self.previous.lock().ok().and_then(|mut previous| previous.replace(now.clone()));
-        if before.is_none() || now.generation.is_multiple_of(40) {
-            remark("generation   time      rows  sims/s  policy  margin  accuracy  vs hard    elo");
+    fn show_generation(&self, metrics: &Metrics) {
+        if self.json {
+            // The row is in the run's folder too, so the run goes on if nobody reads this.
+            _ = say_json(metrics);
+            return;
         }
-        let before = before.or((now.generation == 1).then(Metrics::default));
-        let rate =
-            before.map(|before| format!("{:.0}", (now.sims - before.sims) as f64 / now.selfplay_seconds));
-        let [rate, policy_loss, margin_loss, accuracy, hard, elo] = [
-            rate,
-            now.policy_loss.map(|loss| format!("{loss:.3}")),
-            now.margin_loss.map(|loss| format!("{loss:.3}")),
-            now.accuracy.map(percent),
-            now.share_against_hard.map(percent),
-            now.elo.map(|elo| format!("{elo:.0}")),
-        ]
-        .map(|figure| figure.unwrap_or("-".into()));
-        let Metrics { generation, seconds, rows, .. } = now;
-        remark(format!(
-            "{generation:>10} {seconds:>5.0}s {rows:>9} {rate:>7} {policy_loss:>7} {margin_loss:>7} {accuracy:>9} {hard:>8} {elo:>6}"
-        ));
+
+        let sims_shown = self.sims_shown.lock().unwrap_or_else(PoisonError::into_inner).replace(metrics.sims);
+        if sims_shown.is_none() || metrics.generation.is_multiple_of(GENERATIONS_BETWEEN_HEADINGS) {
+            remark(HEADINGS);
+        }
+
+        let sims_before = if metrics.generation == 1 { Some(0) } else { sims_shown };
+        remark(table_row(metrics, sims_before));
     }
+}
+
+/// `sims_before` is not known for the first generation after a run is resumed.
+fn table_row(metrics: &Metrics, sims_before: Option<u64>) -> String {
+    let or_dash = |figure: Option<String>| figure.unwrap_or("-".into());
+    let rate = sims_before.map(|before| (metrics.sims - before) as f64 / metrics.selfplay_seconds);
+
+    let rate = or_dash(rate.map(|rate| format!("{rate:.0}")));
+    let policy = or_dash(metrics.policy_loss.map(|loss| format!("{loss:.3}")));
+    let margin = or_dash(metrics.margin_loss.map(|loss| format!("{loss:.3}")));
+    let accuracy = or_dash(metrics.accuracy.map(percent));
+    let hard = or_dash(metrics.share_against_hard.map(percent));
+    let elo = or_dash(metrics.elo.map(|elo| format!("{elo:.0}")));
+
+    let Metrics { generation, seconds, rows, .. } = metrics;
+    format!(
+        "{generation:>10} {seconds:>5.0}s {rows:>9} {rate:>7} {policy:>7} {margin:>7} {accuracy:>9} {hard:>8} {elo:>6}"
+    )
 }

@@ -1,21 +1,29 @@
 //! One board's rows as NumPy arrays.
 
-use std::io::{Seek, Write};
+use std::io::{BufWriter, Seek, Write};
 
 use anyhow::Result;
-use dotzero_core::game::Board;
-use npyz::npz::NpzWriter;
+use dotzero_core::game::{Board, Line};
+use npyz::npz::{NpzWriter, file_name_from_array_name};
 use npyz::zip::write::FileOptions;
-use npyz::{AutoSerialize, WriterBuilder};
+use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
 use super::Row;
 
+/// A larger array needs the 64-bit form of zip.
+const LARGE_BYTES: usize = 4_000_000_000;
+
 pub struct Arrays {
     pub board: Board,
+    /// `[rows, lines]`
     drawn: Vec<bool>,
+    /// `[rows, lines]`
     policy: Vec<f32>,
+    /// `[rows]`
     margin: Vec<i16>,
+    /// `[rows]`
     exact: Vec<bool>,
+    /// `[rows]`
     lead: Vec<i16>,
 }
 
@@ -28,31 +36,46 @@ impl Arrays {
         self.margin.len()
     }
 
-    /// Adds a row of this board, if it has a margin. Without a policy, its best lines share one evenly.
+    /// Adds a row of this board, if it has a margin.
     pub fn push(&mut self, row: &Row) {
         let Some(margin) = row.margin else { return };
-        self.drawn.extend(self.board.lines().map(|line| !row.position().is_free(line)));
-        let weights = row
-            .policy
-            .clone()
-            .unwrap_or_else(|| row.best_lines().into_iter().map(|line| (line, 1.0)).collect());
-        let (first, sum) = (self.policy.len(), weights.iter().map(|&(_, weight)| weight).sum::<f32>());
-        self.policy.resize(self.drawn.len(), 0.0);
-        weights.iter().for_each(|&(line, weight)| self.policy[first + line.index()] += weight / sum);
+        let position = row.position();
+
+        self.drawn.extend(self.board.lines().map(|line| !position.is_free(line)));
+        self.push_policy(row);
         self.margin.push(margin as i16);
         self.exact.push(row.exact);
-        self.lead.push(row.position().lead() as i16);
+        self.lead.push(position.lead() as i16);
+    }
+
+    /// In a row without a policy, the best lines share one evenly.
+    fn push_policy(&mut self, row: &Row) {
+        let weights: Vec<(Line, f32)> = match &row.policy {
+            Some(policy) => policy.clone(),
+            None => row.best_lines().into_iter().map(|line| (line, 1.0)).collect(),
+        };
+        let sum: f32 = weights.iter().map(|&(_, weight)| weight).sum();
+
+        let start = self.policy.len();
+        self.policy.resize(start + self.board.line_count(), 0.0);
+        for (line, weight) in weights {
+            self.policy[start + line.index()] += weight / sum;
+        }
     }
 
     pub fn write_npz(&self, out: impl Write + Seek) -> Result<()> {
+        let by_row = [self.len() as u64];
+        let by_line = [self.len() as u64, self.board.line_count() as u64];
+
         let mut npz = NpzWriter::new(out);
-        let shape = [self.len() as u64, self.board.line_count() as u64];
-        write_array(&mut npz, "drawn", &shape, &self.drawn)?;
-        write_array(&mut npz, "policy", &shape, &self.policy)?;
-        write_array(&mut npz, "margin", &shape[..1], &self.margin)?;
-        write_array(&mut npz, "exact", &shape[..1], &self.exact)?;
-        write_array(&mut npz, "lead", &shape[..1], &self.lead)?;
-        Ok(npz.zip_writer().finish()?.flush()?)
+        write_array(&mut npz, "drawn", &by_line, &self.drawn)?;
+        write_array(&mut npz, "policy", &by_line, &self.policy)?;
+        write_array(&mut npz, "margin", &by_row, &self.margin)?;
+        write_array(&mut npz, "exact", &by_row, &self.exact)?;
+        write_array(&mut npz, "lead", &by_row, &self.lead)?;
+
+        npz.zip_writer().finish()?.flush()?;
+        Ok(())
     }
 }
 
@@ -62,14 +85,16 @@ fn write_array<T: AutoSerialize + Copy>(
     shape: &[u64],
     values: &[T],
 ) -> Result<()> {
+    let is_large = size_of_val(values) > LARGE_BYTES;
+    let options = FileOptions::default().large_file(is_large).last_modified_time(Default::default());
+    npz.zip_writer().start_file(file_name_from_array_name(name), options)?;
+
     // npyz writes value by value, and compressing each by itself would be slow.
-    let options = FileOptions::default()
-        .large_file(size_of_val(values) > 4_000_000_000)
-        .last_modified_time(Default::default());
-    npz.zip_writer().start_file(npyz::npz::file_name_from_array_name(name), options)?;
-    let mut buffer = std::io::BufWriter::with_capacity(1 << 16, npz.zip_writer());
-    let mut array = npyz::WriteOptions::new().default_dtype().shape(shape).writer(&mut buffer).begin_nd()?;
+    let mut buffer = BufWriter::with_capacity(1 << 16, npz.zip_writer());
+    let mut array = WriteOptions::new().default_dtype().shape(shape).writer(&mut buffer).begin_nd()?;
     array.extend(values.iter().copied())?;
     array.finish()?;
-    Ok(buffer.flush()?)
+
+    buffer.flush()?;
+    Ok(())
 }

@@ -1,20 +1,26 @@
 //! Position rows: one format for puzzles, solved positions, games and training data.
 
 mod arrays;
-mod fields;
+mod distinct;
+mod export;
 mod json_rows;
+mod packed_rows;
 mod replay_buffer;
 mod row;
 mod row_file;
 mod source;
+mod statistics;
 mod suites;
-mod survey;
 
-pub use arrays::Arrays;
+#[cfg(test)]
+mod charset_tests;
+
+pub use export::{Export, ExportOptions, export};
 pub use json_rows::JsonRows;
-pub use replay_buffer::{PackedRows, ReplayBuffer};
+pub use packed_rows::PackedRows;
+pub use replay_buffer::ReplayBuffer;
 pub use row::{Row, ShardOrigin};
 pub use row_file::{RowWriter, read_rows};
 pub use source::{InputRow, PositionSource};
+pub use statistics::{FileStatistics, LINES_LEFT, StatisticsOptions, statistics};
 pub use suites::{SUITES, Suite};
-pub use survey::FileStatistics;

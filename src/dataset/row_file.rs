@@ -17,12 +17,15 @@ impl JsonRows {
 
     /// Every object as a position row. Stop at the first error.
     pub fn rows(mut self) -> impl Iterator<Item = Result<Row>> {
-        std::iter::from_fn(move || {
-            self.advance().and_then(|more| more.then(|| self.row()).transpose()).transpose()
+        std::iter::from_fn(move || match self.advance() {
+            Ok(true) => Some(self.row()),
+            Ok(false) => None,
+            Err(error) => Some(Err(error)),
         })
     }
 }
 
+/// The position rows of a file. Stop at the first error.
 pub fn read_rows(path: &Path) -> Result<impl Iterator<Item = Result<Row>> + use<>> {
     Ok(JsonRows::open(path)?.rows())
 }
@@ -36,9 +39,11 @@ pub enum RowWriter {
 impl RowWriter {
     pub fn create(path: &Path) -> Result<RowWriter> {
         let file = NewFile::create(path)?;
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst")) {
+        let is_compressed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst"));
+        if !is_compressed {
             return Ok(RowWriter::Plain(file));
         }
+
         let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
         encoder.include_checksum(true)?;
         Ok(RowWriter::Compressed(encoder))
@@ -69,7 +74,9 @@ impl RowWriter {
     /// Writes a whole file.
     pub fn save(path: &Path, rows: &[impl Serialize]) -> Result<()> {
         let mut writer = RowWriter::create(path)?;
-        rows.iter().try_for_each(|row| writer.write(row))?;
+        for row in rows {
+            writer.write(row)?;
+        }
         writer.finish()
     }
 }

@@ -3,13 +3,14 @@
 use std::io::{BufRead, Cursor, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::{self, moves};
 use dotzero_core::words::{counted, nearest, quoted};
 use serde_json::{Map, Value};
 
 use super::json_rows::is_json;
+use super::suites::BERLEKAMP;
 use super::{JsonRows, Row, SUITES, Suite};
 use crate::base::text::{self, Reader};
 
@@ -23,6 +24,7 @@ pub struct InputRow {
 
 /// One position or many.
 pub enum PositionSource {
+    /// Empty once the position is taken.
     One(Option<Box<InputRow>>),
     Rows(JsonRows),
 }
@@ -32,102 +34,134 @@ impl PositionSource {
     pub fn open(argument: &str, dialect: Option<Dialect>) -> Result<PositionSource> {
         let path = Path::new(argument);
         let is_file = argument == "-" || (path.exists() && !path.is_dir());
-        if moves::begins_with_board(argument) && !(is_file && moves::parse(argument).is_err()) {
-            return Ok(PositionSource::one(Row::new(moves::parse(argument)?)));
-        } else if let Some(row) = puzzle(argument)? {
-            return Ok(PositionSource::one(row));
-        } else if let Some(suite) = Suite::named(argument).filter(|_| !is_file) {
-            return Ok(PositionSource::Rows(suite.open()?));
-        } else if is_file || path.is_dir() {
-            let name = text::name_of(path);
-            let hint = DialectHint { chosen: dialect, by_name: Some(Dialect::of_name(path)) };
-            return PositionSource::read(text::open(path)?, name.clone(), hint).context(name);
-        }
-        let names: Vec<&str> = SUITES.iter().map(|suite| suite.name).chain(["berlekamp-3"]).collect();
-        let looks_like_a_path = argument.contains(['/', '.']);
-        match nearest(argument, &names) {
-            _ if looks_like_a_path => bail!("cannot read {argument}: there is no such file"),
-            Some(name) => {
-                bail!("{} is no position, puzzle or file; did you mean `{name}`?", quoted(argument))
+
+        if moves::begins_with_board(argument) {
+            match moves::parse(argument) {
+                Ok(game) => return Ok(PositionSource::one(Row::new(game), None)),
+                // A file's name may begin with a size too.
+                Err(_) if is_file => {}
+                Err(error) => return Err(error),
             }
-            None => bail!(
-                "{} is no position, puzzle or file; write 3x3:0,1,2, berlekamp-3 or a file's name",
-                quoted(argument)
-            ),
         }
+        if let Some(row) = berlekamp_problem(argument)? {
+            return Ok(PositionSource::one(row, None));
+        }
+        if !is_file && let Some(suite) = Suite::named(argument) {
+            return Ok(PositionSource::Rows(suite.open()?));
+        }
+        if is_file || path.is_dir() {
+            return PositionSource::open_file(path, dialect);
+        }
+        Err(not_found(argument))
     }
 
     /// As [`PositionSource::open`] where many positions are expected, so that `3x3` is the suite and not the board.
     pub fn open_set(argument: &str) -> Result<PositionSource> {
-        Suite::named(argument).map_or_else(
-            || PositionSource::open(argument, None),
-            |suite| suite.open().map(PositionSource::Rows),
-        )
+        match Suite::named(argument) {
+            Some(suite) => Ok(PositionSource::Rows(suite.open()?)),
+            None => PositionSource::open(argument, None),
+        }
+    }
+
+    fn open_file(path: &Path, dialect: Option<Dialect>) -> Result<PositionSource> {
+        let name = text::name_of(path);
+        let hint = DialectHint { chosen: dialect, by_name: Some(Dialect::of_name(path)) };
+        PositionSource::read(text::open(path)?, name.clone(), hint).context(name)
     }
 
     /// Tells rows from the other formats by the first characters.
     pub fn read(mut reader: Reader, name: String, hint: DialectHint) -> Result<PositionSource> {
-        let mut head = Vec::new();
-        while head.len() < text::LONGEST && is_json(&head).is_none() {
-            let bytes = reader.fill_buf().context("the file is damaged or cut off")?;
-            let count = bytes.len();
-            head.extend(bytes);
-            reader.consume(count);
-            if count == 0 {
-                break;
-            }
-        }
+        let head = read_head(&mut reader)?;
         let has_rows = is_json(&head) == Some(true);
+
         let reader = Box::new(Cursor::new(head).chain(reader));
         if has_rows {
             return Ok(PositionSource::Rows(JsonRows::new(reader, name)));
         }
+
         let content = text::read_all(reader)?;
-        if let Some(row) = puzzle(&content)? {
-            return Ok(PositionSource::one(row));
+        if let Some(row) = berlekamp_problem(&content)? {
+            return Ok(PositionSource::one(row, None));
         }
         let (game, remark) = notation::parse(&content, hint)?;
-        Ok(PositionSource::One(Some(Box::new(InputRow { row: Row::new(game), fields: Map::new(), remark }))))
+        Ok(PositionSource::one(Row::new(game), remark))
     }
 
-    fn one(row: Row) -> PositionSource {
-        PositionSource::One(Some(Box::new(InputRow { row, fields: Map::new(), remark: None })))
+    fn one(row: Row, remark: Option<String>) -> PositionSource {
+        let input = InputRow { row, fields: Map::new(), remark };
+        PositionSource::One(Some(Box::new(input)))
     }
 
     pub fn next(&mut self) -> Result<Option<InputRow>> {
-        Ok(match self {
-            PositionSource::One(found) => found.take().map(|found| *found),
-            PositionSource::Rows(rows) => match rows.advance()? {
-                true => Some(InputRow { row: rows.row()?, fields: rows.get()?, remark: None }),
-                false => None,
-            },
-        })
+        match self {
+            PositionSource::One(input) => Ok(input.take().map(|input| *input)),
+            PositionSource::Rows(rows) => {
+                if !rows.advance()? {
+                    return Ok(None);
+                }
+                Ok(Some(InputRow { row: rows.row()?, fields: rows.get()?, remark: None }))
+            }
+        }
     }
 
     /// The row with this number, from 1; or else the only one.
     pub fn pick(mut self, number: Option<usize>) -> Result<InputRow> {
+        let wanted = number.unwrap_or(1);
         let mut count = 0;
-        while let Some(found) = self.next()? {
+
+        while let Some(input) = self.next()? {
             count += 1;
             if number.is_none() && self.next()?.is_some() {
                 bail!("there are several positions here; choose one with --row N");
-            } else if number.is_none_or(|number| number == count) {
-                return Ok(found);
+            }
+            if count == wanted {
+                return Ok(input);
             }
         }
-        bail!("there is no row {}: the input has {}", number.unwrap_or(1), counted(count, "position"))
+        bail!("there is no row {wanted}: the input has {}", counted(count, "position"))
     }
 }
 
-/// The built-in problem that a name such as `Berlekamp-003` stands for.
-fn puzzle(name: &str) -> Result<Option<Row>> {
-    let name = dotzero_core::notation::plain(name).trim().to_lowercase();
-    let number =
-        name.strip_prefix("berlekamp").map(|rest| rest.trim_start_matches(['-', '_', ' ']).parse::<usize>());
-    let Some(Ok(number)) = number else { return Ok(None) };
-    let mut problems = SUITES[0].open()?.rows();
-    let found = number.checked_sub(1).and_then(|at| problems.nth(at));
-    found
-        .with_context(|| format!("there is no {name}; the problems are berlekamp-1 to berlekamp-13"))?
-        .map(Some)
+/// Reads until it is clear whether the input is JSON.
+fn read_head(reader: &mut Reader) -> Result<Vec<u8>> {
+    let mut head = Vec::new();
+
+    while head.len() < text::LONGEST && is_json(&head).is_none() {
+        let bytes = reader.fill_buf().context("the file is damaged or cut off")?;
+        if bytes.is_empty() {
+            break;
+        }
+        head.extend(bytes);
+
+        let count = bytes.len();
+        reader.consume(count);
+    }
+    Ok(head)
+}
+
+/// The built-in problem that a name such as `Berlekamp-003` stands for. `None` if it is no such name.
+fn berlekamp_problem(name: &str) -> Result<Option<Row>> {
+    let name = notation::plain(name).trim().to_lowercase();
+    let Some(rest) = name.strip_prefix(BERLEKAMP.name) else { return Ok(None) };
+    let Ok(number) = rest.trim_start_matches(['-', '_', ' ']).parse::<usize>() else { return Ok(None) };
+
+    let mut problems = BERLEKAMP.open()?.rows();
+    match number.checked_sub(1).and_then(|index| problems.nth(index)) {
+        Some(row) => Ok(Some(row?)),
+        None => bail!("there is no {name}; the problems are berlekamp-1 to berlekamp-13"),
+    }
+}
+
+fn not_found(argument: &str) -> Error {
+    let looks_like_a_path = argument.contains(['/', '.']);
+    if looks_like_a_path {
+        return anyhow!("cannot read {argument}: there is no such file");
+    }
+
+    let names: Vec<&str> = SUITES.iter().map(|suite| suite.name).chain(["berlekamp-3"]).collect();
+    let advice = match nearest(argument, &names) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => "write 3x3:0,1,2, berlekamp-3 or a file's name".into(),
+    };
+    anyhow!("{} is no position, puzzle or file; {advice}", quoted(argument))
 }

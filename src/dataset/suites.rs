@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::JsonRows;
 use crate::base::text;
 
+/// A file of `datasets/`, compiled in.
 pub struct Suite {
     pub name: &'static str,
     pub about: &'static str,
@@ -21,8 +22,11 @@ macro_rules! suite {
     };
 }
 
+pub(super) const BERLEKAMP: Suite =
+    suite!("berlekamp", ".jsonl", "the problems of Elwyn Berlekamp's \"The Dots and Boxes Game\", chapter 3");
+
 pub const SUITES: [Suite; 7] = [
-    suite!("berlekamp", ".jsonl", "the problems of Elwyn Berlekamp's \"The Dots and Boxes Game\", chapter 3"),
+    BERLEKAMP,
     suite!("3x3", ".jsonl.zst", "3x3 with 8 to 22 free lines"),
     suite!("5x5-late", ".jsonl.zst", "5x5 with 28 to 32 free lines"),
     suite!("5x5-middle", ".jsonl.zst", "5x5 with 33 to 37 free lines"),
@@ -55,7 +59,8 @@ mod tests {
         // This solver labelled `5x5-early`, so that set is no second opinion.
         for suite in SUITES.iter().filter(|suite| suite.name != "5x5-early") {
             for row in suite.open().unwrap().rows().step_by(step).map(Result::unwrap) {
-                assert_eq!(solver.margins(row.position(), NEVER).ok(), row.margins, "{:?}", row.game.moves());
+                let margins = solver.margins(row.position(), NEVER).ok();
+                assert_eq!(margins, row.margins, "{:?}", row.game.moves());
             }
         }
     }

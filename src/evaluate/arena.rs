@@ -1,6 +1,7 @@
 //! A match between two players. Each random opening is played from both sides.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,23 +9,27 @@ use dotzero_core::game::{Board, Game, Line, Margin, Outcome, Side};
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::Stopped;
 
-use super::score::Score;
+use super::score::MatchPoints;
 use crate::base::in_order::InOrder;
 use crate::base::progress::{Progress, Silent};
 use crate::base::threads::JobOptions;
-use crate::player::{Forfeit, Player, Task, Turn, opening, play_all};
+use crate::player::{DecidedMove, Forfeit, Player, Task, opening, play_all};
 use crate::stats::Summary;
 
 /// The random safe lines that a game begins with, unless the user says otherwise.
 pub const OPENING: usize = 4;
 
-/// One game of a match. Pairs are for the match's first player and its second.
+/// The part of the job's seed that the openings draw from.
+const OPENINGS: u64 = 2;
+
+/// One game of a match. Player 0 is the match's first player, whichever side it has.
 pub struct MatchGame {
     pub game: Game,
     /// The side of the match's first player.
     pub side: Side,
     /// Who forfeited, and why.
     pub forfeit: Option<(usize, String)>,
+    /// By player, as is `time`.
     pub moves: [u32; 2],
     pub time: [Duration; 2],
 }
@@ -57,14 +62,17 @@ impl Task for MatchGame {
     }
 
     fn player(&self) -> Option<usize> {
-        (!self.game.position().is_over() && self.forfeit.is_none()).then(|| self.mover())
+        let has_ended = self.game.position().is_over() || self.forfeit.is_some();
+        if has_ended { None } else { Some(self.mover()) }
     }
 
-    fn decided(&mut self, Turn { decision, .. }: Turn) -> Result<()> {
+    fn decided(&mut self, DecidedMove { decision, .. }: DecidedMove) -> Result<()> {
         let mover = self.mover();
         self.moves[mover] += 1;
         self.time[mover] += decision.time;
-        self.game.play(decision.line).map(drop)
+
+        self.game.play(decision.line)?;
+        Ok(())
     }
 
     fn forfeited(&mut self, cause: Forfeit) -> Result<()> {
@@ -76,31 +84,39 @@ impl Task for MatchGame {
 /// What a match came to, from its first player's view.
 #[derive(Default)]
 pub struct MatchResult {
-    pub score: Score,
-    /// Losses, draws and wins as A, and as B.
+    pub score: MatchPoints,
+    /// MeanLosses, draws and wins as A, and as B.
     pub by_side: [[u32; 3]; 2],
     /// Of the games that were played to the end.
     pub margins: Summary,
     /// Games whose every line was as in an earlier game with the same sides.
     pub repeats: u32,
+    /// By player, as are `moves` and `time`.
     pub forfeits: [u32; 2],
     moves: [u64; 2],
     time: [Duration; 2],
-    seen: HashSet<u64>,
+    fingerprints: HashSet<u64>,
 }
 
 impl MatchResult {
-    pub fn add(&mut self, bout: &MatchGame) {
-        self.score.add(bout.outcome());
-        self.by_side[bout.side as usize][bout.outcome() as usize] += 1;
-        match bout.forfeit {
+    pub fn add(&mut self, played: &MatchGame) {
+        let outcome = played.outcome();
+        self.score.add(outcome);
+        self.by_side[played.side as usize][outcome as usize] += 1;
+
+        match played.forfeit {
             Some((player, _)) => self.forfeits[player] += 1,
-            None => self.margins.add(bout.margin().into()),
+            None => self.margins.add(played.margin().into()),
         }
-        self.repeats += u32::from(!self.seen.insert(fingerprint(bout.side, bout.game.moves())));
+
+        let is_new = self.fingerprints.insert(fingerprint(played.side, played.game.moves()));
+        if !is_new {
+            self.repeats += 1;
+        }
+
         for player in 0..2 {
-            self.moves[player] += u64::from(bout.moves[player]);
-            self.time[player] += bout.time[player];
+            self.moves[player] += u64::from(played.moves[player]);
+            self.time[player] += played.time[player];
         }
     }
 
@@ -114,8 +130,7 @@ impl MatchResult {
 }
 
 /// Tells games apart without keeping them.
-pub fn fingerprint(kind: impl std::hash::Hash, moves: &[Line]) -> u64 {
-    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+pub fn fingerprint(kind: impl Hash, moves: &[Line]) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one((kind, moves))
 }
 
@@ -124,28 +139,29 @@ pub struct Match<'a> {
     /// Openings take turns on these.
     pub boards: &'a [Board],
     pub games: usize,
+    /// The random safe lines that each game begins with.
     pub opening: usize,
 }
 
 impl Match<'_> {
-    /// Plays every game, and shows each to `watch`, in order. If the job is stopped, the tally is of the
+    /// Plays every game, and shows each to `watch`, in order. If the job is stopped, the result is of the
     /// games so far.
     pub fn play(
         &self,
         job: JobOptions,
         mut watch: impl FnMut(&MatchGame) -> Result<()> + Send,
     ) -> Result<MatchResult> {
-        let mut tally = MatchResult::default();
+        let mut result = MatchResult::default();
         let mut in_order = InOrder::new();
 
-        self.play_some(&in_order.missing(self.games), job, &Silent, |index, bout| {
-            for bout in in_order.add(index, bout) {
-                tally.add(&bout);
-                watch(&bout)?;
+        self.play_some(&in_order.missing(self.games), job, &Silent, |index, played| {
+            for due in in_order.add(index, played) {
+                result.add(&due);
+                watch(&due)?;
             }
             Ok(())
         })?;
-        Ok(tally)
+        Ok(result)
     }
 
     /// Plays the games with these indices until the job is stopped, and gives each to `done` as it ends.
@@ -157,42 +173,53 @@ impl Match<'_> {
         progress: &dyn Progress,
         done: impl FnMut(usize, MatchGame) -> Result<()> + Send,
     ) -> Result<()> {
-        let bout = |index: usize, _: &mut Rng| {
-            let (pair, side) = (index / 2, [Side::A, Side::B][index % 2]);
-            let mut rng = Rng::for_part(job.seed, &[2, pair as u64]);
-            let game = opening(self.boards[pair % self.boards.len()], self.opening, &mut rng);
-            MatchGame { game, side, forfeit: None, moves: [0; 2], time: [Duration::ZERO; 2] }
-        };
-        match play_all(&self.players, indices, bout, done, progress, job) {
-            Err(error) if !error.is::<Stopped>() => Err(error),
-            _ => Ok(()),
+        let new_game = |index: usize, _: &mut Rng| self.new_game(index, job.seed);
+
+        match play_all(&self.players, indices, new_game, done, progress, job) {
+            Err(error) if error.is::<Stopped>() => Ok(()),
+            result => result,
         }
+    }
+
+    /// Two games in a row share an opening, and the players change sides between them.
+    fn new_game(&self, index: usize, seed: u64) -> MatchGame {
+        let pair = index / 2;
+        let side = if index.is_multiple_of(2) { Side::A } else { Side::B };
+
+        let mut rng = Rng::for_part(seed, &[OPENINGS, pair as u64]);
+        let game = opening(self.boards[pair % self.boards.len()], self.opening, &mut rng);
+
+        MatchGame { game, side, forfeit: None, moves: [0; 2], time: [Duration::ZERO; 2] }
     }
 }
 
 #[cfg(test)]
 mod slow_coverage {
+    use dotzero_core::testing::board;
+
     use super::*;
     use crate::base::stop::Stop;
     use crate::player::tests::player;
-    use dotzero_core::testing::board;
 
     #[test]
     #[ignore = "slow"]
     fn medium_against_itself_has_a_half_in_its_interval_for_95_percent_of_seeds() {
-        let (medium, stop) = (player("medium"), Stop::default());
-        let contest = Match { players: [&medium; 2], boards: &[board("5x5")], games: 1000, opening: OPENING };
-        let holds = |&seed: &u64| {
-            let [low, high] = contest
-                .play(JobOptions { seed, threads: 2, stop: &stop }, |_| Ok(()))
-                .unwrap()
-                .score
-                .interval();
-            (low..=high).contains(&0.5)
-        };
-        let count = (1..=500).filter(holds).count();
-        println!("{count} of 500");
+        let medium = player("medium");
+        let stop = Stop::default();
+        let even_match =
+            Match { players: [&medium; 2], boards: &[board("5x5")], games: 1000, opening: OPENING };
+
+        let mut covered = 0;
+        for seed in 1..=500 {
+            let result = even_match.play(JobOptions { seed, threads: 2, stop: &stop }, |_| Ok(())).unwrap();
+            let [low, high] = result.score.interval();
+            if (low..=high).contains(&0.5) {
+                covered += 1;
+            }
+        }
+
+        println!("{covered} of 500");
         // Three standard errors.
-        assert!((460..=490).contains(&count));
+        assert!((460..=490).contains(&covered));
     }
 }

@@ -1,5 +1,7 @@
-//! Measuring players: on puzzles, and against each other.
+//! Measuring players: on puzzles, against each other, and against a person.
 
 pub mod arena;
+pub mod human_game;
 pub mod puzzles;
+pub mod round_robin;
 pub mod score;

@@ -4,14 +4,16 @@ use dotzero_core::game::Outcome;
 
 /// Of the normal distribution, for 95 %.
 const Z: f64 = 1.96;
+/// How often each rating is refitted. Ratings that lie far apart converge slowly.
+const FITTING_ROUNDS: usize = 2000;
 
 /// Results in the order played. Two in a row share an opening, so they are not independent.
 #[derive(Default)]
-pub struct Score {
+pub struct MatchPoints {
     points: Vec<f32>,
 }
 
-impl Score {
+impl MatchPoints {
     pub fn add(&mut self, outcome: Outcome) {
         self.points.push(outcome as u8 as f32 / 2.0);
     }
@@ -26,11 +28,16 @@ impl Score {
 
     /// A 95 % interval: Wilson's, for as many independent games as would vary like these pairs do.
     pub fn interval(&self) -> [f64; 2] {
-        let (share, games) = (self.share(), self.games() as f64);
+        let share = self.share();
+        let games = self.games() as f64;
+
         let squares = self.points.chunks(2).map(|pair| (sum(pair) - share * pair.len() as f64).powi(2));
         // One more pair at the extreme, or a few pairs that happen to agree would look like certainty.
         let variance = (squares.sum::<f64>() + 1.0) / games.powi(2);
-        wilson(share, (share * (1.0 - share) / variance).max((games / 2.0).ceil()))
+
+        let pairs = (games / 2.0).ceil();
+        let independent_games = (share * (1.0 - share) / variance).max(pairs);
+        wilson(share, independent_games)
     }
 
     /// The Elo difference, which a clean sweep leaves without a limit.
@@ -48,6 +55,7 @@ fn sum(points: &[f32]) -> f64 {
     points.iter().copied().map(f64::from).sum()
 }
 
+/// The Elo difference at which this share of the points is expected.
 pub fn elo(share: f64) -> f64 {
     400.0 * (share / (1.0 - share)).log10()
 }
@@ -57,34 +65,55 @@ pub fn wilson(share: f64, trials: f64) -> [f64; 2] {
     if trials == 0.0 {
         return [0.0, 1.0];
     }
+
     let z2 = Z * Z / trials;
-    let (middle, spread) = (share + z2 / 2.0, (z2 * share * (1.0 - share) + z2 * z2 / 4.0).sqrt());
-    [((middle - spread) / (1.0 + z2)).clamp(0.0, share), ((middle + spread) / (1.0 + z2)).clamp(share, 1.0)]
+    let middle = share + z2 / 2.0;
+    let spread = (z2 * share * (1.0 - share) + z2 * z2 / 4.0).sqrt();
+
+    let low = (middle - spread) / (1.0 + z2);
+    let high = (middle + spread) / (1.0 + z2);
+    [low.clamp(0.0, share), high.clamp(share, 1.0)]
 }
 
 /// The Elo ratings that fit a round robin best, with the first player at 0. Each pair gets one drawn game more.
-pub fn ratings(players: usize, matches: &[([usize; 2], &Score)]) -> Vec<f64> {
+///
+/// This is the Bradley-Terry model, fitted by Zermelo's iteration (1929).
+pub fn ratings(players: usize, matches: &[([usize; 2], &MatchPoints)]) -> Vec<f64> {
     let mut strengths = vec![1.0; players];
-    for player in (0..players).cycle().take(2000 * players) {
-        let (mut points, mut expected) = (0.0, 0.0);
-        for &([a, b], score) in matches.iter().filter(|(pair, _)| pair.contains(&player)) {
-            let (games, of_a) = (score.games() as f64 + 1.0, sum(&score.points) + 0.5);
-            points += if player == a { of_a } else { games - of_a };
-            expected += games / (strengths[a] + strengths[b]);
+
+    for _ in 0..FITTING_ROUNDS {
+        for player in 0..players {
+            strengths[player] = refitted_strength(player, &strengths, matches);
         }
-        strengths[player] = points / expected;
     }
     strengths.iter().map(|strength| 400.0 * (strength / strengths[0]).log10()).collect()
 }
 
+fn refitted_strength(player: usize, strengths: &[f64], matches: &[([usize; 2], &MatchPoints)]) -> f64 {
+    let mut points = 0.0;
+    let mut expected_per_strength = 0.0;
+
+    for &([a, b], score) in matches.iter().filter(|(pair, _)| pair.contains(&player)) {
+        let games = score.games() as f64 + 1.0;
+        let points_of_a = sum(&score.points) + 0.5;
+
+        points += if player == a { points_of_a } else { games - points_of_a };
+        expected_per_strength += games / (strengths[a] + strengths[b]);
+    }
+    points / expected_per_strength
+}
+
 #[cfg(test)]
 mod tests {
-    use super::*;
     use Outcome::{Loss, Win};
 
-    fn score(pattern: &[Outcome], games: usize) -> Score {
-        let mut score = Score::default();
-        pattern.iter().cycle().take(games).for_each(|&outcome| score.add(outcome));
+    use super::*;
+
+    fn score(pattern: &[Outcome], games: usize) -> MatchPoints {
+        let mut score = MatchPoints::default();
+        for &outcome in pattern.iter().cycle().take(games) {
+            score.add(outcome);
+        }
         score
     }
 
@@ -97,8 +126,10 @@ mod tests {
     #[test]
     fn the_interval_respects_the_pairing() {
         let width = |pattern: &[Outcome]| {
-            score(pattern, 400).interval().into_iter().reduce(|low, high| high - low).unwrap()
+            let [low, high] = score(pattern, 400).interval();
+            high - low
         };
+
         let independent = width(&[Win, Win, Win, Loss, Loss, Win, Loss, Loss]);
         assert!((independent - 2.0 * Z * 0.025).abs() < 0.002);
         assert!(width(&[Win, Loss]) < independent / 5.0, "the opening decides, and cancels");
@@ -108,14 +139,17 @@ mod tests {
     #[test]
     fn a_sweep_has_an_interval_but_no_elo() {
         let sweep = score(&[Win], 20);
-        assert_eq!((sweep.elo(), sweep.interval()), (None, wilson(1.0, 10.0)));
+        assert_eq!(sweep.elo(), None);
+        assert_eq!(sweep.interval(), wilson(1.0, 10.0));
+
         assert!((score(&[Win, Win, Win, Loss], 4).elo().unwrap() - 190.85).abs() < 0.01);
     }
 
     #[test]
     fn ratings_recover_the_strengths() {
-        let (three_to_one, nine_to_one) =
-            (score(&[Win, Win, Win, Loss], 4000), score(&[[Win; 9].as_slice(), &[Loss]].concat(), 4000));
+        let three_to_one = score(&[Win, Win, Win, Loss], 4000);
+        let nine_to_one = score(&[[Win; 9].as_slice(), &[Loss]].concat(), 4000);
+
         let found = ratings(3, &[([0, 1], &three_to_one), ([1, 2], &three_to_one), ([0, 2], &nine_to_one)]);
         assert!((found[1] + 190.85).abs() < 1.0 && (found[2] + 381.7).abs() < 1.0, "{found:?}");
     }

@@ -11,7 +11,9 @@ use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluator, EvaluatorFactory};
 use dotzero_network::{ForwardPass, Model, NetworkEvaluator};
-pub use dotzero_torch::{Backend, Device, Learner, Losses, Precision, describe_libtorch, libtorch_version};
+pub use dotzero_torch::{
+    Backend, Device, Learner, MeanLosses, Precision, describe_libtorch, libtorch_version,
+};
 
 pub use self::files::{built_in_model, load_checkpoint, load_model, locate_model};
 

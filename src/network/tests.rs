@@ -25,8 +25,9 @@ fn released_models_keep_their_logits() {
 
         assert_eq!(found.len(), pinned.logits.len());
         for (found, expected) in found.iter().zip(&pinned.logits) {
+            // A logit of -150 has too few bits left for 1e-4, and its last ones differ between processors.
             assert!(
-                (found - expected).abs() <= 1e-4,
+                (found - expected).abs() <= 1e-4 * (expected.abs() / 10.0).max(1.0),
                 "{}, {}: {found} for {expected}",
                 pinned.model,
                 pinned.position

@@ -9,9 +9,9 @@ use dotzero_core::search::Tree;
 use dotzero_core::solver::Solver;
 
 use super::batching::LeafBatcher;
-use super::mcts::{MoveSearch, Proven};
+use super::move_search::{MoveSearch, RootKnowledge};
 use super::ugi_engine::UgiEngine;
-use super::{Budget, Decision, GameMemory, Player, PlayerKind, Rule, traps};
+use super::{Budget, Decision, GameMemory, Heuristic, Player, PlayerKind, traps};
 use crate::base::stop::Stop;
 
 /// A player on one thread. It works in steps, so that many games can share each batch of evaluations.
@@ -110,7 +110,7 @@ impl<'p> Agent<'p> {
         ensure!(!position.is_over(), "the game is over: every line is drawn");
 
         match self.player.spec.kind {
-            PlayerKind::Rule(rule) => Ok(rule.line(position, rng).map(Decision::plain)),
+            PlayerKind::Heuristic(rule) => Ok(rule.line(position, rng).map(Decision::plain)),
             PlayerKind::Ugi => self.ask_engine(memory, request).map(Some),
             _ => self.solve_or_begin_search(memory, request, rng),
         }
@@ -141,11 +141,11 @@ impl<'p> Agent<'p> {
         let position = game.position();
         let Player { spec, reach, .. } = self.player;
 
-        // What a search has proven without a clock is close to the solver's reach.
+        // A proof without a clock was cheap, so the positions after it are cheap to solve too.
         let guarantee = memory.guarantee(position);
         let is_solvable = reach.covers_root(position, budget.evaluations())
-            || guarantee.is_some_and(|old| !old.was_timed && budget.time.is_none());
-        let mut proven = Proven { is_solvable, drawing_line: None };
+            || guarantee.is_some_and(|guarantee| !guarantee.was_timed && budget.time.is_none());
+        let mut known = RootKnowledge { is_solvable, drawing_line: None };
 
         if !budget.analyse || !spec.searches() {
             let candidates = Candidates::of(position, spec.reduce);
@@ -153,26 +153,27 @@ impl<'p> Agent<'p> {
                 return Ok(candidates.lines().next().map(Decision::plain));
             }
 
-            let secured = guarantee
-                .and_then(|kept| kept.keep(position, memory.tree.as_ref(), &mut self.solver, &deadline));
+            let secured = guarantee.and_then(|guarantee| {
+                guarantee.keep(position, memory.tree.as_ref(), &mut self.solver, &deadline)
+            });
             if is_solvable && let Some(decision) = self.solve(position, budget, &deadline, rng)? {
                 return Ok(Some(decision));
             }
 
             let has_no_time =
-                deadline.time_left().is_some_and(|left| self.batcher.pace.is_too_slow_for(left, position));
+                deadline.time_left().is_some_and(|left| self.batcher.timer.is_too_slow_for(left, position));
             let cannot_search = spec.kind == PlayerKind::Solver || has_no_time;
             match secured {
-                Some(decision) if cannot_search || decision.secures > Some(0) => return Ok(Some(decision)),
-                Some(decision) => proven.drawing_line = Some(decision.line),
-                None if cannot_search => return Ok(Rule::Hard.line(position, rng).map(Decision::plain)),
+                Some(decision) if cannot_search || decision.is_proven_win() => return Ok(Some(decision)),
+                Some(decision) => known.drawing_line = Some(decision.line),
+                None if cannot_search => return Ok(Heuristic::Hard.line(position, rng).map(Decision::plain)),
                 None => {}
             }
         }
 
         let tree = memory.reuse_tree(position, budget.time);
         let tree = tree.unwrap_or_else(|| MoveSearch::new_tree(self.player, position, budget));
-        memory.search = Some(MoveSearch::new(self.player, &tree, budget, began, deadline, proven));
+        memory.search = Some(MoveSearch::new(self.player, &tree, budget, began, deadline, known));
         memory.tree = Some(tree);
         Ok(None)
     }

@@ -7,7 +7,7 @@ use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, EvaluationCache, Leaf, Tree};
 
-use super::pace::Pace;
+use super::batch_timer::BatchTimer;
 use super::{GameMemory, Player};
 
 /// One player's evaluator on one thread, and the leaves that wait for it.
@@ -18,7 +18,7 @@ pub struct LeafBatcher {
     is_network: bool,
     /// Each with the slot of its game.
     waiting: Vec<(usize, Leaf)>,
-    pub pace: Pace,
+    pub timer: BatchTimer,
 }
 
 impl LeafBatcher {
@@ -31,7 +31,7 @@ impl LeafBatcher {
             evaluator,
             is_network: player.spec.needs_model(),
             waiting: Vec::new(),
-            pace: Pace::default(),
+            timer: BatchTimer::default(),
         })
     }
 
@@ -81,7 +81,7 @@ impl LeafBatcher {
     fn run(&mut self, positions: &[Position], each: impl FnMut(usize, &Evaluation)) -> Result<()> {
         let began = Instant::now();
         self.evaluator.as_mut().context("a player that searches needs a model")?.evaluate(positions, each)?;
-        self.pace.record(&positions[0], positions.len(), began.elapsed());
+        self.timer.record(&positions[0], positions.len(), began.elapsed());
         Ok(())
     }
 }

@@ -52,6 +52,10 @@ pub struct Decision {
 }
 
 impl Decision {
+    pub(super) fn is_proven_win(&self) -> bool {
+        self.secures.is_some_and(|lead| lead > 0)
+    }
+
     pub(super) fn plain(line: Line) -> Decision {
         Decision {
             line,

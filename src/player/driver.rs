@@ -12,7 +12,7 @@ use crate::base::progress::{Progress, Silent};
 use crate::base::stop::Stop;
 
 /// What a task is told when a player has decided.
-pub struct Turn<'a> {
+pub struct DecidedMove<'a> {
     pub decision: Decision,
     /// The search behind it, if there was one.
     pub tree: Option<&'a Tree>,
@@ -30,7 +30,7 @@ pub trait Task {
     /// The index of the player who must decide next, or `None` when the task is done.
     fn player(&self) -> Option<usize>;
 
-    fn decided(&mut self, turn: Turn) -> Result<()>;
+    fn decided(&mut self, turn: DecidedMove) -> Result<()>;
 
     /// The player to move has failed. Unless the task can live with that, everything stops.
     fn forfeited(&mut self, cause: Forfeit) -> Result<()> {
@@ -115,7 +115,7 @@ impl<'p> Driver<'p> {
                 Ok(None) => return Ok(true),
                 Ok(Some(decision)) => {
                     let tree = memory.tree(task.game().position());
-                    task.decided(Turn { decision, tree, rng, stop })?;
+                    task.decided(DecidedMove { decision, tree, rng, stop })?;
                     self.progress.line_drawn();
                 }
                 Err(error) => task.forfeited(error.downcast()?)?,

@@ -16,7 +16,7 @@ pub struct Guarantee {
     pub position: Position,
     /// The least lead that the mover there ends the game with.
     pub lead: Margin,
-    /// Whether a clock paid for the proof, which may then be far beyond a later move's budget.
+    /// Whether it was found under a clock. It may then have cost far more than a later move is allowed.
     pub was_timed: bool,
 }
 

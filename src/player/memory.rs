@@ -6,7 +6,7 @@ use dotzero_core::game::{Margin, Position};
 use dotzero_core::search::{SearchCost, Tree};
 
 use super::guarantee::Guarantee;
-use super::mcts::MoveSearch;
+use super::move_search::MoveSearch;
 use super::{Budget, Decision};
 
 /// How fast a tree is copied for the next move.

@@ -4,16 +4,16 @@
 //! the [`Driver`] has agents play many games at once, so that their leaves fill the network's batches.
 
 mod agent;
+mod batch_timer;
 mod batching;
 mod decision;
 mod driver;
 mod guarantee;
-mod mcts;
+mod heuristics;
 mod memory;
-mod pace;
+mod move_search;
 mod parallel;
 mod reach;
-mod rules;
 mod spec;
 mod traps;
 mod ugi_engine;
@@ -32,11 +32,11 @@ use dotzero_network::Model;
 
 pub use self::agent::Agent;
 pub use self::decision::{Budget, Decision};
-pub use self::driver::{Driver, Task, Turn};
+pub use self::driver::{DecidedMove, Driver, Task};
+pub use self::heuristics::{Heuristic, opening, sloppy_line};
 pub use self::memory::GameMemory;
 pub use self::parallel::play_all;
 pub use self::reach::SolverReach;
-pub use self::rules::{Rule, opening, sloppy_line};
 pub use self::spec::{MOST_SIMS, PlayerKind, PlayerSpec};
 pub use self::ugi_engine::Forfeit;
 use crate::network::{Backend, Network, built_in_model, load_model};

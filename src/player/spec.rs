@@ -10,7 +10,7 @@ use dotzero_core::search::CPUCT;
 use dotzero_core::solver::MAX_FREE;
 use dotzero_core::words::{duration, nearest, number, printable, quoted, unknown};
 
-use super::Rule;
+use super::Heuristic;
 
 pub const MOST_SIMS: u32 = 10_000_000;
 
@@ -20,7 +20,7 @@ pub enum PlayerKind {
     Net,
     Solver,
     Rollout,
-    Rule(Rule),
+    Heuristic(Heuristic),
     Ugi,
 }
 
@@ -41,10 +41,10 @@ const KINDS: [NamedKind; 9] = [
     NamedKind { name: "net", kind: PlayerKind::Net, keys: &["model", "reduce"] },
     NamedKind { name: "solver", kind: PlayerKind::Solver, keys: &["solve"] },
     NamedKind { name: "rollout", kind: PlayerKind::Rollout, keys: &["sims", "time", "cpuct"] },
-    NamedKind { name: "random", kind: PlayerKind::Rule(Rule::Random), keys: &[] },
-    NamedKind { name: "easy", kind: PlayerKind::Rule(Rule::Easy), keys: &[] },
-    NamedKind { name: "medium", kind: PlayerKind::Rule(Rule::Medium), keys: &[] },
-    NamedKind { name: "hard", kind: PlayerKind::Rule(Rule::Hard), keys: &[] },
+    NamedKind { name: "random", kind: PlayerKind::Heuristic(Heuristic::Random), keys: &[] },
+    NamedKind { name: "easy", kind: PlayerKind::Heuristic(Heuristic::Easy), keys: &[] },
+    NamedKind { name: "medium", kind: PlayerKind::Heuristic(Heuristic::Medium), keys: &[] },
+    NamedKind { name: "hard", kind: PlayerKind::Heuristic(Heuristic::Hard), keys: &[] },
     NamedKind { name: "ugi", kind: PlayerKind::Ugi, keys: &["time", "cmd"] },
 ];
 

@@ -53,12 +53,12 @@ fn hard_opens_the_right_chain_and_declines_to_keep_control() {
 
     for (size, drawn, line) in cases {
         assert_eq!(
-            Rule::Hard.lines(&with_drawn(size, drawn)),
+            Heuristic::Hard.lines(&with_drawn(size, drawn)),
             [board(size).line(line).unwrap()],
             "{size} {drawn:?}"
         );
     }
-    assert_eq!(Rule::Medium.lines(&with_drawn("3x2", cases[4].1)), [board("3x2").line(9).unwrap()]);
+    assert_eq!(Heuristic::Medium.lines(&with_drawn("3x2", cases[4].1)), [board("3x2").line(9).unwrap()]);
 }
 
 #[test]
@@ -76,11 +76,11 @@ fn medium_gives_away_the_fewest_boxes() {
         };
         let least = position.free_lines().map(given).min().unwrap();
         assert_eq!(
-            Rule::Medium.lines(&position),
+            Heuristic::Medium.lines(&position),
             position.free_lines().filter(|&line| given(line) == least).collect::<Vec<_>>()
         );
-        position.draw(Rule::Easy.line(&position, &mut rng).unwrap());
-        assert!(Rule::Easy.lines(&position).iter().all(|&line| position.gain(line) > 0));
+        position.draw(Heuristic::Easy.line(&position, &mut rng).unwrap());
+        assert!(Heuristic::Easy.lines(&position).iter().all(|&line| position.gain(line) > 0));
     }
 }
 
@@ -257,7 +257,7 @@ fn a_lost_position_is_played_for_the_opponents_mistakes() {
         for (sum, line) in wrong_replies.iter_mut().zip([plain, careful, bold]) {
             let mut after = position.after(line);
             after.take_forced(|_| ());
-            let sensible = Rule::Medium.lines(&after);
+            let sensible = Heuristic::Medium.lines(&after);
             let replies = referee.margins(&after, &stop).unwrap();
             let wrong = replies
                 .iter()

@@ -39,7 +39,7 @@ pub fn choose(
     let traps: Vec<Trap> =
         candidates.lines().flat_map(|line| Trap::after(position, line, &mut allows)).collect();
 
-    let is_too_late = |left| agent.batcher.pace.batch_within(left, position) < traps.len();
+    let is_too_late = |left| agent.batcher.timer.batch_within(left, position) < traps.len();
     if traps.len() < 2 || deadline.time_left().is_some_and(is_too_late) {
         return Ok(None);
     }

@@ -6,7 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use crate::player::{Rule, sloppy_line};
+use crate::player::{Heuristic, sloppy_line};
 use crate::stats::testing::biased;
 use crate::training::Settings;
 
@@ -17,13 +17,13 @@ pub fn game(side: i64) -> impl Strategy<Value = Game> {
     let side = || biased(1..=side, &[1, side], BIAS);
     (side(), side(), biased(0..=100, &[0, 99, 100], BIAS), any::<bool>(), any::<u64>()).prop_map(
         |(width, height, percent, well, seed)| {
-            let (mut game, mut rng) =
-                (Game::new(Board::new(width as usize, height as usize).unwrap()), Rng::seeded(seed));
+            let mut game = Game::new(Board::new(width as usize, height as usize).unwrap());
+            let mut rng = Rng::seeded(seed);
             for _ in 0..game.board().line_count() * percent as usize / 100 {
                 game.extend(if well {
                     sloppy_line(game.position(), &mut rng)
                 } else {
-                    Rule::Random.line(game.position(), &mut rng)
+                    Heuristic::Random.line(game.position(), &mut rng)
                 });
             }
             game

@@ -1,101 +1,117 @@
-//! One HTML page about runs. It needs no network and no script.
+//! The use case `report`: one HTML page about runs. It needs no network and no script.
 
 mod curves;
 mod plot;
 mod problems;
+mod tables;
+mod time_spent;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use dotzero_core::notation::svg::escape;
-use dotzero_core::words::{counted, percent};
+use dotzero_core::words::counted;
 use dotzero_network::Model;
 
 use crate::base::files;
+use crate::base::progress::{Progress, Silent};
+use crate::base::stop::Stop;
 use crate::network::load_model;
 use crate::training::{Metrics, RunFolder, Settings};
 
 pub const FILE: &str = "report.html";
 const STYLE: &str = include_str!("style.css");
 
+pub struct ReportOptions {
+    /// Run folders, at least one. Several share the plots.
+    pub runs: Vec<PathBuf>,
+    pub out: PathBuf,
+}
+
+/// In the run's folder if there is just one, and otherwise in the current folder.
+pub fn default_path(runs: &[PathBuf]) -> PathBuf {
+    match runs {
+        [run] => run.join(FILE),
+        _ => FILE.into(),
+    }
+}
+
+pub fn report(options: &ReportOptions, progress: &dyn Progress, stop: &Stop) -> Result<()> {
+    progress.begin("reading", options.runs.len(), "runs");
+    let mut runs = Vec::new();
+    for (index, path) in options.runs.iter().enumerate() {
+        stop.check()?;
+        runs.push(Run::read(path, index)?);
+        progress.advance(1);
+    }
+
+    progress.begin("writing", 0, "");
+    files::write(&options.out, page(&runs)?)
+}
+
+/// As [`report`], where nobody watches and the page must be written even after a stop, as when training ends.
+pub fn write(runs: &[PathBuf], out: &Path) -> Result<()> {
+    let options = ReportOptions { runs: runs.to_vec(), out: out.into() };
+    report(&options, &Silent, &Stop::default())
+}
+
+/// What the page needs of a run folder.
 struct Run {
     /// Safe to put in the page.
     name: String,
+    /// Its place among the runs, which gives it its colour.
+    index: usize,
     settings: Settings,
     history: Vec<Metrics>,
+    /// The newest.
     model: Model,
 }
 
 impl Run {
-    fn read(path: &Path) -> Result<Run> {
+    fn read(path: &Path, index: usize) -> Result<Run> {
         let no_run = || format!("{} is not a run; name a folder that `dotzero train` made", path.display());
         Ok(Run {
-            settings: RunFolder::stored_settings(path)?.with_context(no_run)?,
             name: escape(&path.to_string_lossy()),
+            index,
+            settings: RunFolder::stored_settings(path)?.with_context(no_run)?,
             history: RunFolder::stored_metrics(path)?,
             model: load_model(path)?,
         })
     }
+
+    /// Its name after a dot in its colour.
+    fn legend(&self) -> String {
+        let colour = plot::css_colour(self.index);
+        format!(r#"<span class="dot" style="background:{colour}"></span>{}"#, self.name)
+    }
+
+    /// How long it has trained.
+    fn seconds(&self) -> f64 {
+        self.history.last().map_or(0.0, |row| row.seconds)
+    }
 }
 
-pub fn write(runs: &[PathBuf], out: &Path) -> Result<()> {
-    let runs: Vec<Run> = runs.iter().map(|path| Run::read(path)).collect::<Result<_>>()?;
-    let title = if let [run] = &runs[..] { run.name.clone() } else { counted(runs.len(), "run") };
-    let (overview, curves, settings) = (overview(&runs), curves::all(&runs)?, settings(&runs));
-    let (time, problems) = (curves::time_spent(&runs), problems::all(&runs)?);
-    let page = format!(
+fn page(runs: &[Run]) -> Result<String> {
+    let title = match runs {
+        [run] => run.name.clone(),
+        _ => counted(runs.len(), "run"),
+    };
+    let overview = tables::overview(runs);
+    let curves = curves::section(runs)?;
+    let time_spent = time_spent::section(runs);
+    let problems = problems::section(runs)?;
+    let settings = tables::settings(runs);
+
+    Ok(format!(
         r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,"><title>dotzero: {title}</title><style>{STYLE}</style></head>
 <body><h1>dotzero: {title}</h1>{overview}
 <h2>Learning</h2>{curves}
-<h2>Where the time went</h2>{time}
+<h2>Where the time went</h2>{time_spent}
 <h2>Berlekamp's problems</h2>{problems}
 <h2>Settings</h2>{settings}
 </body></html>
 "#
-    );
-    files::write(out, page)
-}
-
-/// A run's name after a dot in its colour.
-fn legend(at: usize, run: &Run) -> String {
-    format!(r#"<span class="dot" style="background:{}"></span>{}"#, plot::css_colour(at), run.name)
-}
-
-/// The cells must be safe already.
-fn table(headings: impl IntoIterator<Item = String>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let headings: String = headings.into_iter().map(|heading| format!("<th>{heading}</th>")).collect();
-    let rows: String =
-        rows.into_iter().map(|row| format!("<tr><td>{}</td></tr>\n", row.join("</td><td>"))).collect();
-    format!(r#"<div class="scroll"><table><tr>{headings}</tr>{rows}</table></div>"#)
-}
-
-fn overview(runs: &[Run]) -> String {
-    let row = |(at, run): (usize, &Run)| {
-        let last = run.history.last().cloned().unwrap_or_default();
-        vec![
-            legend(at, run),
-            last.generation.to_string(),
-            format!("{:.1}", last.seconds / 60.0),
-            last.rows.to_string(),
-            last.accuracy.map_or("-".into(), percent),
-            last.share_against_hard.map_or("-".into(), percent),
-            last.elo.map_or("-".into(), |elo| format!("{elo:.0}")),
-        ]
-    };
-    let headings = ["run", "generations", "minutes", "rows", "accuracy", "against hard", "Elo"];
-    table(headings.map(String::from), runs.iter().enumerate().map(row))
-}
-
-/// Settings in which the runs differ are bold.
-fn settings(runs: &[Run]) -> String {
-    let all: Vec<_> = runs.iter().map(|run| run.settings.flat()).collect();
-    let row = |key: &String| {
-        let values = all.iter().map(|settings| escape(&settings[key].to_string()));
-        let is_shared = all.iter().all(|settings| settings[key] == all[0][key]);
-        [if is_shared { key.clone() } else { format!("<b>{key}</b>") }].into_iter().chain(values).collect()
-    };
-    let names = runs.iter().enumerate().map(|(at, run)| legend(at, run));
-    table(["setting".into()].into_iter().chain(names), all[0].keys().map(row))
+    ))
 }

@@ -1,7 +1,10 @@
 //! Curves with intervals, as SVG.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use dotzero_core::words::significant;
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 /// They are told apart on white and on black, and with the usual kinds of colour blindness.
@@ -17,58 +20,99 @@ const COLOURS: [RGBColor; 6] = [
 const MOST_POINTS: usize = 120;
 /// A shorter one marks its points.
 const FEW_POINTS: usize = 25;
+/// Points with a larger coordinate, or with one that is not a number, are left out.
+const LARGEST: f64 = 1e15;
 
-/// x, y, and the low and the high end of y's interval.
-pub type Point = [f64; 4];
+type Chart<'area, 'svg> = ChartContext<'area, SVGBackend<'svg>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
+/// A value, and the ends of its interval.
+#[derive(Clone, Copy)]
+pub struct Estimate {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Estimate {
+    /// With no interval.
+    pub fn exact(value: f64) -> Estimate {
+        Estimate { value, low: value, high: value }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    pub y: Estimate,
+}
+
+impl Point {
+    fn heights(&self) -> [f64; 3] {
+        [self.y.value, self.y.low, self.y.high]
+    }
+
+    fn can_be_drawn(&self) -> bool {
+        self.x.abs() < LARGEST && self.heights().iter().all(|height| height.abs() < LARGEST)
+    }
+
+    fn mean(points: &[Point]) -> Point {
+        let mean = |part: fn(&Point) -> f64| points.iter().map(part).sum::<f64>() / points.len() as f64;
+        let y = Estimate {
+            value: mean(|point| point.y.value),
+            low: mean(|point| point.y.low),
+            high: mean(|point| point.y.high),
+        };
+        Point { x: mean(|point| point.x), y }
+    }
+}
+
+/// The colour of the curve with this index.
 pub fn css_colour(curve: usize) -> String {
     let RGBColor(red, green, blue) = COLOURS[curve % COLOURS.len()];
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-fn thinned(mut points: Vec<Point>) -> Vec<Point> {
-    points.retain(|point| point.iter().all(|value| value.abs() < 1e15));
-    let mean = |near: &[Point]| {
-        std::array::from_fn(|at| near.iter().map(|p| p[at]).sum::<f64>() / near.len() as f64)
-    };
-    points.chunks(points.len().div_ceil(MOST_POINTS).max(1)).map(mean).collect()
-}
-
-/// A range with some air around the values, and never empty.
-fn range(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
-    let (low, high) =
-        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    let air = if high - low > 1e-6 * high.abs().max(1e-6) {
-        (high - low) / 25.0
-    } else {
-        (high.abs() / 10.0).max(0.1)
-    };
-    low - air..high + air
-}
-
-fn label(value: &f64) -> String {
-    let (value, suffix) = if value.abs() >= 1e4 { (value / 1000.0, "k") } else { (*value, "") };
-    let digits = significant((value * 1e9).round() / 1e9);
-    format!(
-        "{}{suffix}",
-        if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits }
-    )
-}
-
 /// `None` if there is nothing to draw.
 pub fn draw(curves: impl Iterator<Item = Vec<Point>>, x_name: &str) -> Result<Option<String>> {
     let curves: Vec<Vec<Point>> = curves.map(thinned).collect();
-    let all = || curves.iter().flatten();
-    if all().next().is_none() {
+    if curves.iter().all(Vec::is_empty) {
         return Ok(None);
     }
+
     let mut svg = String::new();
-    let area = SVGBackend::with_string(&mut svg, (400, 260)).into_drawing_area();
+    draw_chart(&mut svg, &curves, x_name)?;
+    Ok(Some(svg))
+}
+
+fn thinned(mut points: Vec<Point>) -> Vec<Point> {
+    points.retain(Point::can_be_drawn);
+
+    let neighbours = points.len().div_ceil(MOST_POINTS).max(1);
+    points.chunks(neighbours).map(Point::mean).collect()
+}
+
+fn draw_chart(svg: &mut String, curves: &[Vec<Point>], x_name: &str) -> Result<()> {
+    let x_range = padded_range(curves.iter().flatten().map(|point| point.x));
+    let y_range = padded_range(curves.iter().flatten().flat_map(Point::heights));
+
+    let area = SVGBackend::with_string(svg, (400, 260)).into_drawing_area();
     let mut chart = ChartBuilder::on(&area)
         .margin(8)
         .x_label_area_size(38)
         .y_label_area_size(44)
-        .build_cartesian_2d(range(all().map(|p| p[0])), range(all().flat_map(|p| [p[1], p[2], p[3]])))?;
+        .build_cartesian_2d(x_range, y_range)?;
+
+    draw_axes(&mut chart, x_name)?;
+    for (points, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
+        draw_intervals(&mut chart, points, colour)?;
+        draw_values(&mut chart, points, colour)?;
+    }
+
+    area.present()?;
+    Ok(())
+}
+
+fn draw_axes(chart: &mut Chart, x_name: &str) -> Result<()> {
     chart
         .configure_mesh()
         .x_desc(x_name)
@@ -80,18 +124,51 @@ pub fn draw(curves: impl Iterator<Item = Vec<Point>>, x_name: &str) -> Result<Op
         .max_light_lines(0)
         .bold_line_style(BLACK.mix(0.12))
         .draw()?;
-    for (points, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
-        let at = |column: usize| points.iter().map(move |point| (point[0], point[column]));
-        if let [[x, _, low, high]] = points[..] {
-            chart.draw_series(LineSeries::new([(x, low), (x, high)], colour.mix(0.3).stroke_width(6)))?;
-        } else if points.iter().any(|point| point[2] < point[3]) {
-            chart
-                .draw_series([Polygon::new(at(2).chain(at(3).rev()).collect::<Vec<_>>(), colour.mix(0.2))])?;
-        }
-        let line = LineSeries::new(at(1), colour.filled().stroke_width(2));
-        chart.draw_series(line.point_size(if points.len() <= FEW_POINTS { 3 } else { 0 }))?;
+    Ok(())
+}
+
+/// A band around the curve, or a bar through a single point.
+fn draw_intervals(chart: &mut Chart, points: &[Point], colour: &RGBColor) -> Result<()> {
+    let lower_edge = points.iter().map(|point| (point.x, point.y.low));
+    let upper_edge = points.iter().map(|point| (point.x, point.y.high));
+    let outline: Vec<(f64, f64)> = lower_edge.chain(upper_edge.rev()).collect();
+
+    if points.len() == 1 {
+        chart.draw_series(LineSeries::new(outline, colour.mix(0.3).stroke_width(6)))?;
+    } else if points.iter().any(|point| point.y.low < point.y.high) {
+        chart.draw_series([Polygon::new(outline, colour.mix(0.2))])?;
     }
-    area.present()?;
-    drop((chart, area));
-    Ok(Some(svg))
+    Ok(())
+}
+
+fn draw_values(chart: &mut Chart, points: &[Point], colour: &RGBColor) -> Result<()> {
+    let values = points.iter().map(|point| (point.x, point.y.value));
+    let point_size = if points.len() <= FEW_POINTS { 3 } else { 0 };
+
+    chart.draw_series(LineSeries::new(values, colour.filled().stroke_width(2)).point_size(point_size))?;
+    Ok(())
+}
+
+/// A range with some room around the values, and never empty.
+fn padded_range(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let mut low = f64::MAX;
+    let mut high = f64::MIN;
+    for value in values {
+        low = low.min(value);
+        high = high.max(value);
+    }
+
+    let is_spread = high - low > 1e-6 * high.abs().max(1e-6);
+    let padding = if is_spread { (high - low) / 25.0 } else { (high.abs() / 10.0).max(0.1) };
+    low - padding..high + padding
+}
+
+fn label(value: &f64) -> String {
+    if value.abs() >= 1e4 { short_number(value / 1000.0) + "k" } else { short_number(*value) }
+}
+
+fn short_number(value: f64) -> String {
+    // A tick that should be at zero may miss it by a rounding error.
+    let digits = significant((value * 1e9).round() / 1e9);
+    if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.').into() } else { digits }
 }

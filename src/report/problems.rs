@@ -6,51 +6,70 @@ use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::svg::Svg;
 use dotzero_core::search::{Evaluation, Evaluator};
 
-use super::{Run, legend};
+use super::Run;
 use crate::evaluate::puzzles::Puzzle;
 use crate::network::{Backend, Network};
 
-/// Smaller priors are not written on the board.
-const SHOWN: f32 = 0.01;
-
-pub fn all(runs: &[Run]) -> Result<String> {
-    let puzzles = Puzzle::suite("berlekamp")?;
-    let positions: Vec<Position> = puzzles.iter().map(|puzzle| *puzzle.position()).collect();
-    let mut html = r#"<p class="note">From Elwyn Berlekamp's <i>The Dots and Boxes Game</i>, chapter 3. The expected
+const NOTE: &str = r#"<p class="note">From Elwyn Berlekamp's <i>The Dots and Boxes Game</i>, chapter 3. The expected
 line is <span class="expected">dashed</span>, the network's first choice is <span class="chosen">shaded</span>, and the
-numbers are its priors in percent. Equal lines count as one. No search or solver is used.</p>"#
-        .to_owned();
-    for (at, run) in runs.iter().enumerate() {
-        let evaluations = Network::new(run.model.clone(), Backend::CPU).evaluator()?.evaluate(&positions)?;
-        let figures = puzzles.iter().zip(&evaluations).map(|(puzzle, evaluation)| figure(puzzle, evaluation));
-        let (verdicts, figures): (Vec<bool>, String) = figures.collect::<Result<_>>()?;
-        let (solved, total) = (verdicts.iter().filter(|&&is_right| is_right).count(), verdicts.len());
-        html += &format!(
-            r#"<h3>{}: {solved} of {total}</h3><div class="boards">{figures}</div>"#,
-            legend(at, run)
-        );
+numbers are its priors in percent. Equal lines count as one. No search or solver is used.</p>"#;
+
+/// Smaller priors are not written on the board.
+const LEAST_PRIOR_SHOWN: f32 = 0.01;
+
+pub fn section(runs: &[Run]) -> Result<String> {
+    let puzzles = Puzzle::suite("berlekamp")?;
+
+    let mut html = NOTE.to_owned();
+    for run in runs {
+        html += &boards_of_run(run, &puzzles)?;
     }
     Ok(html)
 }
 
-/// Whether the network is right, and the picture.
-fn figure(puzzle: &Puzzle, evaluation: &Evaluation) -> Result<(bool, String)> {
-    let (candidates, board) = (Candidates::of(puzzle.position(), true), puzzle.position().board());
-    let priors: Vec<(Line, f32)> = candidates.lines().zip(evaluation.priors(&candidates)).collect();
-    let &(chosen, _) = priors.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).context("the game is over")?;
-    let label = |line| {
-        let found = priors.iter().find(|&&(candidate, prior)| candidate == line && prior >= SHOWN);
-        found.map_or(String::new(), |(_, prior)| format!("{:.0}", 100.0 * prior))
+fn boards_of_run(run: &Run, puzzles: &[Puzzle]) -> Result<String> {
+    let positions: Vec<Position> = puzzles.iter().map(|puzzle| *puzzle.position()).collect();
+    let network = Network::new(run.model.clone(), Backend::CPU);
+    let evaluations = network.evaluator()?.evaluate(&positions)?;
+
+    let mut solved = 0;
+    let mut figures = String::new();
+    for (puzzle, evaluation) in puzzles.iter().zip(&evaluations) {
+        let priors = priors_by_line(puzzle.position(), evaluation);
+        let chosen = first_choice(&priors)?;
+
+        solved += usize::from(puzzle.is_solved_by(chosen));
+        figures += &figure(puzzle, &priors, chosen);
+    }
+
+    let total = puzzles.len();
+    Ok(format!(r#"<h3>{}: {solved} of {total}</h3><div class="boards">{figures}</div>"#, run.legend()))
+}
+
+fn priors_by_line(position: &Position, evaluation: &Evaluation) -> Vec<(Line, f32)> {
+    let candidates = Candidates::of(position, true);
+    candidates.lines().zip(evaluation.priors(&candidates)).collect()
+}
+
+/// The line with the largest prior, and of several the first.
+fn first_choice(priors: &[(Line, f32)]) -> Result<Line> {
+    let best = priors.iter().rev().max_by(|(_, one), (_, other)| one.total_cmp(other));
+    let &(line, _) = best.context("the game is over")?;
+    Ok(line)
+}
+
+fn figure(puzzle: &Puzzle, priors: &[(Line, f32)], chosen: Line) -> String {
+    let name = puzzle.row.name.as_deref().unwrap_or_default();
+    let label = |line| match priors.iter().find(|&&(candidate, _)| candidate == line) {
+        Some(&(_, prior)) if prior >= LEAST_PRIOR_SHOWN => format!("{:.0}", 100.0 * prior),
+        _ => String::new(),
     };
-    let (name, is_right) = (puzzle.row.name.as_deref().unwrap_or_default(), puzzle.is_solved_by(chosen));
     let svg = Svg { title: name, labels: Some(&label), marked: &puzzle.answers, shaded: Some(chosen) };
-    let verdict = if is_right { "right" } else { "wrong" };
-    let caption = format!(r#"{name}: <b class="{verdict}">{verdict}</b><br>{}"#, describe(board, chosen));
-    Ok((
-        is_right,
-        format!(
-            "<figure class=\"board\">{}<figcaption>{caption}</figcaption></figure>\n",
-            svg.draw(&puzzle.row.game)
-        ),
-    ))
+    let picture = svg.draw(&puzzle.row.game);
+
+    let verdict = if puzzle.is_solved_by(chosen) { "right" } else { "wrong" };
+    let choice = describe(puzzle.position().board(), chosen);
+    let caption = format!(r#"{name}: <b class="{verdict}">{verdict}</b><br>{choice}"#);
+
+    format!("<figure class=\"board\">{picture}<figcaption>{caption}</figcaption></figure>\n")
 }

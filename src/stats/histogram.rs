@@ -2,23 +2,31 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 /// Whole numbers get a bin each while they span fewer than this.
 const MOST_BINS: i64 = 512;
 /// Other values are shown in at most this many bins.
 const SHOWN_BINS: i64 = 32;
+/// A bin's number must be exact as a float.
+const LARGEST_BIN_NUMBER: f64 = (1u64 << 52) as f64;
 
 /// Bins are a power of two wide, so two neighbours merge exactly when the values spread.
 #[derive(Clone, Debug)]
 pub struct Histogram {
     width: f64,
+    /// By the bin's number: bin `n` begins at `n * width`.
     counts: BTreeMap<i64, u64>,
     all_whole: bool,
 }
 
-/// Equally wide bins without gaps, each with where it begins and its count.
-#[derive(Clone, Debug, PartialEq)]
+/// Equally wide bins without gaps. As JSON, this is its counts.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
 pub struct Bins {
+    #[serde(skip)]
     pub width: f64,
+    /// Where each bin begins, and its count.
     pub counts: Vec<(f64, u64)>,
 }
 
@@ -35,89 +43,79 @@ impl Histogram {
             return;
         }
         self.all_whole &= value.fract() == 0.0;
-        // A bin's number must be exact as a float.
-        while (value / self.width).abs() > 2f64.powi(52) {
-            self.widen();
+
+        while (value / self.width).abs() > LARGEST_BIN_NUMBER {
+            self.double_width();
         }
-        let bin = (value / self.width).floor() as i64;
-        // A tiny negative value divides to zero.
-        *self.counts.entry(if value < 0.0 { bin.min(-1) } else { bin }).or_default() += 1;
-        while self.span() > MOST_BINS {
-            self.widen();
-        }
+        *self.counts.entry(self.bin_of(value)).or_default() += 1;
+        self.widen_to_span(MOST_BINS);
     }
 
+    /// The bins to show.
+    pub fn bins(&self) -> Bins {
+        let mut shown = self.clone();
+        if self.all_whole && self.width <= 1.0 {
+            while shown.width < 1.0 {
+                shown.double_width();
+            }
+        } else {
+            shown.widen_to_span(SHOWN_BINS);
+        }
+
+        let mut counts = Vec::new();
+        if let Some((first, last)) = shown.ends() {
+            for bin in first..=last {
+                // The lowest bin may begin below what a float can hold.
+                let from = (bin as f64 * shown.width).max(f64::MIN);
+                counts.push((from, shown.counts.get(&bin).copied().unwrap_or(0)));
+            }
+        }
+        Bins { width: shown.width, counts }
+    }
+
+    fn bin_of(&self, value: f64) -> i64 {
+        let bin = (value / self.width).floor() as i64;
+        // A tiny negative value divides to zero.
+        if value < 0.0 { bin.min(-1) } else { bin }
+    }
+
+    /// The first and the last bin that hold a value.
     fn ends(&self) -> Option<(i64, i64)> {
-        Some((*self.counts.first_key_value()?.0, *self.counts.last_key_value()?.0))
+        let (&first, _) = self.counts.first_key_value()?;
+        let (&last, _) = self.counts.last_key_value()?;
+        Some((first, last))
     }
 
     fn span(&self) -> i64 {
         self.ends().map_or(0, |(first, last)| last - first + 1)
     }
 
-    fn widen(&mut self) {
+    fn widen_to_span(&mut self, most_bins: i64) {
+        while self.span() > most_bins {
+            self.double_width();
+        }
+    }
+
+    fn double_width(&mut self) {
         self.width *= 2.0;
         for (bin, count) in std::mem::take(&mut self.counts) {
-            *self.counts.entry(bin >> 1).or_default() += count;
+            *self.counts.entry(bin.div_euclid(2)).or_default() += count;
         }
-    }
-
-    pub fn bins(&self) -> Bins {
-        let mut shown = self.clone();
-        let is_by_number = self.all_whole && self.width <= 1.0;
-        while if is_by_number { shown.width < 1.0 } else { shown.span() > SHOWN_BINS } {
-            shown.widen();
-        }
-        let (first, last) = shown.ends().unwrap_or((1, 0));
-        let bin = |bin: i64| {
-            ((bin as f64 * shown.width).max(f64::MIN), shown.counts.get(&bin).copied().unwrap_or(0))
-        };
-        Bins { width: shown.width, counts: (first..=last).map(bin).collect() }
-    }
-}
-
-impl Bins {
-    /// A row for each bin: where it begins, its count, and a bar.
-    pub fn bars(&self) -> Vec<[String; 3]> {
-        const LONGEST: f64 = 50.0;
-        let most = self.counts.iter().map(|&(_, count)| count).max().unwrap_or(1) as f64;
-        let row = |&(from, count): &(f64, u64)| {
-            [plain(from), count.to_string(), "#".repeat((LONGEST * count as f64 / most).ceil() as usize)]
-        };
-        self.counts.iter().map(row).collect()
-    }
-
-    /// One data block. `expected` gives the count that theory expects from one value up to another.
-    pub fn gnuplot(&self, name: &str, expected: Option<&dyn Fn(f64, f64) -> f64>) -> String {
-        let row = |&(from, count): &(f64, u64)| {
-            let expected =
-                expected.map_or(String::new(), |between| format!(" {:.3}", between(from, from + self.width)));
-            format!("{} {count} {}{expected}\n", plain(from), plain(self.width))
-        };
-        let heading = if expected.is_some() { "from count width expected" } else { "from count width" };
-        format!("# {name}\n# {heading}\n{}", self.counts.iter().map(row).collect::<String>())
-    }
-}
-
-/// In full, but with an exponent where there would be a long row of zeros.
-fn plain(number: f64) -> String {
-    if number == 0.0 || (1e-6..1e15).contains(&number.abs()) {
-        number.to_string()
-    } else {
-        format!("{number:e}")
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use dotzero_core::rng::Rng;
     use rand::RngExt;
 
     use super::*;
-    use dotzero_core::rng::Rng;
 
     fn bins(values: &[f64]) -> Bins {
         let mut histogram = Histogram::default();
-        values.iter().for_each(|&value| histogram.add(value));
+        for &value in values {
+            histogram.add(value);
+        }
         histogram.bins()
     }
 
@@ -133,20 +131,21 @@ mod tests {
     fn every_value_is_counted_in_the_bin_that_holds_it() {
         let mut rng = Rng::seeded(1);
         let mut samples = vec![vec![0.0, 1e6], vec![-1e-300, 1e300], vec![0.3]];
-        samples.extend(
-            [1e-9, 1.0, 1e12].map(|scale| (0..1000).map(|_| scale * rng.random_range(-1.0..3.0)).collect()),
-        );
+        for scale in [1e-9, 1.0, 1e12] {
+            samples.push((0..1000).map(|_| scale * rng.random_range(-1.0..3.0)).collect());
+        }
+
         for values in samples {
             let Bins { width, counts } = bins(&values);
             assert!(counts.len() <= SHOWN_BINS as usize);
-            assert_eq!(counts.iter().map(|bin| bin.1).sum::<u64>(), values.len() as u64);
+            assert_eq!(counts.iter().map(|&(_, count)| count).sum::<u64>(), values.len() as u64);
+
             for (from, count) in counts {
-                assert_eq!(
-                    values.iter().filter(|value| (from..from + width).contains(value)).count() as u64,
-                    count
-                );
+                let inside = values.iter().filter(|value| (from..from + width).contains(value));
+                assert_eq!(inside.count() as u64, count);
             }
         }
-        assert!(bins(&[f64::MIN, f64::MAX]).counts.iter().all(|bin| bin.0.is_finite()));
+
+        assert!(bins(&[f64::MIN, f64::MAX]).counts.iter().all(|(from, _)| from.is_finite()));
     }
 }

@@ -2,6 +2,7 @@
 
 mod columns;
 mod histogram;
+mod sample;
 mod samplers;
 mod summary;
 
@@ -10,7 +11,8 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use columns::{Column, Columns};
-pub use histogram::Histogram;
-pub use samplers::{CutNormal, MovesLeft, dirichlet_chance};
+pub use columns::{Column, ColumnStatistics, Columns};
+pub use histogram::{Bins, Histogram};
+pub use sample::{SUM_OF_SHARES, SampleOptions, Sampler, sample};
+pub use samplers::MovesLeft;
 pub use summary::Summary;

@@ -1,4 +1,4 @@
-//! The distributions that training draws from.
+//! The distributions that self-play draws from, and what theory says of them.
 
 use std::str::FromStr;
 
@@ -12,6 +12,7 @@ use statrs::distribution::{Beta, ContinuousCDF, Normal};
 
 /// The chance that one share of Dirichlet noise is at least `from` and below `to`.
 pub fn dirichlet_chance(count: usize, alpha: f64, from: f64, to: f64) -> f64 {
+    // One share follows a beta distribution, unless it is the only one, which is always 1.
     match Beta::new(alpha, alpha * (count - 1) as f64) {
         Ok(beta) => beta.cdf(to) - beta.cdf(from),
         Err(_) => f64::from((from..to).contains(&1.0)),
@@ -20,40 +21,42 @@ pub fn dirichlet_chance(count: usize, alpha: f64, from: f64, to: f64) -> f64 {
 
 /// A normal distribution, cut to a whole number and drawn again until that lies in `1..bins`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CutNormal {
+pub struct TruncatedNormal {
     pub mean: f64,
     pub deviation: f64,
     pub bins: usize,
 }
 
-impl CutNormal {
-    pub fn new(mean: f64, deviation: f64, bins: usize) -> Result<CutNormal> {
+impl TruncatedNormal {
+    pub fn new(mean: f64, deviation: f64, bins: usize) -> Result<TruncatedNormal> {
         within("the number of bins", bins, 2..=1_000_000)?;
         within("the deviation", deviation, 1e-6..=100.0 * (bins - 1) as f64)?;
+
         // Further out, nearly every draw would have to be repeated.
-        let (low, high) = (1.0 - 2.0 * deviation, bins as f64 + 2.0 * deviation);
+        let low = 1.0 - 2.0 * deviation;
+        let high = bins as f64 + 2.0 * deviation;
         ensure!(
             (low..=high).contains(&mean),
             "the mean must lie within two deviations of bins 1 to {}",
             bins - 1
         );
-        Ok(CutNormal { mean, deviation, bins })
+        Ok(TruncatedNormal { mean, deviation, bins })
     }
 
-    /// The lines left at a `normal` start: around the middle of the game.
-    pub fn for_board(board: Board) -> CutNormal {
-        CutNormal::for_bins(board.line_count() - 2)
+    /// The lines left at a start of `selfplay --moves-left normal`: around the middle of the game.
+    pub fn for_board(board: Board) -> TruncatedNormal {
+        TruncatedNormal::for_bins(board.line_count() - 2)
     }
 
-    pub fn for_bins(bins: usize) -> CutNormal {
-        CutNormal { mean: bins as f64 / 2.0, deviation: bins as f64 / 8.0, bins }
+    pub fn for_bins(bins: usize) -> TruncatedNormal {
+        TruncatedNormal { mean: bins as f64 / 2.0, deviation: bins as f64 / 8.0, bins }
     }
 
     /// The chance of a draw that is at least `from` and below `to`, which are whole numbers.
     pub fn chance(&self, from: f64, to: f64) -> f64 {
-        let below =
-            |x: f64| Normal::standard().cdf((x.clamp(1.0, self.bins as f64) - self.mean) / self.deviation);
-        (below(to) - below(from)) / (below(f64::MAX) - below(0.0))
+        let end = self.bins as f64;
+        let below = |x: f64| Normal::standard().cdf((x.clamp(1.0, end) - self.mean) / self.deviation);
+        (below(to) - below(from)) / (below(end) - below(1.0))
     }
 
     pub fn draw(&self, rng: &mut Rng) -> usize {
@@ -66,10 +69,11 @@ impl CutNormal {
     }
 }
 
-/// How many lines are left when a game of self-play starts.
+/// How many lines are left when a game of `dotzero selfplay` starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MovesLeft {
     All,
+    /// By [`TruncatedNormal::for_board`].
     Normal,
     /// Both ends are included.
     Between(usize, usize),
@@ -79,7 +83,7 @@ impl MovesLeft {
     pub fn draw(self, board: Board, rng: &mut Rng) -> usize {
         match self {
             MovesLeft::All => board.line_count(),
-            MovesLeft::Normal => CutNormal::for_board(board).draw(rng),
+            MovesLeft::Normal => TruncatedNormal::for_board(board).draw(rng),
             MovesLeft::Between(fewest, most) => rng.random_range(fewest..=most),
         }
     }
@@ -92,15 +96,20 @@ impl FromStr for MovesLeft {
         match typed.trim().to_lowercase().as_str() {
             "all" => Ok(MovesLeft::All),
             "normal" => Ok(MovesLeft::Normal),
-            range => {
-                let (fewest, most) = range.split_once("..").unwrap_or((range, range));
-                let [fewest, most] = [fewest, most].map(|end| number("each end", end, 1..=Board::MAX_LINES));
-                let (fewest, most) = fewest
-                    .and_then(|f| Ok((f, most?)))
-                    .context("write all, normal, or a range such as 28..32")?;
-                ensure!(fewest <= most, "the range is backward; write {most}..{fewest}");
-                Ok(MovesLeft::Between(fewest, most))
-            }
+            range => parse_range(range),
         }
     }
+}
+
+/// Reads `28..32`, or one number for both ends.
+fn parse_range(typed: &str) -> Result<MovesLeft> {
+    let parse_end = |end| {
+        number("each end", end, 1..=Board::MAX_LINES).context("write all, normal, or a range such as 28..32")
+    };
+    let (first, last) = typed.split_once("..").unwrap_or((typed, typed));
+    let fewest = parse_end(first)?;
+    let most = parse_end(last)?;
+
+    ensure!(fewest <= most, "the range is backward; write {most}..{fewest}");
+    Ok(MovesLeft::Between(fewest, most))
 }

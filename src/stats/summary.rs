@@ -9,6 +9,7 @@ pub struct Summary {
     max: f64,
     /// The first value. The others are taken from it, so that a large offset costs no digits.
     origin: f64,
+    /// Relative to `origin`.
     mean: f64,
     /// The sum of squared deviations, by Welford's method.
     squares: f64,
@@ -19,11 +20,17 @@ impl Summary {
         if !value.is_finite() {
             self.not_finite += 1;
             return;
-        } else if self.count == 0 {
-            (self.min, self.max, self.origin) = (value, value, value);
         }
+        if self.count == 0 {
+            self.origin = value;
+            self.min = value;
+            self.max = value;
+        }
+
         self.count += 1;
-        (self.min, self.max) = (self.min.min(value), self.max.max(value));
+        self.min = self.min.min(value);
+        self.max = self.max.max(value);
+
         let shifted = value - self.origin;
         let deviation = shifted - self.mean;
         self.mean += deviation / self.count as f64;
@@ -39,36 +46,38 @@ impl Summary {
     }
 
     /// `None` for too few values, or if the figure overflows.
-    fn given(&self, least: u64, figure: f64) -> Option<f64> {
-        (self.count >= least && figure.is_finite()).then_some(figure)
+    fn if_defined(&self, least_count: u64, figure: f64) -> Option<f64> {
+        (self.count >= least_count && figure.is_finite()).then_some(figure)
     }
 
     pub fn min(&self) -> Option<f64> {
-        self.given(1, self.min)
+        self.if_defined(1, self.min)
     }
 
     pub fn max(&self) -> Option<f64> {
-        self.given(1, self.max)
+        self.if_defined(1, self.max)
     }
 
     pub fn range(&self) -> Option<f64> {
-        self.given(1, self.max - self.min)
+        self.if_defined(1, self.max - self.min)
     }
 
     pub fn mean(&self) -> Option<f64> {
-        self.given(1, self.origin + self.mean)
+        self.if_defined(1, self.origin + self.mean)
     }
 
     /// The sample variance, over n - 1, as a spreadsheet gives it.
     pub fn variance(&self) -> Option<f64> {
-        self.given(2, self.squares / (self.count as f64 - 1.0))
+        self.if_defined(2, self.squares / (self.count as f64 - 1.0))
     }
 }
 
 impl FromIterator<f64> for Summary {
     fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Summary {
         let mut summary = Summary::default();
-        values.into_iter().for_each(|value| summary.add(value));
+        for value in values {
+            summary.add(value);
+        }
         summary
     }
 }
@@ -80,12 +89,12 @@ mod tests {
     #[test]
     fn the_textbook_example_survives_a_large_offset() {
         for offset in [0.0, 1e9] {
-            let summary: Summary =
-                [2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0].iter().map(|x| x + offset).collect();
-            assert_eq!(
-                (summary.count(), summary.mean(), summary.range()),
-                (8, Some(5.0 + offset), Some(7.0))
-            );
+            let values = [2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0];
+            let summary = Summary::from_iter(values.map(|value| value + offset));
+
+            assert_eq!(summary.count(), 8);
+            assert_eq!(summary.mean(), Some(5.0 + offset));
+            assert_eq!(summary.range(), Some(7.0));
             assert!((summary.variance().unwrap() - 32.0 / 7.0).abs() < 1e-14);
         }
     }
@@ -94,10 +103,17 @@ mod tests {
     fn too_few_and_infinite_values_have_answers() {
         let none = Summary::default();
         assert_eq!([none.min(), none.max(), none.range(), none.mean(), none.variance()], [None; 5]);
-        let one: Summary = [f64::NAN, 3.0, f64::INFINITY].into_iter().collect();
-        assert_eq!((one.count(), one.not_finite()), (1, 2));
-        assert_eq!([one.mean(), one.range(), one.variance()], [Some(3.0), Some(0.0), None]);
-        let huge: Summary = [f64::MAX, f64::MIN].into_iter().collect();
-        assert_eq!([huge.max(), huge.range(), huge.variance()], [Some(f64::MAX), None, None]);
+
+        let one = Summary::from_iter([f64::NAN, 3.0, f64::INFINITY]);
+        assert_eq!(one.count(), 1);
+        assert_eq!(one.not_finite(), 2);
+        assert_eq!(one.mean(), Some(3.0));
+        assert_eq!(one.range(), Some(0.0));
+        assert_eq!(one.variance(), None);
+
+        let huge = Summary::from_iter([f64::MAX, f64::MIN]);
+        assert_eq!(huge.max(), Some(f64::MAX));
+        assert_eq!(huge.range(), None);
+        assert_eq!(huge.variance(), None);
     }
 }

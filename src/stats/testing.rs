@@ -16,8 +16,10 @@ pub fn biased(
     bias: f64,
 ) -> impl Strategy<Value = i64> + use<> {
     let favourite = proptest::sample::select(favourites.to_vec());
-    (proptest::bool::weighted(bias), favourite, range)
-        .prop_map(|(is_edge, favourite, any)| if is_edge { favourite } else { any })
+    let takes_favourite = proptest::bool::weighted(bias);
+
+    (takes_favourite, favourite, range)
+        .prop_map(|(takes_favourite, favourite, any)| if takes_favourite { favourite } else { any })
 }
 
 /// The seed of the random tests. Set `DOTZERO_TEST_SEED` to try others.
@@ -55,39 +57,55 @@ pub struct Theory {
 
 /// Allows five standard errors. That of the variance is bounded through the range.
 #[track_caller]
-pub fn assert_follows(Column { name, summary, .. }: &Column, theory: &Theory) {
-    let (count, context) =
-        (summary.count() as f64, format!("{name}, with DOTZERO_TEST_SEED={}: {summary:?}", seed()));
-    let farthest = (theory.range.end() - theory.mean).max(theory.mean - theory.range.start());
-    let error = 5.0 * (theory.variance / count).sqrt() + 1e-6;
+pub fn assert_follows(column: &Column, theory: &Theory) {
+    let summary = &column.summary;
+    let context = format!("{}, with DOTZERO_TEST_SEED={}: {summary:?}", column.name, seed());
+
     assert_eq!(summary.not_finite(), 0, "{context}");
-    assert!(
-        [summary.min(), summary.max()].iter().all(|end| theory.range.contains(&end.unwrap())),
-        "range of {context}"
-    );
-    assert!(
-        (summary.mean().unwrap() - theory.mean).abs() <= error,
-        "expected mean {} of {context}",
-        theory.mean
-    );
-    let miss = (summary.variance().unwrap() - theory.variance).abs();
-    assert!(miss <= error * farthest, "expected variance {} of {context}", theory.variance);
+    for end in [summary.min(), summary.max()] {
+        assert!(theory.range.contains(&end.unwrap()), "range of {context}");
+    }
+
+    let tolerance = 5.0 * (theory.variance / summary.count() as f64).sqrt() + 1e-6;
+    let mean_error = (summary.mean().unwrap() - theory.mean).abs();
+    assert!(mean_error <= tolerance, "expected mean {} of {context}", theory.mean);
+
+    let farthest = f64::max(theory.range.end() - theory.mean, theory.mean - theory.range.start());
+    let variance_error = (summary.variance().unwrap() - theory.variance).abs();
+    assert!(variance_error <= tolerance * farthest, "expected variance {} of {context}", theory.variance);
+}
+
+/// One or more bins of a chi-square test.
+#[derive(Default)]
+struct Cell {
+    observed: f64,
+    expected: f64,
 }
 
 /// The chance of a chi-square this large, for pairs of an observed and an expected count.
-/// Bins are joined until each expects five.
 pub fn chi_square_chance(counts: impl IntoIterator<Item = (u64, f64)>) -> f64 {
-    let mut bins = vec![(0.0, 0.0)];
+    let cells = join_small_bins(counts);
+    let statistic = cells.iter().map(|cell| (cell.observed - cell.expected).powi(2) / cell.expected).sum();
+
+    let degrees_of_freedom = cells.len() as f64 - 1.0;
+    ChiSquared::new(degrees_of_freedom).unwrap().sf(statistic)
+}
+
+/// Joins neighbours until each cell expects five, as the test requires.
+fn join_small_bins(counts: impl IntoIterator<Item = (u64, f64)>) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    let mut open = Cell::default();
+
     for (observed, expected) in counts {
-        let last = bins.last_mut().unwrap();
-        *last = (last.0 + observed as f64, last.1 + expected);
-        if last.1 >= 5.0 {
-            bins.push((0.0, 0.0));
+        open.observed += observed as f64;
+        open.expected += expected;
+        if open.expected >= 5.0 {
+            cells.push(std::mem::take(&mut open));
         }
     }
-    let rest = bins.pop().unwrap();
-    let last = bins.last_mut().unwrap();
-    *last = (last.0 + rest.0, last.1 + rest.1);
-    let statistic = bins.iter().map(|(observed, expected)| (observed - expected).powi(2) / expected).sum();
-    ChiSquared::new(bins.len() as f64 - 1.0).unwrap().sf(statistic)
+
+    let last = cells.last_mut().unwrap();
+    last.observed += open.observed;
+    last.expected += open.expected;
+    cells
 }

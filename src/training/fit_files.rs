@@ -1,90 +1,246 @@
-//! Fitting a network to files of rows, outside any run.
+//! Fits a network to files of rows, outside any run.
 
-use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use dotzero_core::game::Board;
 use dotzero_core::rng::Rng;
-use dotzero_network::FitSettings;
+use dotzero_network::{Checkpoint, FitSettings, Model, NetworkShape};
 use rand::seq::SliceRandom;
+use serde::Serialize;
 
+use super::FitData;
+use crate::base::files::{self, NewFile};
+use crate::base::journal::Journal;
+use crate::base::progress::Progress;
 use crate::base::stop::Stop;
 use crate::base::threads::JobOptions;
-use crate::dataset::{PackedRows, ReplayBuffer, read_rows};
-use crate::network::{Learner, Losses};
+use crate::network::{Backend, Learner, MeanLosses, load_checkpoint};
 
-/// One game in so many is held out, up to a number of rows that is quick to measure.
-const HELD_OUT: u64 = 20;
-const MOST_HELD_OUT: usize = 20_000;
+const DEFAULT_EPOCHS: usize = 4;
 
-pub struct Fitting {
-    pub rows: ReplayBuffer,
-    /// Whole games, since the rows of one game give each other away.
-    pub held_out: ReplayBuffer,
-    /// The rows that had nothing to learn from.
-    pub skipped: usize,
-    /// The board with the most rows.
-    pub board: Option<Board>,
+pub struct FitOptions {
+    /// The model to start from. Without one, the weights are random and of this `shape`.
+    pub from: Option<Model>,
+    pub shape: NetworkShape,
+    pub settings: FitSettings,
+    pub backend: Backend,
+    /// Fitting ends at whichever limit comes first. With neither, it takes four epochs.
+    pub epochs: Option<usize>,
+    pub time: Option<Duration>,
 }
 
-impl Fitting {
-    /// `tick` is called for each row.
-    pub fn read(paths: &[PathBuf], tick: impl Fn(), stop: &Stop) -> Result<Fitting> {
-        let (mut rows, mut held_out, mut skipped) = (PackedRows::default(), PackedRows::default(), 0);
-        // The games that are held out, by their file and number. The second is among them, so that a small
-        // file has one too. A row without a game is a game of its own.
-        let mut verdicts = rustc_hash::FxHashMap::default();
-        let mut games = 0;
-        let mut boards = rustc_hash::FxHashMap::<Board, usize>::default();
-        for (file, path) in paths.iter().enumerate() {
-            for row in read_rows(path)? {
-                stop.check()?;
-                tick();
-                let row = row?;
-                *boards.entry(row.game.board()).or_default() += 1;
-                let mut judge = || {
-                    games += 1;
-                    games % HELD_OUT == 2 && held_out.len() < MOST_HELD_OUT
-                };
-                let is_held_out = match row.game_number {
-                    Some(number) => *verdicts.entry((file, number)).or_insert_with(judge),
-                    None => judge(),
-                };
-                skipped += usize::from(!if is_held_out { &mut held_out } else { &mut rows }.push(&row));
-            }
+#[derive(Clone, Debug, Serialize)]
+pub struct FitSummary {
+    pub rows: usize,
+    pub held_out_rows: usize,
+    pub skipped: usize,
+    /// Counting repeats.
+    pub rows_fitted: usize,
+    pub seconds: f64,
+    /// On the held-out rows, if there are any.
+    pub policy_loss: Option<f64>,
+    pub margin_loss: Option<f64>,
+}
+
+/// Fits a model, from where `journal` left off, and writes it to `out`. A job that is stopped after its first
+/// step writes the model so far.
+pub fn fit_to_file<'a>(
+    data: &'a FitData,
+    options: FitOptions,
+    out: NewFile,
+    mut journal: Option<&mut Journal>,
+    progress: &dyn Progress,
+    job: JobOptions,
+) -> Result<Fitted<'a>> {
+    let mut rng = Rng::seeded(job.seed);
+    let first = options.from.unwrap_or_else(|| Model::untrained(options.shape, &mut rng));
+
+    let saved = match &mut journal {
+        Some(journal) => SavedFit::read(journal, progress)?,
+        None => None,
+    };
+    let time_before = saved.as_ref().map_or(Duration::ZERO, |saved| saved.time);
+    let learner = match saved {
+        Some(saved) => Learner::from_checkpoint(saved.checkpoint, options.backend)?,
+        None => Learner::new(&first, options.backend)?,
+    };
+
+    let limit = job.stop.within(options.time.map(|time| time.saturating_sub(time_before)));
+    let mut fitter = Fitter {
+        data,
+        settings: options.settings,
+        threads: job.threads,
+        learner,
+        rows_before: first.training.rows_fitted,
+        time_before,
+        began: Instant::now(),
+        until_save: limit.within(between_saves(time_before)),
+        limit,
+        journal,
+    };
+
+    let epochs = options.epochs.unwrap_or(if options.time.is_some() { usize::MAX } else { DEFAULT_EPOCHS });
+    for epoch in 0..epochs {
+        if fitter.limit.is_due() {
+            break;
         }
-        if rows.len() == 0 {
-            std::mem::swap(&mut rows, &mut held_out);
-        }
-        ensure!(
-            rows.len() > 0,
-            "no row has `margins`, or `policy` and `margin`; `dotzero selfplay` writes such rows"
-        );
-        let board = boards
-            .into_iter()
-            .max_by_key(|&(board, rows)| (rows, board.width(), board.height()))
-            .map(|(board, _)| board);
-        let mut fitting =
-            Fitting { rows: ReplayBuffer::default(), held_out: ReplayBuffer::default(), skipped, board };
-        fitting.rows.push(rows);
-        fitting.held_out.push(held_out);
-        Ok(fitting)
+        fitter.finish_epoch(epoch, rng.seed(), progress)?;
     }
 
-    /// Goes through the rows in a random order, from the `done`th on or until the job is stopped. `tick` gets
-    /// the rows done.
-    pub fn epoch(
-        &self,
-        learner: &mut Learner,
-        settings: &FitSettings,
-        done: usize,
-        job: JobOptions,
-        tick: impl Fn(usize),
-    ) -> Result<Losses> {
-        let mut order: Vec<usize> = (0..self.rows.len()).collect();
-        order.shuffle(&mut Rng::seeded(job.seed));
-        let batches =
-            order[done..].chunks(settings.batch).inspect(|batch| tick(batch.len())).map(<[usize]>::to_vec);
-        learner.fit(&self.rows, batches, settings, job.threads, job.stop)
+    let rows_fitted = fitter.rows_fitted();
+    let seconds = fitter.time_spent().as_secs_f64();
+    if rows_fitted == 0 {
+        job.stop.check()?;
+    }
+    ensure!(rows_fitted > 0, "--time was over before the first step; give it longer");
+
+    let mut fitted = Fitted { data, learner: fitter.learner, rows_fitted, seconds };
+    fitted.write(out, job.seed)?;
+    Ok(fitted)
+}
+
+/// A model that is in its file. Measuring it is a step of its own, since a stopped job does not get that far.
+pub struct Fitted<'a> {
+    data: &'a FitData,
+    learner: Learner,
+    rows_fitted: usize,
+    seconds: f64,
+}
+
+impl Fitted<'_> {
+    fn write(&mut self, out: NewFile, seed: u64) -> Result<()> {
+        let record = &mut self.learner.training;
+        record.method = "fit".into();
+        record.seed = seed;
+        if let Some(board) = self.data.board.map(|board| board.to_string())
+            && !record.boards.contains(&board)
+        {
+            record.boards.push(board);
+        }
+
+        out.finish(&self.learner.model()?.to_bytes()?)
+    }
+
+    /// Measures the loss on the held-out games.
+    pub fn measure(&self, progress: &dyn Progress, stop: &Stop) -> Result<FitSummary> {
+        progress.begin("measuring", 0, "");
+        let losses = self.learner.losses(&self.data.held_out, stop)?;
+        let held_out_rows = self.data.held_out.len();
+
+        Ok(FitSummary {
+            rows: self.data.rows.len(),
+            held_out_rows,
+            skipped: self.data.skipped,
+            rows_fitted: self.rows_fitted,
+            seconds: self.seconds,
+            policy_loss: (held_out_rows > 0).then_some(losses.policy),
+            margin_loss: (held_out_rows > 0).then_some(losses.margin),
+        })
+    }
+}
+
+/// Goes through the epochs, and now and then saves its state to the journal.
+struct Fitter<'a> {
+    data: &'a FitData,
+    settings: FitSettings,
+    threads: usize,
+    learner: Learner,
+    /// The rows that the first model had already been fitted to.
+    rows_before: u64,
+    /// What earlier processes spent on this job.
+    time_before: Duration,
+    began: Instant,
+    /// Due when the job is stopped, or out of time.
+    limit: Stop,
+    /// Due then too, and also when it is time to save.
+    until_save: Stop,
+    journal: Option<&'a mut Journal>,
+}
+
+impl Fitter<'_> {
+    /// Fits what is left of an epoch, counted from 0, whose rows come in the order that `seed` gives them.
+    fn finish_epoch(&mut self, epoch: usize, seed: u64, progress: &dyn Progress) -> Result<()> {
+        let rows = self.data.rows.len();
+        let end = (epoch + 1) * rows;
+        progress.begin(&format!("epoch {}", epoch + 1), end.saturating_sub(self.rows_fitted()), "rows");
+
+        while self.rows_fitted() < end && !self.limit.is_due() {
+            let mut order: Vec<usize> = (0..rows).collect();
+            order.shuffle(&mut Rng::seeded(seed));
+
+            let done = self.rows_fitted() - epoch * rows;
+            let batches = order[done..].chunks(self.settings.batch).map(|batch| {
+                progress.advance(batch.len());
+                batch.to_vec()
+            });
+            let MeanLosses { policy, margin } =
+                self.learner.fit(&self.data.rows, batches, &self.settings, self.threads, &self.until_save)?;
+            progress.note(&format!("(lately: policy loss {policy:.3}, margin loss {margin:.3})"));
+
+            if self.until_save.is_due() {
+                self.save()?;
+                self.until_save = self.limit.within(between_saves(self.time_spent()));
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<()> {
+        let time = self.time_spent();
+        if self.rows_fitted() > 0
+            && let Some(journal) = &mut self.journal
+        {
+            journal.append(&time)?;
+            files::write(&journal.attachment(), self.learner.checkpoint()?.to_bytes()?)?;
+        }
+        Ok(())
+    }
+
+    /// In this job, over all its processes.
+    fn rows_fitted(&self) -> usize {
+        (self.learner.training.rows_fitted - self.rows_before) as usize
+    }
+
+    fn time_spent(&self) -> Duration {
+        self.time_before + self.began.elapsed()
+    }
+}
+
+/// Soon at first, and then so that a kill costs a tenth of the work, or a minute at most.
+fn between_saves(spent: Duration) -> Duration {
+    let early = spent.clamp(Duration::from_millis(100), Duration::from_secs(1));
+    (spent / 10).clamp(early, Duration::from_secs(60))
+}
+
+/// Where an earlier process got to with the same job.
+struct SavedFit {
+    checkpoint: Checkpoint,
+    time: Duration,
+}
+
+impl SavedFit {
+    fn read(journal: &mut Journal, progress: &dyn Progress) -> Result<Option<SavedFit>> {
+        let mut last_time = None;
+        journal.replay(|time: Duration| {
+            last_time = Some(time);
+            Ok(())
+        })?;
+
+        let Some(time) = last_time else { return Ok(None) };
+        if !files::exists(&journal.attachment())? {
+            return Ok(None);
+        }
+
+        match load_checkpoint(&journal.attachment()) {
+            Ok(checkpoint) => {
+                progress.remark(&format!("Carrying on after {:.0} s.", time.as_secs_f64()));
+                Ok(Some(SavedFit { checkpoint, time }))
+            }
+            Err(error) if files::is_systems_fault(&error) => Err(error),
+            Err(error) => {
+                progress.remark(&format!("The saved work is damaged, so fitting starts again: {error:#}"));
+                Ok(None)
+            }
+        }
     }
 }

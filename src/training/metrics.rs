@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::shard_file::Shard;
+
 /// The generations that must all fail to beat an earlier one before a run is said to have stalled.
 const PATIENCE: usize = 6;
 /// A rise in accuracy that is not likely to be chance.
@@ -36,9 +38,26 @@ pub struct Metrics {
     pub evaluate_seconds: f64,
 }
 
+impl Metrics {
+    /// The row of the generation after `previous`, with only the run's totals so far.
+    pub(super) fn following(previous: Option<&Metrics>) -> Metrics {
+        let Metrics { generation, seconds, games, rows, sims, evaluations, .. } =
+            previous.cloned().unwrap_or_default();
+        Metrics { generation: generation + 1, seconds, games, rows, sims, evaluations, ..Metrics::default() }
+    }
+
+    pub(super) fn count_shard(&mut self, shard: &Shard) {
+        self.shards += 1;
+        self.rows += shard.rows;
+        self.new_rows += shard.packed.len();
+        self.sims += shard.cost.sims;
+        self.evaluations += shard.cost.evaluations;
+    }
+}
+
 /// The generation that `generation` is compared with: the largest power of two up to half of it. Each
 /// rating then rests on a few matches, where a chain through every generation would drift.
-pub fn earlier(generation: u32) -> u32 {
+pub fn earlier_generation(generation: u32) -> u32 {
     (generation / 2).checked_ilog2().map_or(0, |power| 1 << power)
 }
 
@@ -50,33 +69,39 @@ enum Trend {
 }
 
 fn trend(rows: &[Metrics]) -> Trend {
-    let last = |count: usize, holds: fn([f64; 2]) -> bool| {
-        rows.len() >= count
-            && rows.iter().rev().take(count).all(|row| row.interval_against_earlier.is_some_and(holds))
-    };
     // One match in forty looks worse by chance, so it takes two.
-    if last(2, |[_, high]| high < 0.5) {
-        Trend::Worse
-    } else if last(PATIENCE, |[low, _]| low <= 0.5)
-        && accuracy_gain(rows).is_none_or(|gain| gain < CLEAR_RISE)
-    {
-        Trend::Stalled
-    } else {
-        Trend::Fine
+    if last_matches_all(rows, 2, |[_, high]| high < 0.5) {
+        return Trend::Worse;
     }
+
+    let has_no_clear_win = last_matches_all(rows, PATIENCE, |[low, _]| low <= 0.5);
+    let has_no_clear_rise = accuracy_gain(rows).is_none_or(|gain| gain < CLEAR_RISE);
+    if has_no_clear_win && has_no_clear_rise { Trend::Stalled } else { Trend::Fine }
+}
+
+/// Whether each of the last `count` generations met an earlier one, with an interval for which `holds`.
+fn last_matches_all(rows: &[Metrics], count: usize, holds: fn([f64; 2]) -> bool) -> bool {
+    let Some(first) = rows.len().checked_sub(count) else { return false };
+    rows[first..].iter().all(|row| row.interval_against_earlier.is_some_and(holds))
 }
 
 /// Over the earlier generation. While a run learns only endgames, its matches cannot show how it improves.
 fn accuracy_gain(rows: &[Metrics]) -> Option<f64> {
     let last = rows.last()?;
-    Some(last.accuracy? - rows.iter().find(|row| row.generation == last.earlier_generation)?.accuracy?)
+    let earlier = rows.iter().find(|row| row.generation == last.earlier_generation)?;
+    Some(last.accuracy? - earlier.accuracy?)
 }
 
 /// What to tell the user when the last row turns the run for the worse.
 pub fn warning(rows: &[Metrics]) -> Option<String> {
     let (last, before) = rows.split_last()?;
-    let (earlier, share) = (last.earlier_generation, 100.0 * last.share_against_earlier?);
-    match Some(trend(rows)).filter(|&now| now != trend(before))? {
+    if trend(rows) == trend(before) {
+        return None;
+    }
+
+    let earlier = last.earlier_generation;
+    let share = 100.0 * last.share_against_earlier?;
+    match trend(rows) {
         Trend::Fine => None,
         Trend::Worse => Some(format!(
             "The model has become worse: it scored {share:.0} % against generation {earlier}. Try a lower fit.rate."
@@ -92,42 +117,55 @@ pub fn warning(rows: &[Metrics]) -> Option<String> {
 mod tests {
     use super::*;
 
+    /// Each warning of a run with these shares against earlier generations, and the generation that gets it.
     fn warnings(shares: &[f64]) -> Vec<(usize, String)> {
-        let row = |&share: &f64| Metrics {
-            share_against_earlier: Some(share),
-            interval_against_earlier: Some([share - 0.1, share + 0.1]),
-            ..Metrics::default()
-        };
-        let rows: Vec<Metrics> = shares.iter().map(row).collect();
-        (1..=rows.len()).filter_map(|count| Some((count, warning(&rows[..count])?))).collect()
+        let mut rows = Vec::new();
+        let mut warnings = Vec::new();
+
+        for &share in shares {
+            rows.push(Metrics {
+                share_against_earlier: Some(share),
+                interval_against_earlier: Some([share - 0.1, share + 0.1]),
+                ..Metrics::default()
+            });
+            if let Some(text) = warning(&rows) {
+                warnings.push((rows.len(), text));
+            }
+        }
+        warnings
     }
 
     #[test]
     fn a_run_that_stalls_or_gets_worse_is_told_so_once() {
         assert_eq!(warnings(&[0.7, 0.55, 0.3, 0.8, 0.5, 0.7, 0.7]), []);
-        let [(7, stalled)] = &warnings(&[0.8, 0.5, 0.5, 0.55, 0.5, 0.45, 0.5, 0.5])[..] else { panic!() };
-        assert!(stalled.contains("stopped improving"));
-        let [(3, worse)] = &warnings(&[0.8, 0.3, 0.2, 0.2])[..] else { panic!() };
-        assert!(worse.contains("become worse"));
+
+        let stalled = warnings(&[0.8, 0.5, 0.5, 0.55, 0.5, 0.45, 0.5, 0.5]);
+        assert!(matches!(&stalled[..], [(7, text)] if text.contains("stopped improving")), "{stalled:?}");
+
+        let worse = warnings(&[0.8, 0.3, 0.2, 0.2]);
+        assert!(matches!(&worse[..], [(3, text)] if text.contains("become worse")), "{worse:?}");
     }
 
     #[test]
     fn a_run_whose_accuracy_rises_has_not_stalled() {
-        let run = |rise: f64| {
+        let trend_with_rise = |rise: f64| {
             let row = |generation| Metrics {
                 generation,
-                earlier_generation: earlier(generation),
+                earlier_generation: earlier_generation(generation),
                 accuracy: Some(0.5 + rise * f64::from(generation)),
                 interval_against_earlier: Some([0.4, 0.6]),
                 ..Metrics::default()
             };
-            trend(&(1..=10).map(row).collect::<Vec<_>>())
+            let rows: Vec<Metrics> = (1..=10).map(row).collect();
+            trend(&rows)
         };
-        assert_eq!([0.0, 0.01].map(run), [Trend::Stalled, Trend::Fine]);
+
+        assert_eq!(trend_with_rise(0.0), Trend::Stalled);
+        assert_eq!(trend_with_rise(0.01), Trend::Fine);
     }
 
     #[test]
     fn generations_meet_a_power_of_two() {
-        assert_eq!([1, 2, 3, 4, 7, 8, 100].map(earlier), [0, 1, 1, 2, 2, 4, 32]);
+        assert_eq!([1, 2, 3, 4, 7, 8, 100].map(earlier_generation), [0, 1, 1, 2, 2, 4, 32]);
     }
 }

@@ -1,50 +1,37 @@
-//! Training: self-play, fitting and measuring, generation after generation. Start reading at `trainer`.
+//! Training: self-play, fitting and measuring, generation after generation. Start reading at `training_loop`.
+//!
+//! Self-play and fitting can also be had alone, outside any run: see `self_play_file` and `fit_files`.
 
+mod curriculum;
+mod event;
+mod fit_data;
 mod fit_files;
-mod idle;
-mod job;
 mod metrics;
-mod overrides;
 mod run_folder;
-mod selfplay;
+mod run_plan;
+mod self_play;
+mod self_play_file;
 mod settings;
 mod shard;
 mod shard_file;
-mod trainer;
+mod shard_job;
+mod training_loop;
 mod validation;
 mod value_targets;
 
 #[cfg(test)]
 mod tests;
 
-pub use fit_files::Fitting;
-pub use idle::{idle_in_fit, idle_in_training};
-pub use job::ShardJob;
-pub use metrics::Metrics;
-pub use overrides::Overrides;
-pub use run_folder::{Limits, RunFolder};
-pub use selfplay::{GamePlan, SelfPlay, Start};
-pub use settings::Settings;
-pub use shard::ShardPlayers;
-
+pub use self::event::{Event, EventHandler};
+pub use self::fit_data::FitData;
+pub use self::fit_files::{FitOptions, FitSummary, fit_to_file};
+pub use self::metrics::Metrics;
+pub use self::run_folder::{RunFolder, RunLimits};
+pub use self::run_plan::{RunPlan, StoredRun};
+pub use self::self_play::{SelfPlayGame, SelfPlaySetup};
+pub use self::self_play_file::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_to_file};
+pub use self::settings::{Overrides, Settings, no_effect_in_fit};
 #[cfg(test)]
-pub use shard::play_shard;
-pub use trainer::Trainer;
-
-/// What training tells whoever shows its progress.
-pub enum Event<'a> {
-    /// A phase of a generation begins. It has `steps` steps, which are counted in `unit`.
-    Phase {
-        generation: u32,
-        name: &'static str,
-        steps: usize,
-        unit: &'static str,
-    },
-    Steps(usize),
-    Generation(&'a Metrics),
-    /// A shard that another process is to play.
-    Pending(&'a ShardJob),
-    Remark(String),
-}
-
-pub type Report<'a> = &'a (dyn Fn(Event) + Sync);
+pub use self::shard::{ShardId, ShardPlayers, play_shard};
+pub use self::shard_job::ShardJob;
+pub use self::training_loop::{Resources, Trainer};

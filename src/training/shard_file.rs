@@ -1,4 +1,4 @@
-//! Reading a shard, and telling whether it is the one that its job makes.
+//! Writes and reads a shard's file, and tells whether it is the one that its job makes.
 
 use std::fs;
 use std::path::Path;
@@ -6,25 +6,46 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use dotzero_core::search::SearchCost;
 
-use super::shard::{game_numbers, yields_rows};
+use super::Settings;
+use super::shard::{ShardId, ShardPlayers, play_shard};
 use super::validation::ValidationSet;
-use super::{Settings, ShardPlayers};
 use crate::base::stop::Stop;
-use crate::dataset::{PackedRows, ShardOrigin, read_rows};
+use crate::dataset::{PackedRows, RowWriter, ShardOrigin, read_rows};
 
+/// Plays a shard into its file. The first row says where the shard comes from, and what it cost.
+pub fn write_shard(
+    settings: &Settings,
+    players: &ShardPlayers,
+    id: ShardId,
+    path: &Path,
+    on_game: impl Fn(),
+    stop: &Stop,
+) -> Result<()> {
+    let (mut rows, cost) = play_shard(settings, players, id, |_| on_game(), stop)?;
+
+    let origin = players.origin(settings, id, rows.len() as u64);
+    if let Some(first) = rows.first_mut() {
+        first.shard_work = Some(cost);
+        first.shard_job = Some(origin);
+    }
+    RowWriter::save(path, &rows)
+}
+
+/// A shard as it was read from its file.
 #[derive(Default)]
 pub struct Shard {
+    /// The rows that training may see.
     pub packed: PackedRows,
     /// With those that are held out.
     pub rows: u64,
-    pub work: SearchCost,
+    pub cost: SearchCost,
     origin: Option<ShardOrigin>,
     first_game: Option<i64>,
 }
 
 impl Shard {
-    /// Reads the file, which must be whole and, if it says where it belongs, belong in `place`.
-    pub fn read(path: &Path, place: (u32, usize), validation: &ValidationSet, stop: &Stop) -> Result<Shard> {
+    /// Reads the file, which must be whole and, if it says which shard it is, be shard `id`.
+    pub fn read(path: &Path, id: ShardId, validation: &ValidationSet, stop: &Stop) -> Result<Shard> {
         let rows = read_rows(path)?;
         // Even a shard without rows has the bytes of its compression.
         ensure!(fs::metadata(path)?.len() > 0, "{} is empty", path.display());
@@ -33,8 +54,9 @@ impl Shard {
         for row in rows {
             stop.check()?;
             let row = row?;
+
             shard.rows += 1;
-            shard.work += row.shard_work.unwrap_or_default();
+            shard.cost += row.shard_work.unwrap_or_default();
             shard.origin = shard.origin.or(row.shard_job);
             shard.first_game = shard.first_game.or(row.game_number);
             if !validation.holds_out(row.position()) {
@@ -42,46 +64,60 @@ impl Shard {
             }
         }
 
-        if let Some(ShardOrigin { generation, shard: number, rows, .. }) = shard.origin {
-            ensure!(
-                (generation, number) == place,
-                "{} is a copy of shard {number} of generation {generation}",
-                path.display()
-            );
-            ensure!(
-                rows == shard.rows,
-                "{} has {} rows, and was written with {rows}",
-                path.display(),
-                shard.rows
-            );
+        if let Some(ShardOrigin { generation, shard: index, rows, .. }) = shard.origin {
+            let path = path.display();
+            let claimed = ShardId { generation, index };
+            ensure!(claimed == id, "{path} is a copy of shard {index} of generation {generation}");
+            ensure!(rows == shard.rows, "{path} has {} rows, and was written with {rows}", shard.rows);
         }
         Ok(shard)
     }
 
-    /// How this differs from the shard that `players` make in `place`, if it does.
+    /// How this differs from the shard `id` that `players` make, if it does.
     pub fn fault(
         &self,
         settings: &Settings,
         players: &ShardPlayers,
-        place: (u32, usize),
+        id: ShardId,
         stop: &Stop,
     ) -> Result<Option<&'static str>> {
-        let expected = players.origin(settings, place, self.rows);
-        let (is_wrong, fault) = match self.origin {
-            Some(origin) if origin.settings_checksum != expected.settings_checksum => {
-                (true, "is from another run, or was played with other settings")
+        if let Some(origin) = self.origin {
+            let expected = players.origin(settings, id, self.rows);
+            if origin.settings_checksum != expected.settings_checksum {
+                return Ok(Some("is from another run, or was played with other settings"));
             }
-            Some(origin) => (origin != expected, "was played by another model than its job's"),
-            None if self.rows == 0 => {
-                (yields_rows(settings, players, place, stop)?, "has no rows, though its job yields some")
+            if origin != expected {
+                return Ok(Some("was played by another model than its job's"));
             }
-            // The first release wrote no origin.
-            None => {
-                let is_in_place =
-                    self.first_game.is_some_and(|game| game_numbers(settings, place).contains(&game));
-                (!is_in_place, "does not hold its job's games")
-            }
-        };
-        Ok(is_wrong.then_some(fault))
+        } else if let Some(game) = self.first_game
+            && id.game_numbers(settings).contains(&game)
+        {
+            // The first release wrote no origin, so its shards are known by their games.
+            return Ok(None);
+        } else if self.rows > 0 {
+            return Ok(Some("does not hold its job's games"));
+        } else if yields_rows(settings, players, id, stop)? {
+            return Ok(Some("has no rows, though its job yields some"));
+        }
+        Ok(None)
     }
+}
+
+/// Whether a shard has any row. It is played only until the first.
+fn yields_rows(settings: &Settings, players: &ShardPlayers, id: ShardId, stop: &Stop) -> Result<bool> {
+    let found = stop.child();
+    let on_game = |rows: usize| {
+        if rows > 0 {
+            found.request();
+        }
+    };
+
+    let played = play_shard(settings, players, id, on_game, &found);
+    stop.check()?;
+    if found.is_due() {
+        return Ok(true);
+    }
+
+    played?;
+    Ok(false)
 }

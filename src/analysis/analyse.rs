@@ -1,0 +1,136 @@
+//! Searches one position, and ranks its lines.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use dotzero_core::game::{Candidates, Game, Line, Outcome};
+use dotzero_core::rng::Rng;
+use dotzero_core::search::Tree;
+use dotzero_core::search::dot::{self, Dump, Limits};
+use dotzero_core::words::counted;
+use serde::Serialize;
+
+use crate::base::progress::Progress;
+use crate::base::threads::JobOptions;
+use crate::player::{Agent, Budget, GameMemory, Player};
+
+/// What a search found. Values are the mover's, from -1 to 1.
+#[derive(Serialize)]
+pub struct Analysis {
+    pub best: Line,
+    pub value: f64,
+    pub sims: u32,
+    pub seconds: f64,
+    /// The principal variation.
+    pub main_line: Vec<Line>,
+    /// The candidates, best first.
+    pub lines: Vec<RankedLine>,
+    /// The free lines that are never better than a candidate.
+    #[serde(skip)]
+    pub unsearched: Vec<Line>,
+    #[serde(skip)]
+    pub tree: SearchTree,
+}
+
+/// A candidate at the root.
+#[derive(Serialize)]
+pub struct RankedLine {
+    pub line: Line,
+    /// The other lines that equal it.
+    pub same_as: Vec<Line>,
+    /// The root's value, if the line was never tried.
+    pub value: f64,
+    #[serde(skip)]
+    pub was_tried: bool,
+    pub visits: u32,
+    pub prior: f64,
+    /// The exploration term of PUCT.
+    #[serde(rename = "u")]
+    pub exploration: f64,
+    pub proven: Option<Outcome>,
+}
+
+/// The tree of a finished search, kept so that it can be drawn.
+pub struct SearchTree {
+    game: Game,
+    player: String,
+    memory: GameMemory,
+}
+
+impl SearchTree {
+    fn tree(&self) -> Result<&Tree> {
+        self.memory.tree(self.game.position()).context("there is no tree")
+    }
+
+    /// The tree in Graphviz dot. The caption names the board if the position has no `name`.
+    pub fn to_dot(&self, name: Option<&str>, limits: Limits) -> Result<Dump> {
+        let tree = self.tree()?;
+
+        let title = name.map_or_else(|| self.game.board().to_string(), str::to_owned);
+        let sims = counted(tree.sims(), "simulation");
+        let cpuct = tree.options().cpuct;
+        let caption = format!("{title}, searched by {}: {sims}, cpuct {cpuct}.", self.player);
+
+        Ok(dot::dump(tree, &self.game, limits, &caption))
+    }
+}
+
+/// Searches the game's last position. The player must be one that searches.
+pub fn analyse(game: &Game, player: &Player, progress: &dyn Progress, job: JobOptions) -> Result<Analysis> {
+    let mut rng = Rng::seeded(job.seed);
+    let mut agent = Agent::new(player, job.threads, &mut rng)?;
+    let mut memory = GameMemory::default();
+    let budget = Budget { analyse: true, ..Budget::of(&player.spec) };
+
+    progress.begin("searching", budget.sims.unwrap_or(0) as usize, "simulations");
+    let mut reported = 0;
+    let report = |tree: &Tree| {
+        progress.advance((tree.sims() - reported) as usize);
+        reported = tree.sims();
+    };
+
+    let began = Instant::now();
+    agent.decide(&mut memory, game, budget, &mut rng, job.stop, report)?;
+    job.stop.check()?;
+    let seconds = began.elapsed().as_secs_f64();
+
+    let searched = SearchTree { game: game.clone(), player: player.spec.label.clone(), memory };
+    let tree = searched.tree()?;
+    let lines = ranked_lines(tree);
+
+    Ok(Analysis {
+        best: lines[0].line,
+        value: tree.value().into(),
+        sims: tree.sims(),
+        seconds,
+        main_line: tree.main_line(),
+        unsearched: unsearched_lines(tree, &lines),
+        lines,
+        tree: searched,
+    })
+}
+
+fn ranked_lines(tree: &Tree) -> Vec<RankedLine> {
+    let candidates = Candidates::of(tree.position(), tree.options().reduce);
+    let mut lines = Vec::new();
+
+    for branch in tree.branches() {
+        lines.push(RankedLine {
+            line: branch.line,
+            same_as: candidates.equals(branch.line).into_iter().filter(|&line| line != branch.line).collect(),
+            value: branch.value.unwrap_or(tree.value()).into(),
+            was_tried: branch.value.is_some(),
+            visits: branch.visits,
+            prior: branch.prior.into(),
+            exploration: branch.exploration.into(),
+            proven: branch.proven(),
+        });
+    }
+    lines
+}
+
+fn unsearched_lines(tree: &Tree, ranked: &[RankedLine]) -> Vec<Line> {
+    let is_ranked =
+        |line: &Line| ranked.iter().any(|entry| entry.line == *line || entry.same_as.contains(line));
+    tree.position().free_lines().filter(|line| !is_ranked(line)).collect()
+}

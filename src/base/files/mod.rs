@@ -1,0 +1,13 @@
+//! Care with files: writing them whole or not at all, and knowing what is there before it is replaced.
+
+mod drafts;
+mod faults;
+mod new_file;
+mod numbered;
+mod paths;
+
+pub use self::drafts::{UNFINISHED, is_unlocked, remove_abandoned_drafts};
+pub use self::faults::{exists, is_systems_fault};
+pub use self::new_file::{NewFile, write};
+pub use self::numbered::{numbered, numbered_path};
+pub use self::paths::{beside, destination, expand_home, would_replace};

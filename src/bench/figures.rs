@@ -1,0 +1,196 @@
+//! The figures, and how each is measured.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use dotzero_core::game::Position;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::{Evaluation, Evaluator, Rollouts, SearchOptions, Tree, grow, playout};
+use dotzero_core::solver::{Solver, TranspositionTable};
+use dotzero_network::encoding::Batch;
+use rand::RngExt;
+
+use super::{Bench, row_of};
+use crate::base::threads::JobOptions;
+use crate::dataset::{PackedRows, ReplayBuffer, Row};
+use crate::network::Learner;
+use crate::player::sloppy_line;
+
+pub struct Figure {
+    pub name: &'static str,
+    pub unit: &'static str,
+    pub(super) measure: fn(&Bench) -> Result<f64>,
+}
+
+pub const FIGURES: [Figure; 8] = [
+    Figure { name: "playouts", unit: "games/s", measure: playouts },
+    Figure { name: "search", unit: "simulations/s", measure: search },
+    Figure { name: "rollout", unit: "simulations/s", measure: rollout },
+    Figure { name: "features", unit: "positions/s", measure: features },
+    Figure { name: "forward", unit: "positions/s", measure: forward },
+    Figure { name: "selfplay", unit: "evaluations/s", measure: selfplay },
+    Figure { name: "fit", unit: "rows/s", measure: fit },
+    Figure { name: "solver", unit: "positions/s", measure: solver },
+];
+
+/// Random games from the empty board.
+fn playouts(bench: &Bench) -> Result<f64> {
+    // So many at a time that reading the clock costs nothing.
+    const GAMES: usize = 100;
+    let empty = Position::new(bench.board());
+
+    bench.rate(bench.time / 2, |mut rng| {
+        Ok(move || {
+            for _ in 0..GAMES {
+                black_box(playout(&empty, &mut rng));
+            }
+            Ok(GAMES)
+        })
+    })
+}
+
+/// An evaluator that costs next to nothing.
+struct UniformEvaluator;
+
+impl Evaluator for UniformEvaluator {
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        Ok(positions.iter().map(|position| Evaluation::new(position, |_| 0.0, [])).collect())
+    }
+}
+
+/// The tree search alone.
+fn search(bench: &Bench) -> Result<f64> {
+    search_with(bench, |_| Box::new(UniformEvaluator))
+}
+
+/// The tree search, with a random game for each leaf.
+fn rollout(bench: &Bench) -> Result<f64> {
+    search_with(bench, |rng| Box::new(Rollouts(Rng::seeded(rng.seed()))))
+}
+
+/// Searches from the empty board, where a node has the most lines.
+fn search_with(bench: &Bench, new_evaluator: fn(&mut Rng) -> Box<dyn Evaluator>) -> Result<f64> {
+    bench.rate(bench.time, |mut rng| {
+        let mut evaluator = new_evaluator(&mut rng);
+
+        Ok(move || {
+            let mut tree = Tree::new(Position::new(bench.board()), SearchOptions::default());
+            grow(&mut tree, evaluator.as_mut(), bench.sims)?;
+            Ok(tree.sims() as usize)
+        })
+    })
+}
+
+/// Encoding positions for the network.
+fn features(bench: &Bench) -> Result<f64> {
+    let positions = bench.positions()?;
+
+    let encode_all = || {
+        for batch in positions.chunks(64) {
+            black_box(Batch::new(batch, bench.network.model.encoding()));
+        }
+        Ok(positions.len())
+    };
+    bench.rate(bench.time / 2, |_| Ok(encode_all))
+}
+
+/// The network's forward pass, at the batch size that does best in a short trial.
+fn forward(bench: &Bench) -> Result<f64> {
+    let mut best_size = 1;
+    let mut best_rate = 0.0;
+
+    for &size in bench.batch_sizes() {
+        let rate = forward_in_batches(bench, size, bench.time / 8)?;
+        if rate >= best_rate {
+            best_size = size;
+            best_rate = rate;
+        }
+    }
+    forward_in_batches(bench, best_size, bench.time)
+}
+
+fn forward_in_batches(bench: &Bench, size: usize, time: Duration) -> Result<f64> {
+    let positions = bench.positions()?;
+
+    bench.rate(time, |_| {
+        let mut network = bench.network.forward_pass()?;
+        let mut batches: Vec<Batch> =
+            positions.chunks(size).map(|batch| Batch::new(batch, network.encoding())).collect();
+
+        // The first pass is slow, and is not timed.
+        network.run(&mut batches[0])?;
+
+        let mut next = 0;
+        Ok(move || {
+            network.run(&mut batches[next])?;
+            next = (next + 1) % batches.len();
+            Ok(size)
+        })
+    })
+}
+
+fn selfplay(bench: &Bench) -> Result<f64> {
+    bench.rate(2 * bench.time, |mut rng| {
+        Ok(move || {
+            let mut evaluations = 0;
+            bench.play(bench.settings.selfplay.parallel, &mut rng, &mut |_| evaluations += 1)?;
+            Ok(evaluations)
+        })
+    })
+}
+
+fn fit(bench: &Bench) -> Result<f64> {
+    let JobOptions { seed, threads, stop } = bench.job;
+    let settings = &bench.settings.fit;
+    let rows = with_made_up_targets(bench.positions()?);
+    let mut learner = Learner::new(&bench.network.model, bench.network.backend)?;
+
+    let mut rng = Rng::seeded(seed);
+    let random_batch = || (0..settings.batch).map(|_| rng.random_range(0..rows.len())).collect();
+    let mut batches = std::iter::repeat_with(random_batch);
+
+    // The first step is slow, and is not timed.
+    learner.fit(&rows, batches.by_ref().take(1), settings, threads, stop)?;
+
+    let began = Instant::now();
+    let rows_before = learner.training.rows_fitted;
+    learner.fit(&rows, batches, settings, threads, &stop.within(bench.time))?;
+    Ok((learner.training.rows_fitted - rows_before) as f64 / began.elapsed().as_secs_f64())
+}
+
+fn with_made_up_targets(positions: &[Position]) -> ReplayBuffer {
+    let mut packed = PackedRows::default();
+    for &position in positions {
+        let policy = Some(position.free_lines().map(|line| (line, 1.0)).collect());
+        let margin = Some(position.open_boxes() as i32 % 2);
+        packed.push(&Row { policy, margin, ..row_of(position) });
+    }
+
+    let mut rows = ReplayBuffer::default();
+    rows.push(packed);
+    rows
+}
+
+/// Every line's margin, of positions where training's solver takes over.
+fn solver(bench: &Bench) -> Result<f64> {
+    let table = TranspositionTable::new(ByteSize::mib(64))?;
+    let reach = bench.settings.selfplay.difficulty;
+
+    bench.rate(bench.time, |mut rng| {
+        let mut solver = Solver::new(table.clone(), 1);
+
+        Ok(move || {
+            let mut position = Position::new(bench.board());
+            while Solver::difficulty(&position).is_none_or(|difficulty| difficulty > reach)
+                && let Some(line) = sloppy_line(&position, &mut rng)
+            {
+                position.draw(line);
+            }
+
+            solver.margins(&position, bench.job.stop)?;
+            Ok(1)
+        })
+    })
+}

@@ -1,0 +1,163 @@
+//! This machine's speed at each part of the work. Every figure is the sum over all threads.
+
+mod figures;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use dotzero_core::game::{Board, Game, Position};
+use dotzero_core::rng::Rng;
+use dotzero_core::solver::TranspositionTable;
+use dotzero_core::stop::Stopped;
+use dotzero_network::Model;
+use rand::seq::SliceRandom;
+use serde::Serialize;
+
+pub use self::figures::{FIGURES, Figure};
+use crate::base::progress::Progress;
+use crate::base::threads::{JobOptions, parallel_map};
+use crate::dataset::{Row, RowWriter};
+use crate::network::{Backend, Network};
+use crate::player::{Driver, Player, PlayerSpec};
+use crate::training::{SelfPlayGame, SelfPlaySetup, Settings};
+
+const CPU_BATCH_SIZES: [usize; 6] = [1, 8, 32, 64, 128, 256];
+const GPU_BATCH_SIZES: [usize; 4] = [256, 1024, 4096, 16_384];
+
+/// The most positions that the sample is drawn from.
+const MOST_COLLECTED: usize = 2_000_000;
+const SAMPLED_GAMES_ON_A_GPU: usize = 128;
+
+pub struct BenchOptions {
+    /// The board is the first of theirs.
+    pub settings: Settings,
+    /// Without one, the weights are random.
+    pub model: Option<Model>,
+    pub backend: Backend,
+    /// About how long to measure each figure.
+    pub time: Duration,
+    /// Of one search, in `search` and `rollout`.
+    pub sims: u32,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Measurement {
+    pub name: &'static str,
+    pub value: f64,
+    pub unit: &'static str,
+}
+
+/// What the figures share.
+pub struct Bench<'a> {
+    settings: Settings,
+    network: Network,
+    time: Duration,
+    sims: u32,
+    job: JobOptions<'a>,
+    /// Sampled when they are first needed.
+    positions: OnceLock<Vec<Position>>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(options: BenchOptions, job: JobOptions<'a>) -> Bench<'a> {
+        let BenchOptions { settings, model, backend, time, sims } = options;
+        let model = model.unwrap_or_else(|| Model::untrained(settings.network, &mut Rng::seeded(job.seed)));
+        let network = Network::new(Arc::new(model), backend);
+        Bench { settings, network, time, sims, job, positions: OnceLock::new() }
+    }
+
+    pub fn measure(&self, figure: &Figure, progress: &dyn Progress) -> Result<Measurement> {
+        progress.begin(figure.name, 0, "");
+        let value = (figure.measure)(self)?;
+        Ok(Measurement { name: figure.name, value, unit: figure.unit })
+    }
+
+    /// Writes the positions that `forward` uses, for another program to be timed on.
+    pub fn write_positions(&self, path: &Path) -> Result<()> {
+        let rows: Vec<Row> = self.positions()?.iter().copied().map(row_of).collect();
+        RowWriter::save(path, &rows)
+    }
+
+    fn board(&self) -> Board {
+        self.settings.boards[0]
+    }
+
+    /// Smallest first.
+    fn batch_sizes(&self) -> &'static [usize] {
+        if self.network.backend.is_cpu() { &CPU_BATCH_SIZES } else { &GPU_BATCH_SIZES }
+    }
+
+    /// On each thread, `prepare`s a step and repeats it for `time`. A step returns how much it did.
+    fn rate<Step: FnMut() -> Result<usize>>(
+        &self,
+        time: Duration,
+        prepare: impl Fn(Rng) -> Result<Step> + Sync,
+    ) -> Result<f64> {
+        let JobOptions { seed, threads, stop } = self.job;
+        let mut rng = Rng::seeded(seed);
+        let seeds: Vec<u64> = (0..threads).map(|_| rng.seed()).collect();
+
+        let rates = parallel_map(threads, threads, stop, |thread, stop| {
+            let mut step = prepare(Rng::seeded(seeds[thread]))?;
+
+            let began = Instant::now();
+            let mut done = step()?;
+            while began.elapsed() < time {
+                stop.check()?;
+                done += step()?;
+            }
+            Ok(done as f64 / began.elapsed().as_secs_f64())
+        })?;
+        Ok(rates.iter().sum())
+    }
+
+    /// A random sample of the positions that self-play evaluates.
+    fn positions(&self) -> Result<&[Position]> {
+        if let Some(positions) = self.positions.get() {
+            return Ok(positions);
+        }
+
+        let is_cpu = self.network.backend.is_cpu();
+        let games = if is_cpu { self.settings.selfplay.parallel } else { SAMPLED_GAMES_ON_A_GPU };
+        let mut rng = Rng::seeded(self.job.seed);
+        let mut collected = Vec::new();
+        self.play(games, &mut rng, &mut |position| {
+            if collected.len() < MOST_COLLECTED {
+                collected.push(*position);
+            }
+        })?;
+
+        collected.shuffle(&mut rng);
+        // The smallest boards have few positions, or none with a choice.
+        collected.push(Position::new(self.board()));
+
+        let count = 2 * self.batch_sizes().iter().copied().fold(512, usize::max);
+        Ok(self.positions.get_or_init(|| collected.iter().copied().cycle().take(count).collect()))
+    }
+
+    /// Training's self-play of whole games, without the solver. It is cut off after long enough for games
+    /// on the usual boards to go through all their stages. `watch` is shown each position that is evaluated.
+    fn play(&self, games: usize, rng: &mut Rng, watch: &mut dyn FnMut(&Position)) -> Result<()> {
+        let spec = PlayerSpec { solve: Some(0), ..self.settings.spec() };
+        let player = Player::with_network(spec, self.network.clone(), TranspositionTable::new(ByteSize(0))?);
+        let mut driver = Driver::new(&[&player], self.settings.selfplay.parallel, rng)?;
+        driver.watch = Some(watch);
+
+        let games = (0..games).map(|index| {
+            let game = SelfPlayGame::new(SelfPlaySetup::whole_game(self.board()), &player, rng);
+            (index, game, Rng::seeded(rng.seed()))
+        });
+
+        match driver.run(games, |_, _| Ok(()), &self.job.stop.within(3 * self.time)) {
+            Err(error) if error.is::<Stopped>() => Ok(()),
+            played => played,
+        }
+    }
+}
+
+fn row_of(position: Position) -> Row {
+    Row::new(Game::starting_at(position, Vec::new()))
+}

@@ -1,0 +1,204 @@
+//! The search for one move: how many leaves go into each batch, when the solver helps, and when it is enough.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use dotzero_core::game::{Line, Outcome, Position};
+use dotzero_core::rng::Rng;
+use dotzero_core::search::{Leaf, Next, SearchOptions, Tree, choose};
+use dotzero_core::solver::{Goal, Solver};
+
+use super::reach::evaluations_in;
+use super::{Agent, Budget, Decision, Player, PlayerKind, traps};
+use crate::base::stop::Stop;
+
+/// A tree may have one leaf out for every so many simulations. Virtual loss distorts a small tree most.
+const SIMS_A_LEAF: u32 = 12;
+const MOST_LEAVES: u32 = 24;
+const MOST_LEAVES_IN_LARGE_BATCHES: u32 = 256;
+/// So that a step ends soon even when every leaf is solved or in the cache.
+const SIMS_A_STEP: u32 = 256;
+
+/// What is known of a root before it is searched.
+pub struct RootKnowledge {
+    /// Whether it is within the solver's reach.
+    pub is_solvable: bool,
+    /// A line that keeps a proven draw. It is played unless the search proves a win.
+    pub drawing_line: Option<Line>,
+}
+
+/// A search under way.
+pub struct MoveSearch {
+    budget: Budget,
+    most_sims: u32,
+    began: Instant,
+    deadline: Stop,
+    /// The simulations that the tree brought along.
+    inherited: u32,
+    needs_noise: bool,
+    needs_proof: bool,
+    drawing_line: Option<Line>,
+}
+
+impl MoveSearch {
+    pub fn new_tree(Player { spec, reach, .. }: &Player, position: &Position, budget: Budget) -> Tree {
+        let options = SearchOptions {
+            cpuct: spec.cpuct,
+            reduce: spec.reduce,
+            prove: !reach.is_off(),
+            try_all: budget.analyse,
+        };
+        Tree::new(*position, options)
+    }
+
+    pub fn new(
+        player: &Player,
+        tree: &Tree,
+        budget: Budget,
+        began: Instant,
+        deadline: Stop,
+        known: RootKnowledge,
+    ) -> MoveSearch {
+        let invites_proof = |time| player.reach.invites_proof(tree.position(), evaluations_in(time));
+        MoveSearch {
+            budget,
+            most_sims: if player.spec.kind == PlayerKind::Net { 0 } else { budget.sims.unwrap_or(u32::MAX) },
+            began,
+            deadline,
+            inherited: tree.sims(),
+            needs_noise: true,
+            needs_proof: (known.is_solvable && budget.analyse) || budget.time.is_some_and(invites_proof),
+            drawing_line: known.drawing_line,
+        }
+    }
+
+    /// The finished simulations of this move.
+    pub fn sims(&self, tree: &Tree) -> u32 {
+        tree.sims() - self.inherited
+    }
+
+    /// Gathers this tree's leaves for the next batch, or else ends the search.
+    pub fn step(
+        &mut self,
+        agent: &mut Agent,
+        tree: &mut Tree,
+        slot: usize,
+        rng: &mut Rng,
+    ) -> Result<Option<Decision>> {
+        if tree.is_expanded() {
+            self.add_noise_once(agent.player, tree, rng);
+            self.prove_once(agent, tree);
+        }
+
+        let most_leaves = self.most_leaves(agent, tree);
+        if tree.is_expanded() && (self.is_done(tree) || self.deadline.is_due() || most_leaves == 0) {
+            return self.conclude(agent, tree, rng).map(Some);
+        }
+
+        for _ in 0..SIMS_A_STEP {
+            let was_root = !tree.is_expanded();
+            match tree.next_leaf() {
+                Next::Leaf(leaf) => self.solve_or_submit(agent, tree, slot, leaf),
+                Next::Known => {}
+                Next::Collision => break,
+            }
+
+            let is_late = self.budget.time.is_some() && self.deadline.is_due();
+            if was_root || tree.waiting() >= most_leaves || self.is_done(tree) || is_late {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_done(&self, tree: &Tree) -> bool {
+        tree.is_finished() || self.sims(tree) + tree.waiting() >= self.most_sims
+    }
+
+    /// How many leaves the tree may have in the next batch.
+    fn most_leaves(&self, agent: &Agent, tree: &Tree) -> u32 {
+        let limit =
+            if agent.player.wants_large_batches() { MOST_LEAVES_IN_LARGE_BATCHES } else { MOST_LEAVES };
+        let most = limit.min(1 + tree.sims() / SIMS_A_LEAF);
+
+        match self.deadline.time_left() {
+            None => most,
+            // A move always gets one evaluation, which also corrects the pace after a stall.
+            Some(_) if self.sims(tree) == 0 => 1,
+            Some(left) => agent.batcher.timer.batch_within(left, tree.position()).min(most as usize) as u32,
+        }
+    }
+
+    fn add_noise_once(&mut self, Player { spec, .. }: &Player, tree: &mut Tree, rng: &mut Rng) {
+        if std::mem::take(&mut self.needs_noise)
+            && let Some(share) = spec.noise.filter(|&share| share > 0.0)
+        {
+            tree.add_noise(share, spec.alpha, rng);
+        }
+    }
+
+    /// A quarter of the time first goes to the search, which tells the solver which lines to try.
+    fn prove_once(&mut self, agent: &mut Agent, tree: &mut Tree) {
+        if !self.needs_proof {
+            return;
+        }
+        let budget = self.budget;
+        let wants_margins =
+            budget.analyse && agent.player.reach.covers_root(tree.position(), budget.evaluations());
+
+        if wants_margins || budget.time.is_none_or(|time| self.began.elapsed() >= time / 4) {
+            self.needs_proof = false;
+            let goal = if wants_margins { Goal::Margin } else { Goal::Outcome };
+            prove_lines(
+                &mut agent.solver,
+                tree,
+                goal,
+                &self.deadline.within(budget.time.map(|time| time / 2)),
+            );
+        }
+    }
+
+    fn solve_or_submit(&self, agent: &mut Agent, tree: &mut Tree, slot: usize, leaf: Leaf) {
+        if !leaf.is_root()
+            && agent.player.reach.covers_leaf(&leaf.position)
+            && let Some(margin) = agent.solver.bounds(&leaf.position, Goal::Margin, &self.deadline).exact()
+        {
+            tree.apply_exact(&leaf, margin);
+        } else {
+            agent.batcher.submit(slot, tree, leaf);
+        }
+    }
+
+    fn conclude(&self, agent: &mut Agent, tree: &Tree, rng: &mut Rng) -> Result<Decision> {
+        let policy = tree.policy();
+        let temperature = agent.player.spec.temperature.unwrap_or(0.0);
+        let line = choose(&policy, temperature, rng).context("there is no line to draw")?;
+
+        let (line, secures) = match (tree.ending().outcome(), self.drawing_line) {
+            (Some(Outcome::Win | Outcome::Draw), _) => (line, Some(tree.ending().low)),
+            (Some(Outcome::Loss), _) => {
+                let trap = traps::choose(agent, tree.position(), self.budget, &self.deadline)?;
+                (trap.unwrap_or(line), None)
+            }
+            (None, Some(drawing_line)) => (drawing_line, Some(0)),
+            (None, None) => (line, None),
+        };
+        Ok(Decision { policy, secures, ..Decision::plain(line) })
+    }
+}
+
+/// Has the solver try the root's lines, best first. For [`Goal::Outcome`], one that wins is enough.
+fn prove_lines(solver: &mut Solver, tree: &mut Tree, goal: Goal, limit: &Stop) {
+    let position = *tree.position();
+
+    for branch in tree.branches() {
+        let margin = solver.line_bounds(&position, branch.line, goal, 1 - position.lead(), limit);
+        let outcome = (margin + position.lead()).outcome();
+        if outcome.is_some() {
+            tree.prove_line(branch.line, margin);
+        }
+        if limit.is_due() || (goal == Goal::Outcome && outcome == Some(Outcome::Win)) {
+            return;
+        }
+    }
+}

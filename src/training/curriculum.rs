@@ -1,0 +1,110 @@
+//! Where training's games start, and where the solver takes over, as the run goes on.
+//!
+//! Early lines say almost nothing until the endgame is understood, so training goes backward. The first
+//! generations only solve late positions. Then more and more games start before the solver's reach.
+//!
+//! A model's `stage` is the number of generations behind it.
+
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use rand::RngExt;
+
+use super::Settings;
+use super::self_play::{SelfPlaySetup, Start};
+use crate::player::SolverReach;
+
+/// The share of searched games that the network opens itself. The others are opened by rule.
+const OWN_OPENINGS: f64 = 0.5;
+/// The steps of difficulty by which the solver's reach grows during the exact generations.
+const REACH_GROWTH: u64 = 3;
+const LARGEST_SMALL_SIDE: usize = 5;
+
+/// The board and the start of a generation's game `index`.
+pub fn plan_game(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -> SelfPlaySetup {
+    let mut board = settings.boards[index % settings.boards.len()];
+    if settings.reach().is_off() {
+        return SelfPlaySetup::whole_game(board);
+    }
+
+    if rng.random_bool(settings.selfplay.small_boards) {
+        board = small_board(board, rng);
+    }
+
+    let earliest = earliest_start(settings, stage, board);
+    if earliest == 0 || !rng.random_bool(settings.selfplay.searched) {
+        return SelfPlaySetup { start: Start::AtReach, ..SelfPlaySetup::whole_game(board) };
+    }
+
+    // Most start near the reach, where a short search sees enough to improve on the network.
+    let start = Start::BeforeReach { most: earliest, share: rng.random::<f64>().powi(2) };
+    let opens_by_rule = !rng.random_bool(OWN_OPENINGS);
+    SelfPlaySetup { start, opens_by_rule, ..SelfPlaySetup::whole_game(board) }
+}
+
+/// A random board that is no larger than `board`.
+fn small_board(board: Board, rng: &mut Rng) -> Board {
+    let mut side = |most: usize| rng.random_range(most.min(2)..=most.min(LARGEST_SMALL_SIDE));
+    let width = side(board.width());
+    let height = side(board.height());
+    Board::new(width, height).unwrap_or(board)
+}
+
+/// How many lines before the solver's reach a game may start.
+fn earliest_start(settings: &Settings, stage: u32, board: Board) -> usize {
+    let searched_generations = stage.saturating_add(1).saturating_sub(settings.selfplay.exact_generations);
+    let share = (f64::from(searched_generations) * settings.selfplay.pace).min(1.0);
+    (share * board.line_count() as f64).ceil() as usize
+}
+
+/// The reach starts below its setting. A young network learns more from many easy rows than from a few hard
+/// ones, which cost as much.
+pub fn solver_reach(settings: &Settings, stage: u32) -> SolverReach {
+    let exact_generations = u64::from(settings.selfplay.exact_generations);
+    let still_to_come = exact_generations.saturating_sub(stage.into());
+    let steps_below = (REACH_GROWTH * still_to_come).div_ceil(exact_generations.max(1)) as usize;
+
+    let full = settings.reach();
+    let difficulty = full.difficulty.map(|most| most.saturating_sub(steps_below).max(1));
+    SolverReach { difficulty, ..full }
+}
+
+#[cfg(test)]
+mod tests {
+    use bytesize::ByteSize;
+    use dotzero_core::solver::TranspositionTable;
+
+    use super::*;
+    use crate::player::{Player, Task};
+    use crate::training::SelfPlayGame;
+
+    #[test]
+    fn the_solvers_reach_rises_to_its_setting() {
+        let difficulty = |stage| solver_reach(&Settings::default(), stage).difficulty;
+        assert_eq!([0, 7, 8, 23, 24, u32::MAX].map(difficulty), [15, 15, 16, 17, 18, 18].map(Some));
+    }
+
+    #[test]
+    fn starts_move_from_the_solvers_reach_to_the_empty_board() {
+        let settings = Settings::default();
+        let mut rng = Rng::seeded(1);
+        let mut player = Player::new(settings.spec(), TranspositionTable::new(ByteSize::kib(4)).unwrap());
+        player.reach = solver_reach(&settings, 0);
+
+        let mut most_free_lines = |stage| {
+            let mut most = 0;
+            for index in 0..2000 {
+                let plan = plan_game(&settings, stage, index, &mut rng);
+                if plan.opens_by_rule && plan.board == settings.boards[0] {
+                    let opened = SelfPlayGame::new(plan, &player, &mut rng);
+                    most = most.max(opened.game().position().free_count());
+                }
+            }
+            most
+        };
+
+        let first = most_free_lines(0);
+        let middle = most_free_lines(40);
+        let last = most_free_lines(200);
+        assert!(first < 45 && first < middle && middle < 60 && last == 60, "{first} {middle} {last}");
+    }
+}

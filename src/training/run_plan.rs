@@ -1,0 +1,82 @@
+//! What comes before the training loop: the model to start from, and the settings.
+//!
+//! Nothing is written here, so whatever can be refused is refused before a folder is made.
+
+use std::path::Path;
+
+use anyhow::Result;
+use dotzero_core::rng::Rng;
+use dotzero_network::Model;
+
+use super::{Overrides, RunFolder, Settings};
+use crate::base::progress::Progress;
+use crate::network::load_model;
+
+/// What the files on disk give a run to start from.
+pub struct StoredRun {
+    stored: Option<Settings>,
+    has_begun: bool,
+    model: Option<Model>,
+}
+
+impl StoredRun {
+    /// `run` need not exist yet. If it has weights of its own, the model in `from` is not read.
+    pub fn read(run: Option<&Path>, from: Option<&Path>) -> Result<StoredRun> {
+        let mut start = StoredRun { stored: None, has_begun: false, model: None };
+
+        if let Some(run) = run {
+            start.stored = RunFolder::stored_settings(run)?;
+            start.has_begun = RunFolder::has_model(run)?;
+        }
+        if let Some(from) = from
+            && !start.has_begun
+        {
+            start.model = Some(load_model(from)?);
+        }
+        Ok(start)
+    }
+
+    /// Makes the model as wide and deep as `overrides` say, keeping what it has learned.
+    pub fn grow(&mut self, overrides: &Overrides, progress: &dyn Progress) -> Result<()> {
+        let Some(model) = &mut self.model else { return Ok(()) };
+
+        let shape = overrides.shape_over(model.shape)?;
+        if shape == model.shape {
+            progress.remark("--grow has no effect without a larger network.width or network.layers.");
+        }
+
+        let mut rng = Rng::seeded(model.checksum().into());
+        *model = model.grown(shape, &mut rng)?;
+        Ok(())
+    }
+
+    /// `drawn_seed` is used only if neither the run nor `overrides` has one.
+    pub fn plan(self, mut overrides: Overrides, drawn_seed: u64) -> Result<RunPlan> {
+        let is_seed_drawn = self.stored.is_none() && !overrides.has("seed");
+        if is_seed_drawn {
+            overrides.set("seed", drawn_seed as i64)?;
+        }
+
+        let settings = overrides.resolve(self.stored.as_ref(), self.model.as_ref())?;
+        Ok(RunPlan { settings, overrides, from: self.model, has_begun: self.has_begun, is_seed_drawn })
+    }
+}
+
+/// A run that can be begun or resumed, with [`Trainer::open`](super::Trainer::open).
+pub struct RunPlan {
+    pub settings: Settings,
+    /// Those given, and the seed if it was drawn.
+    pub overrides: Overrides,
+    /// The model that a new run starts from.
+    pub from: Option<Model>,
+    /// Whether the run already has weights.
+    pub has_begun: bool,
+    is_seed_drawn: bool,
+}
+
+impl RunPlan {
+    /// Every setting as commented TOML, but for a seed that was only drawn.
+    pub fn config(&self) -> String {
+        self.settings.to_toml(!self.is_seed_drawn)
+    }
+}

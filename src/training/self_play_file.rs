@@ -1,0 +1,190 @@
+//! Self-play into a file of rows, outside any run.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use anyhow::Result;
+use dotzero_core::game::Board;
+use dotzero_core::rng::Rng;
+use dotzero_core::search::SearchCost;
+use dotzero_core::stop::Stopped;
+use dotzero_core::words::counted;
+use serde::{Deserialize, Serialize};
+
+use super::Settings;
+use super::self_play::{SelfPlayGame, SelfPlaySetup, Start};
+use crate::base::in_order::InOrder;
+use crate::base::journal::Journal;
+use crate::base::progress::Progress;
+use crate::base::threads::JobOptions;
+use crate::dataset::RowWriter;
+use crate::evaluate::arena::fingerprint;
+use crate::player::{Player, PlayerKind, PlayerSpec, Task, play_all};
+use crate::stats::MovesLeft;
+
+/// The solver writes rows only within its reach. Up to here, that follows the range that is asked for.
+const QUICK_TO_SOLVE: usize = 42;
+
+#[derive(Clone, Copy, Debug)]
+pub struct SelfPlayOptions {
+    pub board: Board,
+    pub games: usize,
+    /// The lines that are left when the player takes over from the opener.
+    pub moves_left: MovesLeft,
+}
+
+impl SelfPlayOptions {
+    /// Fills in what `spec` leaves open, so that its games are varied and give rows.
+    pub fn complete_spec(&self, mut spec: PlayerSpec) -> PlayerSpec {
+        if spec.kind == PlayerKind::Mcts {
+            let training = Settings::default().spec();
+            spec.noise = spec.noise.or(training.noise);
+            spec.temperature = spec.temperature.or(training.temperature);
+        }
+        if spec.kind == PlayerKind::Solver
+            && let MovesLeft::Between(_, most @ 33..=QUICK_TO_SOLVE) = self.moves_left
+        {
+            spec.solve = spec.solve.or(Some(most));
+        }
+        spec
+    }
+
+    fn plan_game(&self, index: usize, rng: &mut Rng) -> SelfPlaySetup {
+        SelfPlaySetup {
+            board: self.board,
+            number: index as i64 + 1,
+            start: Start::LinesLeft(self.moves_left.draw(self.board, rng)),
+            opens_by_rule: false,
+            for_training: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct PlayerAndOpener<'a> {
+    /// Its decisions give the rows.
+    pub player: &'a Player,
+    /// Plays both sides until the player takes over.
+    pub opener: &'a Player,
+}
+
+/// What is in the file.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct SelfPlaySummary {
+    pub games: usize,
+    /// The games that are the same as an earlier one.
+    pub repeats: usize,
+    pub rows: usize,
+    pub sims: u64,
+    pub evaluations: u64,
+    pub seconds: f64,
+}
+
+/// Plays the games that `journal` does not hold yet, and writes the rows of all to `out`, in order.
+///
+/// The games that were finished are worth keeping. So a job that is stopped after some still writes its file, and
+/// its summary has fewer games than were asked for.
+pub fn self_play_to_file(
+    options: SelfPlayOptions,
+    PlayerAndOpener { player, opener }: PlayerAndOpener,
+    out: RowWriter,
+    mut journal: Option<&mut Journal>,
+    progress: &dyn Progress,
+    job: JobOptions,
+) -> Result<SelfPlaySummary> {
+    let mut writer = GameWriter::new(out);
+    let mut seconds_before = 0.0;
+    if let Some(journal) = &mut journal {
+        journal.replay(|(index, game): (usize, FinishedGame)| {
+            seconds_before = game.seconds;
+            writer.add(index, game)
+        })?;
+    }
+
+    let unplayed = writer.in_order.missing(options.games);
+    if unplayed.len() < options.games {
+        progress.remark(&format!("Carrying on after {}.", counted(options.games - unplayed.len(), "game")));
+    }
+
+    let began = Instant::now();
+    let seconds = || seconds_before + began.elapsed().as_secs_f64();
+    progress.begin("self-play", unplayed.len(), "games");
+
+    let start_game = |index, rng: &mut Rng| SelfPlayGame::new(options.plan_game(index, rng), player, rng);
+    let save_game = |index, game: SelfPlayGame| {
+        progress.advance(1);
+        let game = FinishedGame::of(game, seconds())?;
+        if let Some(journal) = &mut journal {
+            journal.append(&(index, &game))?;
+        }
+        writer.add(index, game)
+    };
+
+    if let Err(error) = play_all(&[player, opener], &unplayed, start_game, save_game, progress, job)
+        && (!error.is::<Stopped>() || writer.summary.games == 0)
+    {
+        return Err(error);
+    }
+
+    writer.out.finish()?;
+    Ok(SelfPlaySummary { seconds: seconds(), ..writer.summary })
+}
+
+/// A game as it goes into the journal.
+#[derive(Deserialize, Serialize)]
+struct FinishedGame {
+    /// As JSON Lines.
+    rows: String,
+    #[serde(rename = "work")]
+    cost: SearchCost,
+    fingerprint: u64,
+    /// The job's time so far.
+    seconds: f64,
+}
+
+impl FinishedGame {
+    fn of(game: SelfPlayGame, seconds: f64) -> Result<FinishedGame> {
+        let cost = game.cost;
+        let fingerprint = fingerprint((), game.game().moves());
+
+        let mut rows = String::new();
+        for row in game.into_rows() {
+            rows += &serde_json::to_string(&row)?;
+            rows.push('\n');
+        }
+        Ok(FinishedGame { rows, cost, fingerprint, seconds })
+    }
+}
+
+/// Takes games as they end, and writes and counts them in the order of their indices.
+struct GameWriter {
+    out: RowWriter,
+    in_order: InOrder<FinishedGame>,
+    fingerprints: HashSet<u64>,
+    summary: SelfPlaySummary,
+}
+
+impl GameWriter {
+    fn new(out: RowWriter) -> GameWriter {
+        GameWriter {
+            out,
+            in_order: InOrder::new(),
+            fingerprints: HashSet::new(),
+            summary: Default::default(),
+        }
+    }
+
+    fn add(&mut self, index: usize, game: FinishedGame) -> Result<()> {
+        for game in self.in_order.add(index, game) {
+            let is_new = self.fingerprints.insert(game.fingerprint);
+            self.summary.games += 1;
+            self.summary.repeats += usize::from(!is_new);
+            self.summary.rows += game.rows.lines().count();
+            self.summary.sims += game.cost.sims;
+            self.summary.evaluations += game.cost.evaluations;
+
+            self.out.write_text(game.rows.as_bytes())?;
+        }
+        Ok(())
+    }
+}

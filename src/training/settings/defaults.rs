@@ -1,0 +1,54 @@
+//! The default settings, some of which follow the boards and the method, and the preset for a GPU.
+
+use super::Settings;
+
+pub const DEFAULTS: &str = include_str!("defaults.toml");
+
+/// For one large card: many games in every batch, and more shards than cores, so that some search while
+/// others wait. The network's shape never follows the device.
+pub const GPU_PRESET: &str = "
+[selfplay]
+games = 32768
+shards = 32
+parallel = 1024
+sims = 200
+searched = 0.5
+exact_generations = 2
+pace = 0.03
+[fit]
+batch = 4096
+window = 8000000
+";
+
+/// The lines of 5x5, the board that `defaults.toml` is for.
+const USUAL_LINES: f64 = 60.0;
+const FEWEST_GAMES: usize = 8;
+
+impl Default for Settings {
+    fn default() -> Settings {
+        toml::from_str(DEFAULTS).expect("the defaults are tested")
+    }
+}
+
+/// The defaults for the boards and the method of `asked`.
+pub fn defaults_for(asked: &Settings) -> Settings {
+    let mut defaults = Settings { boards: asked.boards.clone(), ..Settings::default() };
+    let is_all_searched = asked.reach().is_off();
+
+    // A generation should take seconds on any board. A searched game costs far more than a solved one.
+    let most_lines = asked.boards.iter().map(|board| board.line_count()).max().unwrap_or(0);
+    let ratio = (USUAL_LINES / most_lines as f64).min(1.0);
+    let scale = if is_all_searched { ratio.powi(3) / 16.0 } else { ratio.powi(2) };
+    defaults.selfplay.games = ((defaults.selfplay.games as f64 * scale) as usize).max(FEWEST_GAMES);
+
+    let pairs = (defaults.evaluate.games as f64 * ratio.powi(2) / 2.0).ceil() as usize;
+    defaults.evaluate.games = 2 * pairs;
+
+    if is_all_searched {
+        // With no rule player to open them, the games are only as varied as the search makes them.
+        defaults.selfplay.cpuct = 2.0;
+        defaults.selfplay.noise = 0.25;
+        defaults.selfplay.temperature = 1.0;
+    }
+    defaults
+}

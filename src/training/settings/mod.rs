@@ -1,0 +1,198 @@
+//! What a run learns from, and how. Where it runs is not a setting.
+//!
+//! `defaults.toml` has the defaults and says what each one means. Each of these layers replaces those before it:
+//! the defaults, a run's stored settings, a preset, a file, `--set`, and flags.
+
+mod defaults;
+mod no_effect;
+mod overrides;
+mod parse;
+mod resolve;
+mod stored;
+
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Result, ensure};
+use dotzero_core::game::Board;
+use dotzero_core::search::ALPHAS;
+use dotzero_core::solver::MAX_FREE;
+use dotzero_core::words::within;
+use dotzero_network::{FitSettings, NetworkShape};
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use self::defaults::DEFAULTS;
+pub use self::defaults::defaults_for;
+pub use self::no_effect::{no_effect_in_fit, no_effect_in_training};
+pub use self::overrides::Overrides;
+use crate::network::Precision;
+use crate::player::{MOST_SIMS, PlayerKind, PlayerSpec, SolverReach};
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub seed: u64,
+    pub boards: Vec<Board>,
+    pub pure: bool,
+    pub precision: Precision,
+    pub keep: u32,
+    pub network: NetworkShape,
+    pub selfplay: SelfPlaySettings,
+    pub fit: FitSettings,
+    pub evaluate: EvaluateSettings,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct SelfPlaySettings {
+    pub games: usize,
+    pub shards: usize,
+    pub parallel: usize,
+    pub sims: u32,
+    pub cpuct: f64,
+    pub noise: f64,
+    pub alpha: f64,
+    pub temperature: f64,
+    pub solve: usize,
+    pub difficulty: usize,
+    pub reduce: bool,
+    pub searched: f64,
+    pub exact_generations: u32,
+    pub pace: f64,
+    pub small_boards: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct EvaluateSettings {
+    pub games: usize,
+    pub positions: usize,
+}
+
+/// A setting that is not as it was.
+pub struct Change {
+    pub key: String,
+    pub from: Value,
+    pub to: Value,
+}
+
+impl Settings {
+    fn check(&self) -> Result<()> {
+        ensure!((1..=400).contains(&self.boards.len()), "boards must name 1 to 400 boards");
+        self.network.check()?;
+        self.fit.check()?;
+        self.selfplay.check()?;
+        within("evaluate.games", self.evaluate.games, 0..=1_000_000)?;
+        within("evaluate.positions", self.evaluate.positions, 0..=100_000)?;
+        Ok(())
+    }
+
+    /// The player of self-play.
+    pub fn spec(&self) -> PlayerSpec {
+        let selfplay = &self.selfplay;
+        PlayerSpec {
+            sims: Some(selfplay.sims),
+            cpuct: selfplay.cpuct as f32,
+            noise: Some(selfplay.noise as f32),
+            alpha: (selfplay.alpha > 0.0).then_some(selfplay.alpha as f32),
+            temperature: Some(selfplay.temperature as f32),
+            reduce: selfplay.reduce,
+            ..PlayerSpec::new(PlayerKind::Mcts)
+        }
+    }
+
+    /// The name of the way in which the run learns.
+    pub fn method(&self) -> &'static str {
+        if self.pure { "pure" } else { "backward" }
+    }
+
+    /// Where the solver takes over in self-play, once the exact generations are past.
+    pub(super) fn reach(&self) -> SolverReach {
+        let never_above = if self.pure { 0 } else { self.selfplay.solve };
+        SolverReach { always: 0, never_above, difficulty: Some(self.selfplay.difficulty) }
+    }
+
+    /// The shards of a generation. Each has at least one game.
+    pub(super) fn shards(&self) -> usize {
+        self.selfplay.shards.min(self.selfplay.games)
+    }
+
+    /// Tells apart the settings that give other shards.
+    pub(super) fn selfplay_checksum(&self) -> u32 {
+        let deciding = serde_json::json!([self.seed, self.boards, self.pure, self.selfplay]);
+        crc32fast::hash(deciding.to_string().as_bytes())
+    }
+
+    /// Every setting by its full name, such as `fit.rate`.
+    pub fn flat(&self) -> Table {
+        flatten(Table::try_from(self).expect("settings are plain values, and the seed is checked"))
+    }
+
+    pub(super) fn changes_to(&self, after: &Settings) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for ((key, from), (_, to)) in self.flat().into_iter().zip(after.flat()) {
+            if from != to {
+                changes.push(Change { key, from, to });
+            }
+        }
+        changes
+    }
+
+    /// `defaults.toml` with these values. Without `with_seed`, that one is left as a comment.
+    pub fn to_toml(&self, with_seed: bool) -> String {
+        let values = self.flat();
+        let mut prefix = String::new();
+        let mut text = String::new();
+
+        for row in DEFAULTS.lines() {
+            if let Some(section) = row.strip_prefix('[') {
+                prefix = section.replace(']', ".");
+            }
+
+            let key = row.split_once(" = ").map_or("", |(key, _)| key);
+            text += &match values.get(&format!("{prefix}{key}")) {
+                Some(_) if key == "seed" && !with_seed => format!("# {row}\n"),
+                Some(value) => format!("{key} = {value}\n"),
+                None => format!("{row}\n"),
+            };
+        }
+        text
+    }
+}
+
+impl SelfPlaySettings {
+    fn check(&self) -> Result<()> {
+        within("selfplay.games", self.games, 1..=10_000_000)?;
+        within("selfplay.shards", self.shards, 1..=10_000)?;
+        within("selfplay.parallel", self.parallel, 1..=65_536)?;
+        within("selfplay.sims", self.sims, 1..=MOST_SIMS)?;
+        within("selfplay.solve", self.solve, 0..=MAX_FREE)?;
+        within("selfplay.difficulty", self.difficulty, 1..=MAX_FREE)?;
+        within("selfplay.cpuct", self.cpuct, 0.0..=1000.0)?;
+        within("selfplay.noise", self.noise, 0.0..=1.0)?;
+        within("selfplay.temperature", self.temperature, 0.0..=1000.0)?;
+        within("selfplay.searched", self.searched, 0.0..=1.0)?;
+        within("selfplay.pace", self.pace, 0.0..=1.0)?;
+        within("selfplay.small_boards", self.small_boards, 0.0..=1.0)?;
+        if self.alpha != 0.0 {
+            within("selfplay.alpha, unless it is 0,", self.alpha as f32, ALPHAS)?;
+        }
+        Ok(())
+    }
+}
+
+/// Replaces each section by its settings, under their full names.
+fn flatten(table: Table) -> Table {
+    let mut flat = Table::new();
+    for (name, value) in table {
+        if let Value::Table(section) = value {
+            for (key, value) in section {
+                flat.insert(format!("{name}.{key}"), value);
+            }
+        } else {
+            flat.insert(name, value);
+        }
+    }
+    flat
+}

@@ -1,0 +1,65 @@
+//! Remarks on settings that the user gave, and that have no effect.
+
+use dotzero_core::words::joined;
+
+use super::{Overrides, Settings};
+
+const OF_SEARCH: [&str; 5] =
+    ["selfplay.sims", "selfplay.cpuct", "selfplay.noise", "selfplay.alpha", "selfplay.temperature"];
+const OF_STARTS: [&str; 2] = ["selfplay.searched", "selfplay.pace"];
+const OF_SOLVING: [&str; 3] = ["selfplay.difficulty", "selfplay.exact_generations", "selfplay.small_boards"];
+const OF_FIT: [&str; 6] = ["seed", "precision", "fit.batch", "fit.rate", "fit.decay", "fit.average"];
+
+/// For a run that has finished `generation`, and whose model has `stage` generations behind it.
+pub fn no_effect_in_training(
+    given: &Overrides,
+    settings: &Settings,
+    generation: u32,
+    stage: u32,
+) -> Vec<String> {
+    let selfplay = &settings.selfplay;
+    let remark_on = |keys: &[&str], when: &str| remark(given, |key| keys.contains(&key), when);
+    let mut remarks = Vec::new();
+
+    if settings.reach().is_off() {
+        let mut keys = [&OF_STARTS[..], &OF_SOLVING].concat();
+        if settings.pure {
+            keys.push("selfplay.solve");
+        }
+        remarks.extend(remark_on(&keys, "without the solver"));
+    } else if selfplay.searched == 0.0 || selfplay.pace == 0.0 {
+        let when = "while selfplay.searched or selfplay.pace is 0, since no game is searched";
+        remarks.extend(remark_on(&OF_SEARCH, when));
+    } else if stage < selfplay.exact_generations {
+        let first_searched = u64::from(generation) + u64::from(selfplay.exact_generations - stage) + 1;
+        let when = format!(
+            "before generation {first_searched}, since every game is solved until then; \
+             selfplay.exact_generations changes that"
+        );
+        remarks.extend(remark_on(&[&OF_SEARCH[..], &OF_STARTS].concat(), &when));
+    }
+
+    if selfplay.noise == 0.0 {
+        remarks.extend(remark_on(&["selfplay.alpha"], "while selfplay.noise is 0"));
+    }
+    if selfplay.shards > selfplay.games {
+        let when = format!("beyond selfplay.games, which is {}", selfplay.games);
+        remarks.extend(remark_on(&["selfplay.shards"], &when));
+    }
+    remarks
+}
+
+/// For fitting to files, outside any run.
+pub fn no_effect_in_fit(given: &Overrides) -> Option<String> {
+    remark(given, |key| !OF_FIT.contains(&key) && !key.starts_with("network."), "on `fit`")
+}
+
+fn remark(given: &Overrides, has_no_effect: impl Fn(&str) -> bool, when: &str) -> Option<String> {
+    let keys: Vec<&str> = given.changed().filter(|key| has_no_effect(key)).collect();
+    if keys.is_empty() {
+        return None;
+    }
+
+    let verb = if keys.len() == 1 { "has" } else { "have" };
+    Some(format!("{} {verb} no effect {when}.", joined(keys, ", ")))
+}

@@ -1,0 +1,74 @@
+//! Chooses what a user's settings are laid over, and refuses what a run or a model cannot change.
+
+use anyhow::{Context, Result, ensure};
+use dotzero_network::{Model, NetworkShape};
+
+use super::{Change, Overrides, Settings, defaults_for};
+
+/// What a run cannot change once it has begun.
+const FIXED: [&str; 5] = ["seed", "pure", "network.width", "network.layers", "network.features"];
+
+impl Overrides {
+    /// The settings of a run that has `stored` ones, or else of a new one, which may start `from` a model.
+    pub fn resolve(&self, stored: Option<&Settings>, from: Option<&Model>) -> Result<Settings> {
+        match stored {
+            Some(stored) => self.for_resuming(stored),
+            None => self.for_new_run(from),
+        }
+    }
+
+    /// The shape that these settings make of `network`.
+    pub fn shape_over(&self, network: NetworkShape) -> Result<NetworkShape> {
+        let base = Settings { network, ..Settings::default() };
+        Ok(self.over(&base)?.network)
+    }
+
+    fn for_new_run(&self, from: Option<&Model>) -> Result<Settings> {
+        // The defaults follow the boards and the method, so those are settled first.
+        let mut base = Settings::default();
+        if let Some(model) = from
+            && !model.training.boards.is_empty()
+            && !self.has("boards")
+        {
+            let boards = model.training.boards.iter().map(|board| board.parse());
+            base.boards = boards.collect::<Result<_>>().context("the model's boards")?;
+        }
+        let mut defaults = defaults_for(&self.over(&base)?);
+
+        let Some(model) = from else { return self.over(&defaults) };
+        defaults.network = model.shape;
+        let settings = self.over(&defaults)?;
+
+        for Change { key, from, .. } in defaults.changes_to(&settings) {
+            ensure!(
+                !key.starts_with("network."),
+                "{key} cannot change: the model to start from has {from}; `train --grow` can enlarge it"
+            );
+        }
+        Ok(settings)
+    }
+
+    fn for_resuming(&self, stored: &Settings) -> Result<Settings> {
+        let boards = self.over(stored)?.boards;
+        let old_defaults = defaults_for(stored);
+        let new_defaults = defaults_for(&Settings { boards, ..stored.clone() });
+
+        // What was left to its default follows the boards, as it does in a new run.
+        let mut base = stored.clone();
+        if stored.selfplay.games == old_defaults.selfplay.games {
+            base.selfplay.games = new_defaults.selfplay.games;
+        }
+        if stored.evaluate.games == old_defaults.evaluate.games {
+            base.evaluate.games = new_defaults.evaluate.games;
+        }
+        let settings = self.over(&base)?;
+
+        for Change { key, from, to } in stored.changes_to(&settings) {
+            ensure!(
+                !FIXED.contains(&key.as_str()),
+                "{key} cannot change from {from} to {to} in a run that has begun; leave it out, or start a new run"
+            );
+        }
+        Ok(settings)
+    }
+}

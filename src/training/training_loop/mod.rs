@@ -1,0 +1,242 @@
+//! The training loop. Each generation is self-play, fit, measure, save.
+
+mod open;
+mod prune;
+mod repair;
+mod settings_log;
+mod shards;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use dotzero_core::rng::Rng;
+use dotzero_core::solver::TranspositionTable;
+use dotzero_core::stop::Stopped;
+use dotzero_network::Model;
+use rand::RngExt;
+
+use super::metrics::{self, Metrics};
+use super::run_folder::METRICS;
+use super::validation::{RatedModel, ValidationSet};
+use super::{Event, EventHandler, RunFolder, Settings};
+use crate::base::files;
+use crate::base::stop::Stop;
+use crate::base::threads::JobOptions;
+use crate::dataset::{ReplayBuffer, RowWriter};
+use crate::network::{Backend, Learner, Network};
+
+/// Parts of a generation that draw from the run's seed. Lower numbers are the shards'.
+const FITTING: u64 = 1 << 32;
+const MEASURING: u64 = FITTING + 1;
+
+/// What a run may use of this machine.
+pub struct Resources {
+    pub backend: Backend,
+    pub threads: usize,
+    /// Exact values are the same whoever found them, so all shards of all generations share one table.
+    pub table: Arc<TranspositionTable>,
+}
+
+/// A run's time, over all the processes that have worked on it.
+struct RunClock {
+    seconds_before: f64,
+    resumed: Instant,
+}
+
+pub struct Trainer<'a> {
+    pub folder: RunFolder,
+    pub settings: Settings,
+    pub resources: Resources,
+    /// Other processes play the shards, and this one waits for their files.
+    pub external: bool,
+    on_event: EventHandler<'a>,
+    learner: Learner,
+    /// The newest model: the learner's average.
+    model: Arc<Model>,
+    /// A row for each finished generation.
+    history: Vec<Metrics>,
+    replay_buffer: ReplayBuffer,
+    clock: RunClock,
+}
+
+impl Trainer<'_> {
+    /// Trains until the run's limits are reached. Fails with [`Stopped`] if `interrupt` comes first.
+    pub fn train(&mut self, interrupt: &Stop) -> Result<()> {
+        self.folder.save_state()?;
+        let stop = interrupt.within(self.time_left());
+
+        if self.has_generations_left() && !stop.is_due() {
+            if let Err(error) = self.run_generations(&stop)
+                && !error.is::<Stopped>()
+            {
+                return Err(error);
+            }
+
+            self.folder.state.seconds = self.seconds();
+            self.folder.save_state()?;
+        }
+        Ok(interrupt.check()?)
+    }
+
+    fn run_generations(&mut self, stop: &Stop) -> Result<()> {
+        let validation = self.validation_set(stop)?;
+        self.refill_replay_buffer(&validation, stop)?;
+
+        while self.has_generations_left() {
+            let mut metrics = Metrics::following(self.history.last());
+
+            self.self_play(&validation, &mut metrics, stop)?;
+            let model = self.fit(&mut metrics, stop)?;
+            self.measure(&validation, &model, &mut metrics, stop)?;
+            self.save(model, metrics)?;
+        }
+        Ok(())
+    }
+
+    /// The newest model plays against itself, and the rows go into the replay buffer.
+    fn self_play(&mut self, validation: &ValidationSet, metrics: &mut Metrics, stop: &Stop) -> Result<()> {
+        let began = Instant::now();
+        let games = self.settings.selfplay.games;
+        self.begin_phase(metrics.generation, "self-play", games, "games");
+
+        for shard in self.new_shards(validation, stop)? {
+            metrics.count_shard(&shard);
+            self.replay_buffer.push(shard.packed);
+        }
+        self.replay_buffer.keep_newest(self.settings.fit.window);
+
+        metrics.games += games as u64;
+        metrics.selfplay_seconds = began.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    /// Fits the network to random batches from the replay buffer, and returns the new model.
+    fn fit(&mut self, metrics: &mut Metrics, stop: &Stop) -> Result<Arc<Model>> {
+        let began = Instant::now();
+        let settings = self.settings.fit;
+        let steps = (metrics.new_rows as f64 * settings.reuse / settings.batch as f64).ceil() as usize;
+        self.begin_phase(metrics.generation, "fitting", steps * settings.batch, "rows");
+
+        let rows = self.rows_to_sample_from(metrics.new_rows);
+        let mut rng = Rng::for_part(self.settings.seed, &[metrics.generation.into(), FITTING]);
+        let batches = (0..steps).map(|_| {
+            (self.on_event)(Event::Steps(settings.batch));
+            (0..settings.batch).map(|_| rng.random_range(0..rows)).collect()
+        });
+        let losses =
+            self.learner.fit(&self.replay_buffer, batches, &settings, self.resources.threads, stop)?;
+        stop.check()?;
+
+        let record = &mut self.learner.training;
+        record.stage = record.stage.saturating_add(1);
+        record.method = self.settings.method().into();
+        record.boards = self.settings.boards.iter().map(ToString::to_string).collect();
+        record.seed = self.settings.seed;
+        let model = Arc::new(self.learner.model()?);
+
+        metrics.policy_loss = Some(losses.policy);
+        metrics.margin_loss = Some(losses.margin);
+        metrics.window_rows = rows;
+        metrics.fit_seconds = began.elapsed().as_secs_f64();
+        Ok(model)
+    }
+
+    /// How many of the newest rows the batches are drawn from. A young run's first rows come from a network that
+    /// knew nothing, so the older half of all rows is left out.
+    fn rows_to_sample_from(&self, new_rows: usize) -> usize {
+        let older_rows: usize = self.history.iter().map(|row| row.new_rows).sum();
+        let newer_half = (older_rows + new_rows) / 2;
+        newer_half.max(new_rows).min(self.settings.fit.window).min(self.replay_buffer.len())
+    }
+
+    /// Tries the new model on solved positions, against `hard`, and against an earlier generation.
+    fn measure(
+        &self,
+        validation: &ValidationSet,
+        model: &Arc<Model>,
+        metrics: &mut Metrics,
+        stop: &Stop,
+    ) -> Result<()> {
+        let began = Instant::now();
+        self.begin_phase(metrics.generation, "measuring", 0, "");
+
+        metrics.earlier_generation = metrics::earlier_generation(metrics.generation);
+        let earlier = self.rated_model(metrics.earlier_generation)?;
+
+        let seed = Rng::for_part(self.settings.seed, &[metrics.generation.into(), MEASURING]).seed();
+        let job = JobOptions { seed, threads: self.resources.threads, stop };
+        let network = Network::new(model.clone(), self.resources.backend);
+        validation.measure(&self.settings, network, earlier, metrics, job)?;
+
+        metrics.evaluate_seconds = began.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    /// A finished generation's model, unless its file is lost.
+    fn rated_model(&self, generation: u32) -> Result<Option<RatedModel>> {
+        let row = self.history.iter().find(|row| row.generation == generation);
+        let elo = row.and_then(|row| row.elo).unwrap_or(0.0);
+
+        match self.folder.read_model(generation)? {
+            Ok(model) => Ok(Some(RatedModel { model, elo })),
+            Err(damage) => {
+                self.remark(format!("No Elo for this generation: {damage:#}"));
+                Ok(None)
+            }
+        }
+    }
+
+    /// Writes the model, the metrics and the checkpoint. Until that last one is there, the generation has not
+    /// happened.
+    fn save(&mut self, model: Arc<Model>, mut metrics: Metrics) -> Result<()> {
+        files::write(&self.folder.model(metrics.generation), model.to_bytes()?)?;
+
+        metrics.seconds = self.seconds();
+        let history: Vec<&Metrics> = self.history.iter().chain([&metrics]).collect();
+        RowWriter::save(&self.folder.file(METRICS), &history)?;
+        self.save_checkpoint(metrics.generation)?;
+
+        self.model = model;
+        self.history.push(metrics.clone());
+        self.prune();
+
+        (self.on_event)(Event::Generation(&metrics));
+        if let Some(warning) = metrics::warning(&self.history) {
+            self.remark(warning);
+        }
+        Ok(())
+    }
+
+    fn save_checkpoint(&self, generation: u32) -> Result<()> {
+        files::write(&self.folder.checkpoint(generation), self.learner.checkpoint()?.to_bytes()?)
+    }
+
+    /// The last finished generation.
+    pub fn generation(&self) -> u32 {
+        self.history.len() as u32
+    }
+
+    /// The run's time so far, over all the processes that have worked on it.
+    pub fn seconds(&self) -> f64 {
+        self.clock.seconds_before + self.clock.resumed.elapsed().as_secs_f64()
+    }
+
+    /// `None` if the run has no limit on its time.
+    pub fn time_left(&self) -> Option<Duration> {
+        let total = self.folder.state.limits.seconds?;
+        Duration::try_from_secs_f64((total - self.seconds()).max(0.0)).ok()
+    }
+
+    fn has_generations_left(&self) -> bool {
+        self.folder.state.limits.generations.is_none_or(|last| self.generation() < last)
+    }
+
+    fn begin_phase(&self, generation: u32, name: &'static str, steps: usize, unit: &'static str) {
+        (self.on_event)(Event::Phase { generation, name, steps, unit });
+    }
+
+    fn remark(&self, remark: impl Into<String>) {
+        (self.on_event)(Event::Remark(remark.into()));
+    }
+}

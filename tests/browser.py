@@ -29,15 +29,15 @@ LOOK = """() => {
 
 
 def look(browser, url, width, scheme):
-    page, errors, requests = (
-        browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme),
-        [],
-        [],
-    )
+    errors = []
+    requests = []
+
+    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("request", lambda request: requests.append(request.url))
     page.goto(url)
+
     print(json.dumps({**page.evaluate(LOOK), "errors": errors, "requests": requests[1:]}))
     for prefix in sys.argv[2:]:
         page.screenshot(path=f"{prefix}-{scheme}.png", full_page=True)

@@ -11,8 +11,6 @@ use dotzero_core::search::testing::{PLAIN, knows_nothing, searched};
 use dotzero_core::search::{Evaluation, Tree};
 use serde_json::Value;
 
-use crate::outside::is_installed;
-
 const SACRIFICE: usize = 7;
 
 /// The evaluator gives the sacrifice a prior of 0.01, and knows nothing else.
@@ -58,55 +56,61 @@ fn the_improved_policy_moves_the_prior_to_the_sacrifice() {
 }
 
 #[test]
-fn every_u_follows_from_the_dumps_own_n_and_p() {
-    if !is_installed("dot", &["-V"]) {
-        return;
-    }
+fn the_default_page_is_small_and_shows_every_line_of_the_root() {
     let (game, tree) = search();
-    let whole =
-        dump(&tree, &game, Limits { depth: None, min_visits: Some(1) }, "a \"caption\" <b>\\N & more");
-    assert_eq!(whole.left_out, 0);
-    let output = Command::new("dot")
-        .arg("-Tdot_json")
-        .arg(write_dot("berlekamp-3-whole.dot", &whole.text))
-        .output()
-        .unwrap();
-    let graph: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let figure = |node: usize, name: &str| -> f64 {
-        let label = graph["objects"][node]["label"].as_str().unwrap();
-        label.split("\\n").find_map(|row| row.strip_prefix(name)).unwrap().parse().unwrap()
-    };
-    let mut children = HashMap::<u64, Vec<usize>>::new();
-    for edge in graph["edges"].as_array().unwrap() {
-        children
-            .entry(edge["tail"].as_u64().unwrap())
-            .or_default()
-            .push(edge["head"].as_u64().unwrap() as usize);
-    }
-    assert_eq!(children.values().flatten().count(), whole.shown);
-    assert!(whole.shown > 50);
-    for siblings in children.values() {
-        let sum: f64 = siblings.iter().map(|&node| figure(node, "N: ")).sum();
-        for &node in siblings {
-            let expected = 2.0 * figure(node, "P: ") * sum.sqrt() / (1.0 + figure(node, "N: "));
-            assert!((figure(node, "U: ") / expected - 1.0).abs() < 0.011, "{}", graph["objects"][node]);
-            assert!(figure(node, "V: ").abs() <= 1.0);
-        }
-    }
-}
+    let page = dump(&tree, &game, Limits::default(), "");
 
-#[test]
-fn the_default_page_goes_through_graphviz_to_a_pdf() {
-    let (game, tree) = search();
-    let page = dump(&tree, &game, Limits::default(), "a \"caption\" <b>\\N & more");
     assert!(page.shown < 40 && page.text.contains(&format!("{} nodes left out", page.left_out)));
     assert_eq!(page.text.matches("root ->").count(), tree.branches().len());
-    if is_installed("dot", &["-V"]) {
+}
+
+mod needs_graphviz {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Graphviz"]
+    fn every_u_follows_from_the_dumps_own_n_and_p() {
+        let (game, tree) = search();
+        let whole =
+            dump(&tree, &game, Limits { depth: None, min_visits: Some(1) }, "a \"caption\" <b>\\N & more");
+        assert_eq!(whole.left_out, 0);
         let output = Command::new("dot")
-            .arg("-Tpdf")
-            .arg(write_dot("berlekamp-3-page.dot", &page.text))
+            .arg("-Tdot_json")
+            .arg(write_dot("berlekamp-3-whole.dot", &whole.text))
             .output()
             .unwrap();
+        let graph: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let figure = |node: usize, name: &str| -> f64 {
+            let label = graph["objects"][node]["label"].as_str().unwrap();
+            label.split("\\n").find_map(|row| row.strip_prefix(name)).unwrap().parse().unwrap()
+        };
+        let mut children = HashMap::<u64, Vec<usize>>::new();
+        for edge in graph["edges"].as_array().unwrap() {
+            children
+                .entry(edge["tail"].as_u64().unwrap())
+                .or_default()
+                .push(edge["head"].as_u64().unwrap() as usize);
+        }
+        assert_eq!(children.values().flatten().count(), whole.shown);
+        assert!(whole.shown > 50);
+        for siblings in children.values() {
+            let sum: f64 = siblings.iter().map(|&node| figure(node, "N: ")).sum();
+            for &node in siblings {
+                let expected = 2.0 * figure(node, "P: ") * sum.sqrt() / (1.0 + figure(node, "N: "));
+                assert!((figure(node, "U: ") / expected - 1.0).abs() < 0.011, "{}", graph["objects"][node]);
+                assert!(figure(node, "V: ").abs() <= 1.0);
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs Graphviz"]
+    fn the_default_page_goes_through_graphviz_to_a_pdf() {
+        let (game, tree) = search();
+        let page = dump(&tree, &game, Limits::default(), "a \"caption\" <b>\\N & more");
+        let path = write_dot("berlekamp-3-page.dot", &page.text);
+        let output = Command::new("dot").arg("-Tpdf").arg(path).output().unwrap();
+
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
         assert!(output.stdout.starts_with(b"%PDF"));
     }

@@ -3,7 +3,6 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
-use crate::outside::is_installed;
 use crate::sandbox::{DOTZERO, ROOT, Ran, Sandbox, json_rows, number, signal};
 
 #[test]
@@ -175,16 +174,19 @@ fn stand_in_for_qdab(listener: &TcpListener) {
     }
 }
 
-#[test]
-fn the_qdab_script_plays_the_servers_turns_line_by_line() {
-    if !is_installed("python3", &["-V"]) {
-        return;
+mod needs_python {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Python"]
+    fn the_qdab_script_plays_the_servers_turns_line_by_line() {
+        let sandbox = Sandbox::new();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let server = std::thread::spawn(move || stand_in_for_qdab(&listener));
+        let qdab = format!("'ugi:time=5s,cmd=python3 \"{ROOT}/scripts/qdab.py\" --port {port}'");
+        let result = sandbox.json(&format!("arena {qdab} random --games 6 --threads 1 --seed 1")).remove(0);
+        assert_eq!((&result["forfeits"], &result["wins"]), (&json!([0, 0]), &json!(6)));
+        server.join().unwrap();
     }
-    let (sandbox, listener) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let port = listener.local_addr().unwrap().port();
-    let server = std::thread::spawn(move || stand_in_for_qdab(&listener));
-    let qdab = format!("'ugi:time=5s,cmd=python3 \"{ROOT}/scripts/qdab.py\" --port {port}'");
-    let result = sandbox.json(&format!("arena {qdab} random --games 6 --threads 1 --seed 1")).remove(0);
-    assert_eq!((&result["forfeits"], &result["wins"]), (&json!([0, 0]), &json!(6)));
-    server.join().unwrap();
 }

@@ -2,8 +2,7 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
 
-use crate::outside::is_installed;
-use crate::sandbox::{DOTZERO, ROOT, Ran, Sandbox, python_with};
+use crate::sandbox::{Ran, Sandbox};
 use crate::training::{assert_same, train};
 
 #[test]
@@ -32,36 +31,35 @@ fn shards_that_are_played_elsewhere_give_the_same_run_and_either_kind_resumes_th
     sandbox.refuses("shard local/metrics.jsonl --model local --out x", 1, "this is no job");
 }
 
-#[test]
 #[cfg(target_os = "linux")]
-fn a_ray_cluster_that_loses_a_worker_gives_the_same_run() {
-    // Ray would swap 127.0.0.1 for the machine's own address, so it gets a network with nothing else.
-    // Its processes all end with the namespace.
-    let isolated = "--map-root-user --net --pid --fork --kill-child --mount-proc";
-    let Some(python) = python_with("ray") else { return };
-    if !is_installed("unshare", &[isolated.split(' ').collect(), vec!["ip", "link"]].concat()) {
-        return;
-    }
-    let sandbox = Sandbox::new();
-    sandbox.ok(&train("local", 3));
-    let arguments = train("on-ray", 3).replacen("train", "", 1);
-    let script = format!("{isolated} '{ROOT}/tests/lose-a-worker' '{python}' '{DOTZERO}' {arguments}");
-    assert!(sandbox.run_program("unshare", &script, "").ok().out.contains("berlekamp-13"));
-    let shards = String::from_utf8(sandbox.read("shards")).unwrap();
-    assert_eq!((shards.matches("lost").count(), shards.lines().count()), (1, 3 * 3 + 1), "{shards}");
-    assert_same(&sandbox, "local", "on-ray");
-}
+mod needs_ray {
+    use super::*;
+    use crate::sandbox::{DOTZERO, ROOT, python};
 
-#[test]
-#[cfg(target_os = "linux")]
-fn the_ray_driver_names_a_bad_token_or_version_and_no_signal_leaves_its_children_running() {
-    let isolated = "--map-root-user --net --pid --fork --kill-child --mount-proc";
-    let Some(python) = python_with("ray") else { return };
-    if !is_installed("unshare", &[isolated.split(' ').collect(), vec!["ip", "link"]].concat()) {
-        return;
+    /// Ray would swap 127.0.0.1 for the machine's own address, so it gets a network with nothing else.
+    /// Its processes all end with the namespace.
+    const ISOLATED: &str = "--map-root-user --net --pid --fork --kill-child --mount-proc";
+
+    #[test]
+    #[ignore = "needs Ray and user namespaces"]
+    fn a_ray_cluster_that_loses_a_worker_gives_the_same_run() {
+        let python = python();
+        let sandbox = Sandbox::new();
+        sandbox.ok(&train("local", 3));
+        let arguments = train("on-ray", 3).replacen("train", "", 1);
+        let script = format!("{ISOLATED} '{ROOT}/tests/lose-a-worker' '{python}' '{DOTZERO}' {arguments}");
+        assert!(sandbox.run_program("unshare", &script, "").ok().out.contains("berlekamp-13"));
+        let shards = String::from_utf8(sandbox.read("shards")).unwrap();
+        assert_eq!((shards.matches("lost").count(), shards.lines().count()), (1, 3 * 3 + 1), "{shards}");
+        assert_same(&sandbox, "local", "on-ray");
     }
 
-    let arguments = train("on-ray", 3).replacen("train", "", 1);
-    let script = format!("{isolated} '{ROOT}/tests/stop-the-driver' '{python}' '{DOTZERO}' {arguments}");
-    Sandbox::new().run_program("unshare", &script, "").ok();
+    #[test]
+    #[ignore = "needs Ray and user namespaces"]
+    fn the_ray_driver_names_a_bad_token_or_version_and_no_signal_leaves_its_children_running() {
+        let python = python();
+        let arguments = train("on-ray", 3).replacen("train", "", 1);
+        let script = format!("{ISOLATED} '{ROOT}/tests/stop-the-driver' '{python}' '{DOTZERO}' {arguments}");
+        Sandbox::new().run_program("unshare", &script, "").ok();
+    }
 }

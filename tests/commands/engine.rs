@@ -79,8 +79,8 @@ fn every_kind_of_go_gets_one_answer() {
 fn an_endless_search_answers_isready_and_ends_on_stop() {
     let sandbox = Sandbox::new();
     let mut engine = sandbox.spawn("engine --player rollout --board 6x6");
-    let (mut input, mut output) =
-        (engine.stdin.take().unwrap(), BufReader::new(engine.stdout.take().unwrap()).lines());
+    let mut input = engine.stdin.take().unwrap();
+    let mut output = BufReader::new(engine.stdout.take().unwrap()).lines();
     let mut ask = |commands: &str, until: &str| {
         writeln!(input, "{commands}").unwrap();
         let wanted = output

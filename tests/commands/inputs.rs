@@ -89,8 +89,8 @@ fn what_is_past_a_limit_is_refused_also_under_a_cap_on_memory() {
     let sandbox = Sandbox::new();
     sandbox.ok("train --run run --generations 0 --set network.width=8 --set network.layers=1");
     let model = sandbox.read("run/models/000000.safetensors");
-    let (honest, boast) =
-        (br#"width\":8,\"layers\":1,\"features\":true"#, br#"width\":512,\"layers\":32,\"features\":true"#);
+    let honest = br#"width\":8,\"layers\":1,\"features\":true"#;
+    let boast = br#"width\":512,\"layers\":32,\"features\":true"#;
     let at = model.windows(honest.len()).position(|window| window == honest).unwrap();
     let header = u64::from_le_bytes(model[..8].try_into().unwrap()) + (boast.len() - honest.len()) as u64;
     sandbox.write(

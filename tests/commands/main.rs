@@ -1,16 +1,17 @@
 //! The program as users run it. One test binary, since each takes a while to link.
 
 mod alphazero;
+mod analysis;
 mod arena;
+mod bench;
 mod berlekamp;
 mod cluster;
-mod commands;
 mod engine;
 mod fixtures;
 mod inputs;
+mod library;
 mod model;
 mod outputs;
-mod outside;
 mod play;
 mod python;
 mod repairs;
@@ -18,5 +19,8 @@ mod report;
 mod review;
 mod sandbox;
 mod scripts;
+mod selfplay;
 mod settings;
+mod stats;
 mod training;
+mod usage;

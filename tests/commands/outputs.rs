@@ -94,9 +94,9 @@ fn the_same_command_carries_on_after_a_kill_and_ends_as_an_unbroken_one() {
         assert!(sandbox.read("broken") == sandbox.read("unbroken"), "{command}");
         let [resumed, unbroken] = [resumed, unbroken].map(|ran| {
             let mut rows = json_rows(&ran.out);
-            rows.iter_mut().for_each(|row| {
-                row.as_object_mut().unwrap().retain(|field, _| !field.starts_with("seconds"))
-            });
+            for row in &mut rows {
+                row.as_object_mut().unwrap().retain(|field, _| !field.starts_with("seconds"));
+            }
             rows
         });
         assert_eq!((resumed, hidden_files(&sandbox)), (unbroken, vec![]));

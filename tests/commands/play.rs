@@ -16,7 +16,7 @@ fn a_person_plays_a_whole_game_through_a_pipe() {
         "two neighbours",
         "did you mean `hint`",
         "0 to 11",
-        "DialectHint: ",
+        "Hint: ",
         "line 10 is already drawn",
         "You lose",
         "=",
@@ -36,7 +36,7 @@ fn hints_are_good_whoever_the_opponent_is() {
             .run_program(DOTZERO, &format!("play berlekamp-3 --seed 1 {options}"), &"hint\n".repeat(5))
             .ok()
             .out;
-        shown.matches("DialectHint: 7 ").count()
+        shown.matches("Hint: 7 ").count()
     };
     assert_eq!([hints("--player easy"), hints("--hints easy")], [5, 0]);
 }

@@ -1,50 +1,54 @@
 //! Runs the Python examples in docs/formats.md on real files, with the real libraries.
 
-use crate::sandbox::{Sandbox, TINY, python_with};
+use crate::sandbox::{Sandbox, TINY, python};
 
 const FORMATS: &str = include_str!("../../docs/formats.md");
 
 /// Runs the example that imports `package`, and then `checks`.
 fn run_example(sandbox: &Sandbox, package: &str, checks: &str) {
-    if let Some(python) = python_with("numpy, pandas, safetensors, zstandard") {
-        let mut examples = FORMATS.split("```python\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-        let example = examples.find(|example| example.contains(package)).unwrap();
-        sandbox.run_program(&python, "-", &format!("{example}\n{checks}")).ok();
-    }
+    let mut examples = FORMATS.split("```python\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let example = examples.find(|example| example.contains(package)).unwrap();
+
+    sandbox.run_program(&python(), "-", &format!("{example}\n{checks}")).ok();
 }
 
-#[test]
-fn numpy_loads_an_export_with_the_values_of_its_rows() {
-    let sandbox = Sandbox::new();
-    sandbox.ok("selfplay --player solver --board 3x2 --games 5 --out exact.jsonl --seed 1");
-    sandbox.ok("selfplay --player hard --board 2x2 --games 5 --out other.jsonl");
-    sandbox.ok("export other.jsonl exact.jsonl --board 3x2 --out exact.npz");
-    let checks = "import json
+mod needs_python {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Python with NumPy, pandas, safetensors and zstandard"]
+    fn numpy_loads_an_export_with_the_values_of_its_rows() {
+        let sandbox = Sandbox::new();
+        sandbox.ok("selfplay --player solver --board 3x2 --games 5 --out exact.jsonl --seed 1");
+        sandbox.ok("selfplay --player hard --board 2x2 --games 5 --out other.jsonl");
+        sandbox.ok("export other.jsonl exact.jsonl --board 3x2 --out exact.npz");
+        let checks = "import json
 rows = [json.loads(text) for text in open('exact.jsonl')]
 assert drawn.shape == policy.shape == (len(rows), 17) and data['exact'].all()
 for at, row in enumerate(rows):
     assert list(np.flatnonzero(drawn[at])) == sorted(row['moves'])
     assert all(abs(policy[at, line] - weight) < 1e-6 for line, weight in row['policy'])
     assert (data['margin'][at], data['lead'][at]) == (row['margin'], row['score'][0] - row['score'][1])";
-    run_example(&sandbox, "import numpy", checks);
-}
-
-#[test]
-fn pandas_loads_a_shard_and_safetensors_a_model() {
-    let sandbox = Sandbox::new();
-    sandbox.ok(&format!("train --run runs/first --generations 1 --seed 1 {TINY}"));
-    let count = sandbox.rows("runs/first/datasets/000001-000.jsonl.zst").len();
-    run_example(
-        &sandbox,
-        "import pandas",
-        &format!("assert len(rows) == {count}\nrows.to_json('back.json', orient='records')"),
-    );
-    if sandbox.path("back.json").exists() {
-        assert_eq!(sandbox.json("stats back.json --column lines_left")[0]["count"], count);
+        run_example(&sandbox, "import numpy", checks);
     }
-    run_example(
-        &sandbox,
-        "from safetensors",
-        "assert header['network']['width'] == 8 and weights['node.up'].shape == (1, 3, 8, 16)",
-    );
+
+    #[test]
+    #[ignore = "needs Python with NumPy, pandas, safetensors and zstandard"]
+    fn pandas_loads_a_shard_and_safetensors_a_model() {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&format!("train --run runs/first --generations 1 --seed 1 {TINY}"));
+        let count = sandbox.rows("runs/first/datasets/000001-000.jsonl.zst").len();
+        run_example(
+            &sandbox,
+            "import pandas",
+            &format!("assert len(rows) == {count}\nrows.to_json('back.json', orient='records')"),
+        );
+        assert_eq!(sandbox.json("stats back.json --column lines_left")[0]["count"], count);
+
+        run_example(
+            &sandbox,
+            "from safetensors",
+            "assert header['network']['width'] == 8 and weights['node.up'].shape == (1, 3, 8, 16)",
+        );
+    }
 }

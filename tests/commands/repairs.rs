@@ -23,38 +23,6 @@ fn text(sandbox: &Sandbox, name: &str) -> String {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_file_that_cannot_be_read_just_now_stops_the_run_and_stays_where_it_is() {
-    use std::os::unix::fs::PermissionsExt;
-    // Permissions bind even root in a namespace of its own.
-    if !crate::outside::is_installed("unshare", &["--user", "true"]) {
-        return;
-    }
-    let sandbox = with_runs();
-    for name in [
-        "checkpoints/000004.safetensors",
-        "checkpoints",
-        "datasets/000004-001.jsonl.zst",
-        "datasets",
-        "models/000002.safetensors",
-        "validation.jsonl.zst",
-        "run.json",
-        "config.toml",
-        "metrics.jsonl",
-    ] {
-        let path = sandbox.path(format!("run/{name}"));
-        let permissions = path.metadata().unwrap().permissions();
-        fs::set_permissions(&path, PermissionsExt::from_mode(0o000)).unwrap();
-        let ran = sandbox.run_program("unshare", &format!("--user '{DOTZERO}' {RESUME}"), "");
-        assert!(ran.status == Some(1) && ran.err.contains("Permission denied"), "{name}: {}", ran.err);
-        assert!(!sandbox.path("run/damaged").exists(), "{name}: {}", ran.err);
-        fs::set_permissions(&path, permissions).unwrap();
-    }
-    sandbox.ok(RESUME);
-    assert_same(&sandbox, "unbroken", "run");
-}
-
-#[test]
 fn a_damaged_state_log_of_changes_and_config_are_made_again() {
     let sandbox = with_runs();
     let config = text(&sandbox, "run/config.toml");
@@ -176,4 +144,39 @@ fn a_shard_without_rows_is_taken_where_its_job_yields_none() {
         );
     }
     assert!(!sandbox.ok("train --run run --generations 1 --external").err.contains("set aside"));
+}
+
+#[cfg(target_os = "linux")]
+mod needs_namespaces {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs user namespaces"]
+    fn a_file_that_cannot_be_read_just_now_stops_the_run_and_stays_where_it_is() {
+        use std::os::unix::fs::PermissionsExt;
+
+        let sandbox = with_runs();
+        for name in [
+            "checkpoints/000004.safetensors",
+            "checkpoints",
+            "datasets/000004-001.jsonl.zst",
+            "datasets",
+            "models/000002.safetensors",
+            "validation.jsonl.zst",
+            "run.json",
+            "config.toml",
+            "metrics.jsonl",
+        ] {
+            let path = sandbox.path(format!("run/{name}"));
+            let permissions = path.metadata().unwrap().permissions();
+            fs::set_permissions(&path, PermissionsExt::from_mode(0o000)).unwrap();
+            // Permissions bind even root in a namespace of its own.
+            let ran = sandbox.run_program("unshare", &format!("--user '{DOTZERO}' {RESUME}"), "");
+            assert!(ran.status == Some(1) && ran.err.contains("Permission denied"), "{name}: {}", ran.err);
+            assert!(!sandbox.path("run/damaged").exists(), "{name}: {}", ran.err);
+            fs::set_permissions(&path, permissions).unwrap();
+        }
+        sandbox.ok(RESUME);
+        assert_same(&sandbox, "unbroken", "run");
+    }
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::sandbox::{ROOT, Sandbox, TINY, json_rows, python_with};
+use crate::sandbox::{ROOT, Sandbox, TINY, json_rows, python};
 
 /// A run of one generation, whose name must stay text, and one of 10,000.
 fn short_and_long_run() -> Sandbox {
@@ -30,19 +30,25 @@ fn train_keeps_the_report_fresh_and_a_long_run_keeps_it_small() {
     sandbox.refuses("report long nowhere", 1, "nowhere is not a run");
 }
 
-#[test]
-fn a_browser_shows_the_plots_and_boards_with_no_error_and_no_request() {
-    let Some(python) = python_with("playwright, shutil; assert shutil.which('chromium')") else { return };
-    let sandbox = short_and_long_run();
-    sandbox.ok("report long '<img src=x>'");
-    for (page, plots, runs) in [("report.html", 8, 2), ("'<img src=x>/report.html'", 7, 1)] {
-        let seen = sandbox.run_program(&python, &format!("'{ROOT}/tests/browser.py' {page}"), "").ok().out;
-        let expected = |paper| {
-            json!({
-                "plots": plots, "boards": 13 * runs, "expected": 13 * runs, "chosen": 13 * runs, "images": 0,
-                "overflow": 0, "paper": paper, "ink_shows": true, "errors": [], "requests": [],
-            })
-        };
-        assert_eq!(json_rows(&seen), [expected("light"), expected("dark")]);
+mod needs_chromium {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Chromium and Playwright"]
+    fn a_browser_shows_the_plots_and_boards_with_no_error_and_no_request() {
+        let python = python();
+        let sandbox = short_and_long_run();
+        sandbox.ok("report long '<img src=x>'");
+        for (page, plots, runs) in [("report.html", 8, 2), ("'<img src=x>/report.html'", 7, 1)] {
+            let seen =
+                sandbox.run_program(&python, &format!("'{ROOT}/tests/browser.py' {page}"), "").ok().out;
+            let expected = |paper| {
+                json!({
+                    "plots": plots, "boards": 13 * runs, "expected": 13 * runs, "chosen": 13 * runs, "images": 0,
+                    "overflow": 0, "paper": paper, "ink_shows": true, "errors": [], "requests": [],
+                })
+            };
+            assert_eq!(json_rows(&seen), [expected("light"), expected("dark")]);
+        }
     }
 }

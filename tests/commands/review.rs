@@ -24,22 +24,30 @@ fn margin(drawn: u32, known: &mut HashMap<u32, i32>) -> i32 {
 
 #[test]
 fn costs_and_losing_lines_are_those_of_brute_force_and_become_puzzles() {
-    let (sandbox, known) = (Sandbox::new(), &mut HashMap::new());
+    let sandbox = Sandbox::new();
+    let known = &mut HashMap::new();
     sandbox.ok("arena easy random --board 3x2 --games 4 --seed 1 --out games.jsonl");
     for row in 1..=4 {
         let mut moves =
             sandbox.json(&format!("review games.jsonl --row {row} --player solver --puzzles mistakes.jsonl"));
-        let (summary, mut drawn, mut lead, mut losing) = (moves.pop().unwrap(), 0, 0, Vec::new());
+        let summary = moves.pop().unwrap();
+        let mut drawn = 0;
+        let mut lead = 0;
+        let mut losing = Vec::new();
         assert_eq!(moves.len(), 17);
         for found in &moves {
             let [line, best] = ["line", "best"].map(|field| number(&found[field]) as u32);
-            let ((gain, played), most) = (of_line(drawn, line, known), margin(drawn, known));
+            let (gain, played) = of_line(drawn, line, known);
+            let most = margin(drawn, known);
             assert_eq!(
                 (of_line(drawn, best, known).1, &found["boxes_lost"]),
                 (most, &json!((most - played) / 2))
             );
-            losing.extend((lead + most >= 0 && lead + played < 0).then(|| found["move"].clone()));
-            (drawn, lead) = (drawn | 1 << line, if gain > 0 { lead + gain } else { -lead });
+            if lead + most >= 0 && lead + played < 0 {
+                losing.push(found["move"].clone());
+            }
+            drawn |= 1 << line;
+            lead = if gain > 0 { lead + gain } else { -lead };
         }
         assert_eq!(&summary["first_losing_move"], losing.first().unwrap_or(&Value::Null));
         assert_eq!(&summary["decisive_move"], losing.last().filter(|_| lead != 0).unwrap_or(&Value::Null));

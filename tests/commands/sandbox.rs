@@ -110,8 +110,8 @@ impl Sandbox {
 
 impl From<std::process::Output> for Ran {
     fn from(output: std::process::Output) -> Ran {
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let out = String::from_utf8_lossy(&output.stdout).into_owned();
+        let err = String::from_utf8_lossy(&output.stderr).into_owned();
         assert!(!err.contains("panicked"), "{err}");
         Ran { status: output.status.code(), out, err }
     }
@@ -138,8 +138,7 @@ pub fn signal(child: &Child, signal: i32) {
     assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
 }
 
-/// The tests' Python, if it can import these packages.
-pub fn python_with(packages: &str) -> Option<String> {
-    let python = std::env::var("DOTZERO_TEST_PYTHON").unwrap_or("python3".into());
-    crate::outside::is_installed(&python, &["-c", &format!("import {packages}")]).then_some(python)
+/// The Python that has the tests' packages.
+pub fn python() -> String {
+    std::env::var("DOTZERO_TEST_PYTHON").unwrap_or("python3".into())
 }

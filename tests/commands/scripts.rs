@@ -1,5 +1,4 @@
-use crate::outside::is_installed;
-use crate::sandbox::{ROOT, Sandbox, python_with};
+use crate::sandbox::{ROOT, Sandbox, python};
 
 #[test]
 fn every_module_of_these_tests_is_a_listed_suite() {
@@ -17,9 +16,9 @@ fn every_module_of_these_tests_is_a_listed_suite() {
 #[test]
 fn setup_names_a_missing_compiler_and_a_libtorch_of_another_version() {
     let sandbox = Sandbox::new();
-    ["torch/lib", "torch/include"]
-        .iter()
-        .for_each(|folder| std::fs::create_dir_all(sandbox.path(folder)).unwrap());
+    for folder in ["torch/lib", "torch/include"] {
+        std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+    }
     sandbox.write("torch/version.py", "__version__ = '2.11.01'\n");
     for (variable, expected) in
         [("CXX=no-such-compiler", "C++ compiler is missing"), ("LIBTORCH=torch", "not libtorch 2.11.0")]
@@ -29,28 +28,36 @@ fn setup_names_a_missing_compiler_and_a_libtorch_of_another_version() {
     }
 }
 
-#[test]
-fn setup_refuses_a_python_without_a_wheel_and_starts_afresh_with_another() {
-    let Some(python) = python_with("ensurepip") else { return };
-    let script = format!("{ROOT}/tests/set-up-python");
+mod needs_python {
+    use super::*;
 
-    Sandbox::new().run_program(&script, &format!("'{python}'"), "").ok();
+    #[test]
+    #[ignore = "needs Python"]
+    fn setup_refuses_a_python_without_a_wheel_and_starts_afresh_with_another() {
+        let python = python();
+        let script = format!("{ROOT}/tests/set-up-python");
+
+        Sandbox::new().run_program(&script, &format!("'{python}'"), "").ok();
+    }
 }
 
-#[test]
-fn gnuplot_draws_a_sample_with_its_expected_curve() {
-    if !is_installed("gnuplot", &["--version"]) {
-        return;
-    }
-    let sandbox = Sandbox::new();
-    for sampler in ["moves-left", "dirichlet"] {
-        let columns = sandbox.ok(&format!("sample {sampler} --gnuplot --seed 1")).out;
-        let ran = sandbox.run_program(&format!("{ROOT}/scripts/plot-sample"), "picture.svg", &columns).ok();
-        let picture = String::from_utf8(sandbox.read("picture.svg")).unwrap();
-        assert!(
-            ran.err.is_empty() && picture.contains("observed") && picture.contains("expected"),
-            "{}",
-            ran.err
-        );
+mod needs_gnuplot {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs gnuplot"]
+    fn gnuplot_draws_a_sample_with_its_expected_curve() {
+        let sandbox = Sandbox::new();
+        for sampler in ["moves-left", "dirichlet"] {
+            let columns = sandbox.ok(&format!("sample {sampler} --gnuplot --seed 1")).out;
+            let ran =
+                sandbox.run_program(&format!("{ROOT}/scripts/plot-sample"), "picture.svg", &columns).ok();
+            let picture = String::from_utf8(sandbox.read("picture.svg")).unwrap();
+            assert!(
+                ran.err.is_empty() && picture.contains("observed") && picture.contains("expected"),
+                "{}",
+                ran.err
+            );
+        }
     }
 }

@@ -18,9 +18,9 @@ fn contents(sandbox: &Sandbox, run: &str) -> (BTreeMap<String, Vec<u8>>, Vec<Val
     };
     let names = ["models", "datasets", "checkpoints"].into_iter().flat_map(in_folder);
     let mut metrics = sandbox.rows(&format!("{run}/metrics.jsonl"));
-    metrics
-        .iter_mut()
-        .for_each(|row| row.as_object_mut().unwrap().retain(|field, _| !field.ends_with("seconds")));
+    for row in &mut metrics {
+        row.as_object_mut().unwrap().retain(|field, _| !field.ends_with("seconds"));
+    }
     (names.map(|name| (name.clone(), sandbox.read(&format!("{run}/{name}")))).collect(), metrics)
 }
 
@@ -72,17 +72,6 @@ fn a_tiny_run_goes_through_every_phase() {
 }
 
 #[test]
-fn a_run_on_cuda_goes_through_every_phase_and_resumes_on_the_cpu() {
-    let sandbox = Sandbox::new();
-    if sandbox.run("doctor --device cuda").status != Some(0) {
-        return crate::outside::skip("there is no GPU");
-    }
-    let remarks = sandbox.ok(&train("run", 3).replace("--device cpu", "--device cuda")).err;
-    assert!(remarks.contains("device cuda:0 (bf16)") && !remarks.contains("Warning"), "{remarks}");
-    assert!(sandbox.ok(&train("run", 4)).err.contains("Resuming after generation 3"));
-}
-
-#[test]
 fn a_pure_run_learns_from_nothing_but_its_own_games() {
     let sandbox = Sandbox::new();
     sandbox.ok("train --run run --pure --board 3x3 --seed 1 --generations 6 --threads 2 --set network.width=24 --set network.layers=2 --set evaluate.positions=0");
@@ -113,7 +102,9 @@ fn a_seed_repeats_and_a_resumed_run_equals_an_unbroken_one() {
 }
 
 fn survives_kills(kills: u32) {
-    let (sandbox, mut rng) = (Sandbox::new(), Xoshiro256PlusPlus::seed_from_u64(1));
+    let sandbox = Sandbox::new();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+
     for _ in 0..kills {
         let mut trainer = sandbox.spawn(&train("killed", 100_000));
         // Loading libtorch takes most of a short life, so the delay counts from the first remark.
@@ -194,28 +185,6 @@ fn a_write_that_fails_stops_the_run_with_the_cause_and_it_resumes() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_or_one_that_cannot_be_written_stops_the_run_until_that_is_mended() {
-    if !crate::outside::is_installed("unshare", &["--map-root-user", "--mount", "true"]) {
-        return;
-    }
-    let sandbox = Sandbox::new();
-    sandbox.ok(&train("unbroken", 6));
-    let train = format!("'{DOTZERO}' {}", train("disk/run", 6));
-    let script = format!(
-        "mkdir disk && mount -t tmpfs -o size=600k tmpfs disk
-        {train}; echo $? >full
-        mount -o remount,ro disk && {train}; echo $? >read-only
-        mount -o remount,rw,size=20m disk && {train} && cp -R disk/run mended"
-    );
-    let remarks = sandbox.run_program("unshare", "--map-root-user --mount sh", &script).ok().err;
-    let errors: Vec<&str> = remarks.lines().filter(|row| row.starts_with("error: ")).collect();
-    assert!(errors[0].contains("No space left") && errors[1].contains("Read-only"), "{remarks}");
-    assert_eq!([sandbox.read("full"), sandbox.read("read-only")], [b"1\n"; 2]);
-    assert_same(&sandbox, "unbroken", "mended");
-}
-
-#[test]
 fn a_second_signal_ends_even_a_process_that_is_stuck() {
     let sandbox = Sandbox::new();
     let mut stuck = sandbox.spawn("fit - --out folder/model");
@@ -293,4 +262,66 @@ fn time_is_a_total_so_the_same_command_finds_the_run_finished() {
     let finished = sandbox.read("run/metrics.jsonl");
     sandbox.ok(&command);
     assert!(sandbox.read("run/metrics.jsonl") == finished);
+}
+
+#[cfg(target_os = "linux")]
+mod needs_namespaces {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs user namespaces"]
+    fn a_full_disk_or_one_that_cannot_be_written_stops_the_run_until_that_is_mended() {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&train("unbroken", 6));
+        let train = format!("'{DOTZERO}' {}", train("disk/run", 6));
+        let script = format!(
+            "mkdir disk && mount -t tmpfs -o size=600k tmpfs disk
+        {train}; echo $? >full
+        mount -o remount,ro disk && {train}; echo $? >read-only
+        mount -o remount,rw,size=20m disk && {train} && cp -R disk/run mended"
+        );
+        let remarks = sandbox.run_program("unshare", "--map-root-user --mount sh", &script).ok().err;
+        let errors: Vec<&str> = remarks.lines().filter(|row| row.starts_with("error: ")).collect();
+        assert!(errors[0].contains("No space left") && errors[1].contains("Read-only"), "{remarks}");
+        assert_eq!([sandbox.read("full"), sandbox.read("read-only")], [b"1\n"; 2]);
+        assert_same(&sandbox, "unbroken", "mended");
+    }
+}
+
+mod needs_cuda {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn a_run_on_cuda_goes_through_every_phase_and_resumes_on_the_cpu() {
+        let sandbox = Sandbox::new();
+        let remarks = sandbox.ok(&train("run", 3).replace("--device cpu", "--device cuda")).err;
+        assert!(remarks.contains("device cuda:0 (bf16)") && !remarks.contains("Warning"), "{remarks}");
+        assert!(sandbox.ok(&train("run", 4)).err.contains("Resuming after generation 3"));
+    }
+}
+
+mod slow_learning {
+    use super::*;
+
+    /// The percentage of the run's own solved positions, which it never trains on, that a model gets right.
+    fn score(sandbox: &Sandbox, model: &str) -> f64 {
+        let summary = sandbox.json(&format!("puzzles run/validation.jsonl.zst --player net:model={model}"));
+        let summary = summary.last().unwrap();
+        100.0 * number(&summary["solved"]) / number(&summary["total"])
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn a_default_run_learns_to_solve_positions_and_to_win() {
+        let sandbox = Sandbox::new();
+        sandbox.ok("train --run run --seed 1 --generations 12 --threads 2 --device cpu");
+
+        let untrained = score(&sandbox, "run/models/000000.safetensors");
+        let trained = score(&sandbox, "run");
+        assert!(untrained < 50.0 && trained > 75.0, "from {untrained:.1} % to {trained:.1} %");
+
+        let result = sandbox.json("arena net:model=run medium --games 400 --seed 1").remove(0);
+        assert!(number(&result["interval"][0]) > 0.5, "{result}");
+    }
 }

@@ -1,0 +1,61 @@
+//! `analyse` and `solve`.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{DOTZERO, Sandbox, json_rows, number};
+
+#[test]
+fn analyse_ranks_the_candidates_and_can_prove_them() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("train --run untrained --generations 0 --set network.width=8 --seed 1");
+    let analyse = |player: &str| {
+        sandbox.json(&format!("analyse berlekamp-3 --model untrained --player {player}")).remove(0)
+    };
+    let plain = analyse("mcts:solve=0");
+    let proven = analyse("mcts");
+    let column = |row: &Value, field: &str| {
+        row["lines"].as_array().unwrap().iter().map(|line| line[field].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!((&plain["best"], &plain["sims"]), (&json!(7), &json!(1500)));
+    assert_eq!(column(&plain, "visits").iter().map(number).sum::<f64>(), 1500.0);
+    assert!(
+        column(&plain, "proven").iter().all(Value::is_null)
+            && column(&plain, "same_as").contains(&json!([21]))
+    );
+    assert_eq!(column(&proven, "proven"), ["win", "loss", "loss", "loss"]);
+    assert_eq!(column(&analyse("net:reduce=false"), "line").len(), 13);
+    let dot = sandbox.ok("analyse berlekamp-3 --model untrained --dot - --depth 1");
+    assert!(dot.out.starts_with("digraph") && dot.out.ends_with("}\n") && dot.out.matches("->").count() == 4);
+    assert!(dot.err.contains("device cpu") || dot.err.contains("device cuda"));
+}
+
+#[test]
+fn solve_gives_exact_rows_and_passes_unknown_fields_on() {
+    let sandbox = Sandbox::new();
+    let row = r#"{"width":2,"height":1,"moves":[0,1,2,5,6],"margin":0,"from":{"club":1}}"#;
+    let solved = json_rows(&sandbox.run_program(DOTZERO, "solve - --json", row).ok().out);
+    let expected = json!({
+        "width": 2, "height": 1, "moves": [0, 1, 2, 5, 6], "from": {"club": 1}, "score": [0, 0],
+        "margin": 2, "exact": true, "margins": [null, null, null, 2, -2, null, null],
+    });
+    assert_eq!(solved, [expected]);
+    assert!(sandbox.ok("solve 2x1:0,1,2,5,6").out.contains("|    +2    -2"));
+    let value = sandbox.json("solve 3x3 --value-only --memory 1MB").remove(0);
+    assert_eq!((&value["margin"], &value["margins"]), (&json!(-3), &Value::Null));
+}
+
+#[test]
+fn solve_gives_bounds_and_never_a_guess() {
+    let sandbox = Sandbox::new();
+    for (arguments, why, bounds) in
+        [("6x6", "84 lines are free", 36), ("5x5 --time 50ms --memory 8MB", "out of time", 25)]
+    {
+        let ran = sandbox.ok(&format!("solve {arguments} --json"));
+        let row = json_rows(&ran.out).remove(0);
+        assert_eq!(
+            [&row["bounds"], &row["exact"], &row["margin"]],
+            [&json!([-bounds, bounds]), &json!(false), &Value::Null]
+        );
+        assert!(ran.err.contains(why), "{}", ran.err);
+    }
+}

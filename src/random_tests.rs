@@ -222,7 +222,8 @@ fn the_share_of_small_boards_in_a_shard_is_the_settings() {
         &model,
         Backend::CPU,
         &TranspositionTable::new(ByteSize::mib(1)).unwrap(),
-    );
+    )
+    .unwrap();
     let (rows, _) =
         play_shard(&settings, &players, ShardId { generation: 1, index: 0 }, |_| (), &Stop::default())
             .unwrap();

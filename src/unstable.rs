@@ -9,7 +9,7 @@ pub use crate::base::threads::JobOptions;
 pub use crate::dataset::{PositionSource, Row};
 pub use crate::evaluate::puzzles::{PlayerResults, PuzzleSet, score_players};
 pub use crate::evaluate::round_robin::{RoundRobin, Standings};
-pub use crate::network::{Backend, Network, built_in_model, load_model};
+pub use crate::network::{Backend, Network, built_in_model, load_model, provide_libtorch};
 pub use crate::player::{Player, PlayerSpec};
 pub use crate::training::{
     FitData, FitOptions, Overrides, PlayerAndOpener, Resources, RunFolder, SelfPlayOptions, Trainer,

@@ -1,5 +1,8 @@
 //! Links this crate's tests with libtorch, and tells the crates that depend on it how to do the same.
 
+#[path = "src/version.rs"]
+mod version;
+
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -10,17 +13,20 @@ fn main() {
     // Resolve links, so that an installed binary outlives the checkout.
     let folder = fs::canonicalize(&folder).unwrap_or(folder);
     println!("cargo:rustc-env=DOTZERO_LIBTORCH={}", folder.display());
+    println!("cargo:version={}", version::version_in(&folder));
 
-    let mut arguments = vec![format!("-Wl,-rpath,{}", folder.display())];
+    let mut search_arguments = vec![format!("-Wl,-rpath,{}", folder.display())];
+    let mut load_arguments = Vec::new();
     if env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("linux") {
         // A runpath, unlike an rpath, gives way to LD_LIBRARY_PATH on another machine.
-        arguments.push("-Wl,--enable-new-dtags".into());
+        search_arguments.push("-Wl,--enable-new-dtags".into());
         // No symbol of libtorch.so is used, so the linker would drop it, and CUDA with it.
-        arguments.extend(["-Wl,--no-as-needed".into(), "-ltorch".into()]);
+        load_arguments.extend(["-Wl,--no-as-needed".into(), "-ltorch".into()]);
     }
 
-    for argument in &arguments {
+    for argument in search_arguments.iter().chain(&load_arguments) {
         println!("cargo:rustc-link-arg={argument}");
     }
-    println!("cargo:link_arguments={}", arguments.join("\t"));
+    println!("cargo:search_arguments={}", search_arguments.join("\t"));
+    println!("cargo:load_arguments={}", load_arguments.join("\t"));
 }

@@ -1,4 +1,4 @@
-"""Measures dotzero beside OpenSpiel, mctx and eager PyTorch. Run it through scripts/peers/run."""
+"""Measures dotzero beside OpenSpiel, mctx, eager PyTorch and ONNX Runtime. Run it through scripts/peers/run."""
 
 import argparse
 import json
@@ -6,13 +6,16 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import openspiel_trainer
 import searches
 
-SIMS, ROUNDS = 1500, 5
+SIMS = 1500
+ROUNDS = 5
+IN_F32 = "net:reduce=false,precision=f32"
 
 
 def dotzero(*arguments: object) -> list[dict[str, Any]]:
@@ -29,13 +32,15 @@ def compare(ours: str, our_rate: Callable[[], float], peer: str, their_rate: Cal
     print(f"{ours:<22}{best:>9.0f}   {peer:<26}{theirs:>9.0f}{best / theirs:>8.2f} x", flush=True)
 
 
+def bench_for(seconds: float, figure: str, *more: object) -> Callable[[], float]:
+    arguments = ("bench", figure, "--time", f"{seconds}s", "--device", "cpu", "--seed", 1, *more)
+    return lambda: float(dotzero(*arguments)[0]["value"])
+
+
 def compare_speeds(folder: Path, seconds: float) -> None:
     import eager
 
-    def bench(figure: str, *more: object) -> Callable[[], float]:
-        arguments = ("bench", figure, "--time", f"{seconds}s", "--device", "cpu", "--seed", 1, *more)
-        return lambda: float(dotzero(*arguments)[0]["value"])
-
+    bench = partial(bench_for, seconds)
     one = ("--threads", 1)
     compare("search, one thread", bench("search", *one), "OpenSpiel's PUCT", searches.puct(SIMS, seconds))
     compare("search, all cores", bench("search"), "mctx, all cores", searches.mctx_search(seconds))
@@ -43,18 +48,47 @@ def compare_speeds(folder: Path, seconds: float) -> None:
 
     model = Path(dotzero("train", "--run", folder / "new", "--generations", 0, "--seed", 1)[-1]["model"])
     rows = folder / "positions.jsonl"
-    forward = bench("forward", *one, "--model", model, "--positions", rows, "--set", "precision=f32")
+    forward = bench("forward", *one, "--model", model, "--positions", rows)
     forward()
     positions = eager.read(rows)
     for number, position in enumerate(positions[:5], 1):
-        analysis = dotzero("analyse", rows, "--row", number, "--model", model, "--player", "net:reduce=false")
+        analysis = dotzero("analyse", rows, "--row", number, "--model", model, "--player", IN_F32)
         theirs = eager.priors(model, position)
-        # Wide enough for bf16, where the processor has it.
         if any(abs(line["prior"] / theirs[line["line"]] - 1) > 0.02 for line in analysis[0]["lines"]):
             raise SystemExit(f"the two networks disagree on position {number}")
     compare(
         "forward, one thread", forward, "eager PyTorch, every box", eager.timer(model, positions, seconds)
     )
+
+
+def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
+    import eager
+    import onnx_runtime
+
+    model = Path(__file__).parents[2] / "models/default.safetensors"
+    rows = folder / "built-in.jsonl"
+    bench = partial(bench_for, seconds)
+    ours = ("--threads", 1, "--model", model, "--positions", rows)
+    bench("single", *ours)()
+    positions = eager.read(rows)
+
+    for name, in_int8 in [("f32", False), ("int8", True)]:
+        network = onnx_runtime.Network(model, folder, in_int8)
+
+        moved = 0.0
+        for number, position in enumerate(positions[:10], 1):
+            theirs = network.priors(position)
+            for line in dotzero("analyse", rows, "--row", number, "--player", IN_F32)[0]["lines"]:
+                theirs[position.option(line["line"])] -= line["prior"]
+            moved += sum(map(abs, theirs.values())) / 2 / 10
+        if moved > 0.001 and not in_int8:
+            raise SystemExit("the two networks disagree")
+
+        peer = f"ONNX Runtime, {name}"
+        best = max((network.timer(positions, size, seconds) for size in (2, 4, 8, 16)), key=lambda rate: rate())
+        compare("single, one thread", bench("single", *ours), peer, network.timer(positions, 1, seconds))
+        compare("forward, one thread", bench("forward", *ours), peer, best)
+        print(f"{peer} moves {moved:.3f} of the prior.")
 
 
 def compare_trainers(folder: Path, minutes: float) -> None:
@@ -73,11 +107,14 @@ def main() -> None:
     cli.add_argument(
         "--train", type=float, metavar="MINUTES", help="also let OpenSpiel's AlphaZero train this long"
     )
+    cli.add_argument("--onnx-only", action="store_true", help="compare speeds with ONNX Runtime alone")
     args = cli.parse_args()
     # After our own packages, so that only torch comes from there.
     sys.path.append(str((Path(__file__).parents[2] / ".libtorch").resolve().parent))
     with tempfile.TemporaryDirectory() as folder:
-        compare_speeds(Path(folder), args.seconds)
+        if not args.onnx_only:
+            compare_speeds(Path(folder), args.seconds)
+        compare_with_onnx_runtime(Path(folder), args.seconds)
         if args.train:
             compare_trainers(Path(folder), args.train)
 

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 
 use super::stop::Stop;
 
+pub const MOST_THREADS: usize = 1024;
+
 /// How to run a job that is random, and long enough to be shared out and stopped.
 #[derive(Clone, Copy)]
 pub struct JobOptions<'a> {

@@ -5,18 +5,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_core::game::Position;
+use dotzero_core::game::{Game, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Evaluator, Rollouts, SearchOptions, Tree, grow, playout};
 use dotzero_core::solver::{Solver, TranspositionTable};
+use dotzero_network::Checkpoint;
+use dotzero_network::cpu::{Kernel, multiply_in_registers};
 use dotzero_network::encoding::Batch;
 use rand::RngExt;
 
 use super::{Bench, row_of};
 use crate::base::threads::JobOptions;
 use crate::dataset::{PackedRows, ReplayBuffer, Row};
-use crate::network::Learner;
-use crate::player::sloppy_line;
+use crate::network::new_learner;
+use crate::player::{Agent, Budget, GameMemory, Player, PlayerKind, PlayerSpec, sloppy_line};
 
 pub struct Figure {
     pub name: &'static str,
@@ -33,6 +35,15 @@ pub const FIGURES: [Figure; 8] = [
     Figure { name: "selfplay", unit: "evaluations/s", measure: selfplay },
     Figure { name: "fit", unit: "rows/s", measure: fit },
     Figure { name: "solver", unit: "positions/s", measure: solver },
+];
+
+/// Those that are measured only when they are named.
+pub const EXTRA_FIGURES: [Figure; 5] = [
+    Figure { name: "single", unit: "positions/s", measure: single },
+    Figure { name: "nodes", unit: "nodes/s", measure: nodes },
+    Figure { name: "products", unit: "million multiply-adds/s", measure: products },
+    Figure { name: "peak", unit: "million multiply-adds/s", measure: peak },
+    Figure { name: "shared", unit: "evaluations/s", measure: shared },
 ];
 
 /// Random games from the empty board.
@@ -131,6 +142,46 @@ fn forward_in_batches(bench: &Bench, size: usize, time: Duration) -> Result<f64>
     })
 }
 
+/// The same, one position at a time.
+fn single(bench: &Bench) -> Result<f64> {
+    forward_in_batches(bench, 1, bench.time)
+}
+
+/// The same in nodes, by which boards can be compared.
+fn nodes(bench: &Bench) -> Result<f64> {
+    let sizes = Batch::new(bench.positions()?, bench.network.model.encoding()).real;
+    Ok(forward(bench)? * sizes.node as f64 / sizes.position as f64)
+}
+
+/// The same in the multiply-adds of the network's matrices. All else that the pass does counts as time lost.
+fn products(bench: &Bench) -> Result<f64> {
+    let model = &bench.network.model;
+    let batch = Batch::new(bench.positions()?, model.encoding());
+    Ok(forward(bench)? * model.shape.multiply_adds(&batch) as f64 / batch.real.position as f64 / 1e6)
+}
+
+/// The kernel's products of bytes alone, in registers.
+fn peak(bench: &Bench) -> Result<f64> {
+    let kernel = Kernel::chosen()?;
+    Ok(bench.rate(bench.time, |_| Ok(move || Ok(multiply_in_registers(kernel))))? / 1e6)
+}
+
+/// The distinct evaluations of one search from the empty board, which all threads share.
+fn shared(bench: &Bench) -> Result<f64> {
+    let JobOptions { seed, threads, stop } = bench.job;
+    let spec = PlayerSpec { time: Some(bench.time), solve: Some(0), ..PlayerSpec::new(PlayerKind::Mcts) };
+    let budget = Budget { analyse: true, ..Budget::of(&spec) };
+    let player = Player::with_network(spec, bench.network.clone(), TranspositionTable::new(ByteSize(0))?);
+
+    let mut rng = Rng::seeded(seed);
+    let mut agent = Agent::new(&player, threads, &mut rng)?;
+    let game = Game::new(bench.board());
+
+    let began = Instant::now();
+    let decision = agent.decide(&mut GameMemory::default(), &game, budget, &mut rng, stop, |_| ())?;
+    Ok(decision.cost.evaluations as f64 / began.elapsed().as_secs_f64())
+}
+
 fn selfplay(bench: &Bench) -> Result<f64> {
     bench.rate(2 * bench.time, |mut rng| {
         Ok(move || {
@@ -145,19 +196,20 @@ fn fit(bench: &Bench) -> Result<f64> {
     let JobOptions { seed, threads, stop } = bench.job;
     let settings = &bench.settings.fit;
     let rows = with_made_up_targets(bench.positions()?);
-    let mut learner = Learner::new(&bench.network.model, bench.network.backend)?;
+    let mut learner =
+        new_learner(Checkpoint::starting_from((*bench.network.model).clone()), bench.network.backend)?;
 
     let mut rng = Rng::seeded(seed);
     let random_batch = || (0..settings.batch).map(|_| rng.random_range(0..rows.len())).collect();
     let mut batches = std::iter::repeat_with(random_batch);
 
     // The first step is slow, and is not timed.
-    learner.fit(&rows, batches.by_ref().take(1), settings, threads, stop)?;
+    learner.fit(&rows, &mut batches.by_ref().take(1), settings, threads, stop)?;
 
     let began = Instant::now();
-    let rows_before = learner.training.rows_fitted;
-    learner.fit(&rows, batches, settings, threads, &stop.within(bench.time))?;
-    Ok((learner.training.rows_fitted - rows_before) as f64 / began.elapsed().as_secs_f64())
+    let rows_before = learner.training().rows_fitted;
+    learner.fit(&rows, &mut batches, settings, threads, &stop.within(bench.time))?;
+    Ok((learner.training().rows_fitted - rows_before) as f64 / began.elapsed().as_secs_f64())
 }
 
 fn with_made_up_targets(positions: &[Position]) -> ReplayBuffer {

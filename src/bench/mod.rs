@@ -16,7 +16,7 @@ use dotzero_network::Model;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-pub use self::figures::{FIGURES, Figure};
+pub use self::figures::{EXTRA_FIGURES, FIGURES, Figure};
 use crate::base::progress::Progress;
 use crate::base::threads::{JobOptions, parallel_map};
 use crate::dataset::{Row, RowWriter};
@@ -62,11 +62,16 @@ pub struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(options: BenchOptions, job: JobOptions<'a>) -> Bench<'a> {
+    pub fn new(options: BenchOptions, job: JobOptions<'a>) -> Result<Bench<'a>> {
         let BenchOptions { settings, model, backend, time, sims } = options;
         let model = model.unwrap_or_else(|| Model::untrained(settings.network, &mut Rng::seeded(job.seed)));
-        let network = Network::new(Arc::new(model), backend);
-        Bench { settings, network, time, sims, job, positions: OnceLock::new() }
+        let network = Network::new(Arc::new(model), backend)?;
+        Ok(Bench { settings, network, time, sims, job, positions: OnceLock::new() })
+    }
+
+    /// What the user should know about how the network runs.
+    pub fn remark(&self) -> Option<String> {
+        self.network.remark()
     }
 
     pub fn measure(&self, figure: &Figure, progress: &dyn Progress) -> Result<Measurement> {

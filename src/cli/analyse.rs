@@ -48,6 +48,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.playing.wants_libtorch([&self.player])
+    }
+
     pub fn run(self) -> Result<()> {
         self.check_options()?;
         let row = self.choice.read(&self.position)?;

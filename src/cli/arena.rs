@@ -52,6 +52,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.playing.wants_libtorch(&self.players)
+    }
+
     pub fn run(self) -> Result<()> {
         let stop = on_interrupt();
         if let Some(path) = &self.out {
@@ -62,7 +66,7 @@ impl Args {
 
         let mut out = self.out.as_deref().map(RowWriter::create).transpose()?;
         let (mut journal, seed) = self.open_journal(&players)?;
-        let job = self.playing.announce(seed, &stop)?;
+        let job = self.playing.announce(&players, seed, &stop)?;
 
         let round_robin =
             RoundRobin { players: &players, board: self.board, games: self.games, opening: self.opening };

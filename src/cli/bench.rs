@@ -13,8 +13,8 @@ use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
 use crate::base::stop::Stop;
-use crate::bench::{Bench, BenchOptions, FIGURES, Figure, Measurement};
-use crate::network::{Backend, load_model};
+use crate::bench::{Bench, BenchOptions, EXTRA_FIGURES, FIGURES, Figure, Measurement};
+use crate::network::{Backend, load_model, loaded_libtorch};
 use crate::player::MOST_SIMS;
 use crate::training::Overrides;
 
@@ -24,8 +24,8 @@ use crate::training::Overrides;
   dotzero bench
   dotzero bench forward selfplay --threads 1 --board 10x10")]
 pub struct Args {
-    /// The figures to measure [default: all]
-    #[arg(value_name = "FIGURE", value_parser = FIGURES.map(|figure| figure.name))]
+    /// The figures to measure [default: playouts to solver]
+    #[arg(value_name = "FIGURE", value_parser = all_figures().map(|figure| figure.name).collect::<Vec<_>>())]
     figures: Vec<String>,
     /// WxH in boxes
     #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
@@ -48,7 +48,16 @@ pub struct Args {
     playing: PlayerOptions,
 }
 
+fn all_figures() -> impl Iterator<Item = &'static Figure> {
+    FIGURES.iter().chain(&EXTRA_FIGURES)
+}
+
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        // Settings may ask for bf16, and their file may be a pipe that can be read only once.
+        self.wants("fit") || self.settings.are_given() || self.playing.machine.device.may_be_gpu()
+    }
+
     pub fn run(self) -> Result<()> {
         let machine = &self.playing.machine;
         let backend = machine.backend()?;
@@ -66,12 +75,20 @@ impl Args {
         let stop = Stop::default();
         let job = machine.announce(backend, machine.seed.or_drawn(), &stop);
         let bench =
-            Bench::new(BenchOptions { settings, model, backend, time: self.time, sims: self.sims }, job);
+            Bench::new(BenchOptions { settings, model, backend, time: self.time, sims: self.sims }, job)?;
+        if let Some(text) = bench.remark() {
+            remark(text);
+        }
 
         if let Some(path) = &self.positions {
             bench.write_positions(path)?;
         }
-        for figure in FIGURES.iter().filter(|figure| self.wants(figure)) {
+        for figure in all_figures().filter(|figure| self.wants(figure.name)) {
+            if figure.name == "fit" && self.figures.is_empty() && loaded_libtorch().is_none() {
+                remark("`fit` is left out, since this dotzero was built without libtorch.");
+                continue;
+            }
+
             let measurement = bench.measure(figure, &ProgressDisplay::idle())?;
             self.print(&measurement)?;
         }
@@ -95,8 +112,11 @@ impl Args {
         Ok(overrides)
     }
 
-    fn wants(&self, figure: &Figure) -> bool {
-        self.figures.is_empty() || self.figures.iter().any(|name| name == figure.name)
+    fn wants(&self, name: &str) -> bool {
+        if self.figures.is_empty() {
+            return FIGURES.iter().any(|figure| figure.name == name);
+        }
+        self.figures.iter().any(|wanted| wanted == name)
     }
 
     fn print(&self, measurement: &Measurement) -> Result<()> {

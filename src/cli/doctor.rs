@@ -7,11 +7,12 @@ use dotzero_core::game::{Board, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::Evaluator;
 use dotzero_network::Model;
+use dotzero_network::cpu::Kernel;
 use serde_json::json;
 
 use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::network::{Backend, Network, describe_libtorch};
+use crate::network::{Backend, Network, loaded_libtorch};
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing
@@ -30,7 +31,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut facts = vec![("dotzero", env!("CARGO_PKG_VERSION").to_owned())];
-        facts.extend(describe_libtorch());
+        match loaded_libtorch() {
+            Some(libtorch) => facts.extend(libtorch.describe()),
+            None => facts
+                .push(("libtorch", "not in this build, so there is no `train`, `fit`, GPU or bf16".into())),
+        }
+        facts.push(("kernel", Kernel::chosen()?.name().into()));
         facts.push(("threads", self.machine.threads.count().to_string()));
         facts.push(("graphviz", describe_graphviz().into()));
 
@@ -50,7 +56,7 @@ impl Args {
         let model = Model::untrained(Settings::default().network, &mut Rng::seeded(0));
         let position = Position::new(Board::new(3, 3)?);
 
-        Network::new(model, backend).evaluator()?.evaluate(&[position])?;
+        Network::new(model, backend)?.evaluator()?.evaluate(&[position])?;
         Ok(backend)
     }
 

@@ -28,6 +28,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.playing.wants_libtorch([&self.player])
+    }
+
     pub fn run(self) -> Result<()> {
         let stop = Stop::default();
         let (player, job) = self.playing.load_one(&self.player, &stop)?;

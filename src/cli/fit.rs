@@ -13,7 +13,7 @@ use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
 use crate::base::files::NewFile;
 use crate::base::progress::Progress;
-use crate::network::load_model;
+use crate::network::{libtorch_for, load_model};
 use crate::training::{FitData, FitOptions, FitSummary, Overrides, fit_to_file, no_effect_in_fit};
 
 /// Trains a model on files of position rows
@@ -48,6 +48,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        libtorch_for("`fit`")?;
+
         let mut overrides = Overrides::default();
         self.settings.add_to(&mut overrides, &self.machine.seed)?;
         let from = self.from.as_deref().map(load_model).transpose()?;
@@ -56,7 +58,7 @@ impl Args {
             remark(text);
         }
 
-        let backend = self.machine.backend()?.with_precision(settings.precision);
+        let backend = self.machine.backend()?.with_precision(settings.precision).for_fitting();
         let stop = on_interrupt();
         let out = self.create_out()?;
 

@@ -8,6 +8,7 @@ mod doctor;
 mod engine;
 mod export;
 mod fit;
+mod hand_over;
 mod options;
 mod out_file;
 mod output;
@@ -35,7 +36,7 @@ use dotzero_core::words::joined;
 
 use self::output::{PipeClosed, remark};
 use crate::base::stop::Stop;
-use crate::network::libtorch_version;
+use crate::network::loaded_libtorch;
 
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
@@ -74,7 +75,29 @@ enum Command {
 }
 
 impl Command {
+    /// Whether it may fit a network, or run one on a GPU or in bf16. This must consume no input.
+    fn wants_libtorch(&self) -> bool {
+        match self {
+            Command::Fit(_) | Command::Doctor(_) => true,
+            Command::Train(args) => args.wants_libtorch(),
+            Command::Selfplay(args) => args.wants_libtorch(),
+            Command::Puzzles(args) => args.wants_libtorch(),
+            Command::Analyse(args) => args.wants_libtorch(),
+            Command::Review(args) => args.wants_libtorch(),
+            Command::Arena(args) => args.wants_libtorch(),
+            Command::Play(args) => args.wants_libtorch(),
+            Command::Engine(args) => args.wants_libtorch(),
+            Command::Shard(args) => args.wants_libtorch(),
+            Command::Bench(args) => args.wants_libtorch(),
+            _ => false,
+        }
+    }
+
     fn run(self) -> Result<()> {
+        if self.wants_libtorch() {
+            hand_over::load_libtorch()?;
+        }
+
         match self {
             Command::Train(args) => args.run(),
             Command::Selfplay(args) => args.run(),
@@ -105,7 +128,12 @@ impl Command {
 struct Usage(anyhow::Error);
 
 fn command() -> clap::Command {
-    Cli::command().version(format!("{} (libtorch {})", env!("CARGO_PKG_VERSION"), libtorch_version()))
+    let libtorch = match (loaded_libtorch(), option_env!("DOTZERO_LIBTORCH_VERSION")) {
+        (Some(loaded), _) => format!("libtorch {}", loaded.version()),
+        (None, Some(built_with)) => format!("libtorch {built_with}"),
+        (None, None) => "without libtorch".into(),
+    };
+    Cli::command().version(format!("{} ({libtorch})", env!("CARGO_PKG_VERSION")))
 }
 
 /// Runs the command that the process was given.

@@ -1,5 +1,6 @@
 //! The options that several commands share.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -14,13 +15,11 @@ use dotzero_network::Model;
 use super::Usage;
 use super::output::remark;
 use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
+use crate::base::threads::{JobOptions, MOST_THREADS};
 use crate::dataset::{InputRow, PositionSource, Row};
-use crate::network::{Backend, Device};
+use crate::network::{Backend, Device, Network, Precision, find_backend, may_be_gpu};
 use crate::player::{Player, PlayerSpec};
 use crate::training::Overrides;
-
-const MOST_THREADS: usize = 1024;
 
 /// A value parser that keeps an error's causes.
 pub fn parsed<T: FromStr<Err = anyhow::Error>>(typed: &str) -> Result<T, String> {
@@ -78,7 +77,11 @@ pub struct DeviceOption {
 
 impl DeviceOption {
     pub fn backend(&self) -> Result<Backend> {
-        Backend::find(self.device)
+        find_backend(self.device)
+    }
+
+    pub fn may_be_gpu(&self) -> bool {
+        may_be_gpu(self.device)
     }
 }
 
@@ -90,7 +93,7 @@ pub struct MachineOptions {
     #[command(flatten)]
     pub threads: Threads,
     #[command(flatten)]
-    device: DeviceOption,
+    pub device: DeviceOption,
 }
 
 impl MachineOptions {
@@ -99,7 +102,7 @@ impl MachineOptions {
     }
 
     /// Names the device, the threads and the seed, and returns the job that they make.
-    pub fn announce<'a>(&self, backend: Backend, seed: u64, stop: &'a Stop) -> JobOptions<'a> {
+    pub fn announce<'a>(&self, backend: impl Display, seed: u64, stop: &'a Stop) -> JobOptions<'a> {
         let threads = self.threads.count();
         remark(format!("device {backend}, {}, seed {seed}", counted(threads, "thread")));
         JobOptions { seed, threads, stop }
@@ -117,11 +120,31 @@ pub struct PlayerOptions {
 }
 
 impl PlayerOptions {
+    pub fn wants_libtorch<'a>(&self, specs: impl IntoIterator<Item = &'a PlayerSpec>) -> bool {
+        let device = &self.machine.device;
+        let wants = |spec: &PlayerSpec| match spec.precision {
+            Precision::Bf16 => true,
+            Precision::Int8 => false,
+            Precision::Auto | Precision::F32 => spec.needs_model() && device.may_be_gpu(),
+        };
+
+        // A GPU that is asked for by name must be there.
+        !matches!(device.device, Device::Auto | Device::Cpu) || specs.into_iter().any(wants)
+    }
+
     pub fn players(&self, specs: &[PlayerSpec]) -> Result<Vec<Player>> {
         let backend = self.machine.backend()?;
         self.remark_on_unused_options(specs);
 
-        specs.iter().map(|spec| Player::load(spec.clone(), self.model.as_deref(), backend)).collect()
+        let mut players = Vec::new();
+        for spec in specs {
+            let player = Player::load(spec.clone(), self.model.as_deref(), backend)?;
+            if let Some(text) = player.network().and_then(Network::remark) {
+                remark(format!("{}: {text}", spec.label));
+            }
+            players.push(player);
+        }
+        Ok(players)
     }
 
     fn remark_on_unused_options(&self, specs: &[PlayerSpec]) {
@@ -139,15 +162,20 @@ impl PlayerOptions {
         }
     }
 
-    /// As [`MachineOptions::announce`], on the device that was chosen.
-    pub fn announce<'a>(&self, seed: u64, stop: &'a Stop) -> Result<JobOptions<'a>> {
-        Ok(self.machine.announce(self.machine.backend()?, seed, stop))
+    /// As [`MachineOptions::announce`], with where the players' networks run.
+    pub fn announce<'a>(&self, players: &[Player], seed: u64, stop: &'a Stop) -> Result<JobOptions<'a>> {
+        let mut backends: Vec<Backend> =
+            players.iter().filter_map(Player::network).map(|network| network.backend).collect();
+        if backends.is_empty() {
+            backends.push(self.machine.backend()?);
+        }
+        Ok(self.machine.announce(joined(distinct(&backends), " and "), seed, stop))
     }
 
     /// Loads the players, and announces their job.
     pub fn load<'a>(&self, specs: &[PlayerSpec], stop: &'a Stop) -> Result<(Vec<Player>, JobOptions<'a>)> {
         let players = self.players(specs)?;
-        let job = self.announce(self.machine.seed.or_drawn(), stop)?;
+        let job = self.announce(&players, self.machine.seed.or_drawn(), stop)?;
         Ok((players, job))
     }
 
@@ -268,6 +296,10 @@ pub struct SettingOptions {
 }
 
 impl SettingOptions {
+    pub fn are_given(&self) -> bool {
+        self.config.is_some() || !self.set.is_empty()
+    }
+
     /// Adds the file, then each `--set`, then the seed.
     pub fn add_to(&self, overrides: &mut Overrides, seed: &Seed) -> Result<()> {
         if let Some(path) = &self.config {

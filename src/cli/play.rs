@@ -58,6 +58,10 @@ fn side(typed: &str) -> Option<Side> {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.playing.wants_libtorch([&self.player, &self.hints])
+    }
+
     pub fn run(self) -> Result<()> {
         let game = self.starting_game()?;
         let stop = Stop::default();

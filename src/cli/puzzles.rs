@@ -56,6 +56,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.playing.wants_libtorch(&self.player)
+    }
+
     pub fn run(self) -> Result<()> {
         let mut set = PuzzleSet::read(&self.sources, &ProgressDisplay::idle())?;
         self.remark_on_unused_options();

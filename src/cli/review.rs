@@ -43,6 +43,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.playing.wants_libtorch([&self.player])
+    }
+
     pub fn run(self) -> Result<()> {
         let game = self.choice.read(&self.position)?.game;
         ensure!(

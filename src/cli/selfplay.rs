@@ -50,6 +50,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.playing.wants_libtorch([&self.player, &self.opener])
+    }
+
     pub fn run(self) -> Result<()> {
         self.check_moves_left()?;
         let options = SelfPlayOptions { board: self.board, games: self.games, moves_left: self.moves_left };
@@ -63,7 +67,7 @@ impl Args {
 
         let command = ("selfplay", identities(&players), self.games, self.moves_left, self.board.to_string());
         let (mut journal, seed) = out_file::journal(&self.out, command, self.playing.machine.seed.seed)?;
-        let job = self.playing.announce(seed, &stop)?;
+        let job = self.playing.announce(&players, seed, &stop)?;
 
         let players = PlayerAndOpener { player: &players[0], opener: &players[1] };
         let summary =

@@ -1,6 +1,6 @@
 //! `dotzero shard`: plays a job that `train --external` printed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -9,7 +9,7 @@ use super::options::DeviceOption;
 use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::progress::ProgressDisplay;
-use crate::network::load_model;
+use crate::network::{Precision, load_model, loaded_libtorch};
 use crate::training::ShardJob;
 
 /// Plays one shard of a run, on any machine
@@ -31,12 +31,24 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        // A pipe can be read only once.
+        let can_be_read_twice = self.job.trim_start().starts_with('{') || Path::new(&self.job).is_file();
+        let is_in_bf16 =
+            || ShardJob::read(&self.job).is_ok_and(|job| job.settings.precision == Precision::Bf16);
+
+        self.device.may_be_gpu() || !can_be_read_twice || is_in_bf16()
+    }
+
     pub fn run(self) -> Result<()> {
         let job = ShardJob::read(&self.job)?;
         let model = load_model(&self.model)?;
         out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS)?;
 
-        let backend = self.device.backend()?.inheriting(job.settings.precision);
+        let mut backend = self.device.backend()?.inheriting(job.settings.precision);
+        if backend.precision() == Precision::Bf16 && loaded_libtorch().is_none() {
+            backend = backend.with_precision(Precision::F32);
+        }
         remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
 
         job.play(model, backend, &self.out, &ProgressDisplay::idle(), &on_interrupt())

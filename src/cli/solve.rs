@@ -77,7 +77,7 @@ impl Args {
             source = PositionSource::One(Some(Box::new(source.pick(self.choice.row)?)));
         }
 
-        let rows = std::iter::from_fn(move || source.next().transpose());
+        let rows = std::iter::from_fn(move || source.next_row().transpose());
         Ok(rows.map(|input| self.choice.rewind(input?)))
     }
 

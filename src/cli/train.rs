@@ -18,6 +18,7 @@ use super::train_display::TrainDisplay;
 use super::{Usage, on_interrupt, puzzles};
 use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
+use crate::network::libtorch_for;
 use crate::report;
 use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
 
@@ -71,12 +72,17 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        !self.print_config
+    }
+
     pub fn run(self) -> Result<()> {
         let plan = self.plan()?;
         if self.print_config {
             return put(plan.config());
         }
 
+        libtorch_for("`train`")?;
         let resources = Resources {
             backend: self.machine.backend()?,
             threads: self.machine.threads.count(),

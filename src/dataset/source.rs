@@ -92,7 +92,7 @@ impl PositionSource {
         PositionSource::One(Some(Box::new(input)))
     }
 
-    pub fn next(&mut self) -> Result<Option<InputRow>> {
+    pub fn next_row(&mut self) -> Result<Option<InputRow>> {
         match self {
             PositionSource::One(input) => Ok(input.take().map(|input| *input)),
             PositionSource::Rows(rows) => {
@@ -109,9 +109,9 @@ impl PositionSource {
         let wanted = number.unwrap_or(1);
         let mut count = 0;
 
-        while let Some(input) = self.next()? {
+        while let Some(input) = self.next_row()? {
             count += 1;
-            if number.is_none() && self.next()?.is_some() {
+            if number.is_none() && self.next_row()?.is_some() {
                 bail!("there are several positions here; choose one with --row N");
             }
             if count == wanted {

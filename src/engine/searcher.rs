@@ -33,12 +33,11 @@ pub struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    /// Any `go` may bring a clock, so all setting up is done here.
+    /// Any `go` may bring a clock, so the setting up is done here.
     pub fn new(player: &'a Player, send: SendRow<'a>, job: JobOptions) -> Result<Searcher<'a>> {
         let mut rng = Rng::seeded(job.seed);
         let mut agent = Agent::new(player, job.threads, &mut rng)?;
 
-        player.get_ready_for_a_clock();
         agent.warm_up()?;
 
         Ok(Searcher { player, agent, memory: GameMemory::default(), rng, send })
@@ -46,7 +45,13 @@ impl<'a> Searcher<'a> {
 
     /// Serves requests until their sender is gone.
     pub fn run(mut self, requests: Receiver<SearcherRequest>) -> Result<()> {
-        for request in requests {
+        for (index, request) in requests.into_iter().enumerate() {
+            if index == 0 {
+                // The solver's memory is taken once a game begins, and beside the search.
+                let player = self.player.clone();
+                _ = thread::Builder::new().spawn(move || player.get_ready_for_a_clock());
+            }
+
             match request {
                 SearcherRequest::NewGame => self.memory.clear(),
                 SearcherRequest::Search { game, go, stop } => self.answer_go(&game, &go, &stop)?,

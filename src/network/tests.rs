@@ -1,3 +1,4 @@
+use dotzero_core::game::Position;
 use dotzero_network::encoding::Batch;
 use serde::Deserialize;
 
@@ -11,29 +12,66 @@ struct Pinned {
     logits: Vec<f32>,
 }
 
-#[test]
-fn released_models_keep_their_logits() {
+fn pinned() -> Vec<Pinned> {
     let rows = include_str!("../../tests/fixtures/version-1/logits.jsonl").lines();
-    assert_eq!(rows.clone().count(), 14);
+    let pinned: Vec<Pinned> = rows.map(|row| serde_json::from_str(row).unwrap()).collect();
+    assert_eq!(pinned.len(), 14);
+    pinned
+}
 
-    for row in rows {
-        let pinned: Pinned = serde_json::from_str(row).unwrap();
-        let model = load_model(pinned.model.as_ref()).unwrap();
-        let mut batch = Batch::new(&[pinned.position.parse().unwrap()], model.encoding());
-        let logits = Network::new(model, Backend::CPU).forward_pass().unwrap().run(&mut batch).unwrap();
-        let found: Vec<f32> = logits.of_lines(&batch).chain(logits.margins.clone()).collect();
+fn logits(mut pass: Box<dyn ForwardPass>, position: Position) -> Vec<f32> {
+    let mut batch = Batch::new(&[position], pass.encoding());
+    let logits = pass.run(&mut batch).unwrap();
+    logits.of_lines(&batch).chain(logits.margins.clone()).collect()
+}
 
-        assert_eq!(found.len(), pinned.logits.len());
-        for (found, expected) in found.iter().zip(&pinned.logits) {
-            // A logit of -150 has too few bits left for 1e-4, and its last ones differ between processors.
-            assert!(
-                (found - expected).abs() <= 1e-4 * (expected.abs() / 10.0).max(1.0),
-                "{}, {}: {found} for {expected}",
-                pinned.model,
-                pinned.position
-            );
+fn assert_keeps_the_pinned_logits(forward_pass: impl Fn(Model) -> Box<dyn ForwardPass>) {
+    for Pinned { model, position, logits: expected } in pinned() {
+        let found = logits(forward_pass(load_model(model.as_ref()).unwrap()), position.parse().unwrap());
+        assert_eq!(found.len(), expected.len());
+
+        // Beside a logit of -150, f32 has too few bits left for 1e-4.
+        let largest = expected.iter().fold(0.0, |largest: f32, logit| largest.max(logit.abs()));
+        let tolerance = 1e-4 * (largest / 25.0).max(1.0);
+        for (found, expected) in found.iter().zip(&expected) {
+            assert!((found - expected).abs() <= tolerance, "{model}, {position}: {found} for {expected}");
         }
     }
+}
+
+#[test]
+fn released_models_keep_their_logits_on_our_own_kernels() {
+    assert_keeps_the_pinned_logits(|model| {
+        Network::new(model, Backend::CPU_IN_F32).unwrap().forward_pass().unwrap()
+    });
+}
+
+#[test]
+#[cfg(feature = "libtorch")]
+fn released_models_keep_their_logits_on_libtorch() {
+    assert_keeps_the_pinned_logits(|model| {
+        loaded_libtorch().unwrap().forward_pass(&model, Backend::CPU_IN_F32).unwrap()
+    });
+}
+
+#[test]
+fn the_built_in_model_quantises_well() {
+    let network = Network::new(built_in_model().unwrap(), Backend::CPU).unwrap();
+    assert_eq!((network.backend, network.remark()), (Backend::CPU, None));
+}
+
+/// The number is that of the portable kernel. It changes only with the way of quantising.
+#[test]
+fn int8_gives_the_same_bits_on_every_machine() {
+    let mut hasher = crc32fast::Hasher::new();
+
+    for pinned in pinned().iter().filter(|pinned| pinned.model.starts_with("tests/fixtures")) {
+        let network = Network::new(load_model(pinned.model.as_ref()).unwrap(), Backend::CPU).unwrap();
+        for logit in logits(network.forward_pass().unwrap(), pinned.position.parse().unwrap()) {
+            hasher.update(&logit.to_le_bytes());
+        }
+    }
+    assert_eq!(hasher.finalize(), 1);
 }
 
 #[test]

@@ -5,11 +5,12 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use dotzero_core::game::{Board, Candidates, Game, Position};
 use dotzero_core::rng::Rng;
-use dotzero_core::search::Tree;
+use dotzero_core::search::{BatchSize, Tree};
 use dotzero_core::solver::Solver;
 
 use super::batching::LeafBatcher;
 use super::move_search::{MoveSearch, RootKnowledge};
+use super::search_threads::SearchThread;
 use super::ugi_engine::UgiEngine;
 use super::{Budget, Decision, GameMemory, Heuristic, Player, PlayerKind, traps};
 use crate::base::stop::Stop;
@@ -19,6 +20,8 @@ pub struct Agent<'p> {
     pub(super) player: &'p Player,
     pub(super) solver: Solver,
     pub(super) batcher: LeafBatcher,
+    /// Empty unless it may share a search out.
+    pub(super) search_threads: Vec<SearchThread>,
     engine: Option<UgiEngine>,
 }
 
@@ -34,23 +37,47 @@ pub(super) struct MoveRequest<'a> {
 }
 
 impl<'p> Agent<'p> {
-    /// The solver may use `threads` threads on a hard root.
+    /// Unless the spec has its own number, it has `threads` for a hard root, and for a search under a clock.
     pub fn new(player: &'p Player, threads: usize, rng: &mut Rng) -> Result<Agent<'p>> {
+        let threads = player.spec.threads.unwrap_or(threads);
         let solver = Solver::new(player.table(), threads);
-        let mut agent = Agent { player, solver, batcher: LeafBatcher::new(player, rng)?, engine: None };
+        let batcher = LeafBatcher::new(player, rng)?;
 
+        // One thread keeps a GPU as busy as one tree can.
+        let mut search_threads = Vec::new();
+        if threads > 1 && player.spec.searches() && player.batch_size() != BatchSize::Hundreds {
+            // Not from `rng`, whose later numbers must not depend on the threads.
+            let mut seeds = Rng::seeded(rng.clone().seed());
+            for _ in 0..threads {
+                search_threads.push(SearchThread::new(player, &mut seeds)?);
+            }
+        }
+
+        let mut agent = Agent { player, solver, batcher, search_threads, engine: None };
         if player.spec.time.is_some() {
             agent.warm_up()?;
         }
         Ok(agent)
     }
 
-    /// A back end sets itself up on first use, and again for large batches. That must not be on the clock.
+    /// Threads make a search vary from run to run. So they are used on request, or where it would vary anyway.
+    pub(super) fn shares_search(&self, budget: Budget) -> bool {
+        let varies_anyway = budget.time.is_some() || budget.sims.is_none();
+        !self.search_threads.is_empty() && (varies_anyway || self.player.spec.threads.is_some())
+    }
+
+    /// A tensor library sets itself up on first use, and again for large batches. That must not be on the clock.
     pub fn warm_up(&mut self) -> Result<()> {
-        if self.player.spec.needs_model() {
-            for side in [5, Board::MAX_SIDE, Board::MAX_SIDE] {
-                self.batcher.evaluate(&[Position::new(Board::new(side, side)?)])?;
-            }
+        if !self.player.spec.needs_model() {
+            return Ok(());
+        }
+
+        let sides: &[usize] = match self.player.batch_size() {
+            BatchSize::Few => &[5, 5],
+            _ => &[5, Board::MAX_SIDE, Board::MAX_SIDE],
+        };
+        for &side in sides {
+            self.batcher.evaluate(&[Position::new(Board::new(side, side)?)])?;
         }
         Ok(())
     }
@@ -91,7 +118,7 @@ impl<'p> Agent<'p> {
             decision = self.begin(memory, request, rng)?;
         }
         if let (Some(search), Some(tree)) = (&mut memory.search, &mut memory.tree) {
-            decision = search.step(self, tree, request.slot, rng)?;
+            decision = search.step(self, tree, request.slot, &mut memory.cost, rng)?;
             memory.cost.sims = search.sims(tree).into();
         }
 

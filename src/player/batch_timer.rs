@@ -3,21 +3,25 @@
 use std::time::Duration;
 
 use dotzero_core::game::Position;
-
-/// Starting a batch costs about as much as this many junctions in it.
-const SETUP: usize = 40;
+use dotzero_core::search::BatchSize;
 
 /// The time of inference, in seconds for a junction. Until that is measured, a batch holds one position.
-#[derive(Default)]
 pub struct BatchTimer {
+    /// Starting a batch costs about as much as this many junctions in it.
+    setup: usize,
     latest: f64,
     fastest: Option<f64>,
 }
 
 impl BatchTimer {
+    pub fn new(batch_size: BatchSize) -> BatchTimer {
+        let setup = if batch_size == BatchSize::Few { 2 } else { 40 };
+        BatchTimer { setup, latest: 0.0, fastest: None }
+    }
+
     /// Takes in that a batch of `count` positions like this one took `time`.
     pub fn record(&mut self, position: &Position, count: usize, time: Duration) {
-        self.latest = time.as_secs_f64() / (SETUP + count * size(position)) as f64;
+        self.latest = time.as_secs_f64() / (self.setup + count * size(position)) as f64;
         self.fastest = Some(self.fastest.map_or(self.latest, |fastest| fastest.min(self.latest)));
     }
 
@@ -27,13 +31,13 @@ impl BatchTimer {
             return 1;
         }
         let junctions = (time.as_secs_f64() / 2.0 / self.latest) as usize;
-        junctions.saturating_sub(SETUP) / size(position)
+        junctions.saturating_sub(self.setup) / size(position)
     }
 
     /// Whether even one evaluation would overrun. This goes by the fastest batch: after a moment's delay, the
     /// latest would rule out every later batch, and never be corrected.
     pub fn is_too_slow_for(&self, time: Duration, position: &Position) -> bool {
-        self.fastest.is_some_and(|pace| pace * (SETUP + size(position)) as f64 > time.as_secs_f64())
+        self.fastest.is_some_and(|pace| pace * (self.setup + size(position)) as f64 > time.as_secs_f64())
     }
 }
 
@@ -52,7 +56,7 @@ mod tests {
         let small = position("5x5");
         let large = position("20x20");
         let ms = Duration::from_millis;
-        let mut pace = BatchTimer::default();
+        let mut pace = BatchTimer::new(BatchSize::Dozens);
         assert!(pace.batch_within(ms(1000), &large) == 1 && !pace.is_too_slow_for(ms(1), &large));
 
         pace.record(&large, 1, Duration::from_micros(4410));

@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
-use dotzero_core::search::{Evaluation, EvaluationCache, Leaf, Tree};
+use dotzero_core::search::{Evaluation, EvaluationCache, Evaluator, Leaf, Tree, evaluate_checked};
 
 use super::batch_timer::BatchTimer;
 use super::{GameMemory, Player};
@@ -13,7 +13,9 @@ use super::{GameMemory, Player};
 /// One player's evaluator on one thread, and the leaves that wait for it.
 pub struct LeafBatcher {
     /// Absent for a player that does not search.
-    evaluator: Option<EvaluationCache>,
+    evaluator: Option<Box<dyn Evaluator + Send>>,
+    /// Absent for an evaluator that is random.
+    cache: Option<EvaluationCache>,
     /// Whether its evaluations count as the network's.
     is_network: bool,
     /// Each with the slot of its game.
@@ -23,23 +25,32 @@ pub struct LeafBatcher {
 
 impl LeafBatcher {
     pub fn new(player: &Player, rng: &mut Rng) -> Result<LeafBatcher> {
-        let evaluator = match &player.evaluators {
-            Some(factory) => Some(EvaluationCache::new(factory.new_evaluator(rng)?, !factory.is_random())),
-            None => None,
-        };
+        let factory = player.evaluators.as_ref();
+
         Ok(LeafBatcher {
-            evaluator,
+            evaluator: factory.map(|factory| factory.new_evaluator(rng)).transpose()?,
+            cache: factory.filter(|factory| !factory.is_random()).map(|_| EvaluationCache::default()),
             is_network: player.spec.needs_model(),
             waiting: Vec::new(),
-            timer: BatchTimer::default(),
+            timer: BatchTimer::new(player.batch_size()),
         })
     }
 
     /// Answers a leaf from the cache, or else adds it to the next batch.
     pub fn submit(&mut self, slot: usize, tree: &mut Tree, leaf: Leaf) {
-        match self.evaluator.as_ref().and_then(|cache| cache.get(&leaf.position)) {
+        match self.cached(&leaf.position) {
             Some(evaluation) => tree.apply(&leaf, evaluation),
             None => self.waiting.push((slot, leaf)),
+        }
+    }
+
+    pub fn cached(&self, position: &Position) -> Option<&Evaluation> {
+        self.cache.as_ref()?.get(position)
+    }
+
+    pub fn remember(&mut self, position: &Position, evaluation: Evaluation) {
+        if let Some(cache) = &mut self.cache {
+            cache.insert(position, evaluation);
         }
     }
 
@@ -78,9 +89,15 @@ impl LeafBatcher {
         Ok(evaluations)
     }
 
-    fn run(&mut self, positions: &[Position], each: impl FnMut(usize, &Evaluation)) -> Result<()> {
+    fn run(&mut self, positions: &[Position], mut each: impl FnMut(usize, &Evaluation)) -> Result<()> {
         let began = Instant::now();
-        self.evaluator.as_mut().context("a player that searches needs a model")?.evaluate(positions, each)?;
+        let evaluator = self.evaluator.as_deref_mut().context("a player that searches needs a model")?;
+
+        for (index, evaluation) in evaluate_checked(evaluator, positions)?.into_iter().enumerate() {
+            each(index, &evaluation);
+            self.remember(&positions[index], evaluation);
+        }
+
         self.timer.record(&positions[0], positions.len(), began.elapsed());
         Ok(())
     }

@@ -14,6 +14,7 @@ mod memory;
 mod move_search;
 mod parallel;
 mod reach;
+mod search_threads;
 mod spec;
 mod traps;
 mod ugi_engine;
@@ -26,7 +27,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_core::search::{EvaluatorFactory, RolloutFactory};
+use dotzero_core::search::{BatchSize, EvaluatorFactory, RolloutFactory};
 use dotzero_core::solver::TranspositionTable;
 use dotzero_network::Model;
 
@@ -39,7 +40,7 @@ pub use self::parallel::play_all;
 pub use self::reach::SolverReach;
 pub use self::spec::{MOST_SIMS, PlayerKind, PlayerSpec};
 pub use self::ugi_engine::Forfeit;
-use crate::network::{Backend, Network, built_in_model, load_model};
+use crate::network::{Backend, Network, Precision, load_model};
 
 /// Pages that are never touched cost nothing, and a search touches few of them.
 const TABLE: ByteSize = ByteSize::mib(128);
@@ -50,8 +51,8 @@ pub struct Player {
     pub spec: PlayerSpec,
     pub reach: SolverReach,
     evaluators: Option<Arc<dyn EvaluatorFactory>>,
-    /// What its evaluators run, if that is a model.
-    model: Option<Arc<Model>>,
+    /// What its evaluators run, if that is a network.
+    network: Option<Network>,
     table: Arc<TranspositionTable>,
 }
 
@@ -60,8 +61,16 @@ impl Player {
     pub fn load(spec: PlayerSpec, default_model: Option<&Path>, backend: Backend) -> Result<Player> {
         let table = TranspositionTable::new(TABLE)?;
         let player = if spec.needs_model() {
-            let model = spec.model.as_deref().or(default_model).map_or_else(built_in_model, load_model)?;
-            Player::with_network(spec, Network::new(model, backend), table)
+            let backend = match spec.precision {
+                Precision::Auto => backend,
+                Precision::Int8 => Backend::CPU,
+                precision => backend.with_precision(precision),
+            };
+            let network = match spec.model.as_deref().or(default_model) {
+                Some(path) => Network::new(load_model(path)?, backend)?,
+                None => Network::built_in(backend)?,
+            };
+            Player::with_network(spec, network, table)
         } else {
             Player::new(spec, table)
         };
@@ -76,7 +85,7 @@ impl Player {
     pub fn new(spec: PlayerSpec, table: Arc<TranspositionTable>) -> Player {
         let evaluators: Option<Arc<dyn EvaluatorFactory>> =
             if spec.kind == PlayerKind::Rollout { Some(Arc::new(RolloutFactory)) } else { None };
-        Player { reach: SolverReach::of(&spec), spec, evaluators, model: None, table }
+        Player { reach: SolverReach::of(&spec), spec, evaluators, network: None, table }
     }
 
     /// An `mcts` or `net` player with any evaluator.
@@ -89,10 +98,7 @@ impl Player {
     }
 
     pub fn with_network(spec: PlayerSpec, network: Network, table: Arc<TranspositionTable>) -> Player {
-        Player {
-            model: Some(network.model.clone()),
-            ..Player::with_evaluators(spec, Arc::new(network), table)
-        }
+        Player { network: Some(network.clone()), ..Player::with_evaluators(spec, Arc::new(network), table) }
     }
 
     pub fn get_ready_for_a_clock(&self) {
@@ -102,19 +108,23 @@ impl Player {
     }
 
     pub fn model(&self) -> Option<&Model> {
-        self.model.as_deref()
+        self.network().map(|network| &*network.model)
+    }
+
+    pub fn network(&self) -> Option<&Network> {
+        self.network.as_ref()
     }
 
     pub fn table(&self) -> Arc<TranspositionTable> {
         self.table.clone()
     }
 
-    fn wants_large_batches(&self) -> bool {
-        self.evaluators.as_ref().is_some_and(|evaluators| evaluators.wants_large_batches())
+    fn batch_size(&self) -> BatchSize {
+        self.evaluators.as_ref().map_or(BatchSize::Few, |evaluators| evaluators.batch_size())
     }
 
-    /// Whether it must have a thread to itself while it thinks, for its clock to be fair.
+    /// Whether it must have a thread to itself while it thinks, for its clock to be fair or its threads busy.
     fn plays_alone(&self) -> bool {
-        self.spec.time.is_some() || self.spec.kind == PlayerKind::Ugi
+        self.spec.time.is_some() || self.spec.threads > Some(1) || self.spec.kind == PlayerKind::Ugi
     }
 }

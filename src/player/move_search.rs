@@ -3,21 +3,21 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use dotzero_core::game::{Line, Outcome, Position};
+use dotzero_core::game::{Line, Margin, Outcome, Position};
 use dotzero_core::rng::Rng;
-use dotzero_core::search::{Leaf, Next, SearchOptions, Tree, choose};
+use dotzero_core::search::{BatchSize, Leaf, Next, SearchCost, SearchOptions, Tree, choose};
 use dotzero_core::solver::{Goal, Solver};
 
+use super::batch_timer::BatchTimer;
 use super::reach::evaluations_in;
+use super::search_threads::search_round;
 use super::{Agent, Budget, Decision, Player, PlayerKind, traps};
 use crate::base::stop::Stop;
 
 /// A tree may have one leaf out for every so many simulations. Virtual loss distorts a small tree most.
 const SIMS_A_LEAF: u32 = 12;
-const MOST_LEAVES: u32 = 24;
-const MOST_LEAVES_IN_LARGE_BATCHES: u32 = 256;
 /// So that a step ends soon even when every leaf is solved or in the cache.
-const SIMS_A_STEP: u32 = 256;
+pub const SIMS_A_STEP: u32 = 256;
 
 /// What is known of a root before it is searched.
 pub struct RootKnowledge {
@@ -32,7 +32,7 @@ pub struct MoveSearch {
     budget: Budget,
     most_sims: u32,
     began: Instant,
-    deadline: Stop,
+    pub deadline: Stop,
     /// The simulations that the tree brought along.
     inherited: u32,
     needs_noise: bool,
@@ -83,6 +83,7 @@ impl MoveSearch {
         agent: &mut Agent,
         tree: &mut Tree,
         slot: usize,
+        cost: &mut SearchCost,
         rng: &mut Rng,
     ) -> Result<Option<Decision>> {
         if tree.is_expanded() {
@@ -90,9 +91,16 @@ impl MoveSearch {
             self.prove_once(agent, tree);
         }
 
-        let most_leaves = self.most_leaves(agent, tree);
+        let most_leaves = self.most_leaves(agent.player, &agent.batcher.timer, tree, 1);
         if tree.is_expanded() && (self.is_done(tree) || self.deadline.is_due() || most_leaves == 0) {
             return self.conclude(agent, tree, rng).map(Some);
+        }
+
+        if tree.is_expanded() && agent.shares_search(self.budget) {
+            let Agent { search_threads, player, batcher, .. } = agent;
+            let evaluations = search_round(search_threads, player, batcher, self, tree)?;
+            cost.evaluations += if player.spec.needs_model() { evaluations } else { 0 };
+            return Ok(None);
         }
 
         for _ in 0..SIMS_A_STEP {
@@ -111,21 +119,24 @@ impl MoveSearch {
         Ok(None)
     }
 
-    fn is_done(&self, tree: &Tree) -> bool {
+    pub fn is_done(&self, tree: &Tree) -> bool {
         tree.is_finished() || self.sims(tree) + tree.waiting() >= self.most_sims
     }
 
-    /// How many leaves the tree may have in the next batch.
-    fn most_leaves(&self, agent: &Agent, tree: &Tree) -> u32 {
-        let limit =
-            if agent.player.wants_large_batches() { MOST_LEAVES_IN_LARGE_BATCHES } else { MOST_LEAVES };
-        let most = limit.min(1 + tree.sims() / SIMS_A_LEAF);
+    /// How many leaves each of so many threads may take from the tree for its next batch.
+    pub fn most_leaves(&self, player: &Player, timer: &BatchTimer, tree: &Tree, threads: u32) -> u32 {
+        let limit = match player.batch_size() {
+            BatchSize::Few => 4,
+            BatchSize::Dozens => 24,
+            BatchSize::Hundreds => 256,
+        };
+        let most = limit.min(1 + tree.sims() / SIMS_A_LEAF / threads);
 
         match self.deadline.time_left() {
             None => most,
             // A move always gets one evaluation, which also corrects the pace after a stall.
             Some(_) if self.sims(tree) == 0 => 1,
-            Some(left) => agent.batcher.timer.batch_within(left, tree.position()).min(most as usize) as u32,
+            Some(left) => timer.batch_within(left, tree.position()).min(most as usize) as u32,
         }
     }
 
@@ -159,14 +170,18 @@ impl MoveSearch {
     }
 
     fn solve_or_submit(&self, agent: &mut Agent, tree: &mut Tree, slot: usize, leaf: Leaf) {
-        if !leaf.is_root()
-            && agent.player.reach.covers_leaf(&leaf.position)
-            && let Some(margin) = agent.solver.bounds(&leaf.position, Goal::Margin, &self.deadline).exact()
-        {
-            tree.apply_exact(&leaf, margin);
-        } else {
-            agent.batcher.submit(slot, tree, leaf);
+        match self.solve_leaf(agent.player, &mut agent.solver, &leaf) {
+            Some(margin) => tree.apply_exact(&leaf, margin),
+            None => agent.batcher.submit(slot, tree, leaf),
         }
+    }
+
+    /// The leaf's margin, if that costs no more than an evaluation.
+    pub fn solve_leaf(&self, player: &Player, solver: &mut Solver, leaf: &Leaf) -> Option<Margin> {
+        if leaf.is_root() || !player.reach.covers_leaf(&leaf.position) {
+            return None;
+        }
+        solver.bounds(&leaf.position, Goal::Margin, &self.deadline).exact()
     }
 
     fn conclude(&self, agent: &mut Agent, tree: &Tree, rng: &mut Rng) -> Result<Decision> {

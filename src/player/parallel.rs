@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use dotzero_core::rng::Rng;
+use dotzero_core::search::BatchSize;
 
 use super::decision::DEFAULT_SIMS;
 use super::{Driver, Player, Task};
@@ -59,7 +60,8 @@ pub fn play_all<T: Task + Send>(
 
 /// How many tasks run side by side, and the most in a group.
 fn sizes(players: &[&Player]) -> (usize, usize) {
-    let width = if players.iter().any(|player| player.wants_large_batches()) { 512 } else { 64 };
+    let width =
+        if players.iter().any(|player| player.batch_size() == BatchSize::Hundreds) { 512 } else { 64 };
 
     // Long searches fill a batch by themselves, and a kill costs all the games under way.
     let sims = players.iter().filter_map(|player| player.spec.sims).fold(DEFAULT_SIMS, u32::max);

@@ -5,12 +5,13 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use dotzero_core::search::ALPHAS;
-use dotzero_core::search::CPUCT;
+use dotzero_core::search::{ALPHAS, CPUCT};
 use dotzero_core::solver::MAX_FREE;
 use dotzero_core::words::{duration, nearest, number, printable, quoted, unknown};
 
 use super::Heuristic;
+use crate::base::threads::MOST_THREADS;
+use crate::network::Precision;
 
 pub const MOST_SIMS: u32 = 10_000_000;
 
@@ -36,11 +37,23 @@ const KINDS: [NamedKind; 9] = [
     NamedKind {
         name: "mcts",
         kind: PlayerKind::Mcts,
-        keys: &["model", "sims", "time", "cpuct", "noise", "alpha", "temperature", "solve", "reduce"],
+        keys: &[
+            "model",
+            "sims",
+            "time",
+            "cpuct",
+            "noise",
+            "alpha",
+            "temperature",
+            "solve",
+            "reduce",
+            "precision",
+            "threads",
+        ],
     },
-    NamedKind { name: "net", kind: PlayerKind::Net, keys: &["model", "reduce"] },
+    NamedKind { name: "net", kind: PlayerKind::Net, keys: &["model", "reduce", "precision"] },
     NamedKind { name: "solver", kind: PlayerKind::Solver, keys: &["solve"] },
-    NamedKind { name: "rollout", kind: PlayerKind::Rollout, keys: &["sims", "time", "cpuct"] },
+    NamedKind { name: "rollout", kind: PlayerKind::Rollout, keys: &["sims", "time", "cpuct", "threads"] },
     NamedKind { name: "random", kind: PlayerKind::Heuristic(Heuristic::Random), keys: &[] },
     NamedKind { name: "easy", kind: PlayerKind::Heuristic(Heuristic::Easy), keys: &[] },
     NamedKind { name: "medium", kind: PlayerKind::Heuristic(Heuristic::Medium), keys: &[] },
@@ -74,6 +87,9 @@ pub struct PlayerSpec {
     pub temperature: Option<f32>,
     pub solve: Option<usize>,
     pub reduce: bool,
+    pub precision: Precision,
+    /// Of one search.
+    pub threads: Option<usize>,
     /// The program and arguments of an outside engine.
     pub command: Vec<String>,
 }
@@ -92,6 +108,8 @@ impl PlayerSpec {
             temperature: None,
             solve: None,
             reduce: true,
+            precision: Precision::Auto,
+            threads: None,
             command: Vec::new(),
         }
     }
@@ -117,6 +135,8 @@ impl PlayerSpec {
             "alpha" => self.alpha = Some(number(key, value, ALPHAS)?),
             "temperature" => self.temperature = Some(number(key, value, 0.0..=1000.0)?),
             "solve" => self.solve = Some(number(key, value, 0..=MAX_FREE)?),
+            "precision" => self.precision = value.parse()?,
+            "threads" => self.threads = Some(number(key, value, 1..=MOST_THREADS)?),
             "reduce" => {
                 self.reduce = value.to_lowercase().parse().ok().context("reduce must be true or false")?
             }

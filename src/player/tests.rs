@@ -1,3 +1,6 @@
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use dotzero_core::game::{Game, Offer, Position};
@@ -21,7 +24,7 @@ pub fn player(spec: &str) -> Player {
     let spec: PlayerSpec = spec.parse().unwrap();
 
     if spec.needs_model() {
-        Player::with_network(spec, Network::new(model, Backend::CPU), table)
+        Player::with_network(spec, Network::new(model, Backend::CPU).unwrap(), table)
     } else {
         Player::new(spec, table)
     }
@@ -305,4 +308,48 @@ fn any_evaluator_can_play_a_match() {
     let contest = Match { players: [&ours, &player("solver")], boards: &[board], games: 40, opening: 3 };
     let job = JobOptions { seed: 1, threads: 2, stop: &Stop::default() };
     assert_eq!(contest.play(job, |_| Ok(())).unwrap().score.share(), 0.5);
+}
+
+/// Notes the threads that it is called on.
+#[derive(Clone, Default)]
+struct ThreadSpy(Arc<Mutex<HashSet<ThreadId>>>);
+
+impl Evaluator for ThreadSpy {
+    fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        self.0.lock().unwrap().insert(thread::current().id());
+        thread::sleep(Duration::from_micros(200));
+        Ok(positions.iter().map(|position| Evaluation::new(position, |_| 0.0, [])).collect())
+    }
+}
+
+impl EvaluatorFactory for ThreadSpy {
+    fn new_evaluator(&self, _: &mut Rng) -> Result<Box<dyn Evaluator + Send>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+#[test]
+fn a_search_is_shared_out_only_under_a_clock_or_on_request() {
+    for (keys, is_shared) in
+        [("", false), ("threads=2", true), ("time=1h", true), ("time=1h,threads=1", false)]
+    {
+        let spy = ThreadSpy::default();
+        let spec = format!("mcts:sims=400,solve=0,{keys}").parse().unwrap();
+        let player = Player::with_evaluators(
+            spec,
+            Arc::new(spy.clone()),
+            TranspositionTable::new(ByteSize(0)).unwrap(),
+        );
+
+        let mut rng = Rng::seeded(1);
+        let mut agent = Agent::new(&player, 2, &mut rng).unwrap();
+        let game = Game::new(board("5x5"));
+        let mut memory = GameMemory::default();
+        let decision =
+            agent.decide(&mut memory, &game, Budget::of(&player.spec), &mut rng, &Stop::default(), |_| ());
+
+        assert_eq!(spy.0.lock().unwrap().len() > 1, is_shared, "{keys}");
+        assert_eq!(decision.unwrap().cost.sims, 400);
+        assert_eq!(memory.tree(game.position()).unwrap().waiting(), 0);
+    }
 }

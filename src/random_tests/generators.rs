@@ -50,7 +50,7 @@ pub fn spec() -> impl Strategy<Value = String> {
         (select(keys), value).prop_map(|(key, value)| format!("{key}={value}"))
     };
     let pair = prop_oneof![
-        2 => pair(&["sims", "solve"], whole().boxed()),
+        2 => pair(&["sims", "solve", "threads"], whole().boxed()),
         4 => pair(&["cpuct", "noise", "alpha", "temperature"], fraction().boxed()),
         1 => pair(&["time"], (whole(), select(vec!["ns", "us", "ms", "h", ""])).prop_map(|(n, unit)| n + unit).boxed()),
         1 => pair(&["reduce", "name"], flag().boxed()),

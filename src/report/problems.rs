@@ -29,7 +29,7 @@ pub fn section(runs: &[Run]) -> Result<String> {
 
 fn boards_of_run(run: &Run, puzzles: &[Puzzle]) -> Result<String> {
     let positions: Vec<Position> = puzzles.iter().map(|puzzle| *puzzle.position()).collect();
-    let network = Network::new(run.model.clone(), Backend::CPU);
+    let network = Network::new(run.model.clone(), Backend::CPU)?;
     let evaluations = network.evaluator()?.evaluate(&positions)?;
 
     let mut solved = 0;

@@ -14,7 +14,7 @@ use crate::base::journal::Journal;
 use crate::base::progress::Progress;
 use crate::base::stop::Stop;
 use crate::base::threads::JobOptions;
-use crate::network::{Backend, Learner, MeanLosses, load_checkpoint};
+use crate::network::{Backend, Learner, MeanLosses, load_checkpoint, new_learner};
 
 const DEFAULT_EPOCHS: usize = 4;
 
@@ -60,10 +60,9 @@ pub fn fit_to_file<'a>(
         None => None,
     };
     let time_before = saved.as_ref().map_or(Duration::ZERO, |saved| saved.time);
-    let learner = match saved {
-        Some(saved) => Learner::from_checkpoint(saved.checkpoint, options.backend)?,
-        None => Learner::new(&first, options.backend)?,
-    };
+    let rows_before = first.training.rows_fitted;
+    let checkpoint = saved.map_or_else(|| Checkpoint::starting_from(first), |saved| saved.checkpoint);
+    let learner = new_learner(checkpoint, options.backend)?;
 
     let limit = job.stop.within(options.time.map(|time| time.saturating_sub(time_before)));
     let mut fitter = Fitter {
@@ -71,7 +70,7 @@ pub fn fit_to_file<'a>(
         settings: options.settings,
         threads: job.threads,
         learner,
-        rows_before: first.training.rows_fitted,
+        rows_before,
         time_before,
         began: Instant::now(),
         until_save: limit.within(between_saves(time_before)),
@@ -102,14 +101,14 @@ pub fn fit_to_file<'a>(
 /// A model that is in its file. Measuring it is a step of its own, since a stopped job does not get that far.
 pub struct Fitted<'a> {
     data: &'a FitData,
-    learner: Learner,
+    learner: Box<dyn Learner>,
     rows_fitted: usize,
     seconds: f64,
 }
 
 impl Fitted<'_> {
     fn write(&mut self, out: NewFile, seed: u64) -> Result<()> {
-        let record = &mut self.learner.training;
+        let record = self.learner.training_mut();
         record.method = "fit".into();
         record.seed = seed;
         if let Some(board) = self.data.board.map(|board| board.to_string())
@@ -144,7 +143,7 @@ struct Fitter<'a> {
     data: &'a FitData,
     settings: FitSettings,
     threads: usize,
-    learner: Learner,
+    learner: Box<dyn Learner>,
     /// The rows that the first model had already been fitted to.
     rows_before: u64,
     /// What earlier processes spent on this job.
@@ -169,12 +168,17 @@ impl Fitter<'_> {
             order.shuffle(&mut Rng::seeded(seed));
 
             let done = self.rows_fitted() - epoch * rows;
-            let batches = order[done..].chunks(self.settings.batch).map(|batch| {
+            let mut batches = order[done..].chunks(self.settings.batch).map(|batch| {
                 progress.advance(batch.len());
                 batch.to_vec()
             });
-            let MeanLosses { policy, margin } =
-                self.learner.fit(&self.data.rows, batches, &self.settings, self.threads, &self.until_save)?;
+            let MeanLosses { policy, margin } = self.learner.fit(
+                &self.data.rows,
+                &mut batches,
+                &self.settings,
+                self.threads,
+                &self.until_save,
+            )?;
             progress.note(&format!("(lately: policy loss {policy:.3}, margin loss {margin:.3})"));
 
             if self.until_save.is_due() {
@@ -198,7 +202,7 @@ impl Fitter<'_> {
 
     /// In this job, over all its processes.
     fn rows_fitted(&self) -> usize {
-        (self.learner.training.rows_fitted - self.rows_before) as usize
+        (self.learner.training().rows_fitted - self.rows_before) as usize
     }
 
     fn time_spent(&self) -> Duration {

@@ -60,9 +60,9 @@ impl ShardPlayers {
         model: &Arc<Model>,
         backend: Backend,
         table: &Arc<TranspositionTable>,
-    ) -> ShardPlayers {
+    ) -> Result<ShardPlayers> {
         let stage = model.training.stage;
-        let network = Network::new(model.clone(), backend);
+        let network = Network::new(model.clone(), backend)?;
 
         let mut player = Player::with_network(settings.spec(), network.clone(), table.clone());
         player.reach = solver_reach(settings, stage);
@@ -74,7 +74,12 @@ impl ShardPlayers {
         };
         let opener = Player::with_network(opener_spec, network, table.clone());
 
-        ShardPlayers { player, opener, stage, model_checksum: model.checksum() }
+        Ok(ShardPlayers { player, opener, stage, model_checksum: model.checksum() })
+    }
+
+    /// What the user should know about how the network runs.
+    pub fn remark(&self) -> Option<String> {
+        self.player.network()?.remark()
     }
 
     /// What a shard of so many rows says of itself, if these players made it.

@@ -92,7 +92,11 @@ impl ShardJob {
         progress.begin("self-play", 0, "games");
 
         let table = TranspositionTable::new(TABLE)?;
-        let players = ShardPlayers::new(&self.settings, &Arc::new(model), backend, &table);
+        let players = ShardPlayers::new(&self.settings, &Arc::new(model), backend, &table)?;
+        if let Some(remark) = players.remark() {
+            progress.remark(&remark);
+        }
+
         let id = ShardId { generation: self.generation, index: self.shard };
         write_shard(&self.settings, &players, id, out, || progress.advance(1), stop)
     }

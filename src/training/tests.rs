@@ -35,7 +35,7 @@ fn shard(assignments: &str, stage: u32) -> Vec<Row> {
     let mut model = Model::untrained(settings.network, &mut Rng::seeded(1));
     model.training.stage = stage;
     let table = TranspositionTable::new(ByteSize::mib(1)).unwrap();
-    let players = ShardPlayers::new(&settings, &Arc::new(model), Backend::CPU, &table);
+    let players = ShardPlayers::new(&settings, &Arc::new(model), Backend::CPU, &table).unwrap();
 
     let id = ShardId { generation: 1, index: 0 };
     let (rows, _) = play_shard(&settings, &players, id, |_| (), &Stop::default()).unwrap();

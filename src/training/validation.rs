@@ -133,7 +133,7 @@ impl ValidationSet {
             metrics.interval_against_hard = Some(score.interval());
 
             if let Some(RatedModel { model, elo }) = earlier {
-                let opponent = Player::with_network(spec, Network::new(model, backend), no_table);
+                let opponent = Player::with_network(spec, Network::new(model, backend)?, no_table);
                 let score = play_match(settings, [&player, &opponent], job)?;
                 metrics.share_against_earlier = Some(score.share());
                 metrics.interval_against_earlier = Some(score.interval());

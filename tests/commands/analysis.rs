@@ -59,3 +59,29 @@ fn solve_gives_bounds_and_never_a_guess() {
         assert!(ran.err.contains(why), "{}", ran.err);
     }
 }
+
+#[test]
+fn a_search_on_several_threads_keeps_its_count_and_finds_the_sacrifice() {
+    let sandbox = Sandbox::new();
+
+    for player in
+        ["mcts:solve=0,threads=3,sims=700", "rollout:threads=4,sims=700", "mcts:solve=0,time=1h,sims=700"]
+    {
+        let analysis = sandbox.json(&format!("analyse berlekamp-3 --player {player} --threads 2")).remove(0);
+        let visits: f64 =
+            analysis["lines"].as_array().unwrap().iter().map(|line| number(&line["visits"])).sum();
+
+        assert_eq!((number(&analysis["sims"]), visits), (700.0, 700.0), "{player}");
+        assert!(player.starts_with("rollout") || analysis["best"] == 7, "{analysis}");
+    }
+}
+
+#[test]
+fn a_seeded_search_without_a_clock_is_the_same_on_any_threads() {
+    let sandbox = Sandbox::new();
+    let lines = |threads| {
+        let command = format!("analyse 4x4 --player mcts:sims=200,noise=0.3 --seed 1 --threads {threads}");
+        sandbox.json(&command).remove(0)["lines"].clone()
+    };
+    assert_eq!(lines(1), lines(3));
+}

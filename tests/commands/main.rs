@@ -13,6 +13,7 @@ mod library;
 mod model;
 mod outputs;
 mod play;
+mod precision;
 mod python;
 mod repairs;
 mod report;

@@ -30,7 +30,7 @@ impl Logits {
     pub fn of_lines(&self, batch: &Batch) -> impl Iterator<Item = f32> {
         batch.lines.iter().map(|line| match line.equals {
             1 => self.options[line.option],
-            equals => self.options[line.option] - f32::from(equals).ln(),
+            equals => self.options[line.option] - libm::logf(equals.into()),
         })
     }
 }
@@ -51,7 +51,7 @@ impl Evaluator for NetworkEvaluator {
             for (position, margins) in positions.iter().zip(logits.margins.chunks(MARGIN_BINS)) {
                 let bins = possible_bins(position);
                 let most = bins.clone().map(|bin| margins[bin]).fold(f32::MIN, f32::max);
-                let weights = bins.map(|bin| (bin_margin(bin), (margins[bin] - most).exp()));
+                let weights = bins.map(|bin| (bin_margin(bin), libm::expf(margins[bin] - most)));
                 evaluations.push(Evaluation::new(position, |_| lines.next().unwrap_or(0.0), weights));
             }
         }

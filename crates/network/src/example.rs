@@ -26,6 +26,10 @@ pub trait Examples: Sync {
     fn count(&self) -> usize;
 
     fn example(&self, index: usize) -> Example;
+
+    fn chosen(&self, indices: &[usize]) -> Vec<Example> {
+        indices.iter().map(|&index| self.example(index)).collect()
+    }
 }
 
 impl Examples for Vec<Example> {

@@ -6,7 +6,7 @@ use dotzero_core::words::within;
 use serde::{Deserialize, Serialize};
 
 use crate::Weights;
-use crate::encoding::FeatureVersion;
+use crate::encoding::{Batch, BatchSizes, FeatureVersion, Neighbours};
 
 /// For each option: the logit of its prior, a logit for winning, and its margin.
 /// Only fitting asks for the last two. They are auxiliary targets, by which every option teaches something.
@@ -24,6 +24,7 @@ pub struct NetworkShape {
 
 /// What one of the network's tensors is like.
 pub struct TensorSpec {
+    pub role: TensorRole,
     pub shape: Vec<usize>,
     /// Of its first, random values.
     pub deviation: f32,
@@ -31,14 +32,37 @@ pub struct TensorSpec {
     pub is_hidden: bool,
 }
 
+/// How the forward pass uses a tensor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TensorRole {
+    Embedding,
+    Bias,
+    Matrix,
+    /// Its input is never negative.
+    MatrixAfterRelu,
+}
+
+impl TensorRole {
+    pub fn is_matrix(self) -> bool {
+        matches!(self, TensorRole::Matrix | TensorRole::MatrixAfterRelu)
+    }
+}
+
 impl TensorSpec {
-    fn outer(shape: &[usize], deviation: f32) -> TensorSpec {
-        TensorSpec { shape: shape.into(), deviation, is_hidden: false }
+    /// The rows and columns of each matrix in the stack.
+    pub fn sides(&self) -> [usize; 2] {
+        let last = self.shape.len() - 1;
+        let rows = if self.role == TensorRole::Bias { 1 } else { self.shape[last - 1] };
+        [rows, self.shape[last]]
     }
 
-    fn hidden(shape: &[usize], gain: f32) -> TensorSpec {
+    fn outer(role: TensorRole, shape: &[usize], deviation: f32) -> TensorSpec {
+        TensorSpec { role, shape: shape.into(), deviation, is_hidden: false }
+    }
+
+    fn hidden(role: TensorRole, shape: &[usize], gain: f32) -> TensorSpec {
         let inputs = shape[shape.len() - 2] as f32;
-        TensorSpec { shape: shape.into(), deviation: gain / inputs.sqrt(), is_hidden: true }
+        TensorSpec { role, shape: shape.into(), deviation: gain / inputs.sqrt(), is_hidden: true }
     }
 }
 
@@ -49,36 +73,51 @@ impl NetworkShape {
         Ok(())
     }
 
+    /// Those that the CPU's kernels do for a batch.
+    pub fn multiply_adds(self, batch: &Batch) -> usize {
+        let NetworkShape { width, layers, .. } = self;
+        let of_node = (6 * layers + 1) * width * width;
+        let of_chains = 2 * layers * width * width;
+        let of_option = 4 * width * width + width * OPTION_OUTPUTS;
+        let of_position = (8 * layers + 3) * width * width + 2 * width * MARGIN_BINS;
+
+        let BatchSizes { node, option, position } = batch.real;
+        let with_chains = Neighbours::of(&batch.graph).across_chains.rows();
+        node * of_node + with_chains * of_chains + option * of_option + position * of_position
+    }
+
     /// The layers' matrices are stacked so that the optimiser steps them all at once.
     pub fn tensors(self, version: FeatureVersion) -> Weights<TensorSpec> {
+        use TensorRole::{Bias, Embedding, Matrix, MatrixAfterRelu};
+
         let NetworkShape { width, layers, .. } = self;
         let inner = 2 * width;
         let features = version.counts();
 
         Weights {
-            embed_node: TensorSpec::outer(&[features.node, width], 0.15),
-            embed_option: TensorSpec::outer(&[features.option, width], 0.1),
-            embed_position: TensorSpec::outer(&[features.position, width], 0.03),
+            embed_node: TensorSpec::outer(Embedding, &[features.node, width], 0.15),
+            embed_option: TensorSpec::outer(Embedding, &[features.option, width], 0.1),
+            embed_position: TensorSpec::outer(Embedding, &[features.position, width], 0.03),
 
-            node_whole: TensorSpec::hidden(&[layers, width, inner], 0.2),
-            node_bias: TensorSpec::outer(&[layers, inner], 0.0),
-            node_up: TensorSpec::hidden(&[layers, 3, width, inner], 0.35),
-            node_down: TensorSpec::hidden(&[layers, inner, width], 0.4),
+            node_whole: TensorSpec::hidden(Matrix, &[layers, width, inner], 0.2),
+            node_bias: TensorSpec::outer(Bias, &[layers, inner], 0.0),
+            node_up: TensorSpec::hidden(Matrix, &[layers, 3, width, inner], 0.35),
+            node_down: TensorSpec::hidden(MatrixAfterRelu, &[layers, inner, width], 0.4),
 
-            position_bias: TensorSpec::outer(&[layers, inner], 0.0),
-            position_up: TensorSpec::hidden(&[layers, 2, width, inner], 0.4),
-            position_down: TensorSpec::hidden(&[layers, inner, width], 0.4),
+            position_bias: TensorSpec::outer(Bias, &[layers, inner], 0.0),
+            position_up: TensorSpec::hidden(Matrix, &[layers, 2, width, inner], 0.4),
+            position_down: TensorSpec::hidden(MatrixAfterRelu, &[layers, inner, width], 0.4),
 
-            option_end: TensorSpec::hidden(&[width, width], 0.7),
-            option_whole: TensorSpec::hidden(&[width, width], 0.2),
-            option_bias: TensorSpec::outer(&[inner], 0.0),
-            option_up: TensorSpec::hidden(&[width, inner], 0.7),
-            option_down: TensorSpec::hidden(&[inner, width], 0.4),
-            option_out: TensorSpec::outer(&[width, OPTION_OUTPUTS], 0.015),
+            option_end: TensorSpec::hidden(Matrix, &[width, width], 0.7),
+            option_whole: TensorSpec::hidden(Matrix, &[width, width], 0.2),
+            option_bias: TensorSpec::outer(Bias, &[inner], 0.0),
+            option_up: TensorSpec::hidden(Matrix, &[width, inner], 0.7),
+            option_down: TensorSpec::hidden(MatrixAfterRelu, &[inner, width], 0.4),
+            option_out: TensorSpec::outer(MatrixAfterRelu, &[width, OPTION_OUTPUTS], 0.015),
 
-            margin_bias: TensorSpec::outer(&[inner], 0.0),
-            margin_up: TensorSpec::hidden(&[width, inner], 0.5),
-            margin_out: TensorSpec::outer(&[inner, MARGIN_BINS], 0.01),
+            margin_bias: TensorSpec::outer(Bias, &[inner], 0.0),
+            margin_up: TensorSpec::hidden(Matrix, &[width, inner], 0.5),
+            margin_out: TensorSpec::outer(MatrixAfterRelu, &[inner, MARGIN_BINS], 0.01),
         }
     }
 }

@@ -8,6 +8,8 @@ use crate::{Example, LineLabels};
 
 /// A line that gives a box away but keeps the outcome gets this much of the best line's policy target.
 const PER_BOX_LOST: f32 = 0.85;
+/// Boxes to one unit of an option's margin output.
+const MARGIN_UNIT: f32 = 4.0;
 
 /// A batch of examples: the network's input, and what it should say.
 pub struct TrainingBatch {
@@ -37,6 +39,26 @@ impl OptionTarget {
     /// Whether it is proven to be a mistake.
     pub fn is_wrong(&self) -> bool {
         self.margin.is_some() && self.policy == 0.0
+    }
+}
+
+/// An option's auxiliary targets.
+pub struct ExactTarget {
+    /// 1, ½ or 0.
+    pub wins: f32,
+    pub margin: f32,
+    /// Of both. It is 0 unless the row is exact.
+    pub weight: f32,
+}
+
+impl PositionTarget {
+    pub fn exact_target(&self, option: &OptionTarget) -> ExactTarget {
+        let margin = option.margin.unwrap_or(0);
+        ExactTarget {
+            wins: 0.5 + 0.5 * (self.lead + margin).signum() as f32,
+            margin: margin as f32 / MARGIN_UNIT,
+            weight: f32::from(option.margin.is_some()) / self.options.len() as f32,
+        }
     }
 }
 

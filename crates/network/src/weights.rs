@@ -15,15 +15,17 @@ impl Array {
     }
 
     pub fn is_finite(&self) -> bool {
-        self.values.iter().all(|value| value.is_finite())
+        // Without an early exit, this vectorises.
+        self.values.iter().fold(true, |all, value| all & value.is_finite())
     }
 }
 
 /// Tells one list of tensors from another.
 pub(crate) fn checksum<'a>(arrays: impl IntoIterator<Item = &'a Array>) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    for value in arrays.into_iter().flat_map(|array| &array.values) {
-        hasher.update(&value.to_le_bytes());
+    for values in arrays.into_iter().flat_map(|array| array.values.chunks(4096)) {
+        let bytes: Vec<[u8; 4]> = values.iter().map(|value| value.to_le_bytes()).collect();
+        hasher.update(bytes.as_flattened());
     }
     hasher.finalize()
 }

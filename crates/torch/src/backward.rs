@@ -1,4 +1,4 @@
-//! The backward pass for a CPU: [`crate::forward`] read from the bottom up. `d_x` is the gradient of `x`.
+//! The backward pass for a CPU in bf16: [`crate::forward`] read from the bottom up. `d_x` is the gradient of `x`.
 //!
 //! Autograd gives the same gradients, and a GPU uses it. On a CPU it sorts the entries of every scatter-add again
 //! in each layer, which takes as long as the matrices do. Here that gradient is the transposed scatter-add.

@@ -8,7 +8,7 @@ use crate::backward::backward;
 use crate::forward::{Outputs, forward};
 use crate::loss::{BatchLoss, loss};
 use crate::scatter_add::send;
-use crate::targets::PackedBatch;
+use crate::targets::{PackedBatch, Targets};
 use crate::tensors::NetworkTensors;
 
 /// A batch's part in the gradient of the mean loss over a step's rows.
@@ -37,7 +37,7 @@ impl Gradients {
         Ok(Gradients { weights, losses: loss.reported })
     }
 
-    /// The same, and faster on a CPU. Autograd only goes back as far as the network's outputs.
+    /// The same by the written backward pass, which a CPU takes in bf16.
     ///
     /// The network runs in the precision of `weights`. The loss and the gradients are in f32.
     pub fn by_written_pass(
@@ -50,14 +50,8 @@ impl Gradients {
         let (graph, targets) = batch.send(Device::Cpu, kind)?;
         let (transposed, _) = send(&batch.batch.input.transposed_graph(), &[], Device::Cpu, kind)?;
 
-        let (Outputs { options, margins }, activations) = forward(&network, &graph, true)?;
-        let outputs =
-            Outputs { options: options.set_requires_grad(true), margins: margins.set_requires_grad(true) };
-        let loss = loss(&outputs, &targets)?;
-        let mean = loss.total.f_div_scalar(step_rows as f64)?;
-
-        let mut found = Tensor::f_run_backward(&[mean], &[outputs.options, outputs.margins], false, false)?;
-        let d_outputs = Outputs { options: found.remove(0), margins: found.remove(0) };
+        let (outputs, activations) = forward(&network, &graph, true)?;
+        let (d_outputs, loss) = output_gradients(outputs, &targets, step_rows)?;
         let gradients = backward(&network, &transposed, activations, &d_outputs)?;
 
         Ok(Gradients {
@@ -73,6 +67,23 @@ impl Gradients {
         self.losses = self.losses.f_add(&other.losses)?;
         Ok(())
     }
+}
+
+/// Autograd through the loss alone, back to the network's outputs.
+fn output_gradients(
+    outputs: Outputs,
+    targets: &Targets,
+    step_rows: usize,
+) -> TchResult<(Outputs, BatchLoss)> {
+    let outputs = Outputs {
+        options: outputs.options.set_requires_grad(true),
+        margins: outputs.margins.set_requires_grad(true),
+    };
+    let loss = loss(&outputs, targets)?;
+    let mean = loss.total.f_div_scalar(step_rows as f64)?;
+
+    let mut found = Tensor::f_run_backward(&[mean], &[outputs.options, outputs.margins], false, false)?;
+    Ok((Outputs { options: found.remove(0), margins: found.remove(0) }, loss))
 }
 
 /// In f32, on the device of the network.

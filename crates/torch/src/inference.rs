@@ -1,15 +1,16 @@
-//! libtorch as a back end for the search.
+//! libtorch as a back end for the search: on a GPU, in bf16, and as the reference for dotzero's own kernels.
 
 use anyhow::Result;
 use dotzero_network::encoding::{Batch, Encoding};
-use dotzero_network::{ForwardPass, Logits, Model};
+use dotzero_network::{Backend, ForwardPass, Logits, Model};
 use tch::{Kind, Tensor};
 
+use crate::TchResult;
+use crate::device::{device_of, kind_of};
 use crate::forward::forward;
 use crate::libtorch::{explain, prepare_thread};
 use crate::scatter_add::{pad, send};
 use crate::tensors::{NetworkTensors, to_array};
-use crate::{Backend, TchResult};
 
 /// What to lower if memory runs out.
 const SETTING: &str = "selfplay.parallel or --threads";
@@ -19,7 +20,7 @@ const CPU_BOXES_IN_BF16: usize = 6144;
 /// In nodes times the width squared. On a CPU each product in bf16 has a setup, which less work does not repay.
 const LEAST_WORK_FOR_BF16: usize = 1 << 20;
 
-struct TorchForwardPass {
+pub struct TorchForwardPass {
     encoding: Encoding,
     width: usize,
     backend: Backend,
@@ -28,23 +29,22 @@ struct TorchForwardPass {
     network_in_f32: Option<NetworkTensors>,
 }
 
-impl Backend {
-    /// Puts a copy of a model on the device, for one thread.
-    pub fn forward_pass(self, model: &Model) -> Result<Box<dyn ForwardPass>> {
+impl TorchForwardPass {
+    pub fn new(model: &Model, backend: Backend) -> Result<TorchForwardPass> {
         let load = |kind| {
-            NetworkTensors::from_arrays(&model.weights, self.device, kind)
+            NetworkTensors::from_arrays(&model.weights, device_of(backend), kind)
                 .map_err(|error| explain(&error, SETTING))
         };
-        let needs_both = self.is_cpu() && self.kind() != Kind::Float;
+        let needs_both = backend.is_cpu() && kind_of(backend) != Kind::Float;
 
         prepare_thread();
-        Ok(Box::new(TorchForwardPass {
+        Ok(TorchForwardPass {
             encoding: model.encoding(),
             width: model.shape.width,
-            backend: self,
-            network: load(self.kind())?,
+            backend,
+            network: load(kind_of(backend))?,
             network_in_f32: if needs_both { Some(load(Kind::Float)?) } else { None },
-        }))
+        })
     }
 }
 
@@ -54,7 +54,7 @@ impl ForwardPass for TorchForwardPass {
     }
 
     fn best_batch_boxes(&self) -> usize {
-        match self.backend.kind() {
+        match kind_of(self.backend) {
             _ if !self.backend.is_cpu() => usize::MAX,
             Kind::Float => CPU_BOXES,
             _ => CPU_BOXES_IN_BF16,
@@ -73,11 +73,11 @@ impl TorchForwardPass {
         let is_small = batch.real.node * self.width.pow(2) < LEAST_WORK_FOR_BF16;
         let (network, kind) = match &self.network_in_f32 {
             Some(network) if is_small => (network, Kind::Float),
-            _ => (&self.network, self.backend.kind()),
+            _ => (&self.network, kind_of(self.backend)),
         };
 
         pad(batch, kind);
-        let (graph, _) = send(&batch.graph, &[], self.backend.device, kind)?;
+        let (graph, _) = send(&batch.graph, &[], device_of(self.backend), kind)?;
         let (outputs, _) = forward(network, &graph, false)?;
 
         // They come back from the device as one tensor.

@@ -1,21 +1,24 @@
-//! A network that is being fitted.
+//! Fitting with libtorch: on a GPU, in bf16, and as the reference for the learner in `dotzero_network::cpu`.
 
 use anyhow::{Result, ensure};
 use dotzero_core::stop::ShouldStop;
 use dotzero_network::encoding::{Encoding, FeatureVersion};
+use dotzero_network::optimiser_terms::StepSettings;
 use dotzero_network::{
-    Array, Checkpoint, Examples, FitSettings, Model, NetworkShape, TrainingBatch, TrainingRecord, Weights,
+    Array, Backend, Checkpoint, DIVERGED, Examples, FitSettings, Learner, MeanLosses, Model, NetworkShape,
+    TrainingBatch, TrainingRecord, Weights,
 };
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tch::{Device, Kind, TchError, Tensor};
 
+use crate::TchResult;
+use crate::device::{device_of, kind_of};
 use crate::gradients::{Gradients, batch_loss};
 use crate::libtorch::{explain, prepare_thread};
-use crate::optimiser::{Parameter, StepSettings};
+use crate::optimiser::Parameter;
 use crate::targets::PackedBatch;
 use crate::tensors::{NetworkTensors, to_array, to_tensor};
-use crate::{Backend, MeanLosses, TchResult};
 
 /// A thread with fewer rows than this spends more on calls than on numbers.
 const ROWS_A_THREAD: usize = 32;
@@ -24,9 +27,9 @@ const MEASURED_AT_ONCE: usize = 128;
 /// What to lower if memory runs out.
 const SETTING: &str = "fit.batch";
 
-pub struct Learner {
-    pub shape: NetworkShape,
-    pub training: TrainingRecord,
+pub struct TorchLearner {
+    shape: NetworkShape,
+    training: TrainingRecord,
     feature_version: FeatureVersion,
     parameters: Weights<Parameter>,
     steps: u64,
@@ -35,14 +38,10 @@ pub struct Learner {
     kind: Kind,
 }
 
-impl Learner {
-    pub fn new(model: &Model, backend: Backend) -> Result<Learner> {
-        Learner::from_checkpoint(Checkpoint::starting_from(model.clone()), backend)
-    }
-
-    pub fn from_checkpoint(checkpoint: Checkpoint, backend: Backend) -> Result<Learner> {
+impl TorchLearner {
+    pub fn new(checkpoint: Checkpoint, backend: Backend) -> Result<TorchLearner> {
         let Checkpoint { model, latest, momentum, variance, steps } = checkpoint;
-        let tensor = |array| to_tensor(&array, backend.device, Kind::Float);
+        let tensor = |array| to_tensor(&array, device_of(backend), Kind::Float);
 
         prepare_thread();
         let arrays = model.tensors().zip(latest.zip(model.weights)).zip(momentum.zip(variance));
@@ -56,19 +55,28 @@ impl Learner {
             })
         });
 
-        Ok(Learner {
+        Ok(TorchLearner {
             shape: model.shape,
             training: model.training,
             feature_version: model.feature_version,
             parameters: parameters.map_err(|error| explain(&error, "network.width"))?,
             steps,
-            device: backend.device,
-            kind: if backend.is_cpu() { backend.kind() } else { Kind::Float },
+            device: device_of(backend),
+            kind: if backend.is_cpu() { kind_of(backend.for_fitting()) } else { Kind::Float },
         })
     }
+}
 
-    /// The model to publish: the average of recent weights.
-    pub fn model(&self) -> Result<Model> {
+impl Learner for TorchLearner {
+    fn training(&self) -> &TrainingRecord {
+        &self.training
+    }
+
+    fn training_mut(&mut self) -> &mut TrainingRecord {
+        &mut self.training
+    }
+
+    fn model(&self) -> Result<Model> {
         Ok(Model {
             shape: self.shape,
             feature_version: self.feature_version,
@@ -77,7 +85,7 @@ impl Learner {
         })
     }
 
-    pub fn checkpoint(&self) -> Result<Checkpoint> {
+    fn checkpoint(&self) -> Result<Checkpoint> {
         Ok(Checkpoint {
             model: self.model()?,
             latest: self.arrays(|parameter| &parameter.weights)?,
@@ -87,13 +95,10 @@ impl Learner {
         })
     }
 
-    /// Takes a step for each batch, which is a list of indices into `examples`, and returns the mean losses.
-    ///
-    /// It ends early, without an error, once `stop` says so.
-    pub fn fit(
+    fn fit(
         &mut self,
         examples: &dyn Examples,
-        batches: impl Iterator<Item = Vec<usize>>,
+        batches: &mut dyn Iterator<Item = Vec<usize>>,
         settings: &FitSettings,
         threads: usize,
         stop: &dyn ShouldStop,
@@ -109,15 +114,11 @@ impl Learner {
         };
         let sums = sums.and_then(|sums| to_array(&sums)).map_err(|error| explain(&error, SETTING))?;
 
-        ensure!(
-            sums.is_finite() && self.model()?.weights.iter().all(Array::is_finite),
-            "fitting diverged: the loss or the weights are no longer finite (NaN); lower fit.rate"
-        );
+        ensure!(sums.is_finite() && self.model()?.weights.iter().all(Array::is_finite), DIVERGED);
         Ok(means(&sums, (self.training.rows_fitted - rows_before) as usize))
     }
 
-    /// The mean losses of the published model on all of `examples`.
-    pub fn losses(&self, examples: &dyn Examples, stop: &dyn ShouldStop) -> Result<MeanLosses> {
+    fn losses(&self, examples: &dyn Examples, stop: &dyn ShouldStop) -> Result<MeanLosses> {
         let network = NetworkTensors::new(self.tensors(|parameter| &parameter.average))?;
         let mut sums = Tensor::f_zeros([2], (Kind::Double, self.device))?;
 
@@ -128,7 +129,9 @@ impl Learner {
         }
         Ok(means(&to_array(&sums)?, examples.count()))
     }
+}
 
+impl TorchLearner {
     /// On a CPU the threads share each batch. That scales better than libtorch's threads on small matrices.
     fn fit_data_parallel(
         &mut self,
@@ -137,28 +140,31 @@ impl Learner {
         settings: &FitSettings,
         pool: &ThreadPool,
     ) -> TchResult<Tensor> {
-        let encoding = self.encoding();
-        let kind = self.kind;
         let mut sums = Tensor::f_zeros([2], (Kind::Float, self.device))?;
 
         for batch in batches {
-            let rounded = self.parameters.each_ref().try_map(|p| p.weights.f_detach()?.f_to_kind(kind))?;
-            let share_rows = batch.len().div_ceil(pool.current_num_threads()).max(ROWS_A_THREAD);
-            let shares: Vec<_> = batch
-                .chunks(share_rows)
-                .map(|rows| (rows, rounded.each_ref().map(Tensor::shallow_clone)))
-                .collect();
-
-            let gradients_of = |(rows, weights): (&[usize], Weights<Tensor>)| {
-                Gradients::by_written_pass(weights, &prepare(examples, rows, encoding, kind), batch.len())
-            };
             sums += pool.install(|| {
-                let shares: Vec<Gradients> =
-                    shares.into_par_iter().map(gradients_of).collect::<TchResult<_>>()?;
+                let shares = self.gradients_of_shares(examples, &batch)?;
                 self.step(sum_in_order(shares)?, batch.len(), settings)
             })?;
         }
         Ok(sums)
+    }
+
+    /// One share for each thread of the pool that this runs in.
+    fn gradients_of_shares(&self, examples: &dyn Examples, batch: &[usize]) -> TchResult<Vec<Gradients>> {
+        let encoding = self.encoding();
+        let kind = self.kind;
+        let shares = batch.par_chunks(batch.len().div_ceil(rayon::current_num_threads()).max(ROWS_A_THREAD));
+
+        // Threads cannot share a tensor's handle.
+        let rounded = self.parameters.each_ref().try_map(|p| p.weights.f_detach()?.f_to_kind(kind))?;
+        let handles: Vec<_> =
+            (0..shares.len()).map(|_| rounded.each_ref().map(Tensor::shallow_clone)).collect();
+        let gradients_of = |(rows, weights)| {
+            Gradients::by_written_pass(weights, &prepare(examples, rows, encoding, kind), batch.len())
+        };
+        shares.zip(handles).map(gradients_of).collect()
     }
 
     /// On a GPU the threads prepare the next batches while it works, and nothing waits for a result.
@@ -200,13 +206,16 @@ impl Learner {
         self.steps += 1;
         self.training.rows_fitted += rows as u64;
 
-        let step = StepSettings::new(self.steps, settings, self.kind);
+        let step = StepSettings::new(self.steps, settings);
+        let kind = self.kind;
         let pairs = self.parameters.each_mut().zip(gradients.weights).into_vec();
         if rayon::current_thread_index().is_some() {
-            pairs.into_par_iter().try_for_each(|(parameter, gradient)| parameter.update(&gradient, step))?;
+            pairs
+                .into_par_iter()
+                .try_for_each(|(parameter, gradient)| parameter.update(&gradient, step, kind))?;
         } else {
             for (parameter, gradient) in pairs {
-                parameter.update(&gradient, step)?;
+                parameter.update(&gradient, step, kind)?;
             }
         }
         Ok(gradients.losses)
@@ -226,8 +235,7 @@ impl Learner {
 }
 
 fn prepare(examples: &dyn Examples, rows: &[usize], encoding: Encoding, kind: Kind) -> PackedBatch {
-    let chosen: Vec<_> = rows.iter().map(|&row| examples.example(row)).collect();
-    PackedBatch::new(TrainingBatch::new(&chosen, encoding), kind)
+    PackedBatch::new(TrainingBatch::new(&examples.chosen(rows), encoding), kind)
 }
 
 /// Always in the same order, so that a run repeats bit for bit.

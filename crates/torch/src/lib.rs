@@ -16,13 +16,41 @@ mod optimiser;
 mod scatter_add;
 mod targets;
 mod tensors;
+mod version;
 
 #[cfg(test)]
 mod tests;
 
-pub use device::{Backend, Device, Precision, describe_libtorch};
-pub use learner::Learner;
-pub use libtorch::libtorch_version;
-pub use loss::MeanLosses;
+use anyhow::Result;
+use dotzero_network::cpu::{CpuLearner, Kernel};
+use dotzero_network::{Backend, Checkpoint, Device, ForwardPass, Learner, Model, TensorLibrary};
 
 type TchResult<T> = Result<T, tch::TchError>;
+
+pub struct Libtorch;
+
+impl TensorLibrary for Libtorch {
+    fn version(&self) -> String {
+        libtorch::libtorch_version()
+    }
+
+    fn describe(&self) -> Vec<(&'static str, String)> {
+        device::describe_libtorch()
+    }
+
+    fn find(&self, device: Device) -> Result<Backend> {
+        device::find(device)
+    }
+
+    fn forward_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn ForwardPass>> {
+        Ok(Box::new(inference::TorchForwardPass::new(model, backend)?))
+    }
+
+    fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
+        if backend.for_fitting() == Backend::CPU_IN_F32 {
+            libtorch::keep_freed_memory();
+            return Ok(Box::new(CpuLearner::new(checkpoint, Kernel::chosen()?)));
+        }
+        Ok(Box::new(learner::TorchLearner::new(checkpoint, backend)?))
+    }
+}

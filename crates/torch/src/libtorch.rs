@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, anyhow};
 use tch::TchError;
 
+use crate::version::version_in;
+
 /// The path of a library that this process has loaded, where the system tells.
 pub fn loaded(library: &str) -> Option<String> {
     let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
@@ -26,14 +28,8 @@ pub fn libtorch_folder() -> PathBuf {
     in_use.unwrap_or(option_env!("DOTZERO_LIBTORCH").unwrap_or("unknown").into())
 }
 
-/// tch has no call for this, so it comes from the header beside the library.
 pub fn libtorch_version() -> String {
-    let header = libtorch_folder().join("../include/torch/headeronly/version.h");
-    let header = std::fs::read_to_string(header).unwrap_or_default();
-    let part =
-        |name| header.lines().find_map(|row| row.strip_prefix(&format!("#define TORCH_VERSION_{name} ")));
-    let version: Option<Vec<&str>> = ["MAJOR", "MINOR", "PATCH"].into_iter().map(part).collect();
-    version.map_or("of unknown version".into(), |parts| parts.join("."))
+    version_in(&libtorch_folder())
 }
 
 /// Call this on a thread before it runs the network.
@@ -47,7 +43,7 @@ pub fn prepare_thread() {
 }
 
 /// By default glibc hands large blocks back to the system, and every tensor then starts with page faults.
-fn keep_freed_memory() {
+pub fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         static ONCE: std::sync::Once = std::sync::Once::new();

@@ -1,35 +1,20 @@
 //! The loss: how far the network's outputs are from their targets. It is a weighted sum of six terms.
 
+use dotzero_network::loss_terms::{
+    ANY_RIGHT_WEIGHT, HUBER_WIDTH, MARGIN_WEIGHT, MASKED, OPTION_MARGIN, OPTION_MARGINS_WEIGHT,
+    OPTION_WINS_WEIGHT, POLICY_WEIGHT, PRIOR_LOGIT, VALUE_WEIGHT, WIN_LOGIT,
+};
 use tch::{Kind, Reduction, Tensor};
 
 use crate::TchResult;
 use crate::forward::Outputs;
-use crate::targets::{MASKED, OptionTargets, PositionTargets, Targets};
-
-const POLICY_WEIGHT: f64 = 1.0;
-const ANY_RIGHT_WEIGHT: f64 = 2.0;
-const MARGIN_WEIGHT: f64 = 0.6;
-const VALUE_WEIGHT: f64 = 1.0;
-const OPTION_WINS_WEIGHT: f64 = 6.0;
-const OPTION_MARGINS_WEIGHT: f64 = 4.0;
-
-// The columns of the options' outputs.
-const PRIOR_LOGIT: i64 = 0;
-const WIN_LOGIT: i64 = 1;
-const OPTION_MARGIN: i64 = 2;
-
-/// The two losses that are reported: cross-entropies in nats, as means over rows.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct MeanLosses {
-    pub policy: f64,
-    pub margin: f64,
-}
+use crate::targets::{OptionTargets, PositionTargets, Targets};
 
 /// The loss of a batch, as a sum over its rows.
 pub struct BatchLoss {
     /// What fitting minimises.
     pub total: Tensor,
-    /// `[2]`: the terms of [`MeanLosses`].
+    /// `[2]`: the terms of [`dotzero_network::MeanLosses`].
     pub reported: Tensor,
 }
 
@@ -37,15 +22,15 @@ pub fn loss(outputs: &Outputs, targets: &Targets) -> TchResult<BatchLoss> {
     let Targets { options, positions, .. } = targets;
     let without_padding = |output: &Tensor, rows| output.f_narrow(0, 0, rows)?.f_to_kind(Kind::Float);
     let option_outputs = without_padding(&outputs.options, options.policy.size1()?)?;
+    let column = |index: usize| option_outputs.f_select(1, index as i64);
     let margin_logits = without_padding(&outputs.margins, positions.value.size()[0])?;
 
-    let log_priors =
-        by_position(&option_outputs.f_select(1, PRIOR_LOGIT)?, targets)?.f_log_softmax(1, Kind::Float)?;
+    let log_priors = by_position(&column(PRIOR_LOGIT)?, targets)?.f_log_softmax(1, Kind::Float)?;
     let policy = policy_cross_entropy(&log_priors, options)?;
     let any_right = any_right_option(&log_priors, targets)?;
 
-    let option_wins = option_wins(&option_outputs.f_select(1, WIN_LOGIT)?, options)?;
-    let option_margins = option_margins(&option_outputs.f_select(1, OPTION_MARGIN)?, options)?;
+    let option_wins = option_wins(&column(WIN_LOGIT)?, options)?;
+    let option_margins = option_margins(&column(OPTION_MARGIN)?, options)?;
 
     let log_chances = margin_logits.f_add(&positions.bin_mask)?.f_log_softmax(1, Kind::Float)?;
     let margin = margin_cross_entropy(&log_chances, positions)?;
@@ -60,7 +45,7 @@ pub fn loss(outputs: &Outputs, targets: &Targets) -> TchResult<BatchLoss> {
         (&option_wins, OPTION_WINS_WEIGHT),
         (&option_margins, OPTION_MARGINS_WEIGHT),
     ] {
-        total = total.f_add(&term.f_mul_scalar(weight)?)?;
+        total = total.f_add(&term.f_mul_scalar(f64::from(weight))?)?;
     }
     Ok(BatchLoss { total, reported: Tensor::f_stack(&[&policy, &margin], 0)?.f_detach()? })
 }
@@ -90,7 +75,7 @@ fn option_wins(logits: &Tensor, options: &OptionTargets) -> TchResult<Tensor> {
 
 /// Another: each option's margin, under a Huber loss.
 fn option_margins(margins: &Tensor, options: &OptionTargets) -> TchResult<Tensor> {
-    margins.f_smooth_l1_loss(&options.margin, Reduction::None, 0.5)?.f_dot(&options.weight)
+    margins.f_smooth_l1_loss(&options.margin, Reduction::None, HUBER_WIDTH.into())?.f_dot(&options.weight)
 }
 
 fn margin_cross_entropy(log_chances: &Tensor, positions: &PositionTargets) -> TchResult<Tensor> {

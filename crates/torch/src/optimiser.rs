@@ -1,40 +1,11 @@
 //! Muon for the hidden matrices and AdamW for the rest. It is ours because tch cannot save an optimiser's state.
 
-use dotzero_network::FitSettings;
+use dotzero_network::optimiser_terms::{
+    ADAM_BETAS, ADAM_EPSILON, MUON_MOMENTUM, NEWTON_SCHULZ, NEWTON_SCHULZ_STEPS, StepSettings, muon_scale,
+};
 use tch::{Kind, Tensor};
 
 use crate::TchResult;
-
-const WARM_UP_STEPS: f64 = 30.0;
-const MUON_MOMENTUM: f64 = 0.9;
-const ADAM_BETAS: [f64; 2] = [0.9, 0.99];
-
-/// What is the same for every tensor in a step.
-#[derive(Clone, Copy)]
-pub struct StepSettings {
-    /// From 1.
-    pub number: u64,
-    pub rate: f64,
-    pub decay: f64,
-    /// What Muon multiplies its matrices in.
-    pub kind: Kind,
-    /// How far the average moves toward the new weights.
-    pub averaging: f64,
-}
-
-impl StepSettings {
-    pub fn new(number: u64, settings: &FitSettings, kind: Kind) -> StepSettings {
-        let steps = number as f64;
-        StepSettings {
-            number,
-            rate: settings.rate * (steps / WARM_UP_STEPS).min(1.0),
-            decay: settings.decay,
-            kind,
-            // While the network is young, the average looks back over a tenth of its life.
-            averaging: (10.0 / (steps + 9.0)).max(1.0 / f64::from(settings.average)),
-        }
-    }
-}
 
 /// A tensor of weights with all that fitting remembers about it.
 pub struct Parameter {
@@ -48,11 +19,12 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    pub fn update(&mut self, gradient: &Tensor, step: StepSettings) -> TchResult<()> {
+    /// Muon multiplies its matrices in `kind`.
+    pub fn update(&mut self, gradient: &Tensor, step: StepSettings, kind: Kind) -> TchResult<()> {
         let _no_grad = tch::no_grad_guard();
         let gradient = &gradient.f_view_as(&self.weights)?;
         let mut change =
-            if self.is_hidden { self.muon(gradient, step.kind)? } else { self.adam(gradient, step.number)? };
+            if self.is_hidden { self.muon(gradient, kind)? } else { self.adam(gradient, step.number)? };
 
         let _ = self
             .weights
@@ -66,11 +38,10 @@ impl Parameter {
         let _ = self.momentum.f_lerp_(gradient, 1.0 - MUON_MOMENTUM)?;
         let nesterov = gradient.f_lerp(&self.momentum, MUON_MOMENTUM)?;
 
-        // This gives the change the size that AdamW's would have, so one rate serves both.
         let larger_side = sides(gradient).into_iter().max().unwrap_or(1);
         orthogonalise(&nesterov.f_to_kind(kind)?)?
             .f_to_kind(Kind::Float)?
-            .f_mul_scalar(0.2 * (larger_side as f64).sqrt())
+            .f_mul_scalar(muon_scale(larger_side as usize))
     }
 
     fn adam(&mut self, gradient: &Tensor, step: u64) -> TchResult<Tensor> {
@@ -78,24 +49,23 @@ impl Parameter {
         let _ = self.momentum.f_lerp_(gradient, 1.0 - ADAM_BETAS[0])?;
         let _ = self.variance.f_lerp_(&gradient.f_square()?, 1.0 - ADAM_BETAS[1])?;
 
-        let deviation = self.variance.f_div_scalar(second)?.f_sqrt_()?.f_add_scalar_(1e-6)?;
+        let deviation = self.variance.f_div_scalar(second)?.f_sqrt_()?.f_add_scalar_(ADAM_EPSILON)?;
         self.momentum.f_div(&deviation)?.f_div_scalar_(first)
     }
 }
 
-/// Brings the singular values of each matrix in a stack close to 1, by four Newton-Schulz steps.
+/// Brings the singular values of each matrix in a stack close to 1, by Newton-Schulz steps.
 pub fn orthogonalise(stack: &Tensor) -> TchResult<Tensor> {
-    const POLYNOMIAL: [f64; 3] = [3.4445, -4.7750, 2.0315];
     let [rows, columns] = sides(stack);
     if rows > columns {
         return orthogonalise(&stack.f_mt()?)?.f_mt();
     }
 
-    let [a, b, c] = POLYNOMIAL;
+    let [a, b, c] = NEWTON_SCHULZ;
     let mut x = stack.f_reshape([-1, rows, columns])?;
     x = x.f_div(&x.f_norm_scalaropt_dim(2, [1, 2], true)?.f_add_scalar(1e-7)?)?;
 
-    for _ in 0..4 {
+    for _ in 0..NEWTON_SCHULZ_STEPS {
         let gram = x.f_bmm(&x.f_mt()?)?;
         x = x.f_baddbmm(&gram.f_baddbmm(&gram, &gram, b, c)?, &x, a, 1.0)?;
     }

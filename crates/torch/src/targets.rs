@@ -2,16 +2,13 @@
 
 use dotzero_core::game::MARGIN_BINS;
 use dotzero_network::encoding::BatchGraph;
+use dotzero_network::loss_terms::MASKED;
 use dotzero_network::{PositionTarget, TrainingBatch};
 use tch::{Device, Kind, Tensor};
 
 use crate::TchResult;
 use crate::scatter_add::{ScatterAdd, pad, send};
 
-/// Added to a logit to rule it out.
-pub const MASKED: f32 = -1e4;
-/// Boxes to one unit of an option's margin output.
-const MARGIN_UNIT: f32 = 4.0;
 const OPTION_COLUMNS: i64 = 6;
 
 pub struct Targets {
@@ -105,14 +102,14 @@ impl PackedBatch {
 /// The columns are in the order of [`OptionTargets`].
 fn push_options(numbers: &mut Vec<f32>, target: &PositionTarget) {
     for (index, option) in target.options.iter().enumerate() {
-        let margin = option.margin.unwrap_or(0);
+        let exact = target.exact_target(option);
         numbers.extend([
             index as f32,
             option.policy,
             if option.is_wrong() { MASKED } else { 0.0 },
-            0.5 + 0.5 * (target.lead + margin).signum() as f32,
-            margin as f32 / MARGIN_UNIT,
-            f32::from(option.margin.is_some()) / target.options.len() as f32,
+            exact.wins,
+            exact.margin,
+            exact.weight,
         ]);
     }
 }

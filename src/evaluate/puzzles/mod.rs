@@ -37,7 +37,7 @@ impl Puzzle {
         let mut source = PositionSource::open_set(name)?;
         let mut puzzles = Vec::new();
 
-        while let Some(input) = source.next()? {
+        while let Some(input) = source.next_row()? {
             puzzles.extend(Puzzle::from_row(input.row));
         }
         Ok(puzzles)

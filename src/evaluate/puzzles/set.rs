@@ -70,7 +70,7 @@ impl PuzzleSet {
         let mut rows = PositionSource::open_set(source)?;
         let mut number = 0;
 
-        while let Some(input) = rows.next()? {
+        while let Some(input) = rows.next_row()? {
             number += 1;
             progress.advance(1);
 

@@ -51,7 +51,7 @@ pub struct Trainer<'a> {
     /// Other processes play the shards, and this one waits for their files.
     pub external: bool,
     on_event: EventHandler<'a>,
-    learner: Learner,
+    learner: Box<dyn Learner>,
     /// The newest model: the learner's average.
     model: Arc<Model>,
     /// A row for each finished generation.
@@ -120,15 +120,15 @@ impl Trainer<'_> {
 
         let rows = self.rows_to_sample_from(metrics.new_rows);
         let mut rng = Rng::for_part(self.settings.seed, &[metrics.generation.into(), FITTING]);
-        let batches = (0..steps).map(|_| {
+        let mut batches = (0..steps).map(|_| {
             (self.on_event)(Event::Steps(settings.batch));
             (0..settings.batch).map(|_| rng.random_range(0..rows)).collect()
         });
         let losses =
-            self.learner.fit(&self.replay_buffer, batches, &settings, self.resources.threads, stop)?;
+            self.learner.fit(&self.replay_buffer, &mut batches, &settings, self.resources.threads, stop)?;
         stop.check()?;
 
-        let record = &mut self.learner.training;
+        let record = self.learner.training_mut();
         record.stage = record.stage.saturating_add(1);
         record.method = self.settings.method().into();
         record.boards = self.settings.boards.iter().map(ToString::to_string).collect();
@@ -166,7 +166,7 @@ impl Trainer<'_> {
 
         let seed = Rng::for_part(self.settings.seed, &[metrics.generation.into(), MEASURING]).seed();
         let job = JobOptions { seed, threads: self.resources.threads, stop };
-        let network = Network::new(model.clone(), self.resources.backend);
+        let network = Network::new(model.clone(), self.resources.backend)?;
         validation.measure(&self.settings, network, earlier, metrics, job)?;
 
         metrics.evaluate_seconds = began.elapsed().as_secs_f64();

@@ -7,14 +7,14 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use dotzero_core::rng::Rng;
-use dotzero_network::Model;
+use dotzero_network::{Checkpoint, Model};
 
 use super::{Resources, RunClock, Trainer};
 use crate::base::files;
 use crate::base::stop::Stop;
 use crate::base::threads::JobOptions;
 use crate::dataset::{ReplayBuffer, Row, RowWriter, read_rows};
-use crate::network::{Learner, load_model};
+use crate::network::{Precision, load_model, new_learner};
 use crate::training::run_folder::{METRICS, VALIDATION, as_damage};
 use crate::training::settings::no_effect_in_training;
 use crate::training::validation::{ValidationSet, draw_positions};
@@ -39,24 +39,29 @@ impl<'a> Trainer<'a> {
         } else {
             resources.backend.inheriting(settings.precision)
         };
+        if settings.precision == Precision::Int8 && !resources.backend.is_cpu() {
+            on_event(Event::Remark(format!(
+                "int8 is for CPUs, so the run goes on with {}.",
+                resources.backend
+            )));
+        }
         settings.precision = resources.backend.precision();
 
         let logged: Vec<Metrics> = folder.salvage_log(METRICS, on_event)?;
         let logged: BTreeMap<u32, Metrics> = logged.into_iter().map(|row| (row.generation, row)).collect();
 
-        let (generation, learner) = match folder.newest_checkpoint(on_event)? {
-            Some((generation, checkpoint)) => {
-                (generation, Learner::from_checkpoint(checkpoint, resources.backend)?)
-            }
+        let (generation, checkpoint) = match folder.newest_checkpoint(on_event)? {
+            Some(newest) => newest,
             None => {
                 ensure_little_is_lost(&folder, logged.len())?;
-                (0, Learner::new(&first_model(&folder, &settings, from)?, resources.backend)?)
+                (0, Checkpoint::starting_from(first_model(&folder, &settings, from)?))
             }
         };
         ensure!(
-            learner.shape == settings.network,
+            checkpoint.model.shape == settings.network,
             "[network] in the run's config.toml is not the shape of its weights; undo the edit"
         );
+        let learner = new_learner(checkpoint, resources.backend)?;
 
         let logged_seconds = logged.range(..=generation).map(|(_, row)| row.seconds);
         let seconds_before = logged_seconds.fold(folder.state.seconds, f64::max);

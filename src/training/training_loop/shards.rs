@@ -27,7 +27,11 @@ impl Trainer<'_> {
     /// The shards of the generation under way. Those that an earlier process finished are not played again.
     pub(super) fn new_shards(&self, validation: &ValidationSet, stop: &Stop) -> Result<Vec<Shard>> {
         let generation = self.generation() + 1;
-        let players = self.players(&self.model);
+        let players = self.players(&self.model)?;
+        if let Some(remark) = players.remark() {
+            self.remark(format!("Generation {generation}: {remark}"));
+        }
+
         let store = self.shard_store(validation);
 
         if self.external {
@@ -92,7 +96,7 @@ impl Trainer<'_> {
         for row in needed {
             let generation = row.generation;
             let model = self.folder.read_model(generation - 1)?.ok();
-            let players = model.map(|model| self.players(&Arc::new(model)));
+            let players = model.map(|model| self.players(&Arc::new(model))).transpose()?;
             let store = self.shard_store(validation);
 
             let shards = parallel_map(row.shards, self.shard_threads(), stop, |index, stop| {
@@ -118,7 +122,7 @@ impl Trainer<'_> {
         generations
     }
 
-    fn players(&self, model: &Arc<Model>) -> ShardPlayers {
+    fn players(&self, model: &Arc<Model>) -> Result<ShardPlayers> {
         ShardPlayers::new(&self.settings, model, self.resources.backend, &self.resources.table)
     }
 

@@ -56,19 +56,25 @@ impl Candidates {
 
     /// With nothing on offer, each link is one candidate.
     fn find_quiet(&mut self, graph: &StringsAndCoins) {
-        graph.visit_links(|link| {
-            if let Some(parallel) = graph.parallel_lines(link) {
-                // Each of these lines is a link, and only the first adds the group.
-                if parallel.clone().next() == Some(link.lines[0]) {
-                    self.push(parallel);
+        // Inlined, it never works out the ends that it does not read.
+        graph.visit_links(
+            #[inline(always)]
+            |link| {
+                if let Some(parallel) = graph.parallel_lines(link) {
+                    // Each of these lines is a link, and only the first adds the group.
+                    if parallel.clone().next() == Some(link.lines[0]) {
+                        self.push(parallel);
+                    }
+                } else if link.boxes() == 2 {
+                    // Opened at an end, a chain of two could be declined. Only its middle line counts.
+                    self.push(
+                        link.places().filter(|&(_, place)| place != Place::AtAnEnd).map(|(line, _)| line),
+                    );
+                } else {
+                    self.push(link.lines.iter().copied());
                 }
-            } else if link.boxes() == 2 {
-                // Opened at an end, a chain of two could be declined. Only its middle line counts.
-                self.push(link.places().filter(|&(_, place)| place != Place::AtAnEnd).map(|(line, _)| line));
-            } else {
-                self.push(link.lines.iter().copied());
-            }
-        });
+            },
+        );
     }
 
     #[inline]

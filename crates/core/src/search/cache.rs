@@ -1,22 +1,19 @@
 //! Remembers evaluations, since many orders of moves lead to the same position.
 
-use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::evaluation::evaluate_checked;
-use super::{Evaluation, Evaluator};
+use super::Evaluation;
 use crate::game::Position;
 
 /// About how much memory each half may take.
 const HALF_BYTES: usize = 12 << 20;
 
-/// An evaluator with a memory of bounded size. When the newer half is full, the older one is forgotten.
+/// A memory of bounded size. When the newer half is full, the older one is forgotten.
+#[derive(Default)]
 pub struct EvaluationCache {
-    evaluator: Box<dyn Evaluator + Send>,
     newer: Half,
     older: Half,
     newer_bytes: usize,
-    remembers: bool,
 }
 
 #[derive(Default)]
@@ -27,40 +24,12 @@ struct Half {
 }
 
 impl EvaluationCache {
-    /// Without `remembers`, every position is evaluated afresh, as random evaluators need.
-    pub fn new(evaluator: Box<dyn Evaluator + Send>, remembers: bool) -> EvaluationCache {
-        EvaluationCache {
-            evaluator,
-            newer: Half::default(),
-            older: Half::default(),
-            newer_bytes: 0,
-            remembers,
-        }
-    }
-
     /// The evaluation of `position`, if it is remembered.
     pub fn get(&self, position: &Position) -> Option<&Evaluation> {
         self.newer.get(position).or_else(|| self.older.get(position))
     }
 
-    /// Evaluates a batch, and gives `each` the index and evaluation of every position.
-    pub fn evaluate(
-        &mut self,
-        positions: &[Position],
-        mut each: impl FnMut(usize, &Evaluation),
-    ) -> Result<()> {
-        let evaluations = evaluate_checked(self.evaluator.as_mut(), positions)?;
-
-        for (index, evaluation) in evaluations.into_iter().enumerate() {
-            each(index, &evaluation);
-            if self.remembers {
-                self.remember(&positions[index], evaluation);
-            }
-        }
-        Ok(())
-    }
-
-    fn remember(&mut self, position: &Position, evaluation: Evaluation) {
+    pub fn insert(&mut self, position: &Position, evaluation: Evaluation) {
         self.newer_bytes +=
             size_of::<(Position, Evaluation)>() + size_of::<f32>() * position.board().line_count();
         if self.newer_bytes > HALF_BYTES {

@@ -19,12 +19,12 @@ pub fn dirichlet(count: usize, alpha: f64, rng: &mut Rng) -> Vec<f64> {
     let Ok(gamma) = Gamma::new(alpha + 1.0, 1.0) else { return vec![1.0 / count as f64; count] };
 
     // Gamma(α) is Gamma(α + 1) · U^(1/α). At small α that underflows, so it is kept as a logarithm.
-    let mut draw = || f64::ln(gamma.sample(rng)) + rng.sample::<f64, _>(Open01).ln() / alpha;
+    let mut draw = || libm::log(gamma.sample(rng)) + libm::log(rng.sample(Open01)) / alpha;
     let mut shares: Vec<f64> = (0..count).map(|_| draw()).collect();
 
     let largest = shares.iter().copied().fold(f64::MIN, f64::max);
     for share in &mut shares {
-        *share = (*share - largest).exp();
+        *share = libm::exp(*share - largest);
     }
 
     let sum: f64 = shares.iter().sum();

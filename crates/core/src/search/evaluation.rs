@@ -18,14 +18,24 @@ pub trait Evaluator {
     fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>>;
 }
 
+/// How many positions an evaluator needs at a time to reach its full speed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BatchSize {
+    /// As dotzero's own kernels do.
+    Few,
+    /// As a tensor library does on a CPU.
+    Dozens,
+    /// As a GPU does.
+    Hundreds,
+}
+
 /// Gives each thread an [`Evaluator`] of its own. This is how every player reaches a network.
 pub trait EvaluatorFactory: Send + Sync {
     /// `rng` seeds it, if it is random.
     fn new_evaluator(&self, rng: &mut Rng) -> Result<Box<dyn Evaluator + Send>>;
 
-    /// Whether batches of hundreds are what it takes to keep it busy, as on a GPU.
-    fn wants_large_batches(&self) -> bool {
-        false
+    fn batch_size(&self) -> BatchSize {
+        BatchSize::Dozens
     }
 
     /// Whether the same position may get another evaluation each time, so that none must be cached.
@@ -81,7 +91,7 @@ fn policy_weights(position: &Position, mut logit: impl FnMut(Line) -> f32) -> Bo
             0.0 => 1.0,
             // This is exp(-80). No weight is zero, since the best of all lines may be no candidate.
             ..=-80.0 => 1.8e-35,
-            below => below.exp(),
+            below => libm::expf(below),
         };
     }
     weights
@@ -138,10 +148,7 @@ impl Evaluation {
 }
 
 /// Evaluates a batch, and fails unless each position got an answer.
-pub(super) fn evaluate_checked(
-    evaluator: &mut dyn Evaluator,
-    positions: &[Position],
-) -> Result<Vec<Evaluation>> {
+pub fn evaluate_checked(evaluator: &mut dyn Evaluator, positions: &[Position]) -> Result<Vec<Evaluation>> {
     let answers = evaluator.evaluate(positions)?;
     ensure!(
         answers.len() == positions.len(),

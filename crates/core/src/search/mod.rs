@@ -28,7 +28,7 @@ use crate::game::{Line, Position};
 pub use cache::EvaluationCache;
 pub use cost::SearchCost;
 pub use dirichlet_noise::{ALPHAS, default_alpha, dirichlet};
-pub use evaluation::{Evaluation, Evaluator, EvaluatorFactory, worth};
+pub use evaluation::{BatchSize, Evaluation, Evaluator, EvaluatorFactory, evaluate_checked, worth};
 pub use policy::choose;
 pub use puct::{Leaf, Next};
 pub use result::LineStats;
@@ -51,7 +51,7 @@ pub fn best_line(position: &Position, evaluator: &mut dyn Evaluator, sims: u32) 
 pub fn grow(tree: &mut Tree, evaluator: &mut dyn Evaluator, sims: u32) -> Result<()> {
     while !tree.is_expanded() || (tree.sims() < sims && !tree.is_finished()) {
         if let Next::Leaf(leaf) = tree.next_leaf() {
-            let evaluations = evaluation::evaluate_checked(evaluator, std::slice::from_ref(&leaf.position))?;
+            let evaluations = evaluate_checked(evaluator, std::slice::from_ref(&leaf.position))?;
             tree.apply(&leaf, &evaluations[0]);
         }
     }

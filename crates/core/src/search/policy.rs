@@ -31,7 +31,7 @@ impl Tree {
             // A value that rests on few visits is believed only in part.
             let confidence =
                 if branch.proven().is_some() { 1.0 } else { 1.0 - 1.0 / (1 + branch.visits) as f32 };
-            branch.prior * (VALUE_SCALE * confidence * advantage).exp()
+            branch.prior * libm::expf(VALUE_SCALE * confidence * advantage)
         })
     }
 
@@ -64,6 +64,7 @@ pub fn choose(policy: &[(Line, f32)], temperature: f32, rng: &mut Rng) -> Option
 
     // Relative to the largest, so that no power overflows.
     let largest = policy.iter().map(|&(_, share)| share).fold(0.0, f32::max);
-    let weight = |&(_, share): &(Line, f32)| f64::from(share / largest).powf(1.0 / f64::from(temperature));
+    let weight =
+        |&(_, share): &(Line, f32)| libm::pow(f64::from(share / largest), 1.0 / f64::from(temperature));
     Some(policy.choose_weighted(rng, weight).map_or(best, |&(line, _)| line))
 }

@@ -53,7 +53,7 @@ impl LineStats {
     /// Visits alone would hold on to a line that has just been refuted, and pass over one that was found late.
     fn weighted_visits(&self) -> f32 {
         match self.value {
-            Some(value) => self.visits as f32 * (VALUE_SCALE * value).exp(),
+            Some(value) => self.visits as f32 * libm::expf(VALUE_SCALE * value),
             None => 0.0,
         }
     }

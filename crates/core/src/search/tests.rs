@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::testing::{PLAIN, Scripted, knows_nothing, searched};
+use super::testing::{PLAIN, knows_nothing, searched};
 use super::*;
 use crate::game::{Bounds, Candidates, Outcome};
 use crate::rng::Rng;
@@ -205,9 +205,9 @@ fn a_position_with_one_candidate_costs_no_evaluation() {
 
 #[test]
 fn the_cache_tells_scores_apart_and_stays_bounded() {
-    let mut cache = EvaluationCache::new(Box::new(Scripted(knows_nothing)), true);
+    let mut cache = EvaluationCache::default();
     let first = position("2x2:0,2,3,5,11");
-    cache.evaluate(&[first], |_, _| ()).unwrap();
+    cache.insert(&first, knows_nothing(&first));
 
     assert!(cache.get(&position("2x2:5,3,2,0,11")).is_some());
     assert!(cache.get(&position("2x2:0")).is_none());
@@ -216,7 +216,10 @@ fn the_cache_tells_scores_apart_and_stays_bounded() {
 
     let mut rng = Rng::seeded(5);
     let many: Vec<Position> = (0..8000).map(|_| random_position(board("20x20"), 30, &mut rng)).collect();
-    cache.evaluate(&many, |_, _| ()).unwrap();
+    for position in &many {
+        cache.insert(position, knows_nothing(position));
+    }
+
     assert!(cache.get(&first).is_none());
     assert!(cache.get(&many[7000]).is_some());
 }

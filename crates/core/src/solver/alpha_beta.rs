@@ -104,6 +104,9 @@ impl<'a> NullWindowSearch<'a> {
         if self.state.nodes_searched.is_multiple_of(NODES_BETWEEN_CHECKS) {
             self.table.count_searched(NODES_BETWEEN_CHECKS);
             self.stop.check()?;
+        } else if self.state.nodes_searched < NODES_BETWEEN_CHECKS {
+            // In a new table, each probe may wait a millisecond or more for its page.
+            self.stop.check()?;
         }
         Ok(())
     }

@@ -6,11 +6,13 @@
 mod batch;
 mod features;
 mod graph;
+mod neighbours;
 mod sparse;
 
 use dotzero_core::version::OtherVersion;
 
 pub use self::batch::{Batch, BatchGraph, BatchSizes, LineToOption};
+pub use self::neighbours::Neighbours;
 pub use self::sparse::SparseMatrix;
 
 /// How positions become one model's input.

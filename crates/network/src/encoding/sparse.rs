@@ -1,5 +1,7 @@
 //! Sparse matrices that say which rows of a table to add up.
 
+use std::ops::Range;
+
 /// In compressed sparse row form. Its product with a table is a scatter-add: each of its own rows becomes the
 /// sum of the table's rows that it lists. Embedding, message passing, pooling and broadcasting are all that.
 pub struct SparseMatrix {
@@ -22,6 +24,13 @@ impl SparseMatrix {
 
     pub fn rows(&self) -> usize {
         self.starts.len()
+    }
+
+    /// Where a row's entries are in `columns`.
+    #[inline(always)]
+    pub(crate) fn entries(&self, row: usize) -> Range<usize> {
+        let end = self.starts.get(row + 1).map_or(self.columns.len(), |&start| start as usize);
+        self.starts[row] as usize..end
     }
 
     pub(super) fn push_row(&mut self, columns: impl IntoIterator<Item = usize>) {

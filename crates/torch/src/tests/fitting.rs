@@ -4,16 +4,21 @@ use dotzero_core::game::Candidates;
 use dotzero_core::search::{Evaluation, Evaluator};
 use dotzero_core::stop::NEVER;
 use dotzero_core::testing::BruteForce;
-use dotzero_network::{Checkpoint, Example, FitSettings, LineLabels, NetworkEvaluator, TrainingBatch};
+use dotzero_network::Weights;
+use dotzero_network::cpu::{CpuLearner, Kernel};
+use dotzero_network::optimiser_terms::StepSettings;
+use dotzero_network::{
+    Array, Checkpoint, Example, FitSettings, Learner, LineLabels, MeanLosses, NetworkEvaluator, TrainingBatch,
+};
 use tch::nn::{AdamW, OptimizerConfig, VarStore};
 use tch::{Kind, Tensor};
 
 use super::*;
 use crate::gradients::Gradients;
-use crate::optimiser::{Parameter, StepSettings, orthogonalise};
+use crate::learner::TorchLearner;
+use crate::optimiser::{Parameter, orthogonalise};
 use crate::targets::PackedBatch;
 use crate::tensors::to_tensor;
-use crate::{Backend, Device, Learner, MeanLosses};
 
 const FIT: FitSettings =
     FitSettings { batch: 64, rate: 0.01, decay: 0.0, average: 20, window: 1, reuse: 1.0 };
@@ -41,14 +46,15 @@ impl Task {
         Task { truth, examples }
     }
 
-    fn fit(&self, learner: &mut Learner, steps: Range<usize>, threads: usize) -> MeanLosses {
-        learner.fit(&self.examples, batches(steps), &FIT, threads, NEVER).unwrap()
+    fn fit(&self, learner: &mut dyn Learner, steps: Range<usize>, threads: usize) -> MeanLosses {
+        learner.fit(&self.examples, &mut batches(steps), &FIT, threads, NEVER).unwrap()
     }
 
     /// The share of fresh positions where the first choice keeps the outcome and the margin is right.
-    fn accuracy(&self, learner: &Learner) -> f64 {
+    fn accuracy(&self, learner: &dyn Learner) -> f64 {
         let positions: Vec<Position> = choices(&self.truth, 2).take(400).collect();
-        let mut evaluator = NetworkEvaluator(Backend::CPU.forward_pass(&learner.model().unwrap()).unwrap());
+        let mut evaluator =
+            NetworkEvaluator(Libtorch.forward_pass(&learner.model().unwrap(), Backend::CPU_IN_F32).unwrap());
         let evaluations = evaluator.evaluate(&positions).unwrap();
 
         let right =
@@ -80,30 +86,35 @@ fn batches(steps: Range<usize>) -> impl Iterator<Item = Vec<usize>> {
     steps.map(|step| (0..FIT.batch).map(|row| (step * FIT.batch + row) % EXAMPLES).collect())
 }
 
-fn learner(backend: Backend) -> Learner {
-    Learner::new(&Model::untrained(SHAPE, &mut Rng::seeded(1)), backend).unwrap()
+fn untrained() -> Checkpoint {
+    Checkpoint::starting_from(Model::untrained(SHAPE, &mut Rng::seeded(1)))
+}
+
+fn learner(backend: Backend) -> Box<dyn Learner> {
+    Libtorch.learner(untrained(), backend).unwrap()
 }
 
 fn assert_learns_lines_and_margins(backend: Backend) {
     let task = Task::new();
     let mut learner = learner(backend);
 
-    let before = task.accuracy(&learner);
-    task.fit(&mut learner, 0..300, 2);
-    let after = task.accuracy(&learner);
+    let before = task.accuracy(&*learner);
+    task.fit(&mut *learner, 0..300, 2);
+    let after = task.accuracy(&*learner);
     assert!(before < 0.3 && after > 0.9, "{before} {after}");
 }
 
 #[test]
 fn the_network_learns_both_lines_and_margins() {
-    assert_learns_lines_and_margins(Backend::CPU);
+    assert_learns_lines_and_margins(Backend::CPU_IN_F32);
 }
 
 #[test]
 fn the_new_parts_of_a_grown_network_learn() {
     let grown = model().grown(NetworkShape { width: 31, layers: 3, ..SHAPE }, &mut Rng::seeded(3)).unwrap();
-    let mut learner = Learner::new(&grown, Backend::CPU).unwrap();
-    Task::new().fit(&mut learner, 0..5, 1);
+    let mut learner =
+        Libtorch.learner(Checkpoint::starting_from(grown.clone()), Backend::CPU_IN_F32).unwrap();
+    Task::new().fit(&mut *learner, 0..5, 1);
 
     for (spec, array) in grown.tensors().zip(learner.model().unwrap().weights).into_vec() {
         let zeros = array.values.iter().filter(|&&weight| weight == 0.0).count();
@@ -114,14 +125,13 @@ fn the_new_parts_of_a_grown_network_learn() {
 #[test]
 fn a_checkpoint_goes_on_exactly_and_notices_damage() {
     let task = Task::new();
-    let mut unbroken = learner(Backend::CPU);
-    task.fit(&mut unbroken, 0..5, 2);
+    let mut unbroken = learner(Backend::CPU_IN_F32);
+    task.fit(&mut *unbroken, 0..5, 2);
     let mut bytes = unbroken.checkpoint().unwrap().to_bytes().unwrap();
-    let mut resumed =
-        Learner::from_checkpoint(Checkpoint::from_bytes(&bytes).unwrap(), Backend::CPU).unwrap();
+    let mut resumed = Libtorch.learner(Checkpoint::from_bytes(&bytes).unwrap(), Backend::CPU_IN_F32).unwrap();
 
-    task.fit(&mut unbroken, 5..10, 2);
-    task.fit(&mut resumed, 5..10, 2);
+    task.fit(&mut *unbroken, 5..10, 2);
+    task.fit(&mut *resumed, 5..10, 2);
     assert!(unbroken.checkpoint().unwrap() == resumed.checkpoint().unwrap());
 
     *bytes.iter_mut().nth_back(3).unwrap() ^= 1;
@@ -129,24 +139,37 @@ fn a_checkpoint_goes_on_exactly_and_notices_damage() {
 }
 
 #[test]
-fn sharing_a_batch_and_prefetching_take_the_same_steps() {
+fn every_way_of_fitting_takes_the_steps_of_autograd_and_libtorchs_optimiser() {
     let task = Task::new();
-    let mut alone = learner(Backend::CPU);
-    let losses = task.fit(&mut alone, 0..7, 1);
-
-    let shared = task.fit(&mut learner(Backend::CPU), 0..7, 2);
-    assert!((losses.policy - shared.policy).abs() < 1e-3 && (losses.margin - shared.margin).abs() < 1e-3);
-
-    let mut prefetching = learner(Backend::CPU);
+    let mut reference = TorchLearner::new(untrained(), Backend::CPU_IN_F32).unwrap();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    let _ = prefetching.fit_prefetching(&task.examples, batches(0..7), &FIT, &pool).unwrap();
-    let weights =
-        |learner: Learner| learner.model().unwrap().weights.map(|array| array.values).into_vec().concat();
-    assert_close(&weights(prefetching), &weights(alone), 0.01);
+    let _ = reference.fit_prefetching(&task.examples, batches(0..7), &FIT, &pool).unwrap();
+
+    // How far each tensor has moved, and all that the optimiser remembers.
+    let state = |learner: &dyn Learner| {
+        let Checkpoint { model, latest, momentum, variance, .. } = learner.checkpoint().unwrap();
+        let tensors = |arrays: Weights<Array>| arrays.map(|array| Tensor::from_slice(&array.values));
+        let moved = |arrays| tensors(arrays).zip(tensors(untrained().latest)).map(|(now, first)| now - first);
+        [moved(model.weights), moved(latest), tensors(momentum), tensors(variance)]
+            .into_iter()
+            .flat_map(Weights::into_vec)
+    };
+
+    for threads in [1, 2] {
+        let written = Box::new(TorchLearner::new(untrained(), Backend::CPU_IN_F32).unwrap());
+        for mut learner in [learner(Backend::CPU_IN_F32), written] {
+            task.fit(&mut *learner, 0..7, threads);
+
+            for (found, expected) in state(&*learner).zip(state(&reference)) {
+                let error = (&found - &expected).norm().double_value(&[]);
+                assert!(error <= 0.01 * expected.norm().double_value(&[]), "{error} of {}", expected.norm());
+            }
+        }
+    }
 }
 
 #[test]
-fn the_written_backward_pass_gives_the_gradients_of_autograd() {
+fn the_written_backward_passes_give_the_gradients_of_autograd() {
     let example = |position: Position| {
         let lines = position.free_count();
         let margin = position.open_boxes() as i32 % 2;
@@ -161,16 +184,29 @@ fn the_written_backward_pass_gives_the_gradients_of_autograd() {
     let weights = |kind| model().weights.map(|array| to_tensor(&array, tch::Device::Cpu, kind).unwrap());
 
     let tracked = weights(Kind::Float).map(|tensor| tensor.set_requires_grad(true));
-    let expected = Gradients::by_autograd(tracked, &batch(Kind::Float), 20).unwrap().weights;
+    let Gradients { weights: expected, losses } =
+        Gradients::by_autograd(tracked, &batch(Kind::Float), 20).unwrap();
+
+    let assert_errors = |found: Weights<Tensor>, errors: Range<f64>, what: &str| {
+        for (name, (found, expected)) in Weights::NAMES.zip(found.zip(expected.each_ref())).into_vec() {
+            let error = ((found.view_as(expected) - expected).norm() / expected.norm()).double_value(&[]);
+            assert!(errors.contains(&error), "{name} in {what}: {error}");
+        }
+    };
 
     for (kind, errors) in [(Kind::Float, 0.0..1e-4), (Kind::BFloat16, 1e-4..0.15)] {
         let found = Gradients::by_written_pass(weights(kind), &batch(kind), 20).unwrap().weights;
-        for (name, (found, expected)) in
-            dotzero_network::Weights::NAMES.zip(found.zip(expected.each_ref())).into_vec()
-        {
-            let error = ((found.view_as(expected) - expected).norm() / expected.norm()).double_value(&[]);
-            assert!(errors.contains(&error), "{name} in {kind:?}: {error}");
-        }
+        assert_errors(found, errors, &format!("{kind:?}"));
+    }
+    for kernel in Kernel::available() {
+        let learner = CpuLearner::new(Checkpoint::starting_from(model()), kernel);
+        let MeanLosses { policy, margin } = learner.losses(&examples, NEVER).unwrap();
+        assert!(
+            (Tensor::from_slice(&[policy as f32, margin as f32]) * 20.0).allclose(&losses, 1e-4, 0.0, false)
+        );
+
+        let found = learner.gradients(&examples).map(|array| Tensor::from_slice(&array.values) / 20.0);
+        assert_errors(found, 0.0..1e-4, kernel.name());
     }
 }
 
@@ -202,8 +238,8 @@ fn adamw_takes_the_same_steps_as_libtorchs() {
 
     for number in 1..=20 {
         reference.backward_step(&theirs.square().sum(Kind::Float));
-        let step = StepSettings { number, rate: 0.05, decay: 0.1, kind: Kind::Float, averaging: 1.0 };
-        ours.update(&(&ours.weights * 2.0), step).unwrap();
+        let step = StepSettings { number, rate: 0.05, decay: 0.1, averaging: 1.0 };
+        ours.update(&(&ours.weights * 2.0), step, Kind::Float).unwrap();
     }
     assert!(ours.average.allclose(&theirs, 1e-4, 1e-5, false));
 }
@@ -214,6 +250,6 @@ mod needs_cuda {
     #[test]
     #[ignore = "needs a GPU"]
     fn the_network_learns_on_cuda() {
-        assert_learns_lines_and_margins(Backend::find(Device::Cuda(0)).unwrap());
+        assert_learns_lines_and_margins(find(Device::Cuda(0)).unwrap());
     }
 }

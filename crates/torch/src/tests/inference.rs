@@ -1,17 +1,18 @@
 use std::collections::HashMap;
 
 use dotzero_core::game::{Line, MARGIN_BINS};
+use dotzero_network::Precision;
+use dotzero_network::cpu::{CpuNetwork, Kernel};
 use dotzero_network::encoding::Batch;
 use tch::{Kind, Tensor};
 
 use super::*;
 use crate::libtorch::explain;
 use crate::scatter_add::pad;
-use crate::{Backend, Device, Precision};
 
 /// Every free line's logit, and then every position's margin logits.
 fn run(model: &Model, backend: Backend, mut batch: Batch) -> Vec<f32> {
-    let logits = backend.forward_pass(model).unwrap().run(&mut batch).unwrap();
+    let logits = Libtorch.forward_pass(model, backend).unwrap().run(&mut batch).unwrap();
     logits.of_lines(&batch).chain(logits.margins.clone()).collect()
 }
 
@@ -26,14 +27,14 @@ fn outputs(backend: Backend, positions: &[Position]) -> Vec<f32> {
 #[test]
 fn every_symmetry_maps_outputs_as_it_maps_lines() {
     for position in mixed_positions() {
-        let plain = outputs(Backend::CPU, &[position]);
+        let plain = outputs(Backend::CPU_IN_F32, &[position]);
         let (lines, margins) = plain.split_at(position.free_count());
         assert!(position.free_count() < 10 || lines.iter().any(|logit| (logit - lines[0]).abs() > 0.05));
 
         for symmetry in position.board().symmetries() {
             let image = Position::unscored(position.board(), symmetry.free_lines(&position));
             let image = image.with_score(position.score(), position.mover()).unwrap();
-            let mirrored = outputs(Backend::CPU, &[image]);
+            let mirrored = outputs(Backend::CPU_IN_F32, &[image]);
 
             let by_line: HashMap<Line, f32> = image.free_lines().zip(mirrored.iter().copied()).collect();
             let mapped: Vec<f32> = position.free_lines().map(|line| by_line[&symmetry.line(line)]).collect();
@@ -46,18 +47,24 @@ fn every_symmetry_maps_outputs_as_it_maps_lines() {
 #[test]
 fn a_position_gets_the_same_answer_alone_as_among_other_boards() {
     let positions = mixed_positions();
-    let alone: Vec<Vec<f32>> = positions.iter().map(|&position| outputs(Backend::CPU, &[position])).collect();
+    let alone: Vec<Vec<f32>> =
+        positions.iter().map(|&position| outputs(Backend::CPU_IN_F32, &[position])).collect();
     let (lines, margins): (Vec<_>, Vec<_>) =
         alone.iter().map(|all| all.split_at(all.len() - MARGIN_BINS)).unzip();
 
-    assert_close(&outputs(Backend::CPU, &positions), &[lines.concat(), margins.concat()].concat(), 1e-4);
+    assert_close(
+        &outputs(Backend::CPU_IN_F32, &positions),
+        &[lines.concat(), margins.concat()].concat(),
+        1e-4,
+    );
 }
 
 #[test]
 fn the_lead_changes_the_priors_but_not_the_margin() {
     let position = mixed_positions()[4];
     let closed = position.board().box_count() - position.open_boxes();
-    let with_score = |score| outputs(Backend::CPU, &[position.with_score(score, position.mover()).unwrap()]);
+    let with_score =
+        |score| outputs(Backend::CPU_IN_F32, &[position.with_score(score, position.mover()).unwrap()]);
     let ahead = with_score([closed, 0]);
     let behind = with_score([0, closed]);
 
@@ -71,8 +78,28 @@ fn a_grown_network_gives_the_same_answers() {
     let grown = model().grown(NetworkShape { width: 31, layers: 3, ..SHAPE }, &mut Rng::seeded(3)).unwrap();
     let positions = mixed_positions();
 
-    assert_close(&outputs(Backend::CPU, &positions), &run(&grown, Backend::CPU, batch(&positions)), 1e-4);
+    assert_close(
+        &outputs(Backend::CPU_IN_F32, &positions),
+        &run(&grown, Backend::CPU_IN_F32, batch(&positions)),
+        1e-4,
+    );
     assert!(grown.grown(SHAPE, &mut Rng::seeded(3)).is_err());
+}
+
+#[test]
+fn our_own_kernels_give_libtorchs_answers_at_any_width() {
+    for (width, features) in [(2, true), (9, false), (24, true), (48, true), (100, true)] {
+        let model = model_of(NetworkShape { width, layers: 2, features });
+        let batch = || Batch::new(&mixed_positions(), model.encoding());
+        let expected = run(&model, Backend::CPU_IN_F32, batch());
+
+        for kernel in Kernel::available() {
+            let mut batch = batch();
+            let logits = CpuNetwork::in_f32(&model, kernel).forward_pass().run(&mut batch).unwrap();
+            let found: Vec<f32> = logits.of_lines(&batch).chain(logits.margins.clone()).collect();
+            assert_close(&expected, &found, 1e-3);
+        }
+    }
 }
 
 #[test]
@@ -82,19 +109,23 @@ fn padding_changes_no_answer() {
     pad(&mut padded, Kind::BFloat16);
 
     assert!(padded.rows().position == 32 && padded.rows().node.is_multiple_of(64));
-    assert_close(&outputs(Backend::CPU, &positions), &run(&model(), Backend::CPU, padded), 1e-5);
+    assert_close(
+        &outputs(Backend::CPU_IN_F32, &positions),
+        &run(&model(), Backend::CPU_IN_F32, padded),
+        1e-5,
+    );
 }
 
 #[test]
 fn bf16_is_close_to_f32_and_a_cpu_uses_it_for_large_batches_only() {
     let positions = mixed_positions().repeat(3);
-    let bf16 = Backend::CPU.with_precision(Precision::Bf16);
-    let exact = outputs(Backend::CPU, &positions);
+    let bf16 = Backend::CPU_IN_F32.with_precision(Precision::Bf16);
+    let exact = outputs(Backend::CPU_IN_F32, &positions);
     let rough = outputs(bf16, &positions);
 
     assert_ne!(exact, rough);
     assert_close(&exact, &rough, 0.05);
-    assert_eq!(outputs(Backend::CPU, &positions[..4]), outputs(bf16, &positions[..4]));
+    assert_eq!(outputs(Backend::CPU_IN_F32, &positions[..4]), outputs(bf16, &positions[..4]));
 }
 
 #[test]
@@ -109,11 +140,11 @@ mod needs_cuda {
     #[test]
     #[ignore = "needs a GPU"]
     fn cuda_agrees_with_the_cpu() {
-        let cuda = Backend::find(Device::Cuda(0)).unwrap();
+        let cuda = find(Device::Cuda(0)).unwrap();
         let positions = mixed_positions();
 
         let in_f32 = outputs(cuda.with_precision(Precision::F32), &positions);
-        assert_close(&outputs(Backend::CPU, &positions), &in_f32, 1e-3);
-        assert_close(&outputs(Backend::CPU, &positions[..4]), &outputs(cuda, &positions[..4]), 0.05);
+        assert_close(&outputs(Backend::CPU_IN_F32, &positions), &in_f32, 1e-3);
+        assert_close(&outputs(Backend::CPU_IN_F32, &positions[..4]), &outputs(cuda, &positions[..4]), 0.05);
     }
 }

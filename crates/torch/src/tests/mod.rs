@@ -6,13 +6,20 @@ mod inference;
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::testing::{board, random_position};
-use dotzero_network::{Model, NetworkShape};
+use dotzero_network::{Backend, Device, Model, NetworkShape, TensorLibrary};
+
+use crate::Libtorch;
+use crate::device::find;
 
 const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true };
 
 /// With larger outputs than an untrained model has, so that differences show.
 fn model() -> Model {
-    let mut model = Model::untrained(SHAPE, &mut Rng::seeded(1));
+    model_of(SHAPE)
+}
+
+fn model_of(shape: NetworkShape) -> Model {
+    let mut model = Model::untrained(shape, &mut Rng::seeded(1));
     for weight in model.weights.each_mut().into_vec().into_iter().flat_map(|array| &mut array.values) {
         *weight *= 3.0;
     }

@@ -1,0 +1,165 @@
+//! Where the network runs, and in which precision.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, anyhow};
+use dotzero_core::words::unknown;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Device {
+    Auto,
+    Cpu,
+    Cuda(usize),
+    Mps,
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Device> {
+        let lower = typed.trim().to_lowercase();
+        let gpu_number = lower.strip_prefix("cuda:").map(str::parse::<u8>);
+
+        match (lower.as_str(), gpu_number) {
+            ("auto", _) => Ok(Device::Auto),
+            ("cpu", _) => Ok(Device::Cpu),
+            ("cuda", _) => Ok(Device::Cuda(0)),
+            ("mps", _) => Ok(Device::Mps),
+            ("gpu", _) => Err(anyhow!("unknown device `gpu`; did you mean `cuda`?")),
+            (_, Some(Ok(number))) => Ok(Device::Cuda(number.into())),
+            _ => Err(unknown("device", typed, &["auto", "cpu", "cuda", "cuda:0", "mps"])),
+        }
+    }
+}
+
+/// The precision of inference.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    Auto,
+    F32,
+    Bf16,
+    Int8,
+}
+
+impl Precision {
+    const ALL: [Precision; 4] = [Precision::Auto, Precision::F32, Precision::Bf16, Precision::Int8];
+
+    fn name(self) -> &'static str {
+        match self {
+            Precision::Auto => "auto",
+            Precision::F32 => "f32",
+            Precision::Bf16 => "bf16",
+            Precision::Int8 => "int8",
+        }
+    }
+}
+
+impl FromStr for Precision {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Precision> {
+        let found = Precision::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(typed.trim()));
+        found.ok_or_else(|| unknown("precision", typed, &Precision::ALL.map(Precision::name)))
+    }
+}
+
+/// A device that is really there, with the precision to use on it. Neither is `Auto`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Backend {
+    device: Device,
+    precision: Precision,
+}
+
+impl Backend {
+    pub const CPU: Backend = Backend { device: Device::Cpu, precision: Precision::Int8 };
+    pub const CPU_IN_F32: Backend = Backend { precision: Precision::F32, ..Backend::CPU };
+
+    /// In the precision that suits the device.
+    pub fn on(device: Device) -> Backend {
+        Backend { device, ..Backend::CPU }.with_precision(Precision::Auto)
+    }
+
+    /// Only a CPU has int8. Other devices take it as `Auto`.
+    pub fn with_precision(self, precision: Precision) -> Backend {
+        let precision = match (precision, self.device) {
+            (Precision::F32 | Precision::Bf16, _) => precision,
+            (_, Device::Cuda(_)) => Precision::Bf16,
+            (_, Device::Mps) => Precision::F32,
+            _ => Precision::Int8,
+        };
+        Backend { precision, ..self }
+    }
+
+    /// For a run that began elsewhere, in the precision that it recorded. Where bf16 is the slower, it gets f32.
+    pub fn inheriting(self, recorded: Precision) -> Backend {
+        self.with_precision(match (recorded, self.device) {
+            (Precision::Bf16, Device::Cpu) => faster_float_on_this_cpu(),
+            (Precision::Bf16, _) => Precision::Auto,
+            _ => recorded,
+        })
+    }
+
+    /// Nothing is fitted in int8.
+    pub fn for_fitting(self) -> Backend {
+        if self.precision == Precision::Int8 { self.with_precision(faster_float_on_this_cpu()) } else { self }
+    }
+
+    pub fn device(self) -> Device {
+        self.device
+    }
+
+    pub fn precision(self) -> Precision {
+        self.precision
+    }
+
+    pub fn is_cpu(self) -> bool {
+        self.device == Device::Cpu
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let precision = self.precision.name();
+        match self.device {
+            Device::Cuda(number) => write!(f, "cuda:{number} ({precision})"),
+            Device::Mps => write!(f, "mps ({precision})"),
+            _ => write!(f, "cpu ({precision})"),
+        }
+    }
+}
+
+/// Without instructions for it bf16 crawls, and Intel's are slower than its f32. Only AMD has SSE4a.
+fn faster_float_on_this_cpu() -> Precision {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("sse4a") {
+        return Precision::Bf16;
+    }
+    Precision::F32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_auto_and_int8_ever_become_int8_and_only_for_inference_on_a_cpu() {
+        for device in [Device::Cpu, Device::Cuda(1), Device::Mps] {
+            for recorded in Precision::ALL {
+                let backend = Backend::on(device).inheriting(recorded);
+                let should_be_int8 =
+                    device == Device::Cpu && matches!(recorded, Precision::Auto | Precision::Int8);
+
+                assert_eq!(
+                    backend.precision() == Precision::Int8,
+                    should_be_int8,
+                    "{recorded:?} on {device:?}"
+                );
+                assert!(matches!(backend.for_fitting().precision(), Precision::F32 | Precision::Bf16));
+                assert!(recorded != Precision::F32 || backend.precision() == Precision::F32);
+            }
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Matrix products in 8-bit integers. Weights have a scale for each column, and inputs get one for each row.
+//!
+//! Sums of integers are exact, and a row's scale depends on that row alone. So no result depends on the kernel or
+//! on the rest of the batch.
+
+use bytemuck::must_cast;
+
+use super::matrix::Matrix;
+use super::network::{Product, Scratch};
+use super::simd::{F32x16, I8x64, I32x16, Kernel, LANES, Simd, ZERO, with_simd};
+use super::tiles::{Activation, Tiled, for_all_tiles, store};
+
+/// The inputs that [`Simd::dot`] takes at a time.
+const STEP: usize = 4;
+/// [`Simd::dot`] adds each two products in 16 bits, which hold 255 × 128. So two weights of one sign may add up to
+/// 128, and rounding can add 1. That leaves weights over half a bit more than if each had to stay below 64.
+const LARGEST_PAIR: f32 = 127.0;
+
+/// How a range of inputs is mapped to bytes.
+#[derive(Clone, Copy)]
+pub struct ByteRange {
+    /// The byte that stands for 0.
+    zero: u8,
+    /// How far from that the largest input lands.
+    largest: f32,
+}
+
+impl ByteRange {
+    pub const SIGNED: ByteRange = ByteRange { zero: 128, largest: 127.0 };
+    /// What comes out of a relu needs no sign, and so gets another bit.
+    pub const UNSIGNED: ByteRange = ByteRange { zero: 0, largest: 255.0 };
+}
+
+pub struct QuantisedMatrix {
+    /// For each 16 columns, all their steps.
+    weights: Vec<I8x64>,
+    steps: usize,
+    /// For each column, what a weight of 1 stands for.
+    scales: Vec<F32x16>,
+    /// For each column, minus what inputs of 0 would add up to.
+    offsets: Vec<I32x16>,
+    input_range: ByteRange,
+}
+
+impl QuantisedMatrix {
+    pub fn new(kernel: Kernel, matrix: &Matrix, input_range: ByteRange) -> QuantisedMatrix {
+        let steps = matrix.rows() / STEP;
+        let weights = Vec::with_capacity(steps * matrix.width);
+        let mut quantised =
+            QuantisedMatrix { weights, steps, scales: Vec::new(), offsets: Vec::new(), input_range };
+
+        for vector in 0..matrix.width {
+            let columns: Vec<F32x16> = (0..matrix.rows()).map(|row| matrix.row(row)[vector]).collect();
+            let quantised = &mut quantised;
+            with_simd!(kernel, |simd| quantised.push_columns(simd, &columns));
+        }
+        quantised
+    }
+
+    /// Quantises 16 more columns.
+    #[inline(always)]
+    fn push_columns(&mut self, simd: impl Simd, columns: &[F32x16]) {
+        let mut largest = simd.splat(1e-30);
+        for &[first, second] in columns.as_chunks().0 {
+            let alone = simd.max(simd.abs(first), simd.abs(second));
+            largest = simd.max(largest, simd.max(alone, simd.abs(simd.add(first, second))));
+        }
+        let factors = F32x16(largest.0.map(|largest| LARGEST_PAIR / largest));
+
+        let mut zero_sums = I32x16::default();
+        for step in columns.as_chunks::<STEP>().0 {
+            let mut words = [0; LANES];
+            for (index, &row) in step.iter().enumerate() {
+                let bytes = simd.to_bytes(simd.add(simd.mul(row, factors), simd.splat(128.0)));
+                for (word, byte) in words.iter_mut().zip(bytes) {
+                    *word |= u32::from(byte.wrapping_sub(128)) << (8 * index);
+                }
+            }
+
+            let weights = must_cast(words.map(u32::to_le));
+            zero_sums = simd.dot(zero_sums, [self.input_range.zero; STEP], &weights);
+            self.weights.push(weights);
+        }
+
+        self.scales.push(F32x16(largest.0.map(|largest| largest / LARGEST_PAIR)));
+        self.offsets.push(I32x16(zero_sums.0.map(|sum| -sum)));
+    }
+
+    #[inline(always)]
+    fn quantise_rows(&self, simd: impl Simd, input: &[F32x16], scratch: &mut Scratch) {
+        let width = self.steps * STEP / LANES;
+        let Scratch { bytes, scales } = scratch;
+
+        // In three passes, so that no row waits for its division.
+        for (row, scale) in input.chunks_exact(width).zip(scales.iter_mut()) {
+            let mut largest = simd.splat(1e-30);
+            for &vector in row {
+                largest = simd.max(largest, simd.abs(vector));
+            }
+            *scale = simd.max_of_lanes(largest);
+        }
+        for scale in scales.iter_mut() {
+            *scale /= self.input_range.largest;
+        }
+
+        let zero = simd.splat(self.input_range.zero.into());
+        for ((row, bytes), scale) in input.chunks_exact(width).zip(bytes.chunks_exact_mut(width)).zip(scales)
+        {
+            let factor = simd.splat(1.0 / *scale);
+            for (bytes, &vector) in bytes.iter_mut().zip(row) {
+                *bytes = simd.to_bytes(simd.add(simd.mul(vector, factor), zero));
+            }
+        }
+    }
+}
+
+impl Product for QuantisedMatrix {
+    fn add_product(
+        &self,
+        kernel: Kernel,
+        scratch: &mut Scratch,
+        input: &[F32x16],
+        output: &mut [F32x16],
+        activation: Activation,
+    ) {
+        let width = self.scales.len();
+        let rows = output.len() / width;
+
+        scratch.scales.resize(rows, 0.0);
+        if scratch.bytes.len() < input.len() {
+            scratch.bytes.resize(input.len(), [0; LANES]);
+        }
+
+        with_simd!(kernel, |simd| {
+            self.quantise_rows(simd, input, scratch);
+
+            let (input, _) = scratch.bytes.as_flattened().as_chunks();
+            let mut product =
+                Int8Product { input, row_scales: &scratch.scales, matrix: self, output, activation };
+            for_all_tiles(simd, &mut product, rows, width);
+        })
+    }
+}
+
+struct Int8Product<'a> {
+    input: &'a [[u8; STEP]],
+    row_scales: &'a [f32],
+    matrix: &'a QuantisedMatrix,
+    output: &'a mut [F32x16],
+    activation: Activation,
+}
+
+impl Tiled for Int8Product<'_> {
+    const ROWS: usize = 4;
+
+    #[inline(always)]
+    fn tile<const ROWS: usize, const WIDTH: usize>(&mut self, simd: impl Simd, row: usize, vector: usize) {
+        let QuantisedMatrix { weights, steps, scales, offsets, .. } = self.matrix;
+        let steps = *steps;
+        let inputs: [_; ROWS] = std::array::from_fn(|r| &self.input[(row + r) * steps..][..steps]);
+        let weights: [_; WIDTH] = std::array::from_fn(|v| &weights[(vector + v) * steps..][..steps]);
+
+        let mut sums: [[I32x16; WIDTH]; ROWS] = [std::array::from_fn(|v| offsets[vector + v]); ROWS];
+        for step in 0..steps {
+            for (sums, input) in sums.iter_mut().zip(inputs) {
+                for (sum, weights) in sums.iter_mut().zip(weights) {
+                    *sum = simd.dot(*sum, input[step], &weights[step]);
+                }
+            }
+        }
+
+        let mut tile = [[ZERO; WIDTH]; ROWS];
+        for r in 0..ROWS {
+            let row_scale = simd.splat(self.row_scales[row + r]);
+            for v in 0..WIDTH {
+                tile[r][v] = simd.mul(simd.mul(simd.to_floats(sums[r][v]), scales[vector + v]), row_scale);
+            }
+        }
+        store(simd, tile, &mut self.output[row * scales.len() + vector..], scales.len(), self.activation);
+    }
+}

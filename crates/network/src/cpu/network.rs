@@ -1,0 +1,85 @@
+//! A model's weights, laid out for the kernels.
+
+use super::int8_product::{ByteRange, QuantisedMatrix};
+use super::matrix::{Matrix, Padding};
+use super::simd::{F32x16, Kernel, LANES};
+use super::tiles::Activation;
+use crate::{Array, Model, NetworkShape, TensorRole, TensorSpec, Weights};
+
+/// A matrix of weights, in whatever precision.
+pub trait Product: Send + Sync {
+    /// `output = activation(output + input × self)`
+    fn add_product(
+        &self,
+        kernel: Kernel,
+        scratch: &mut Scratch,
+        input: &[F32x16],
+        output: &mut [F32x16],
+        activation: Activation,
+    );
+}
+
+/// Room for a product's quantised input.
+#[derive(Default)]
+pub struct Scratch {
+    pub bytes: Vec<[u8; LANES]>,
+    /// For each row, what a step of 1 stands for.
+    pub scales: Vec<f32>,
+}
+
+/// Each tensor is in one of the two sets, with an item for each matrix of its stack.
+pub struct Network<M> {
+    pub shape: NetworkShape,
+    /// Embeddings and biases, which are only added up, and stay in f32.
+    pub tables: Weights<Vec<Matrix>>,
+    pub matrices: Weights<Vec<M>>,
+}
+
+impl<M> Network<M> {
+    fn new(
+        shape: NetworkShape,
+        specs: &Weights<TensorSpec>,
+        weights: &Weights<Array>,
+        convert: impl Fn(Matrix, TensorRole) -> M,
+    ) -> Network<M> {
+        let tensors = specs.each_ref().zip(weights.each_ref());
+
+        let tables = tensors.clone().map(|(spec, array)| {
+            if spec.role.is_matrix() { Vec::new() } else { Padding::of(spec).pad(array).collect() }
+        });
+        let matrices = tensors.map(|(spec, array)| {
+            if !spec.role.is_matrix() {
+                return Vec::new();
+            }
+            Padding::of(spec).pad(array).map(|matrix| convert(matrix, spec.role)).collect()
+        });
+        Network { shape, tables, matrices }
+    }
+}
+
+impl Network<Matrix> {
+    /// The tables and the matrices as one set.
+    pub fn tensors(&self) -> Weights<&Vec<Matrix>> {
+        let both = self.tables.each_ref().zip(self.matrices.each_ref());
+        both.map(|(tables, matrices)| if tables.is_empty() { matrices } else { tables })
+    }
+
+    pub fn tensors_mut(&mut self) -> Weights<&mut Vec<Matrix>> {
+        let both = self.tables.each_mut().zip(self.matrices.each_mut());
+        both.map(|(tables, matrices)| if tables.is_empty() { matrices } else { tables })
+    }
+
+    pub fn in_f32(model: &Model) -> Network<Matrix> {
+        Network::new(model.shape, &model.tensors(), &model.weights, |matrix, _| matrix)
+    }
+}
+
+impl Network<QuantisedMatrix> {
+    pub fn in_int8(model: &Model, kernel: Kernel) -> Network<QuantisedMatrix> {
+        Network::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
+            let range =
+                if role == TensorRole::MatrixAfterRelu { ByteRange::UNSIGNED } else { ByteRange::SIGNED };
+            QuantisedMatrix::new(kernel, &matrix, range)
+        })
+    }
+}

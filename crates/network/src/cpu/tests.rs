@@ -1,0 +1,115 @@
+//! Each kernel against the portable one, and int8 against f32. `dotzero-torch` holds f32 to libtorch.
+
+use dotzero_core::game::Position;
+use dotzero_core::rng::Rng;
+use dotzero_core::testing::{board, position, random_position};
+
+use super::int8_product::ByteRange;
+use super::network::{Product, Scratch};
+use super::tiles::Activation;
+use super::*;
+use crate::NetworkShape;
+
+/// Between them they have every size of tile, and every kind of padding.
+const WIDTHS: [usize; 6] = [2, 9, 24, 48, 64, 100];
+
+/// With larger outputs than an untrained model has, so that differences show.
+fn model(width: usize) -> Model {
+    let mut rng = Rng::seeded(1);
+    let mut model = Model::untrained(NetworkShape { width, layers: 2, features: width != 9 }, &mut rng);
+
+    for array in model.weights.each_mut().into_vec() {
+        for (index, weight) in array.values.iter_mut().enumerate() {
+            *weight = 3.0 * *weight + if index % 7 == 0 { 0.02 } else { 0.0 };
+        }
+    }
+    model
+}
+
+fn positions() -> Vec<Position> {
+    let mut rng = Rng::seeded(2);
+    let boards = ["1x1", "5x3", "4x4", "1x6", "5x5", "9x8"].map(board).into_iter().cycle().take(12);
+    let mut positions: Vec<Position> =
+        boards.map(|board| random_position(board, board.line_count() * 3 / 4, &mut rng)).collect();
+
+    // A loop and a chain, which have no node.
+    positions.push(position("3x2:0,1,3,5,6,10,12,13,14,15"));
+    positions
+}
+
+/// The bits of the options' logits, and of the margins'.
+fn logit_bits(network: &CpuNetwork, positions: &[Position], batch_size: usize) -> [Vec<u32>; 2] {
+    let mut pass = network.forward_pass();
+    let mut options = Vec::new();
+    let mut margins = Vec::new();
+
+    for positions in positions.chunks(batch_size) {
+        let logits = pass.run(&mut Batch::new(positions, network.encoding)).unwrap();
+        options.extend(logits.options.iter().map(|logit| logit.to_bits()));
+        margins.extend(logits.margins.iter().map(|logit| logit.to_bits()));
+    }
+    [options, margins]
+}
+
+#[test]
+fn int8_gives_the_same_bits_on_every_kernel_and_in_every_batch() {
+    let positions = positions();
+
+    for width in WIDTHS {
+        let model = model(width);
+        let expected = logit_bits(&CpuNetwork::in_int8(&model, Kernel::Portable), &positions, 1);
+
+        for kernel in Kernel::available() {
+            for batch_size in [1, 5, 13] {
+                let found = logit_bits(&CpuNetwork::in_int8(&model, kernel), &positions, batch_size);
+                assert!(found == expected, "width {width}, {}, {batch_size} at a time", kernel.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn int8_is_close_to_f32() {
+    for width in &WIDTHS[1..] {
+        let model = model(*width);
+        let kernel = Kernel::available()[0];
+        let quantised = CpuNetwork::in_int8(&model, kernel);
+        let exact = CpuNetwork::in_f32(&model, kernel);
+
+        let error = QuantisationError::measure(&quantised, &exact, &positions()).unwrap();
+        assert!(error.priors > 0.0 && error.priors < 0.03 && error.value < 0.03, "width {width}: {error:?}");
+    }
+}
+
+#[test]
+fn the_largest_inputs_and_weights_do_not_overflow() {
+    let rows = 1536;
+
+    for (range, input) in [(ByteRange::UNSIGNED, 1.0), (ByteRange::SIGNED, 1.0), (ByteRange::SIGNED, -1.0)] {
+        // Each column repeats one of these pairs.
+        for pair in [[1.0, 1.0], [-1.0, -1.0], [1.0, 0.0], [-0.3, -0.7], [1.0, -0.5]] {
+            let weights: Vec<f32> = (0..rows).map(|row| pair[row % 2]).collect();
+            let expected = input * weights.iter().sum::<f32>();
+
+            for kernel in Kernel::available() {
+                let matrix = QuantisedMatrix::new(kernel, &Matrix::from_numbers(&weights, 1), range);
+                let inputs = Matrix::from_numbers(&vec![input; rows], rows);
+                let mut output = Matrix::zeros(1, 1);
+                matrix.add_product(
+                    kernel,
+                    &mut Scratch::default(),
+                    &inputs.vectors,
+                    &mut output.vectors,
+                    Activation::None,
+                );
+
+                let found = output.numbers(0)[0];
+                assert!(
+                    (found / expected - 1.0).abs() < 0.02,
+                    "{pair:?} on {}: {found} for {expected}",
+                    kernel.name()
+                );
+            }
+        }
+    }
+}

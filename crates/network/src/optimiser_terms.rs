@@ -1,0 +1,40 @@
+//! What the optimisers of all back ends share. They use Muon for the hidden matrices, and AdamW for the rest.
+
+use crate::FitSettings;
+
+const WARM_UP_STEPS: f64 = 30.0;
+pub const MUON_MOMENTUM: f64 = 0.9;
+pub const NEWTON_SCHULZ_STEPS: usize = 4;
+/// Each step takes a singular value `s` to `a s + b s³ + c s⁵`.
+pub const NEWTON_SCHULZ: [f64; 3] = [3.4445, -4.7750, 2.0315];
+pub const ADAM_BETAS: [f64; 2] = [0.9, 0.99];
+pub const ADAM_EPSILON: f64 = 1e-6;
+
+/// Gives Muon's change the size that AdamW's would have, so that one rate serves both.
+pub fn muon_scale(larger_side: usize) -> f64 {
+    0.2 * (larger_side as f64).sqrt()
+}
+
+/// What is the same for every tensor in a step.
+#[derive(Clone, Copy)]
+pub struct StepSettings {
+    /// From 1.
+    pub number: u64,
+    pub rate: f64,
+    pub decay: f64,
+    /// How far the average moves toward the new weights.
+    pub averaging: f64,
+}
+
+impl StepSettings {
+    pub fn new(number: u64, settings: &FitSettings) -> StepSettings {
+        let steps = number as f64;
+        StepSettings {
+            number,
+            rate: settings.rate * (steps / WARM_UP_STEPS).min(1.0),
+            decay: settings.decay,
+            // While the network is young, the average looks back over a tenth of its life.
+            averaging: (10.0 / (steps + 9.0)).max(1.0 / f64::from(settings.average)),
+        }
+    }
+}

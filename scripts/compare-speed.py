@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""Measures this dotzero's own kernels beside another build that runs its network on libtorch in f32.
+
+The two take turns, and each figure is the median of the turns' ratios. The machine should be idle.
+DOTZERO_KERNEL chooses the kernel.
+"""
+
+import argparse
+import json
+import shlex
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+MODEL = ROOT / "models/default.safetensors"
+SUITES = ["berlekamp", "3x3", "sizes", "5x5-late", "5x5-middle", "5x5-early"]
+
+Rate = Callable[[], float]
+
+
+def run(program: Path, arguments: str) -> list[dict[str, Any]]:
+    command = [str(program), *shlex.split(arguments), "--device", "cpu", "--seed", "1", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(done.stderr)
+    return [json.loads(row) for row in done.stdout.splitlines()]
+
+
+def bench(program: Path, arguments: str, threads: int = 1) -> Rate:
+    return lambda: float(run(program, f"bench {arguments} --threads {threads}")[0]["value"])
+
+
+def compare(name: str, first: Rate, second: Rate, turns: int) -> None:
+    pairs = [(first(), second()) for _ in range(turns)]
+    ratios = sorted(a / b for a, b in pairs)
+    rates = "".join(f"{statistics.median(side):>10.0f}" for side in zip(*pairs, strict=True))
+    print(f"{name:<44}{rates}{statistics.median(ratios):>7.2f}  ({ratios[0]:.2f} to {ratios[-1]:.2f})", flush=True)
+
+
+def inference(ours: Path, baseline: Path, turns: int) -> None:
+    model = f"--model {shlex.quote(str(MODEL))}"
+
+    # One game with so few simulations has one position in each batch. Both sides play whole games.
+    for name, play in [
+        ("one position at a time", "--time 1s --set selfplay.parallel=1 --set selfplay.sims=4"),
+        ("self-play evaluations", "--time 4s --set selfplay.parallel=8 --set selfplay.sims=16"),
+    ]:
+        arguments = f"selfplay {model} {play}"
+        compare(name, bench(ours, arguments), bench(baseline, f"{arguments} --set precision=f32"), turns)
+
+    short = f"{model} --time 500ms"
+    compare("products over the int8 peak", bench(ours, f"products {short}"), bench(ours, f"peak {short}"), turns)
+    compare("one search, two threads over one", bench(ours, f"shared {short}", 2), bench(ours, f"shared {short}"), turns)
+
+    few = f"nodes {short} --set selfplay.parallel=2"
+    compare("nodes a second, 5x5 over 20x20", bench(ours, few), bench(ours, f"{few} --board 20x20"), turns)
+
+
+def fitting(ours: Path, baseline: Path, turns: int) -> None:
+    arguments = "fit --time 2s --set selfplay.parallel=4 --set precision=f32"
+    compare("bench fit", bench(ours, arguments), bench(baseline, arguments), turns)
+
+    with tempfile.TemporaryDirectory() as folder:
+        run(ours, f"train --run {folder}/run --generations 1")
+        shards = shlex.join(map(str, sorted(Path(folder).glob("run/datasets/*"))))
+
+        def fit(program: Path) -> float:
+            out = f"--out {folder}/model.safetensors"
+            summary = run(program, f"fit {shards} {out} --time 3s --threads 1 --set precision=f32")[0]
+            return float(summary["rows_fitted"] / summary["seconds"])
+
+        compare("fit on a run's shards", lambda: fit(ours), lambda: fit(baseline), turns)
+
+
+def start(ours: Path, baseline: Path, turns: int) -> None:
+    def milliseconds(program: Path, arguments: list[str]) -> float:
+        began = time.perf_counter()
+        subprocess.run([program, *arguments], input=b"ugi\nisready\nquit\n", capture_output=True, check=True)
+        return 1000 * (time.perf_counter() - began)
+
+    for arguments in (["show", "berlekamp-3"], ["engine", "--device", "cpu"]):
+        times = [partial(milliseconds, program, arguments) for program in (ours, baseline)]
+        compare(f"milliseconds for {arguments[0]}", times[0], times[1], turns)
+
+
+def puzzles(ours: Path, baseline: Path, _turns: int) -> None:
+    for suite in SUITES:
+        int8, f32 = (run(program, f"puzzles {suite} --player net")[-1] for program in (ours, baseline))
+        print(f"{suite:<12} int8 {int8['solved']:>5}   f32 {f32['solved']:>5}   of {int8['total']}", flush=True)
+
+
+def match(ours: Path, baseline: Path, _turns: int) -> None:
+    engine = shlex.join([str(baseline), "engine", "--player", "mcts:solve=0", "--threads", "1", "--device", "cpu"])
+    players = shlex.join(["mcts:solve=0,time=100ms", f"ugi:time=100ms,cmd={engine}"])
+    print(json.dumps(run(ours, f"arena {players} --games 400")[0]))
+
+
+PARTS = {part.__name__: part for part in (inference, fitting, start, puzzles, match)}
+
+
+def main() -> None:
+    cli = argparse.ArgumentParser(description=__doc__)
+    cli.add_argument("baseline", type=Path, help="the other build's program")
+    cli.add_argument("--only", choices=PARTS, action="append", help="the match takes half a core-hour")
+    cli.add_argument("--turns", type=int, default=5)
+    cli.add_argument("--ours", type=Path, default=ROOT / "target/release/dotzero")
+    args = cli.parse_args()
+
+    facts = {row["name"]: row["value"] for row in run(args.ours, "doctor")}
+    print(f"The kernel is {facts['kernel']}.")
+    for name in args.only or PARTS:
+        PARTS[name](args.ours.resolve(), args.baseline.resolve(), args.turns)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+//! Hands a command that needs libtorch to the program that is linked with it.
+
+use std::env;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::network::loaded_libtorch;
+
+const PROGRAM: &str = "dotzero-libtorch";
+
+/// Returns only if there is no need or no way. Otherwise that program takes this process over, with its arguments,
+/// its unread input and its id.
+pub fn load_libtorch() -> Result<()> {
+    if loaded_libtorch().is_some() || !cfg!(feature = "libtorch") {
+        return Ok(());
+    }
+
+    let own_path = env::current_exe()
+        .and_then(|path| path.canonicalize())
+        .context("cannot find dotzero's own folder")?;
+    let program = own_path.with_file_name(PROGRAM);
+
+    let mut arguments = env::args_os();
+    let name = arguments.next().unwrap_or("dotzero".into());
+    let error = Command::new(&program).arg0(name).args(arguments).exec();
+
+    Err(error).with_context(|| {
+        format!(
+            "this needs libtorch, so keep {PROGRAM} beside dotzero, as installing does; cannot run {}",
+            program.display()
+        )
+    })
+}

@@ -1,0 +1,126 @@
+//! int8 and the other precisions, and which commands load libtorch.
+
+use std::io::{BufRead, BufReader, Write};
+
+use dotzero_network::Model;
+use dotzero_network::cpu::Kernel;
+use serde_json::Value;
+
+use crate::sandbox::{DOTZERO, ROOT, Sandbox, number};
+use crate::training::train;
+
+/// The prior of each line, by its number, and the remarks.
+fn priors(sandbox: &Sandbox, player: &str) -> (Vec<f64>, String) {
+    let ran = sandbox.ok(&format!("analyse berlekamp-9 --player {player} --device cpu --json"));
+    let analysis: Value = serde_json::from_str(&ran.out).unwrap();
+
+    let mut lines = analysis["lines"].as_array().unwrap().clone();
+    lines.sort_by_key(|line| line["line"].as_u64());
+    (lines.iter().map(|line| number(&line["prior"])).collect(), ran.err)
+}
+
+#[test]
+fn a_player_takes_int8_on_a_cpu_unless_it_names_another_precision() {
+    let sandbox = Sandbox::new();
+    let (by_default, remarks) = priors(&sandbox, "net");
+    assert!(remarks.contains("device cpu (int8)"), "{remarks}");
+    assert_eq!(priors(&sandbox, "net:precision=INT8").0, by_default);
+
+    for precision in ["f32", "bf16"] {
+        let (other, remarks) = priors(&sandbox, &format!("net:precision={precision}"));
+        let distance: f64 = other.iter().zip(&by_default).map(|(a, b)| (a - b).abs()).sum();
+        assert!(distance > 0.0 && distance < 0.2, "{precision}: {distance}");
+        assert!(remarks.contains(&format!("device cpu ({precision})")), "{remarks}");
+    }
+    sandbox.refuses("analyse 2x2 --player net:precision=int4", 2, "did you mean `int8`");
+}
+
+#[test]
+fn a_model_that_quantises_badly_runs_in_f32_with_a_remark() {
+    // The same network, but one hidden unit is far larger than the others, and is read that much more faintly.
+    let mut model =
+        Model::from_bytes(&std::fs::read(format!("{ROOT}/models/default.safetensors")).unwrap()).unwrap();
+    let width = model.shape.width;
+    let weights = &mut model.weights;
+    for array in [&mut weights.node_up, &mut weights.node_whole, &mut weights.node_bias] {
+        for weight in array.values.iter_mut().step_by(2 * width) {
+            *weight *= 65_536.0;
+        }
+    }
+    for layer in weights.node_down.values.chunks_mut(2 * width * width) {
+        for weight in &mut layer[..width] {
+            *weight /= 65_536.0;
+        }
+    }
+
+    let sandbox = Sandbox::new();
+    sandbox.write("lopsided", model.to_bytes().unwrap());
+    let (found, remarks) = priors(&sandbox, "net:model=lopsided");
+    assert!(remarks.contains("quantises badly") && remarks.contains("device cpu (f32)"), "{remarks}");
+    assert_eq!(found, priors(&sandbox, "net:precision=f32").0);
+}
+
+#[test]
+fn games_are_the_same_on_every_kernel_and_any_threads() {
+    let sandbox = Sandbox::new();
+    let play = "selfplay --player mcts:sims=20,solve=0 --board 3x3 --games 4 --seed 1 --device cpu";
+    sandbox.ok(&format!("{play} --threads 1 --out expected"));
+
+    for kernel in Kernel::available() {
+        let name = kernel.name();
+        let command = format!("DOTZERO_KERNEL={name} '{DOTZERO}' {play} --threads 3 --out {name}");
+        sandbox.run_program("env", &command, "").ok();
+        assert!(sandbox.read(name) == sandbox.read("expected"), "{name}");
+    }
+
+    let ran = sandbox.run_program("env", &format!("DOTZERO_KERNEL=sse '{DOTZERO}' {play} --out x"), "");
+    assert!(ran.status == Some(1) && ran.err.contains("kernels are "), "{}", ran.err);
+}
+
+#[test]
+fn a_new_run_records_int8_and_one_that_recorded_another_precision_never_takes_it() {
+    let sandbox = Sandbox::new();
+    let config = |run: &str| String::from_utf8(sandbox.read(&format!("{run}/config.toml"))).unwrap();
+    sandbox.ok(&train("new", 0));
+    assert!(config("new").contains("precision = \"int8\""));
+
+    for precision in ["f32", "bf16"] {
+        sandbox.ok(&format!("{} --set precision={precision}", train(precision, 0)));
+        let remarks = sandbox.ok(&train(precision, 1)).err;
+        assert!(
+            !remarks.contains("int8") && !config(precision).contains("precision = \"int8\""),
+            "{remarks}"
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn only_what_needs_libtorch_loads_it() {
+    let sandbox = Sandbox::new();
+
+    for (player, needs_it) in [("mcts", false), ("mcts:precision=f32", false), ("mcts:precision=bf16", true)]
+    {
+        let mut engine = sandbox.spawn(&format!("engine --player {player} --device cpu"));
+        writeln!(engine.stdin.as_mut().unwrap(), "go nodes 5").unwrap();
+        let mut rows = BufReader::new(engine.stdout.take().unwrap()).lines();
+        assert!(rows.any(|row| row.unwrap().starts_with("bestmove")));
+
+        let maps = std::fs::read_to_string(format!("/proc/{}/maps", engine.id())).unwrap();
+        assert_eq!(maps.contains("libtorch_cpu"), needs_it, "{player}");
+        engine.wait().unwrap();
+    }
+}
+
+#[test]
+fn a_copy_of_dotzero_alone_plays_and_names_the_program_that_fitting_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.run_program("cp", &format!("'{DOTZERO}' dotzero"), "").ok();
+    let copy = sandbox.path("dotzero");
+    let run = |arguments| sandbox.run_program(copy.to_str().unwrap(), arguments, "");
+
+    run("puzzles --player net --device cpu --require 13").ok();
+    let ran = run("train");
+    assert!(ran.status == Some(1) && ran.err.contains("keep dotzero-libtorch beside dotzero"), "{}", ran.err);
+    assert_eq!(sandbox.list(""), ["dotzero"]);
+}

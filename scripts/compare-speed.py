@@ -40,7 +40,10 @@ def compare(name: str, first: Rate, second: Rate, turns: int) -> None:
     pairs = [(first(), second()) for _ in range(turns)]
     ratios = sorted(a / b for a, b in pairs)
     rates = "".join(f"{statistics.median(side):>10.0f}" for side in zip(*pairs, strict=True))
-    print(f"{name:<44}{rates}{statistics.median(ratios):>7.2f}  ({ratios[0]:.2f} to {ratios[-1]:.2f})", flush=True)
+    print(
+        f"{name:<44}{rates}{statistics.median(ratios):>7.2f}  ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+        flush=True,
+    )
 
 
 def inference(ours: Path, baseline: Path, turns: int) -> None:
@@ -55,8 +58,15 @@ def inference(ours: Path, baseline: Path, turns: int) -> None:
         compare(name, bench(ours, arguments), bench(baseline, f"{arguments} --set precision=f32"), turns)
 
     short = f"{model} --time 500ms"
-    compare("products over the int8 peak", bench(ours, f"products {short}"), bench(ours, f"peak {short}"), turns)
-    compare("one search, two threads over one", bench(ours, f"shared {short}", 2), bench(ours, f"shared {short}"), turns)
+    compare(
+        "products over the int8 peak", bench(ours, f"products {short}"), bench(ours, f"peak {short}"), turns
+    )
+    compare(
+        "one search, two threads over one",
+        bench(ours, f"shared {short}", 2),
+        bench(ours, f"shared {short}"),
+        turns,
+    )
 
     few = f"nodes {short} --set selfplay.parallel=2"
     compare("nodes a second, 5x5 over 20x20", bench(ours, few), bench(ours, f"{few} --board 20x20"), turns)
@@ -92,11 +102,15 @@ def start(ours: Path, baseline: Path, turns: int) -> None:
 def puzzles(ours: Path, baseline: Path, _turns: int) -> None:
     for suite in SUITES:
         int8, f32 = (run(program, f"puzzles {suite} --player net")[-1] for program in (ours, baseline))
-        print(f"{suite:<12} int8 {int8['solved']:>5}   f32 {f32['solved']:>5}   of {int8['total']}", flush=True)
+        print(
+            f"{suite:<12} int8 {int8['solved']:>5}   f32 {f32['solved']:>5}   of {int8['total']}", flush=True
+        )
 
 
 def match(ours: Path, baseline: Path, _turns: int) -> None:
-    engine = shlex.join([str(baseline), "engine", "--player", "mcts:solve=0", "--threads", "1", "--device", "cpu"])
+    engine = shlex.join(
+        [str(baseline), "engine", "--player", "mcts:solve=0", "--threads", "1", "--device", "cpu"]
+    )
     players = shlex.join(["mcts:solve=0,time=100ms", f"ugi:time=100ms,cmd={engine}"])
     print(json.dumps(run(ours, f"arena {players} --games 400")[0]))
 

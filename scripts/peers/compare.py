@@ -1,4 +1,4 @@
-"""Measures dotzero beside OpenSpiel, mctx, eager PyTorch and ONNX Runtime. Run it through scripts/peers/run."""
+"""Measures dotzero beside OpenSpiel, mctx, PyTorch and ONNX Runtime. Run it through scripts/peers/run."""
 
 import argparse
 import json
@@ -85,7 +85,9 @@ def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
             raise SystemExit("the two networks disagree")
 
         peer = f"ONNX Runtime, {name}"
-        best = max((network.timer(positions, size, seconds) for size in (2, 4, 8, 16)), key=lambda rate: rate())
+        best = max(
+            (network.timer(positions, size, seconds) for size in (2, 4, 8, 16)), key=lambda rate: rate()
+        )
         compare("single, one thread", bench("single", *ours), peer, network.timer(positions, 1, seconds))
         compare("forward, one thread", bench("forward", *ours), peer, best)
         print(f"{peer} moves {moved:.3f} of the prior.")

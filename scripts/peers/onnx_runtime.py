@@ -75,9 +75,13 @@ def export(model: Path, path: Path) -> None:
 
     inputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in DENSE]
     inputs += [helper.make_tensor_value_info(name, TensorProto.INT64, [None]) for name in OWNERS]
-    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in (options, margins)]
+    outputs = [
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in (options, margins)
+    ]
     whole_graph = helper.make_graph(graph.nodes, "dotzero", inputs, outputs, graph.constants)
-    onnx.save(helper.make_model(whole_graph, opset_imports=[helper.make_opsetid("", 23)], ir_version=11), path)
+    onnx.save(
+        helper.make_model(whole_graph, opset_imports=[helper.make_opsetid("", 23)], ir_version=11), path
+    )
 
 
 def option_lines(position: Position) -> list[int]:
@@ -95,7 +99,9 @@ def encode(positions: list[Position], tables: list[int]) -> Inputs:
 
         for at, (name, chosen) in enumerate(zip(DENSE[:3], [nodes, options, np.array([0])], strict=True)):
             counts = np.zeros((len(chosen), tables[at]), np.float32)
-            np.add.at(counts, (np.arange(len(chosen))[:, None], bags[2 * at][chosen]), bags[2 * at + 1][chosen])
+            np.add.at(
+                counts, (np.arange(len(chosen))[:, None], bags[2 * at][chosen]), bags[2 * at + 1][chosen]
+            )
             parts[name].append(counts)
 
         by_box = hears.reshape(-1, 2, hears.shape[1])
@@ -106,7 +112,9 @@ def encode(positions: list[Position], tables: list[int]) -> Inputs:
         parts["option_positions"].append(np.full(len(options), number))
 
     diagonal = ["messages", "ends", "pooling"]
-    return {name: block_diag(*part) if name in diagonal else np.concatenate(part) for name, part in parts.items()}
+    return {
+        name: block_diag(*part) if name in diagonal else np.concatenate(part) for name, part in parts.items()
+    }
 
 
 class Network:
@@ -115,7 +123,9 @@ class Network:
         export(model, path)
         if in_int8:
             keep = [node.name for node in onnx.load(path).graph.node if node.op_type != "MatMul"]
-            quantize_dynamic(path, path, op_types_to_quantize=["MatMul"], nodes_to_exclude=keep, per_channel=True)
+            quantize_dynamic(
+                path, path, op_types_to_quantize=["MatMul"], nodes_to_exclude=keep, per_channel=True
+            )
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -131,4 +141,6 @@ class Network:
     def timer(self, positions: list[Position], size: int, seconds: float) -> searches.Timer:
         """Positions a second on one thread, with the inputs made beforehand."""
         batches = [encode(positions[at : at + size], self.tables) for at in range(0, len(positions), size)]
-        return searches.timer(lambda: [self.session.run(None, batch) for batch in batches], len(positions), seconds)
+        return searches.timer(
+            lambda: [self.session.run(None, batch) for batch in batches], len(positions), seconds
+        )

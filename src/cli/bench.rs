@@ -14,7 +14,7 @@ use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
 use crate::base::stop::Stop;
 use crate::bench::{Bench, BenchOptions, EXTRA_FIGURES, FIGURES, Figure, Measurement};
-use crate::network::{Backend, load_model, loaded_libtorch};
+use crate::network::{Backend, WHY_NO_LIBTORCH, load_model, loaded_libtorch};
 use crate::player::MOST_SIMS;
 use crate::training::Overrides;
 
@@ -54,8 +54,7 @@ fn all_figures() -> impl Iterator<Item = &'static Figure> {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        // Settings may ask for bf16, and their file may be a pipe that can be read only once.
-        self.wants("fit") || self.settings.are_given() || self.playing.machine.device.may_be_gpu()
+        self.wants("fit") || self.settings.may_ask_for_bf16() || self.playing.machine.device.may_be_gpu()
     }
 
     pub fn run(self) -> Result<()> {
@@ -85,7 +84,7 @@ impl Args {
         }
         for figure in all_figures().filter(|figure| self.wants(figure.name)) {
             if figure.name == "fit" && self.figures.is_empty() && loaded_libtorch().is_none() {
-                remark("`fit` is left out, since this dotzero was built without libtorch.");
+                remark(format!("`fit` is left out. It needs libtorch, but {WHY_NO_LIBTORCH}."));
                 continue;
             }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::network::{Backend, Network, loaded_libtorch};
+use crate::network::{Backend, Network, WHY_NO_LIBTORCH, loaded_libtorch};
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing
@@ -33,8 +33,7 @@ impl Args {
         let mut facts = vec![("dotzero", env!("CARGO_PKG_VERSION").to_owned())];
         match loaded_libtorch() {
             Some(libtorch) => facts.extend(libtorch.describe()),
-            None => facts
-                .push(("libtorch", "not in this build, so there is no `train`, `fit`, GPU or bf16".into())),
+            None => facts.push(("libtorch", format!("absent: {WHY_NO_LIBTORCH}"))),
         }
         facts.push(("kernel", Kernel::chosen()?.name().into()));
         facts.push(("threads", self.machine.threads.count().to_string()));

@@ -1,6 +1,7 @@
 //! Hands a command that needs libtorch to the program that is linked with it.
 
 use std::env;
+use std::io::ErrorKind;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -26,10 +27,9 @@ pub fn load_libtorch() -> Result<()> {
     let name = arguments.next().unwrap_or("dotzero".into());
     let error = Command::new(&program).arg0(name).args(arguments).exec();
 
-    Err(error).with_context(|| {
-        format!(
-            "this needs libtorch, so keep {PROGRAM} beside dotzero, as installing does; cannot run {}",
-            program.display()
-        )
-    })
+    // Much works without it, and the rest names what is missing.
+    if error.kind() == ErrorKind::NotFound {
+        return Ok(());
+    }
+    Err(error).with_context(|| format!("cannot run {}", program.display()))
 }

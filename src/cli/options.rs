@@ -296,8 +296,9 @@ pub struct SettingOptions {
 }
 
 impl SettingOptions {
-    pub fn are_given(&self) -> bool {
-        self.config.is_some() || !self.set.is_empty()
+    /// The file is not looked at, since it may be a pipe that can be read only once.
+    pub fn may_ask_for_bf16(&self) -> bool {
+        self.config.is_some() || self.set.iter().any(|setting| setting.to_lowercase().contains("bf16"))
     }
 
     /// Adds the file, then each `--set`, then the seed.

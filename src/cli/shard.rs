@@ -9,7 +9,7 @@ use super::options::DeviceOption;
 use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::progress::ProgressDisplay;
-use crate::network::{Precision, load_model, loaded_libtorch};
+use crate::network::{Backend, Precision, load_model, loaded_libtorch};
 use crate::training::ShardJob;
 
 /// Plays one shard of a run, on any machine
@@ -36,8 +36,9 @@ impl Args {
         let can_be_read_twice = self.job.trim_start().starts_with('{') || Path::new(&self.job).is_file();
         let is_in_bf16 =
             || ShardJob::read(&self.job).is_ok_and(|job| job.settings.precision == Precision::Bf16);
+        let would_take_bf16 = Backend::CPU.inheriting(Precision::Bf16).precision() == Precision::Bf16;
 
-        self.device.may_be_gpu() || !can_be_read_twice || is_in_bf16()
+        self.device.may_be_gpu() || (would_take_bf16 && (!can_be_read_twice || is_in_bf16()))
     }
 
     pub fn run(self) -> Result<()> {

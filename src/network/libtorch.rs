@@ -10,6 +10,12 @@ use dotzero_network::{Backend, Checkpoint, Device, Learner, TensorLibrary};
 /// Files by which NVIDIA's driver shows on Linux, and under Windows' Linux.
 const GPU_DRIVERS: [&str; 2] = ["/dev/nvidiactl", "/dev/dxg"];
 
+pub const WHY_NO_LIBTORCH: &str = if cfg!(feature = "libtorch") {
+    "the program that has it is missing; keep dotzero-libtorch beside dotzero, as installing does"
+} else {
+    "this dotzero was built without it; to get one with it, run scripts/install in a checkout of dotzero"
+};
+
 static LIBTORCH: OnceLock<&'static dyn TensorLibrary> = OnceLock::new();
 
 pub fn provide_libtorch(libtorch: &'static dyn TensorLibrary) {
@@ -25,12 +31,7 @@ pub fn loaded_libtorch() -> Option<&'static dyn TensorLibrary> {
 
 /// `purpose` is what the error says needs it.
 pub fn libtorch_for(purpose: &str) -> Result<&'static dyn TensorLibrary> {
-    loaded_libtorch().with_context(|| {
-        format!(
-            "{purpose} needs libtorch, and this dotzero was built without it; \
-             to get one with it, run scripts/install in a checkout of dotzero"
-        )
-    })
+    loaded_libtorch().with_context(|| format!("{purpose} needs libtorch, but {WHY_NO_LIBTORCH}"))
 }
 
 /// Whether it takes libtorch to tell what this device stands for.

@@ -17,7 +17,7 @@ use dotzero_network::{ForwardPass, Model, NetworkEvaluator};
 
 pub use self::files::{built_in_model, load_checkpoint, load_model, locate_model};
 pub use self::libtorch::{
-    find_backend, libtorch_for, loaded_libtorch, may_be_gpu, new_learner, provide_libtorch,
+    WHY_NO_LIBTORCH, find_backend, libtorch_for, loaded_libtorch, may_be_gpu, new_learner, provide_libtorch,
 };
 
 /// A model, and where it runs.

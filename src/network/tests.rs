@@ -71,7 +71,7 @@ fn int8_gives_the_same_bits_on_every_machine() {
             hasher.update(&logit.to_le_bytes());
         }
     }
-    assert_eq!(hasher.finalize(), 1);
+    assert_eq!(hasher.finalize(), 4_240_148_221);
 }
 
 #[test]

@@ -48,7 +48,10 @@ impl<'p> Agent<'p> {
         if threads > 1 && player.spec.searches() && player.batch_size() != BatchSize::Hundreds {
             // Not from `rng`, whose later numbers must not depend on the threads.
             let mut seeds = Rng::seeded(rng.clone().seed());
-            for _ in 0..threads {
+            // More than the processor can run would only make it late.
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+
+            for _ in 0..threads.min(cores.max(2)) {
                 search_threads.push(SearchThread::new(player, &mut seeds)?);
             }
         }

@@ -1,6 +1,6 @@
 //! The search for one move: how many leaves go into each batch, when the solver helps, and when it is enough.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use dotzero_core::game::{Line, Margin, Outcome, Position};
@@ -130,7 +130,7 @@ impl MoveSearch {
             BatchSize::Dozens => 24,
             BatchSize::Hundreds => 256,
         };
-        let most = limit.min(1 + tree.sims() / SIMS_A_LEAF / threads);
+        let most = (most_leaves_out(tree) / threads).clamp(1, limit);
 
         match self.deadline.time_left() {
             None => most,
@@ -149,6 +149,11 @@ impl MoveSearch {
     }
 
     /// A quarter of the time first goes to the search, which tells the solver which lines to try.
+    pub fn time_until_proof(&self) -> Option<Duration> {
+        let time = self.budget.time.filter(|_| self.needs_proof)?;
+        Some((time / 4).saturating_sub(self.began.elapsed()))
+    }
+
     fn prove_once(&mut self, agent: &mut Agent, tree: &mut Tree) {
         if !self.needs_proof {
             return;
@@ -157,7 +162,7 @@ impl MoveSearch {
         let wants_margins =
             budget.analyse && agent.player.reach.covers_root(tree.position(), budget.evaluations());
 
-        if wants_margins || budget.time.is_none_or(|time| self.began.elapsed() >= time / 4) {
+        if wants_margins || self.time_until_proof().is_none_or(|time| time.is_zero()) {
             self.needs_proof = false;
             let goal = if wants_margins { Goal::Margin } else { Goal::Outcome };
             prove_lines(
@@ -200,6 +205,10 @@ impl MoveSearch {
         };
         Ok(Decision { policy, secures, ..Decision::plain(line) })
     }
+}
+
+pub fn most_leaves_out(tree: &Tree) -> u32 {
+    1 + tree.sims() / SIMS_A_LEAF
 }
 
 /// Has the solver try the root's lines, best first. For [`Goal::Outcome`], one that wins is enough.

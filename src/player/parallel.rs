@@ -43,7 +43,10 @@ pub fn play_all<T: Task + Send>(
     if players.iter().any(|player| player.plays_alone()) {
         let queue = Mutex::new(indices.iter());
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        parallel_map(threads.min(indices.len()), threads, stop, |thread, stop| {
+        let threads_a_game = players.iter().filter_map(|player| player.spec.threads).max().unwrap_or(1);
+        let games_at_once = (threads / threads_a_game).max(1);
+
+        parallel_map(games_at_once.min(indices.len()), threads, stop, |thread, stop| {
             new_driver(1, thread)?.run(std::iter::from_fn(next).map(start), finish, stop)
         })?;
     } else {

@@ -16,7 +16,7 @@ use dotzero_core::solver::Solver;
 
 use super::Player;
 use super::batching::LeafBatcher;
-use super::move_search::{MoveSearch, SIMS_A_STEP};
+use super::move_search::{MoveSearch, SIMS_A_STEP, most_leaves_out};
 use crate::base::stop::Stop;
 
 /// After this long the threads return, so that the search can report, prove or end.
@@ -41,6 +41,8 @@ struct Round<'a> {
     search: &'a MoveSearch,
     player: &'a Player,
     threads: u32,
+    /// Whether the tree was too small for all of them.
+    has_idle_threads: bool,
     end: Stop,
 }
 
@@ -52,18 +54,21 @@ pub fn search_round(
     search: &MoveSearch,
     tree: &mut Tree,
 ) -> Result<u64> {
+    let most_threads = threads.len();
+    let threads = &mut threads[..most_leaves_out(tree).min(most_threads as u32) as usize];
     let round = Round {
         shared: Mutex::new(Shared { tree, batcher, evaluations: 0 }),
         search,
         player,
         threads: threads.len() as u32,
-        end: search.deadline.within(ROUND),
+        has_idle_threads: threads.len() < most_threads,
+        end: search.deadline.within(search.time_until_proof().map_or(ROUND, |time| time.min(ROUND))),
     };
     let (own, others) = threads.split_first_mut().context("a search needs a thread")?;
 
     thread::scope(|scope| {
         let mut started = Vec::new();
-        for other in others {
+        for other in others.iter_mut().take_while(|_| !round.end.is_due()) {
             let thread = thread::Builder::new().spawn_scoped(scope, || other.work(&round));
             started.push(thread.context("cannot start a thread; lower --threads")?);
         }
@@ -85,7 +90,8 @@ impl<'a> Round<'a> {
         let Shared { tree, batcher, .. } = &mut *shared;
 
         let most = self.search.most_leaves(self.player, &batcher.timer, tree, self.threads) as usize;
-        if most == 0 || self.end.is_due() || self.search.is_done(tree) {
+        let is_outgrown = self.has_idle_threads && most_leaves_out(tree) >= 2 * self.threads;
+        if most == 0 || is_outgrown || self.end.is_due() || self.search.is_done(tree) {
             return None;
         }
 

@@ -203,7 +203,7 @@ fn a_player_that_has_proven_a_result_never_ends_with_less() {
     let stop = Stop::default();
     let mut proofs = 0;
 
-    for spec in ["mcts", "mcts:solve=1", "mcts:temperature=1,reduce=false"] {
+    for spec in ["mcts", "mcts:solve=1", "mcts:temperature=1,reduce=false", "mcts:threads=2"] {
         let player = player(spec);
         let mut agent = Agent::new(&player, 1, &mut rng).unwrap();
         let mut referee = Solver::new(TranspositionTable::new(ByteSize::mib(16)).unwrap(), 1);

@@ -120,6 +120,7 @@ fn a_copy_of_dotzero_alone_plays_and_names_the_program_that_fitting_needs() {
     let run = |arguments| sandbox.run_program(copy.to_str().unwrap(), arguments, "");
 
     run("puzzles --player net --device cpu --require 13").ok();
+    assert!(run("doctor").ok().out.contains("kernel"));
     let ran = run("train");
     assert!(ran.status == Some(1) && ran.err.contains("keep dotzero-libtorch beside dotzero"), "{}", ran.err);
     assert_eq!(sandbox.list(""), ["dotzero"]);

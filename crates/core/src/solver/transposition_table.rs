@@ -48,7 +48,7 @@ impl TranspositionTable {
         Ok(Arc::new(TranspositionTable { _memory: memory, buckets, claims, searched: AtomicU64::new(0) }))
     }
 
-    /// Has the system hand over every page now. That can take 0.2 s, which must not be on a player's clock.
+    /// Has the system hand over every page now. That can take 0.2 s, which a solver would otherwise spend as it goes.
     pub fn touch(&self) {
         for bucket in self.buckets().iter().step_by(PAGE_BYTES / size_of::<Bucket>()) {
             // Not a plain store of zero, since another thread may be using the table.

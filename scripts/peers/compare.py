@@ -68,8 +68,8 @@ def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
     model = Path(__file__).parents[2] / "models/default.safetensors"
     rows = folder / "built-in.jsonl"
     bench = partial(bench_for, seconds)
-    ours = ("--threads", 1, "--model", model, "--positions", rows)
-    bench("single", *ours)()
+    ours = ("--threads", 1, "--model", model)
+    bench("single", *ours, "--positions", rows)()
     positions = eager.read(rows)
 
     for name, in_int8 in [("f32", False), ("int8", True)]:

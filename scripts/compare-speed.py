@@ -58,9 +58,10 @@ def inference(ours: Path, baseline: Path, turns: int) -> None:
         compare(name, bench(ours, arguments), bench(baseline, f"{arguments} --set precision=f32"), turns)
 
     short = f"{model} --time 500ms"
-    compare(
-        "products over the int8 peak", bench(ours, f"products {short}"), bench(ours, f"peak {short}"), turns
-    )
+    for name, figure in [("matrix products", "matmul"), ("the whole pass", "products")]:
+        peak = bench(ours, f"peak {short}")
+        compare(f"{name} over the int8 peak", bench(ours, f"{figure} {short}"), peak, turns)
+
     compare(
         "one search, two threads over one",
         bench(ours, f"shared {short}", 2),

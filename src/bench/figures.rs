@@ -10,7 +10,7 @@ use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Evaluator, Rollouts, SearchOptions, Tree, grow, playout};
 use dotzero_core::solver::{Solver, TranspositionTable};
 use dotzero_network::Checkpoint;
-use dotzero_network::cpu::{Kernel, multiply_in_registers};
+use dotzero_network::cpu::{Kernel, matrix_products, multiply_in_registers};
 use dotzero_network::encoding::Batch;
 use rand::RngExt;
 
@@ -38,10 +38,11 @@ pub const FIGURES: [Figure; 8] = [
 ];
 
 /// Those that are measured only when they are named.
-pub const EXTRA_FIGURES: [Figure; 5] = [
+pub const EXTRA_FIGURES: [Figure; 6] = [
     Figure { name: "single", unit: "positions/s", measure: single },
     Figure { name: "nodes", unit: "nodes/s", measure: nodes },
     Figure { name: "products", unit: "million multiply-adds/s", measure: products },
+    Figure { name: "matmul", unit: "million multiply-adds/s", measure: matmul },
     Figure { name: "peak", unit: "million multiply-adds/s", measure: peak },
     Figure { name: "shared", unit: "evaluations/s", measure: shared },
 ];
@@ -158,6 +159,17 @@ fn products(bench: &Bench) -> Result<f64> {
     let model = &bench.network.model;
     let batch = Batch::new(bench.positions()?, model.encoding());
     Ok(forward(bench)? * model.shape.multiply_adds(&batch) as f64 / batch.real.position as f64 / 1e6)
+}
+
+/// The kernel's matrix products alone, at the network's width, with their quantising and scaling.
+fn matmul(bench: &Bench) -> Result<f64> {
+    let kernel = Kernel::chosen()?;
+
+    let rate = bench.rate(bench.time, |_| {
+        let mut step = matrix_products(kernel, bench.network.model.shape.width);
+        Ok(move || Ok(step()))
+    })?;
+    Ok(rate / 1e6)
 }
 
 /// The kernel's products of bytes alone, in registers.

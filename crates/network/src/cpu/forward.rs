@@ -13,7 +13,7 @@ type Graph = BatchGraph<SparseMatrix>;
 
 /// A layer takes this many nodes through both its products before the next, so that a large board costs no more
 /// for each node than a small one.
-const NODES_AT_ONCE: usize = 32;
+pub const NODES_AT_ONCE: usize = 32;
 
 /// What a pass works out. Its memory serves for one batch after another.
 #[derive(Default)]

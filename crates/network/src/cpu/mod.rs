@@ -32,7 +32,7 @@ use self::int8_product::QuantisedMatrix;
 pub use self::learner::CpuLearner;
 use self::matrix::Matrix;
 use self::network::Network;
-pub use self::peak::multiply_in_registers;
+pub use self::peak::{matrix_products, multiply_in_registers};
 pub use self::quantisation_error::QuantisationError;
 pub use self::simd::Kernel;
 use crate::encoding::{Batch, Encoding};

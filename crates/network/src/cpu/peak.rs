@@ -1,13 +1,37 @@
-//! The most that a kernel could do: its products of bytes, with nothing to load, quantise or add up.
+//! Work by which a kernel is timed: its matrix products alone, and the most that the processor could do.
 
 use std::hint::black_box;
 
+use super::forward::NODES_AT_ONCE;
+use super::int8_product::{ByteRange, QuantisedMatrix};
+use super::matrix::Matrix;
+use super::network::{Product, Scratch};
 use super::simd::{I8x64, I32x16, Kernel, LANES, Simd, with_simd};
+use super::tiles::Activation;
 
 const ROUNDS: usize = 1024;
 const ROWS: usize = 5;
 
-/// Returns the multiply-adds that it did.
+/// Makes a step that takes nodes through a layer's two matrices, from f32 to f32, and returns its multiply-adds.
+pub fn matrix_products(kernel: Kernel, width: usize) -> impl FnMut() -> usize {
+    let width = width.next_multiple_of(LANES);
+    let ones = |rows: usize, columns: usize| Matrix::from_numbers(&vec![1.0; rows * columns], columns);
+
+    let up = QuantisedMatrix::new(kernel, &ones(width, 2 * width), ByteRange::SIGNED);
+    let down = QuantisedMatrix::new(kernel, &ones(2 * width, width), ByteRange::UNSIGNED);
+    let input = ones(NODES_AT_ONCE, width).vectors;
+    let mut hidden = ones(NODES_AT_ONCE, 2 * width).vectors;
+    let mut output = input.clone();
+    let mut scratch = Scratch::default();
+
+    move || {
+        up.add_product(kernel, &mut scratch, &input, &mut hidden, Activation::Relu);
+        down.add_product(kernel, &mut scratch, &hidden, &mut output, Activation::None);
+        NODES_AT_ONCE * 4 * width * width
+    }
+}
+
+/// Products of bytes with nothing to load, quantise or add up. Returns the multiply-adds that it did.
 pub fn multiply_in_registers(kernel: Kernel) -> usize {
     with_simd!(kernel, |simd| multiply(simd))
 }

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Runs `dotzero train` with its shards played as tasks on a Ray cluster.
+"""Runs `dotzero train` or `dotzero solve` with its jobs as tasks on a Ray cluster.
 
     scripts/cluster.py --run runs/big --time 2h --set selfplay.shards=64
+    scripts/cluster.py solve positions.jsonl --time 1h --json
 
-Arguments that are not listed here go to `dotzero train`. Every node needs dotzero, but no shared folder.
+Arguments that are not listed here go to that command. Every node needs dotzero, but no shared folder.
 """
 
 import argparse
@@ -13,7 +14,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
+from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,9 +35,20 @@ def play(dotzero: str, job: str, model: bytes, device: str) -> bytes:
         model_file, out = Path(folder, "model.safetensors"), Path(folder, "shard.jsonl.zst")
         model_file.write_bytes(model)
         command = [dotzero, "shard", "-", "--model", str(model_file), "--out", str(out), "--device", device]
-        done = subprocess.run(command, input=job, capture_output=True, text=True, check=False)
-        if done.returncode == 0:
-            return out.read_bytes()
+        work_on(command, job)
+        return out.read_bytes()
+
+
+def solve(dotzero: str, job: str) -> str:
+    """One position, on whichever node Ray chose."""
+    return work_on([dotzero, "solve", "-", "--json", "--threads", "1", *json.loads(job)["arguments"]], job)
+
+
+def work_on(command: list[str], job: str) -> str:
+    done = subprocess.run(command, input=job, capture_output=True, text=True, check=False)
+    if done.returncode == 0:
+        return done.stdout
+
     # A process that was ended by a signal was pre-empted, and Ray may try it again.
     was_ended = done.returncode < 0 or done.returncode == 130
     raise (InterruptedError if was_ended else RuntimeError)(
@@ -51,12 +66,14 @@ def deliver(out: Path, shard: bytes) -> None:
     draft.replace(out)
 
 
-class Trainer:
-    """`dotzero train`, which saves and stops when this process ends, however that happens."""
+class Coordinator:
+    """The dotzero that hands out the jobs. It saves and stops when this process ends, however that happens."""
 
     def __init__(self, command: list[str]) -> None:
         # In a group of its own, so that one Ctrl-C does not reach it twice, which would end it unsaved.
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+        )
 
         # The watchdog sends one SIGTERM when its pipe closes, as it does even if this process is killed.
         reader, writer = os.pipe()
@@ -79,7 +96,7 @@ class Trainer:
         # Unread output would hold it up.
         self.process.communicate()
 
-        # The trainer's number may now be given to another process.
+        # Its number may now be given to another process.
         self.watchdog.kill()
         self.watchdog.wait()
         return self.process.returncode
@@ -108,9 +125,41 @@ def connect(address: str) -> None:
         raise SystemExit(f"error: {reason}") from error
 
 
-def drive(trainer: Trainer, dotzero: str, gpus: float) -> str | None:
+def as_task(function: Callable[..., Any], gpus: float) -> Any:
+    """Ray runs it again if its worker is lost."""
+    return ray.remote(num_cpus=1, num_gpus=gpus, max_retries=10, retry_exceptions=[InterruptedError])(
+        function
+    )
+
+
+def drive_solving(solver: Coordinator, dotzero: str) -> str | None:
+    """Hands out the solver's jobs until it ends. Returns why a job failed, if one did."""
+    task = as_task(solve, 0)
+    failures: list[str] = []
+    one_at_a_time = threading.Lock()
+
+    def finish(_keep_alive: object, result: Future[str]) -> None:
+        try:
+            # Once it has enough answers, it ends without reading the others.
+            with one_at_a_time, suppress(BrokenPipeError, ValueError):
+                print(result.result(), end="", file=solver.process.stdin, flush=True)
+        except ray.exceptions.RayError as error:
+            if not failures and solver.process.poll() is None:
+                failures.append(f"a job failed: {getattr(error, 'cause', error)}")
+                solver.stop()
+
+    for row in solver.process.stdout or []:
+        if row.startswith('{"dotzero_solve_job_version"'):
+            answer = task.remote(dotzero, row)
+            answer.future().add_done_callback(partial(finish, answer))
+        else:
+            print(row, end="", file=sys.__stdout__, flush=True)
+    return next(iter(failures), None)
+
+
+def drive_training(trainer: Coordinator, dotzero: str, gpus: float) -> str | None:
     """Hands out the trainer's jobs until it ends. Returns why a shard failed, if one did."""
-    task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=10, retry_exceptions=[InterruptedError])(play)
+    task = as_task(play, gpus)
     failures: list[str] = []
 
     def finish(out: Path, _keep_alive: object, result: Future[bytes]) -> None:
@@ -124,7 +173,7 @@ def drive(trainer: Trainer, dotzero: str, gpus: float) -> str | None:
     models: dict[str, Any] = {}
     for row in trainer.process.stdout or []:
         if not row.startswith('{"dotzero_job_version"'):
-            print(row, end="", flush=True)
+            print(row, end="", file=sys.__stdout__, flush=True)
             continue
         job = json.loads(row)
         if job["model"] not in models:
@@ -144,35 +193,42 @@ def main() -> None:
     cli.add_argument(
         "--gpus", type=float, nargs="?", const=1, default=0, help="for each shard: 1, or a part of one"
     )
-    args, for_train = cli.parse_known_args()
+    args, passed_on = cli.parse_known_args()
+    if passed_on[:1] not in (["train"], ["solve"]):
+        passed_on.insert(0, "train")
     dotzero = os.path.abspath(args.dotzero) if os.sep in args.dotzero else args.dotzero
 
+    # Ray tells of a lost worker on standard output, where that would spoil the rows.
+    sys.stdout = sys.stderr
     connect(args.address)
     if ray.cluster_resources().get("GPU", 0) < args.gpus:
         print("The cluster has no GPU yet, so the shards will wait for one.", file=sys.stderr)
 
     try:
-        trainer = Trainer([dotzero, "train", "--external", *for_train])
+        coordinator = Coordinator([dotzero, passed_on[0], "--external", *passed_on[1:]])
     except OSError as error:
         raise SystemExit(
             f"error: cannot start {dotzero}; run scripts/install, or name it with --dotzero"
         ) from error
 
-    # The trainer saves and says how to resume, and this process ends with it.
+    # It saves its work, and this process ends with it.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT):
-        signal.signal(number, lambda *_: trainer.interrupt())
+        signal.signal(number, lambda *_: coordinator.interrupt())
 
     # A closing terminal may send SIGHUP twice, and under nohup it stays ignored.
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, lambda *_: trainer.stop())
+        signal.signal(signal.SIGHUP, lambda *_: coordinator.stop())
 
     try:
-        failure = drive(trainer, dotzero, args.gpus)
+        if passed_on[0] == "solve":
+            failure = drive_solving(coordinator, dotzero)
+        else:
+            failure = drive_training(coordinator, dotzero, args.gpus)
     except BaseException:
-        trainer.stop()
+        coordinator.stop()
         raise
     finally:
-        status = trainer.wait()
+        status = coordinator.wait()
 
     sys.exit(f"error: {failure}" if failure else status)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures this dotzero's own kernels beside another build that runs its network on libtorch in f32.
+"""Measures this dotzero's kernels and solver beside those of another build, such as that of commit 13748e9.
 
 The two take turns, and each figure is the median of the turns' ratios. The machine should be idle.
 DOTZERO_KERNEL chooses the kernel.
@@ -7,6 +7,7 @@ DOTZERO_KERNEL chooses the kernel.
 
 import argparse
 import json
+import os
 import shlex
 import statistics
 import subprocess
@@ -89,20 +90,61 @@ def fitting(ours: Path, baseline: Path, turns: int) -> None:
         compare("fit on a run's shards", lambda: fit(ours), lambda: fit(baseline), turns)
 
 
+def milliseconds(program: Path, arguments: str) -> Rate:
+    """Each run has a folder of its own, so that none carries on from another."""
+
+    def measure() -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            began = time.perf_counter()
+            command = [program, *shlex.split(arguments)]
+            subprocess.run(
+                command,
+                cwd=folder,
+                env=os.environ | {"XDG_CACHE_HOME": folder},
+                capture_output=True,
+                check=True,
+            )
+            return 1000 * (time.perf_counter() - began)
+
+    return measure
+
+
+def solving(ours: Path, baseline: Path, turns: int) -> None:
+    for arguments in ["5x5-middle --threads 1", "5x5-early --threads 1", "4x4 --value-only"]:
+        times = [milliseconds(program, f"solve {arguments} --json") for program in (baseline, ours)]
+        compare(f"ms before and now, {arguments}", times[0], times[1], turns)
+
+    times = [milliseconds(ours, f"solve 4x4 --value-only --threads {threads}") for threads in (1, 2)]
+    compare("ms for 4x4 on one thread and on two", times[0], times[1], turns)
+
+
+def training(ours: Path, baseline: Path, turns: int) -> None:
+    arguments = "train --run run --generations 30 --seed 1 --device cpu"
+    compare(
+        "ms before and now, 30 generations",
+        milliseconds(baseline, arguments),
+        milliseconds(ours, arguments),
+        turns,
+    )
+
+
 def start(ours: Path, baseline: Path, turns: int) -> None:
-    def milliseconds(program: Path, arguments: list[str]) -> float:
+    def until_ready(program: Path, arguments: list[str]) -> float:
         began = time.perf_counter()
         subprocess.run([program, *arguments], input=b"ugi\nisready\nquit\n", capture_output=True, check=True)
         return 1000 * (time.perf_counter() - began)
 
     for arguments in (["show", "berlekamp-3"], ["engine", "--device", "cpu"]):
-        times = [partial(milliseconds, program, arguments) for program in (ours, baseline)]
+        times = [partial(until_ready, program, arguments) for program in (ours, baseline)]
         compare(f"milliseconds for {arguments[0]}", times[0], times[1], turns)
 
 
-def puzzles(ours: Path, baseline: Path, _turns: int) -> None:
+def puzzles(ours: Path, _baseline: Path, _turns: int) -> None:
+    """Both on this build, since an older one cannot be told to play in f32."""
     for suite in SUITES:
-        int8, f32 = (run(program, f"puzzles {suite} --player net")[-1] for program in (ours, baseline))
+        int8, f32 = (
+            run(ours, f"puzzles {suite} --player net:precision={kind}")[-1] for kind in ("int8", "f32")
+        )
         print(
             f"{suite:<12} int8 {int8['solved']:>5}   f32 {f32['solved']:>5}   of {int8['total']}", flush=True
         )
@@ -116,13 +158,15 @@ def match(ours: Path, baseline: Path, _turns: int) -> None:
     print(json.dumps(run(ours, f"arena {players} --games 400")[0]))
 
 
-PARTS = {part.__name__: part for part in (inference, fitting, start, puzzles, match)}
+PARTS = {part.__name__: part for part in (inference, fitting, solving, training, start, puzzles, match)}
 
 
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("baseline", type=Path, help="the other build's program")
-    cli.add_argument("--only", choices=PARTS, action="append", help="the match takes half a core-hour")
+    cli.add_argument(
+        "--only", choices=PARTS, action="append", help="solving and the match take half a core-hour"
+    )
     cli.add_argument("--turns", type=int, default=5)
     cli.add_argument("--ours", type=Path, default=ROOT / "target/release/dotzero")
     args = cli.parse_args()

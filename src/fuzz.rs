@@ -45,7 +45,7 @@ pub fn spec(bytes: &[u8]) {
 
 /// Reads each row as a command to an engine.
 pub fn ugi(bytes: &[u8]) {
-    let board = Board::new(3, 2).unwrap();
+    let board = Board::new(3, 2).unwrap().into();
 
     for row in as_text(bytes).lines() {
         match notation::ugi::parse(row, board) {

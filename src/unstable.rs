@@ -1,8 +1,9 @@
 //! The use cases, for callers other than the command line. They promise nothing from one release to the next.
 
 pub use crate::analysis::analyse::{Analysis, analyse};
+pub use crate::analysis::nimstring::analyse_nimstring;
 pub use crate::analysis::review::{Review, review};
-pub use crate::analysis::solve::{Solution, SolveGoal, SolveOptions, solve};
+pub use crate::analysis::solve::{Session, Solution, SolveGoal, SolveOptions};
 pub use crate::base::progress::{Progress, Silent};
 pub use crate::base::stop::Stop;
 pub use crate::base::threads::JobOptions;

@@ -1,5 +1,6 @@
 //! Studying a position or a game.
 
 pub mod analyse;
+pub mod nimstring;
 pub mod review;
 pub mod solve;

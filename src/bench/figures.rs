@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_core::game::{Game, Position};
+use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Evaluator, Rollouts, SearchOptions, Tree, grow, playout};
 use dotzero_core::solver::{Solver, TranspositionTable};
@@ -51,7 +51,7 @@ pub const EXTRA_FIGURES: [Figure; 6] = [
 fn playouts(bench: &Bench) -> Result<f64> {
     // So many at a time that reading the clock costs nothing.
     const GAMES: usize = 100;
-    let empty = Position::new(bench.board());
+    let empty = bench.board().position();
 
     bench.rate(bench.time / 2, |mut rng| {
         Ok(move || {
@@ -88,7 +88,7 @@ fn search_with(bench: &Bench, new_evaluator: fn(&mut Rng) -> Box<dyn Evaluator>)
         let mut evaluator = new_evaluator(&mut rng);
 
         Ok(move || {
-            let mut tree = Tree::new(Position::new(bench.board()), SearchOptions::default());
+            let mut tree = Tree::new(bench.board().position(), SearchOptions::default());
             grow(&mut tree, evaluator.as_mut(), bench.sims)?;
             Ok(tree.sims() as usize)
         })
@@ -187,7 +187,7 @@ fn shared(bench: &Bench) -> Result<f64> {
 
     let mut rng = Rng::seeded(seed);
     let mut agent = Agent::new(&player, threads, &mut rng)?;
-    let game = Game::new(bench.board());
+    let game = bench.board().game();
 
     let began = Instant::now();
     let decision = agent.decide(&mut GameMemory::default(), &game, budget, &mut rng, stop, |_| ())?;
@@ -246,7 +246,7 @@ fn solver(bench: &Bench) -> Result<f64> {
         let mut solver = Solver::new(table.clone(), 1);
 
         Ok(move || {
-            let mut position = Position::new(bench.board());
+            let mut position = bench.board().position();
             while Solver::difficulty(&position).is_none_or(|difficulty| difficulty > reach)
                 && let Some(line) = sloppy_line(&position, &mut rng)
             {

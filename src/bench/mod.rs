@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_core::game::{Board, Game, Position};
+use dotzero_core::game::{Game, Position, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
@@ -86,7 +86,7 @@ impl<'a> Bench<'a> {
         RowWriter::save(path, &rows)
     }
 
-    fn board(&self) -> Board {
+    fn board(&self) -> StartingBoard {
         self.settings.boards[0]
     }
 
@@ -137,7 +137,7 @@ impl<'a> Bench<'a> {
 
         collected.shuffle(&mut rng);
         // The smallest boards have few positions, or none with a choice.
-        collected.push(Position::new(self.board()));
+        collected.push(self.board().position());
 
         let count = 2 * self.batch_sizes().iter().copied().fold(512, usize::max);
         Ok(self.positions.get_or_init(|| collected.iter().copied().cycle().take(count).collect()))

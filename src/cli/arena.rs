@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::words::{joined, percent, significant};
 
 use super::on_interrupt;
@@ -35,9 +35,9 @@ pub struct Args {
     /// For each pair. Each opening is played from both sides
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = count)]
     games: usize,
-    /// WxH in boxes
-    #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
-    board: Board,
+    /// WxH in boxes, alone or with -swedish or -icelandic
+    #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
+    board: StartingBoard,
     /// The random safe lines that each game begins with
     #[arg(long, value_name = "LINES", default_value_t = OPENING)]
     opening: usize,

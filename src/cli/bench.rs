@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::words::{duration, number};
 
 use super::Usage;
@@ -27,9 +27,9 @@ pub struct Args {
     /// The figures to measure [default: playouts to solver]
     #[arg(value_name = "FIGURE", value_parser = all_figures().map(|figure| figure.name).collect::<Vec<_>>())]
     figures: Vec<String>,
-    /// WxH in boxes
-    #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
-    board: Board,
+    /// WxH in boxes, alone or with -swedish or -icelandic
+    #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
+    board: StartingBoard,
     /// About how long to measure each figure
     #[arg(long, value_name = "T", default_value = "2s", value_parser = duration)]
     time: Duration,

@@ -3,7 +3,7 @@
 use std::io;
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 
 use super::options::{PlayerOptions, parsed};
 use super::output::say;
@@ -21,8 +21,8 @@ pub struct Args {
     #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<PlayerSpec>)]
     player: PlayerSpec,
     /// The board until the option Board is set
-    #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
-    board: Board,
+    #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
+    board: StartingBoard,
     #[command(flatten)]
     playing: PlayerOptions,
 }

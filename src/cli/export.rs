@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::words::counted;
 
 use super::on_interrupt;
@@ -26,8 +26,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE.npz")]
     out: PathBuf,
     /// The board whose rows to take [default: 5x5 if any row is on it, or else the commonest]
-    #[arg(long, value_parser = parsed::<Board>)]
-    board: Option<Board>,
+    #[arg(long, value_parser = parsed::<StartingBoard>)]
+    board: Option<StartingBoard>,
     /// Prints the summary as JSON
     #[arg(long)]
     json: bool,
@@ -36,7 +36,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         out_file::prepare(&self.out, &self.files, Format("NumPy arrays", &["npz"]))?;
-        let options = ExportOptions { files: self.files, out: self.out, board: self.board };
+        let options =
+            ExportOptions { files: self.files, out: self.out, board: self.board.map(StartingBoard::size) };
 
         let progress = ProgressDisplay::idle();
         let written = export(&options, &progress, &on_interrupt())?;

@@ -9,6 +9,7 @@ mod engine;
 mod export;
 mod fit;
 mod hand_over;
+mod nimstring;
 mod options;
 mod out_file;
 mod output;
@@ -59,6 +60,7 @@ enum Command {
     #[command(visible_alias = "analyze")]
     Analyse(analyse::Args),
     Solve(solve::Args),
+    Nimstring(nimstring::Args),
     Review(review::Args),
     Show(show::Args),
     Arena(arena::Args),
@@ -105,6 +107,7 @@ impl Command {
             Command::Puzzles(args) => args.run(),
             Command::Analyse(args) => args.run(),
             Command::Solve(args) => args.run(),
+            Command::Nimstring(args) => args.run(),
             Command::Review(args) => args.run(),
             Command::Show(args) => args.run(),
             Command::Arena(args) => args.run(),

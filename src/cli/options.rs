@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use bytesize::ByteSize;
 use clap::Args;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::notation::dbl::Dialect;
 use dotzero_core::words::{counted, distinct, joined, number, quoted};
 use dotzero_network::Model;
@@ -198,7 +198,7 @@ impl PlayerOptions {
     }
 
     /// Remarks on each of the user's models that was trained on other boards than `board`.
-    pub fn remark_on_board(&self, players: &[Player], board: Board) {
+    pub fn remark_on_board(&self, players: &[Player], board: StartingBoard) {
         for player in players {
             let Some(model) = player.model() else { continue };
             let is_users_model = self.model.is_some() || player.spec.model.is_some();

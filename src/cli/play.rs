@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use dotzero_core::game::{Board, Game, Line, Outcome, Side};
+use dotzero_core::game::{Board, Game, Line, Outcome, Side, StartingBoard};
 use dotzero_core::notation::moves::{describe, parse_line};
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{joined, nearest, printable, quoted};
@@ -43,8 +43,8 @@ pub struct Args {
     #[arg(long, value_parser = |typed: &str| side(typed).ok_or("write a or b"))]
     side: Option<Side>,
     /// The board, if no position is given
-    #[arg(long, default_value = "5x5", conflicts_with = "position", value_parser = parsed::<Board>)]
-    board: Board,
+    #[arg(long, default_value = "5x5", conflicts_with = "position", value_parser = parsed::<StartingBoard>)]
+    board: StartingBoard,
     #[command(flatten)]
     playing: PlayerOptions,
 }
@@ -67,7 +67,7 @@ impl Args {
         let stop = Stop::default();
         let specs = [self.player.clone(), self.hints.clone()];
         let (players, job) = self.playing.load(&specs, &stop)?;
-        self.playing.remark_on_board(&players[..1], game.board());
+        self.playing.remark_on_board(&players[..1], StartingBoard::of(&game).unwrap_or(game.board().into()));
 
         let mut inputs = self.playing.inputs(&specs);
         inputs.extend(self.position.iter().map(PathBuf::from));
@@ -87,7 +87,7 @@ impl Args {
         if self.choice.is_given() {
             remark("--row, --move and --dbl have no effect without a position.");
         }
-        Ok(Game::new(self.board))
+        Ok(self.board.game())
     }
 
     /// `None` if the user leaves without choosing.

@@ -1,7 +1,7 @@
 //! `dotzero sample`: draws from the samplers of self-play.
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::{Board, StartingBoard};
 use dotzero_core::search::ALPHAS;
 use dotzero_core::words::number;
 
@@ -48,8 +48,8 @@ enum SamplerArgs {
     #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
     MovesLeft {
         /// Gives M, which is its lines minus 2
-        #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
-        board: Board,
+        #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
+        board: StartingBoard,
         /// [default: M / 2]
         #[arg(long)]
         mean: Option<f64>,

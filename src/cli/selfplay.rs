@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::words::counted;
 
 use super::options::{PlayerOptions, count, identities, parsed};
@@ -39,9 +39,9 @@ pub struct Args {
     /// Who plays until then
     #[arg(long, value_name = "SPEC", default_value = OPENER, value_parser = parsed::<PlayerSpec>)]
     opener: PlayerSpec,
-    /// WxH in boxes
-    #[arg(long, default_value = "5x5", value_parser = parsed::<Board>)]
-    board: Board,
+    /// WxH in boxes, alone or with -swedish or -icelandic
+    #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
+    board: StartingBoard,
     /// Prints the summary as JSON
     #[arg(long)]
     json: bool,
@@ -80,7 +80,7 @@ impl Args {
 
     fn check_moves_left(&self) -> Result<()> {
         let board = self.board;
-        let lines = board.line_count();
+        let lines = board.position().free_count();
 
         if matches!(self.moves_left, MovesLeft::Between(_, most) if most > lines) {
             let error = anyhow!("--moves-left must be within 1..{lines}, since {board} has {lines} lines");

@@ -1,20 +1,23 @@
 //! `dotzero solve`: exact values, on a picture of the board or as position rows.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Line, Margin, Position};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::solver::MAX_FREE;
-use dotzero_core::words::{duration, joined, printable};
+use dotzero_core::words::{duration, joined, number, printable};
 
-use super::on_interrupt;
 use super::options::{POSITION, PositionOptions, Threads, memory};
 use super::output::{colour, put, remark, say, say_json};
 use super::progress::ProgressDisplay;
-use crate::analysis::solve::{Incomplete, Solution, SolveGoal, SolveOptions, solve};
+use super::{Usage, on_interrupt};
+use crate::analysis::solve::{Incomplete, Job, Session, Solution, SolveGoal, SolveOptions, Workers};
+use crate::base::journal::Journal;
+use crate::base::stop::Stop;
 use crate::dataset::{InputRow, PositionSource};
 
 /// Finds exact values
@@ -22,7 +25,9 @@ use crate::dataset::{InputRow, PositionSource};
 #[command(after_help = "Examples:
   dotzero solve berlekamp-13
   dotzero solve 4x4 --value-only
-  dotzero solve positions.jsonl --time 10s --json > solved.jsonl")]
+  dotzero solve positions.jsonl --time 10s --json > solved.jsonl
+
+After a kill, or when the time runs out, the same command carries on.")]
 pub struct Args {
     #[arg(value_name = "POSITION|FILE", help = POSITION)]
     position: String,
@@ -31,15 +36,21 @@ pub struct Args {
     /// For each position
     #[arg(long, value_name = "T", default_value = "5m", value_parser = duration)]
     time: Duration,
-    /// The most for the solver's table, such as 500MB or 4GB
+    /// The most for the solver's tables, such as 500MB or 4GB
     #[arg(long, value_name = "SIZE", default_value = "2GB", value_parser = memory)]
     memory: ByteSize,
-    /// Only the position's margin, and not every line's
+    /// Only the position's margin and a best line
     #[arg(long)]
     value_only: bool,
-    /// Only win, draw or loss, which is cheaper still
+    /// Only win, draw or loss, and a line that gets it
     #[arg(long, conflicts_with = "value_only")]
     outcome_only: bool,
+    /// Other hashes and another order of moves, to check a proof with
+    #[arg(long, value_name = "N", default_value = "0", value_parser = |typed: &str| number("it", typed, 0..=u64::MAX))]
+    seed: u64,
+    /// Prints jobs for other machines, and reads their answers from standard input
+    #[arg(long)]
+    external: bool,
     /// Prints position rows
     #[arg(long)]
     json: bool,
@@ -49,24 +60,38 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        ensure!(
+            !self.external || self.position != "-",
+            Usage(anyhow!("with --external, standard input is for the answers; name a file"))
+        );
         let inputs = self.inputs()?;
         let options = SolveOptions {
             goal: self.goal(),
             time: self.time,
             memory: self.memory,
             threads: self.threads.count(),
+            seed: self.seed,
         };
-        let stop = on_interrupt();
+        // Answers from elsewhere are saved as they come, so a signal may just end the process.
+        let stop = if self.external { Stop::default() } else { on_interrupt() };
         let progress = ProgressDisplay::idle();
 
         let mut number = self.choice.row.unwrap_or(1);
-        let solved = solve(inputs, options, &progress, &stop, |solution| {
+        let print = |solution: Solution| {
             progress.aside(|| self.print(number, &solution))?;
             number += 1;
             Ok(())
-        })?;
+        };
 
-        ensure!(solved > 0, "{} holds no position", self.position);
+        let mut session = Session::new(options, self.journal(), &progress, &stop)?;
+        let solved = if self.external {
+            session.solve_externally(inputs.collect::<Result<_>>()?, &mut Pipes::default(), print)
+        } else {
+            session.solve(inputs, print)
+        };
+        session.close(solved.is_err());
+
+        ensure!(solved? > 0, "{} holds no position", self.position);
         Ok(())
     }
 
@@ -81,6 +106,16 @@ impl Args {
         Ok(rows.map(|input| self.choice.rewind(input?)))
     }
 
+    /// Without a place for one, or while the same command runs, the work is not saved.
+    fn journal(&self) -> Option<Journal> {
+        let cache = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = cache.or(std::env::home_dir().map(|home| home.join(".cache")))?.join("dotzero/solves");
+        std::fs::create_dir_all(&folder).ok()?;
+
+        let command = format!("{:?}", (&self.position, self.choice.row, self.goal(), self.seed));
+        Journal::open(&folder.join("solve"), &command, self.seed).ok()?
+    }
+
     fn goal(&self) -> SolveGoal {
         if self.outcome_only {
             SolveGoal::Outcome
@@ -92,7 +127,7 @@ impl Args {
     }
 
     fn print(&self, number: usize, solution: &Solution) -> Result<()> {
-        if let Some(incomplete) = solution.answer.incomplete {
+        if let Some(incomplete) = solution.incomplete {
             let reason = self.explain(incomplete, solution.row.position());
             remark(format!("Row {number}: {reason}. Only what is proven is shown."));
         }
@@ -108,11 +143,34 @@ impl Args {
             Incomplete::Interrupted => "interrupted".into(),
             Incomplete::OutOfTime => {
                 format!(
-                    "out of time after {}; raise --time or --memory",
+                    "out of time after {}; the same command carries on, or raise --time or --memory",
                     humantime::format_duration(self.time)
                 )
             }
         }
+    }
+}
+
+/// Jobs go to standard output, and answers come from standard input.
+#[derive(Default)]
+struct Pipes {
+    answers: Option<PositionSource>,
+}
+
+impl Workers for Pipes {
+    fn send(&mut self, job: &Job) -> Result<()> {
+        say_json(job)
+    }
+
+    fn receive(&mut self) -> Result<InputRow> {
+        // Opening it waits for the first answer.
+        let answers = match &mut self.answers {
+            Some(answers) => answers,
+            none => none.insert(PositionSource::open("-", None)?),
+        };
+        answers
+            .next_row()?
+            .ok_or(anyhow!("the answers ended before the jobs did; the same command carries on"))
     }
 }
 
@@ -130,7 +188,8 @@ fn print_board(Solution { row, answer, time, .. }: &Solution) -> Result<()> {
     put(picture.draw(&row.game))?;
     say(format!("{} ({:.2} s)", describe_margin(position, answer.margin), time.as_secs_f64()))?;
 
-    let best: Vec<Line> = position.free_lines().filter(|&line| answer.is_best(line)).collect();
+    let best: Vec<Line> =
+        position.free_lines().filter(|&line| answer.is_best(line)).chain(answer.best_line).collect();
     if !best.is_empty() {
         say(format!("Best: {}", joined(best.iter().map(|&line| describe(position.board(), line)), ", ")))?;
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::{counted, distinct, duration, joined};
@@ -33,8 +33,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
     /// The boards to train on [default: those of the model in --from, or else 5x5]
-    #[arg(long, value_name = "B[,B…]", value_delimiter = ',', value_parser = parsed::<Board>)]
-    board: Vec<Board>,
+    #[arg(long, value_name = "B[,B…]", value_delimiter = ',', value_parser = parsed::<StartingBoard>)]
+    board: Vec<StartingBoard>,
     /// The run's total time [default: 3m, if --generations is not given]
     #[arg(long, value_name = "T", value_parser = duration)]
     time: Option<Duration>,

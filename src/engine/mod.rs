@@ -12,7 +12,7 @@ use std::sync::mpsc::channel;
 use std::thread;
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::words::printable;
 
 use self::searcher::Searcher;
@@ -26,7 +26,7 @@ pub type SendRow<'a> = &'a (dyn Fn(&str) -> Result<()> + Sync);
 /// Answers commands from `input` until `quit` or its end.
 pub fn serve(
     player: &Player,
-    board: Board,
+    board: StartingBoard,
     input: impl BufRead,
     send: SendRow,
     job: JobOptions,

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::Sender;
 
 use anyhow::{Result, anyhow};
-use dotzero_core::game::{Board, Game, Outcome, Side};
+use dotzero_core::game::{Game, Outcome, Side, StartingBoard};
 use dotzero_core::notation::plain;
 use dotzero_core::notation::ugi::{self, Command, Go, Query};
 
@@ -18,7 +18,7 @@ const IDENTITY: &str =
     concat!("id name dotzero ", env!("CARGO_PKG_VERSION"), "\nid author the dotzero project");
 
 pub struct Session<'a> {
-    board: Board,
+    board: StartingBoard,
     game: Game,
     /// The last `position` was refused. The game then counts as over, since a referee that relies on its
     /// engines for the rules would otherwise ask for moves for ever.
@@ -34,7 +34,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(
-        board: Board,
+        board: StartingBoard,
         searcher: Sender<SearcherRequest>,
         send: SendRow<'a>,
         stop: &'a Stop,
@@ -43,7 +43,7 @@ impl<'a> Session<'a> {
 
         Session {
             board,
-            game: Game::new(board),
+            game: board.game(),
             is_rejected: false,
             stop_engine: stop,
             stop_infinite_searches: stop_searches.child(),
@@ -126,7 +126,7 @@ impl<'a> Session<'a> {
     }
 
     fn start_game(&mut self) {
-        self.game = Game::new(self.board);
+        self.game = self.board.game();
         self.is_rejected = false;
     }
 

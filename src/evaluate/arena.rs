@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Duration;
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Game, Line, Margin, Outcome, Side};
+use dotzero_core::game::{Game, Line, Margin, Outcome, Side, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::Stopped;
 
@@ -137,7 +137,7 @@ pub fn fingerprint(kind: impl Hash, moves: &[Line]) -> u64 {
 pub struct Match<'a> {
     pub players: [&'a Player; 2],
     /// Openings take turns on these.
-    pub boards: &'a [Board],
+    pub boards: &'a [StartingBoard],
     pub games: usize,
     /// The random safe lines that each game begins with.
     pub opening: usize,
@@ -207,7 +207,7 @@ mod slow_coverage {
         let medium = player("medium");
         let stop = Stop::default();
         let even_match =
-            Match { players: [&medium; 2], boards: &[board("5x5")], games: 1000, opening: OPENING };
+            Match { players: [&medium; 2], boards: &[board("5x5").into()], games: 1000, opening: OPENING };
 
         let mut covered = 0;
         for seed in 1..=500 {

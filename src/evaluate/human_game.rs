@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use dotzero_core::game::{Game, Line, Outcome, Side};
+use dotzero_core::game::{Game, Line, Outcome, Side, StartingBoard};
 use dotzero_core::notation::dbl::{self, Dialect};
 use dotzero_core::notation::svg::Svg;
 use dotzero_core::notation::{diagram, moves};
@@ -133,7 +133,9 @@ impl<'a> HumanGame<'a> {
         let game = &self.game;
 
         match format {
-            SaveFormat::Text if game.is_whole() => files::write(path, moves::write(game) + "\n"),
+            SaveFormat::Text if StartingBoard::of(game).is_some() => {
+                files::write(path, moves::write(game) + "\n")
+            }
             SaveFormat::Text => files::write(path, diagram::write(game)),
             SaveFormat::Dbl => files::write(path, dbl::write(game, Dialect::of_name(path))?),
             SaveFormat::Svg { title } => files::write(path, Svg { title, ..Svg::default() }.draw(game)),

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use dotzero_core::game::{Board, Candidates, Game, Position};
+use dotzero_core::game::{Board, Candidates, Game, Position, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Tree};
 use dotzero_core::solver::Solver;
@@ -40,7 +40,7 @@ impl<'p> Agent<'p> {
     /// Unless the spec has its own number, it has `threads` for a hard root, and for a search under a clock.
     pub fn new(player: &'p Player, threads: usize, rng: &mut Rng) -> Result<Agent<'p>> {
         let threads = player.spec.threads.unwrap_or(threads);
-        let solver = Solver::new(player.table(), threads);
+        let solver = player.solver(threads);
         let batcher = LeafBatcher::new(player, rng)?;
 
         // One thread keeps a GPU as busy as one tree can.
@@ -148,12 +148,13 @@ impl<'p> Agent<'p> {
 
     fn ask_engine(&mut self, memory: &GameMemory, request: MoveRequest) -> Result<Decision> {
         let MoveRequest { game, budget, hurry, .. } = request;
+        let board = StartingBoard::of(game).unwrap_or(game.board().into());
         let is_new_game = !memory.has_moved && self.engine.is_some();
 
         // After a failure it is dropped here, and the next game starts a new one.
         let mut engine = match self.engine.take() {
             Some(engine) => engine,
-            None => UgiEngine::start(&self.player.spec.command, game.board(), hurry)?,
+            None => UgiEngine::start(&self.player.spec.command, board, hurry)?,
         };
         let line = engine.line(game, is_new_game, budget.time, hurry)?;
         self.engine = Some(engine);

@@ -5,6 +5,7 @@ use anyhow::Result;
 use dotzero_core::game::{Game, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::Tree;
+use dotzero_core::solver::Solver;
 
 use super::agent::MoveRequest;
 use super::{Agent, Budget, Decision, Forfeit, GameMemory, Player};
@@ -16,6 +17,8 @@ pub struct DecidedMove<'a> {
     pub decision: Decision,
     /// The search behind it, if there was one.
     pub tree: Option<&'a Tree>,
+    /// The player's, which still has the tables of a position that it solved.
+    pub solver: &'a mut Solver,
     pub rng: &'a mut Rng,
     pub stop: &'a Stop,
 }
@@ -115,7 +118,7 @@ impl<'p> Driver<'p> {
                 Ok(None) => return Ok(true),
                 Ok(Some(decision)) => {
                     let tree = memory.tree(task.game().position());
-                    task.decided(DecidedMove { decision, tree, rng, stop })?;
+                    task.decided(DecidedMove { decision, tree, solver: &mut agent.solver, rng, stop })?;
                     self.progress.line_drawn();
                 }
                 Err(error) => task.forfeited(error.downcast()?)?,

@@ -26,7 +26,7 @@ impl Guarantee {
     pub fn applies_to(&self, position: &Position) -> bool {
         position.board() == self.position.board()
             && position.mover() == self.position.mover()
-            && position.free_lines().all(|line| self.position.is_free(line))
+            && position.free().is_subset(self.position.free())
     }
 
     /// A line that keeps the lead, from the last search's tree or else from the solver.

@@ -1,6 +1,6 @@
 //! Players that go by rules of thumb.
 
-use dotzero_core::game::{Board, Game, Line, Offer, Place, Position, StringsAndCoins};
+use dotzero_core::game::{Game, Line, Offer, Place, Position, StartingBoard, StringsAndCoins};
 use dotzero_core::rng::Rng;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -104,8 +104,8 @@ pub fn sloppy_line(position: &Position, rng: &mut Rng) -> Option<Line> {
 }
 
 /// A game of `lines` random safe lines, or as many as there are.
-pub fn opening(board: Board, lines: usize, rng: &mut Rng) -> Game {
-    let mut game = Game::new(board);
+pub fn opening(board: StartingBoard, lines: usize, rng: &mut Rng) -> Game {
+    let mut game = board.game();
     while game.moves().len() < lines && has_safe_line(game.position()) {
         game.extend(Heuristic::Easy.line(game.position(), rng));
     }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::search::{BatchSize, EvaluatorFactory, RolloutFactory};
-use dotzero_core::solver::TranspositionTable;
+use dotzero_core::solver::{Solver, TranspositionTable};
 use dotzero_network::Model;
 
 pub use self::agent::Agent;
@@ -43,7 +43,9 @@ pub use self::ugi_engine::Forfeit;
 use crate::network::{Backend, Network, Precision, load_model};
 
 /// Pages that are never touched cost nothing, and a search touches few of them.
-const TABLE: ByteSize = ByteSize::mib(128);
+const TABLE: ByteSize = ByteSize::mib(32);
+/// The most for a solver's own tables. All but the hardest positions take a few megabytes.
+const SOLVER_MEMORY: ByteSize = ByteSize::mib(512);
 
 /// A spec with what it needs loaded.
 #[derive(Clone)]
@@ -115,8 +117,9 @@ impl Player {
         self.network.as_ref()
     }
 
-    pub fn table(&self) -> Arc<TranspositionTable> {
-        self.table.clone()
+    /// A new one, which shares the player's transposition table.
+    pub fn solver(&self, threads: usize) -> Solver {
+        Solver::with_memory(self.table.clone(), SOLVER_MEMORY, threads)
     }
 
     fn batch_size(&self) -> BatchSize {

@@ -12,10 +12,10 @@ use super::{PlayerKind, PlayerSpec};
 /// A position of this difficulty takes the solver about as long as one evaluation takes the network.
 const ONE_EVALUATION: usize = 13;
 const EVALUATION_TIME: Duration = Duration::from_micros(100);
-/// What each further step of difficulty multiplies the time by.
-const GROWTH: f64 = 1.75;
-/// Win or loss of the one likely line can often be proven this many steps beyond the exact margin.
-const OUTCOME_BONUS: usize = 5;
+/// Beyond this, a position's tables outgrow a player's memory, and the cost leaps.
+const MOST_DIFFICULTY: usize = 38;
+/// A proof that is tried beside a search may fail, and so can aim this many steps higher.
+const OUTCOME_BONUS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SolverReach {
@@ -73,13 +73,19 @@ pub fn evaluations_in(time: Duration) -> f64 {
     time.div_duration_f64(EVALUATION_TIME)
 }
 
-/// How many replies to a root's lines can have their outcome solved in the time of this many evaluations.
-pub fn affordable_replies(root: &Position, evaluations: f64) -> usize {
-    let Some(difficulty) = Solver::difficulty(root) else { return 0 };
-    let steps = difficulty.saturating_sub(ONE_EVALUATION + OUTCOME_BONUS);
-    (evaluations / GROWTH.powi(steps as i32)) as usize
+/// Whether a position can be solved in the time of this many evaluations.
+pub fn is_affordable(position: &Position, evaluations: f64) -> bool {
+    Solver::difficulty(position).is_some_and(|difficulty| difficulty <= affordable(evaluations))
+}
+
+/// The time that a position takes to solve, in evaluations: that of listing its halves, and that of their product.
+fn cost(difficulty: usize) -> f64 {
+    let steps = (difficulty - ONE_EVALUATION) as i32;
+    1.3f64.powi(steps) + 1.8f64.powi(steps - 8)
 }
 
 fn affordable(evaluations: f64) -> usize {
-    ONE_EVALUATION + evaluations.log(GROWTH) as usize
+    (ONE_EVALUATION..=MOST_DIFFICULTY)
+        .rfind(|&difficulty| cost(difficulty) <= evaluations)
+        .unwrap_or(ONE_EVALUATION)
 }

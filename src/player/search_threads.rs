@@ -117,7 +117,7 @@ impl<'a> Round<'a> {
 impl SearchThread {
     pub fn new(player: &Player, rng: &mut Rng) -> Result<SearchThread> {
         let factory = player.evaluators.as_ref().context("a player that searches needs a model")?;
-        Ok(SearchThread { evaluator: factory.new_evaluator(rng)?, solver: Solver::new(player.table(), 1) })
+        Ok(SearchThread { evaluator: factory.new_evaluator(rng)?, solver: player.solver(1) })
     }
 
     fn work(&mut self, round: &Round) -> Result<()> {

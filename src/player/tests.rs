@@ -69,7 +69,7 @@ fn medium_gives_away_the_fewest_boxes() {
     let mut rng = Rng::seeded(2);
 
     for _ in 0..200 {
-        let mut position = *opening(board("4x4"), usize::MAX, &mut rng).position();
+        let mut position = *opening(board("4x4").into(), usize::MAX, &mut rng).position();
         let given = |line| {
             let mut rest = position.after(line);
             while let Some(capture) = { rest }.free_lines().find(|&line| rest.gain(line) > 0) {
@@ -161,7 +161,7 @@ fn games_do_not_depend_on_the_threads() {
         let stop = Stop::default();
         let contest = Match {
             players: [&players[0], &players[1]],
-            boards: &[board("4x3"), board("2x2")],
+            boards: &["4x3", "2x2"].map(|size| board(size).into()),
             games: 21,
             opening: 0,
         };
@@ -305,7 +305,8 @@ fn any_evaluator_can_play_a_match() {
     let ours = Player::with_evaluators("mcts:sims=300,solve=0".parse().unwrap(), oracle, table);
 
     // Each opening is played from both sides, so perfect play gets exactly half the points from the solver.
-    let contest = Match { players: [&ours, &player("solver")], boards: &[board], games: 40, opening: 3 };
+    let contest =
+        Match { players: [&ours, &player("solver")], boards: &[board.into()], games: 40, opening: 3 };
     let job = JobOptions { seed: 1, threads: 2, stop: &Stop::default() };
     assert_eq!(contest.play(job, |_| Ok(())).unwrap().score.share(), 0.5);
 }

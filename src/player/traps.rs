@@ -9,7 +9,7 @@ use dotzero_core::game::{Candidates, Line, Offer, Position};
 use dotzero_core::search::Evaluation;
 use dotzero_core::solver::Solver;
 
-use super::reach::affordable_replies;
+use super::reach::is_affordable;
 use super::{Agent, Budget, PlayerKind};
 use crate::base::stop::Stop;
 
@@ -46,11 +46,13 @@ pub fn choose(
 
     let positions: Vec<Position> = traps.iter().map(|trap| trap.position).collect();
     let evaluations = agent.batcher.evaluate(&positions)?;
-    let tests = match budget.sims {
-        Some(_) => affordable_replies(position, budget.evaluations()),
-        None => usize::MAX,
-    };
-    Ok(best(&traps, &evaluations, &mut agent.solver, tests, deadline))
+
+    // One table then has all the replies.
+    let can_judge = budget.sims.is_none() || must_be_perfect || is_affordable(position, budget.evaluations());
+    if can_judge {
+        agent.solver.focus_on(position);
+    }
+    Ok(best(&traps, &evaluations, can_judge.then_some(&mut agent.solver), deadline))
 }
 
 /// A line, and the opponent's first real choice after it.
@@ -92,13 +94,12 @@ impl Trap {
     }
 }
 
-/// The line of the best trap, if any gives hope. `evaluations` are of the traps' positions. The solver judges
-/// at most `tests` replies.
+/// The line of the best trap, if any gives hope. `evaluations` are of the traps' positions. Without a solver, no reply is
+/// taken to be wrong.
 fn best(
     traps: &[Trap],
     evaluations: &[Evaluation],
-    solver: &mut Solver,
-    tests: usize,
+    solver: Option<&mut Solver>,
     stop: &Stop,
 ) -> Option<Line> {
     let mut replies = Vec::new();
@@ -108,10 +109,12 @@ fn best(
     replies.sort_by(|a, b| b.2.total_cmp(&a.2));
 
     let mut wrong = vec![0.0; traps.len()];
-    for (index, reply, chance) in replies.into_iter().take(tests).take_while(|_| !stop.is_due()) {
-        let position = &traps[index].position;
-        if solver.line_reaches(position, reply, 1 - position.lead(), stop) == Ok(false) {
-            wrong[index] += chance;
+    if let Some(solver) = solver {
+        for (index, reply, chance) in replies.into_iter().take_while(|_| !stop.is_due()) {
+            let position = &traps[index].position;
+            if solver.line_reaches(position, reply, 1 - position.lead(), stop) == Ok(false) {
+                wrong[index] += chance;
+            }
         }
     }
 

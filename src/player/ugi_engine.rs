@@ -7,8 +7,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use dotzero_core::game::{Board, Game, Line};
+use anyhow::{Context, Result, anyhow, bail};
+use dotzero_core::game::{Game, Line, StartingBoard};
 use dotzero_core::notation::moves::parse_line;
 use dotzero_core::words::{joined, quoted};
 
@@ -33,7 +33,7 @@ pub struct Forfeit(pub String);
 pub struct UgiEngine {
     child: Child,
     replies: Receiver<String>,
-    board: Board,
+    board: StartingBoard,
     /// The last row that was not an answer.
     last_remark: Option<String>,
 }
@@ -41,7 +41,7 @@ pub struct UgiEngine {
 impl UgiEngine {
     /// Starts an engine and gets it ready for `board`. One that fails here would fail every game, so that
     /// is an error and no forfeit.
-    pub fn start(command: &[String], board: Board, stop: &Stop) -> Result<UgiEngine> {
+    pub fn start(command: &[String], board: StartingBoard, stop: &Stop) -> Result<UgiEngine> {
         let advice = if command.len() > 1 { format!("; {QUOTING}") } else { String::new() };
         let mut engine = UgiEngine::spawn(command, board).map_err(|error| anyhow!("{error:#}{advice}"))?;
 
@@ -57,12 +57,10 @@ impl UgiEngine {
 
     /// The line that the engine draws next.
     pub fn line(&mut self, game: &Game, is_new: bool, time: Option<Duration>, stop: &Stop) -> Result<Line> {
-        ensure!(
-            game.is_whole(),
-            "an outside engine needs a game's moves in order, and this position has none"
-        );
-        if is_new || self.board != game.board() {
-            self.new_game(game.board(), stop)?;
+        let board = StartingBoard::of(game)
+            .context("an outside engine needs a game's moves in order, and this position has none")?;
+        if is_new || self.board != board {
+            self.new_game(board, stop)?;
         }
 
         let mut position = "position startpos".to_owned();
@@ -78,7 +76,7 @@ impl UgiEngine {
         line.map_err(|error| Forfeit(format!("drew an illegal line: {error}")).into())
     }
 
-    fn spawn(command: &[String], board: Board) -> Result<UgiEngine> {
+    fn spawn(command: &[String], board: StartingBoard) -> Result<UgiEngine> {
         let (program, arguments) = command.split_first().context("the engine's command is empty")?;
         let mut child = Command::new(crate::base::files::expand_home(program.as_ref()))
             .args(arguments)
@@ -107,7 +105,7 @@ impl UgiEngine {
         self.new_game(self.board, stop)
     }
 
-    fn new_game(&mut self, board: Board, stop: &Stop) -> Result<()> {
+    fn new_game(&mut self, board: StartingBoard, stop: &Stop) -> Result<()> {
         self.board = board;
         self.ask(
             &format!("setoption name Board value {board}\nuginewgame\nisready"),

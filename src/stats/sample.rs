@@ -1,7 +1,7 @@
 //! The use case `sample`: draws from a sampler of self-play, to see whether it follows theory.
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{default_alpha, dirichlet};
 
@@ -56,7 +56,7 @@ impl Sampler {
 
     /// What is not given is as self-play has it for `bins`, or else for `board`.
     pub fn moves_left(
-        board: Board,
+        board: StartingBoard,
         bins: Option<usize>,
         mean: Option<f64>,
         deviation: Option<f64>,

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, ensure};
-use dotzero_core::game::Board;
+use dotzero_core::game::{Board, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::words::{number, within};
 use rand::RngExt;
@@ -44,8 +44,8 @@ impl TruncatedNormal {
     }
 
     /// The lines left at a start of `selfplay --moves-left normal`: around the middle of the game.
-    pub fn for_board(board: Board) -> TruncatedNormal {
-        TruncatedNormal::for_bins(board.line_count() - 2)
+    pub fn for_board(board: StartingBoard) -> TruncatedNormal {
+        TruncatedNormal::for_bins(board.position().free_count().max(4) - 2)
     }
 
     pub fn for_bins(bins: usize) -> TruncatedNormal {
@@ -80,9 +80,9 @@ pub enum MovesLeft {
 }
 
 impl MovesLeft {
-    pub fn draw(self, board: Board, rng: &mut Rng) -> usize {
+    pub fn draw(self, board: StartingBoard, rng: &mut Rng) -> usize {
         match self {
-            MovesLeft::All => board.line_count(),
+            MovesLeft::All => board.position().free_count(),
             MovesLeft::Normal => TruncatedNormal::for_board(board).draw(rng),
             MovesLeft::Between(fewest, most) => rng.random_range(fewest..=most),
         }

@@ -51,7 +51,7 @@ fn moves_left_is_the_cut_normal_and_a_tenth_of_a_bin_would_show() {
 
     assert!((TruncatedNormal::for_bins(24).chance(12.0, 13.0) - 0.13058).abs() < 1e-5);
     assert_eq!(
-        TruncatedNormal::for_board(board("5x5")),
+        TruncatedNormal::for_board(board("5x5").into()),
         TruncatedNormal { mean: 29.0, deviation: 7.25, bins: 58 }
     );
 }

@@ -5,7 +5,7 @@
 //!
 //! A model's `stage` is the number of generations behind it.
 
-use dotzero_core::game::Board;
+use dotzero_core::game::{Board, StartingBoard};
 use dotzero_core::rng::Rng;
 use rand::RngExt;
 
@@ -27,7 +27,7 @@ pub fn plan_game(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -
     }
 
     if rng.random_bool(settings.selfplay.small_boards) {
-        board = small_board(board, rng);
+        board = small_board(board.size(), rng).into();
     }
 
     let earliest = earliest_start(settings, stage, board);
@@ -50,10 +50,10 @@ fn small_board(board: Board, rng: &mut Rng) -> Board {
 }
 
 /// How many lines before the solver's reach a game may start.
-fn earliest_start(settings: &Settings, stage: u32, board: Board) -> usize {
+fn earliest_start(settings: &Settings, stage: u32, board: StartingBoard) -> usize {
     let searched_generations = stage.saturating_add(1).saturating_sub(settings.selfplay.exact_generations);
     let share = (f64::from(searched_generations) * settings.selfplay.pace).min(1.0);
-    (share * board.line_count() as f64).ceil() as usize
+    (share * board.position().free_count() as f64).ceil() as usize
 }
 
 /// The reach starts below its setting. A young network learns more from many easy rows than from a few hard

@@ -1,7 +1,7 @@
 //! One game of self-play, and the rows that it gives.
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Candidates, Game, Line, Position};
+use dotzero_core::game::{Candidates, Game, Line, Position, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::SearchCost;
 use dotzero_core::solver::Solver;
@@ -33,7 +33,7 @@ pub enum Start {
 
 #[derive(Clone, Copy, Debug)]
 pub struct SelfPlaySetup {
-    pub board: Board,
+    pub board: StartingBoard,
     /// Goes into its rows.
     pub number: i64,
     pub start: Start,
@@ -45,7 +45,7 @@ pub struct SelfPlaySetup {
 
 impl SelfPlaySetup {
     /// A game for training that the player plays from the empty board.
-    pub fn whole_game(board: Board) -> SelfPlaySetup {
+    pub fn whole_game(board: StartingBoard) -> SelfPlaySetup {
         SelfPlaySetup {
             board,
             number: 0,
@@ -72,7 +72,7 @@ impl<'p> SelfPlayGame<'p> {
         let mut play = SelfPlayGame {
             plan,
             player,
-            game: Game::new(plan.board),
+            game: plan.board.game(),
             is_opening: true,
             rows: Vec::new(),
             cost: SearchCost::default(),
@@ -97,7 +97,7 @@ impl<'p> SelfPlayGame<'p> {
             Start::BeforeReach { most, share } if is_in_reach() => {
                 let drawn = self.game.moves().len();
                 let taken_back = (share * most.min(drawn) as f64).ceil() as usize;
-                self.game = self.game.first(drawn - taken_back).unwrap_or(Game::new(self.plan.board));
+                self.game = self.game.first(drawn - taken_back).unwrap_or(self.plan.board.game());
                 self.is_opening = false;
             }
             Start::BeforeReach { .. } => {}
@@ -106,14 +106,14 @@ impl<'p> SelfPlayGame<'p> {
 
     /// Adds a row with every line's exact margin, and returns the line to go on with.
     fn record_solved(&mut self, candidates: &Candidates, turn: DecidedMove) -> Result<Line, Stopped> {
-        let DecidedMove { decision, rng, stop, .. } = turn;
+        let DecidedMove { decision, solver, rng, stop, .. } = turn;
         let position = *self.game.position();
 
         // The first exact row always stays, since the rows before it get their margins from it.
         let is_first = self.rows.last().is_none_or(|pending| !pending.row.exact);
         if !self.plan.for_training || is_first || rng.random_bool(self.kept_share(&position)) {
             let mut row = Row::new(self.game.clone());
-            row.set_margins(Solver::new(self.player.table(), 1).margins(&position, stop)?);
+            row.set_margins(solver.margins(&position, stop)?);
 
             let best = row.best_lines();
             row.policy = Some(best.iter().map(|&line| (line, 1.0 / best.len() as f32)).collect());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use anyhow::Result;
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::SearchCost;
 use dotzero_core::stop::Stopped;
@@ -27,7 +27,7 @@ const QUICK_TO_SOLVE: usize = 42;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SelfPlayOptions {
-    pub board: Board,
+    pub board: StartingBoard,
     pub games: usize,
     /// The lines that are left when the player takes over from the opener.
     pub moves_left: MovesLeft,

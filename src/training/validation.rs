@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_core::game::{Board, Game, LineSet, Position};
+use dotzero_core::game::{Board, Game, LineSet, Position, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::solver::{Solver, TranspositionTable};
 use dotzero_network::Model;
@@ -49,12 +49,17 @@ pub fn draw_positions(
     Ok(rows.into_iter().flatten().collect())
 }
 
-fn draw_position(board: Board, solver: &mut Solver, rng: &mut Rng, stop: &Stop) -> Result<Option<Row>> {
+fn draw_position(
+    board: StartingBoard,
+    solver: &mut Solver,
+    rng: &mut Rng,
+    stop: &Stop,
+) -> Result<Option<Row>> {
     for _ in 0..TRIES {
         let mut row = Row::new(solvable_game(board, rng));
         row.set_margins(solver.margins(row.position(), stop)?);
 
-        if board.line_count() > LINES_OF_TINY_BOARD
+        if board.position().free_count() > LINES_OF_TINY_BOARD
             && let Some(puzzle) = Puzzle::from_row(row)
         {
             return Ok(Some(puzzle.row));
@@ -64,12 +69,13 @@ fn draw_position(board: Board, solver: &mut Solver, rng: &mut Rng, stop: &Stop) 
 }
 
 /// A game that is played by rule until it is down to a random difficulty.
-fn solvable_game(board: Board, rng: &mut Rng) -> Game {
+fn solvable_game(board: StartingBoard, rng: &mut Rng) -> Game {
     let most_difficult = rng.random_range(DIFFICULTIES);
     // The first positions are few and come up in every game, so training cannot do without them.
-    let fewest_lines = rng.random_range(board.line_count() / 4..=board.line_count() / 3);
+    let lines = board.position().free_count();
+    let fewest_lines = rng.random_range(lines / 4..=lines / 3);
 
-    let mut game = Game::new(board);
+    let mut game = board.game();
     while game.moves().len() < fewest_lines
         || Solver::difficulty(game.position()).is_none_or(|difficulty| difficulty > most_difficult)
     {

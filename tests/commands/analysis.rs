@@ -1,8 +1,8 @@
-//! `analyse` and `solve`.
+//! `analyse`.
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{DOTZERO, Sandbox, json_rows, number};
+use crate::sandbox::{Sandbox, number};
 
 #[test]
 fn analyse_ranks_the_candidates_and_can_prove_them() {
@@ -27,37 +27,6 @@ fn analyse_ranks_the_candidates_and_can_prove_them() {
     let dot = sandbox.ok("analyse berlekamp-3 --model untrained --dot - --depth 1");
     assert!(dot.out.starts_with("digraph") && dot.out.ends_with("}\n") && dot.out.matches("->").count() == 4);
     assert!(dot.err.contains("device cpu") || dot.err.contains("device cuda"));
-}
-
-#[test]
-fn solve_gives_exact_rows_and_passes_unknown_fields_on() {
-    let sandbox = Sandbox::new();
-    let row = r#"{"width":2,"height":1,"moves":[0,1,2,5,6],"margin":0,"from":{"club":1}}"#;
-    let solved = json_rows(&sandbox.run_program(DOTZERO, "solve - --json", row).ok().out);
-    let expected = json!({
-        "width": 2, "height": 1, "moves": [0, 1, 2, 5, 6], "from": {"club": 1}, "score": [0, 0],
-        "margin": 2, "exact": true, "margins": [null, null, null, 2, -2, null, null],
-    });
-    assert_eq!(solved, [expected]);
-    assert!(sandbox.ok("solve 2x1:0,1,2,5,6").out.contains("|    +2    -2"));
-    let value = sandbox.json("solve 3x3 --value-only --memory 1MB").remove(0);
-    assert_eq!((&value["margin"], &value["margins"]), (&json!(-3), &Value::Null));
-}
-
-#[test]
-fn solve_gives_bounds_and_never_a_guess() {
-    let sandbox = Sandbox::new();
-    for (arguments, why, bounds) in
-        [("6x6", "84 lines are free", 36), ("5x5 --time 50ms --memory 8MB", "out of time", 25)]
-    {
-        let ran = sandbox.ok(&format!("solve {arguments} --json"));
-        let row = json_rows(&ran.out).remove(0);
-        assert_eq!(
-            [&row["bounds"], &row["exact"], &row["margin"]],
-            [&json!([-bounds, bounds]), &json!(false), &Value::Null]
-        );
-        assert!(ran.err.contains(why), "{}", ran.err);
-    }
 }
 
 #[test]

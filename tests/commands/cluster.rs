@@ -56,6 +56,19 @@ mod needs_ray {
 
     #[test]
     #[ignore = "needs Ray and user namespaces"]
+    fn a_ray_cluster_that_loses_a_worker_solves_every_line() {
+        let python = python();
+        let sandbox = Sandbox::new();
+        let script =
+            format!("{ISOLATED} '{ROOT}/tests/lose-a-worker' '{python}' '{DOTZERO}' solve 3x3:0 --json");
+
+        let on_ray = sandbox.run_program("unshare", &script, "").ok().out;
+        assert_eq!(on_ray, sandbox.ok("solve 3x3:0 --json").out);
+        assert_eq!(String::from_utf8(sandbox.read("shards")).unwrap().matches("lost").count(), 1);
+    }
+
+    #[test]
+    #[ignore = "needs Ray and user namespaces"]
     fn the_ray_driver_names_a_bad_token_or_version_and_no_signal_leaves_its_children_running() {
         let python = python();
         let arguments = train("on-ray", 3).replacen("train", "", 1);

@@ -22,6 +22,7 @@ mod sandbox;
 mod scripts;
 mod selfplay;
 mod settings;
+mod solving;
 mod stats;
 mod training;
 mod usage;

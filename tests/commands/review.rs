@@ -75,9 +75,9 @@ fn what_the_solver_does_not_reach_is_an_estimate() {
 #[test]
 fn outcomes_are_proven_further_back_than_margins_and_agree_with_solve() {
     let sandbox = Sandbox::new();
-    sandbox.ok("arena medium medium --games 4 --seed 1 --out games.jsonl");
+    sandbox.ok("arena medium medium --games 8 --seed 1 --out games.jsonl");
     let mut by_outcome = 0;
-    for row in 1..=4 {
+    for row in 1..=8 {
         let game = format!("games.jsonl --row {row}");
         let mut moves =
             sandbox.json(&format!("review {game} --player mcts:sims=30 --seed 1 --puzzles mistakes.jsonl"));

@@ -59,6 +59,7 @@ impl Sandbox {
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(self.0.path())
+            .env("XDG_CACHE_HOME", self.path(".cache"))
             .env_remove("LD_LIBRARY_PATH");
         command
     }

@@ -41,7 +41,7 @@ pub fn mistakes_as_puzzles(
 fn puzzle(game: &Game, mistake: &ReviewedMove, player: &Player, job: JobOptions) -> Result<Option<Row>> {
     let mut row = Row::new(game.first(mistake.number - 1)?);
     let position = *row.position();
-    let mut solver = Solver::new(player.table(), job.threads);
+    let mut solver = player.solver(job.threads);
 
     let answers = if let Comparison::Outcomes(outcomes) = mistake.comparison {
         let deadline = job.stop.within(player.spec.time.map(|time| time * position.free_count() as u32));

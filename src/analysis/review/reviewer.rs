@@ -106,7 +106,7 @@ impl<'a> Reviewer<'a> {
     pub fn new(player: &'a Player, job: JobOptions<'a>) -> Result<Reviewer<'a>> {
         let mut rng = Rng::seeded(job.seed);
         let agent = Agent::new(player, job.threads, &mut rng)?;
-        let solver = Solver::new(player.table(), job.threads);
+        let solver = player.solver(job.threads);
 
         Ok(Reviewer { player, agent, solver, rng, stop: job.stop, began: Instant::now(), assessed: 0 })
     }

@@ -4,7 +4,7 @@ mod saved_game;
 mod standings;
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Side};
+use dotzero_core::game::{Side, StartingBoard};
 use dotzero_core::words::counted;
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ use crate::player::Player;
 /// Its games are indexed through all matches: first those of the first pair, and so on.
 pub struct RoundRobin<'a> {
     pub players: &'a [Player],
-    pub board: Board,
+    pub board: StartingBoard,
     /// For each pair.
     pub games: usize,
     /// The random safe lines that each game begins with.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Game, Side};
+use dotzero_core::game::{Side, StartingBoard};
 use serde::{Deserialize, Serialize};
 
 use crate::evaluate::arena::MatchGame;
@@ -29,11 +29,14 @@ impl SavedGame {
         }
     }
 
-    pub fn restore(self, board: Board) -> Result<MatchGame> {
-        let lines = self.lines.into_iter().map(|index| board.line(index)).collect::<Result<Vec<_>>>()?;
+    pub fn restore(self, board: StartingBoard) -> Result<MatchGame> {
+        let mut game = board.game();
+        for index in self.lines {
+            game.play(board.size().line(index)?)?;
+        }
 
         Ok(MatchGame {
-            game: Game::from_moves(board, lines)?,
+            game,
             side: if self.is_first { Side::A } else { Side::B },
             forfeit: self.forfeit,
             moves: self.moves,

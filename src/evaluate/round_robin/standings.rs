@@ -1,6 +1,6 @@
 //! The results of a round robin: a row for each match, and a rating for each player.
 
-use dotzero_core::game::{Board, Outcome, Side};
+use dotzero_core::game::{Outcome, Side, StartingBoard};
 use serde::Serialize;
 
 use super::{Pairing, RoundRobin};
@@ -34,7 +34,7 @@ pub struct MatchRow {
     pub seconds_a_move: [f64; 2],
     pub repeats: u32,
     pub forfeits: [u32; 2],
-    pub board: Board,
+    pub board: StartingBoard,
 }
 
 #[derive(Serialize)]

@@ -36,7 +36,7 @@ pub fn defaults_for(asked: &Settings) -> Settings {
     let is_all_searched = asked.reach().is_off();
 
     // A generation should take seconds on any board. A searched game costs far more than a solved one.
-    let most_lines = asked.boards.iter().map(|board| board.line_count()).max().unwrap_or(0);
+    let most_lines = asked.boards.iter().map(|board| board.position().free_count()).max().unwrap_or(0);
     let ratio = (USUAL_LINES / most_lines as f64).min(1.0);
     let scale = if is_all_searched { ratio.powi(3) / 16.0 } else { ratio.powi(2) };
     defaults.selfplay.games = ((defaults.selfplay.games as f64 * scale) as usize).max(FEWEST_GAMES);

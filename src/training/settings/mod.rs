@@ -14,7 +14,7 @@ mod stored;
 mod tests;
 
 use anyhow::{Result, ensure};
-use dotzero_core::game::Board;
+use dotzero_core::game::StartingBoard;
 use dotzero_core::search::ALPHAS;
 use dotzero_core::solver::MAX_FREE;
 use dotzero_core::words::within;
@@ -33,7 +33,7 @@ use crate::player::{MOST_SIMS, PlayerKind, PlayerSpec, SolverReach};
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub seed: u64,
-    pub boards: Vec<Board>,
+    pub boards: Vec<StartingBoard>,
     pub pure: bool,
     pub precision: Precision,
     pub keep: u32,

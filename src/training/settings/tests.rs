@@ -12,7 +12,7 @@ fn the_printed_settings_read_back_and_each_has_its_comment() {
     assert_eq!(toml::from_str::<Settings>(&settings.to_toml(true)).unwrap(), settings);
     assert_eq!(settings.fit.rate, 0.001);
     assert_eq!(settings.selfplay.sims, 5);
-    assert_eq!(settings.boards[1], board("20x1"));
+    assert_eq!(settings.boards[1], board("20x1").into());
 
     let rows: Vec<&str> = DEFAULTS.lines().collect();
     let commented = rows.windows(2).filter(|pair| pair[0].starts_with('#') && !pair[1].starts_with('#'));
@@ -38,7 +38,7 @@ fn a_later_layer_replaces_only_the_settings_that_it_names() {
     assert_eq!(resolved.fit.rate, 0.1);
     assert_eq!(resolved.fit.batch, 4096);
     assert_eq!(resolved.selfplay.sims, 7);
-    assert_eq!(resolved.boards, [board("4x4")]);
+    assert_eq!(resolved.boards, [board("4x4").into()]);
 }
 
 #[test]

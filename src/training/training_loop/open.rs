@@ -132,7 +132,7 @@ impl<'a> Trainer<'a> {
         };
 
         // The first release kept them when the boards changed.
-        if rows.iter().any(|row| !self.settings.boards.contains(&row.game.board())) {
+        if rows.iter().any(|row| self.settings.boards.iter().all(|board| board.size() != row.game.board())) {
             self.remark("The test positions are of other boards, and are drawn again.");
             return Ok(None);
         }

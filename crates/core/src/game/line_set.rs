@@ -32,6 +32,10 @@ impl LineSet {
         self.0[line.index() / 64] &= !(1 << (line.index() % 64));
     }
 
+    pub fn is_subset(&self, other: &LineSet) -> bool {
+        self.0.iter().zip(other.0).all(|(word, other)| word & !other == 0)
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == LineSet::default()
     }

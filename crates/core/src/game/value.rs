@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Neg};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Position, Side};
 
@@ -48,7 +48,7 @@ impl Outcome {
 }
 
 /// What has been proven of a margin: it lies from `low` to `high`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Bounds {
     pub low: Margin,
     pub high: Margin,

@@ -6,8 +6,8 @@ use anyhow::{Context, Error, Result, bail};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::meaningful_rows;
-use crate::game::{Board, Dot, Game, Line, Position};
-use crate::words::{joined, quoted};
+use crate::game::{Board, Dot, Game, Line, Position, StartingBoard, Variant};
+use crate::words::{joined, nearest, quoted, unknown};
 
 impl FromStr for Board {
     type Err = Error;
@@ -32,6 +32,29 @@ impl<'de> Deserialize<'de> for Board {
     }
 }
 
+impl FromStr for StartingBoard {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<StartingBoard> {
+        match split_starting_board(&super::plain(typed)) {
+            Some((board, rest)) if rest.trim().is_empty() => board,
+            _ => bail!("{} is no board; write it as WxH in boxes, such as 5x5 or 5x5-swedish", quoted(typed)),
+        }
+    }
+}
+
+impl Serialize for StartingBoard {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for StartingBoard {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<StartingBoard, D::Error> {
+        String::deserialize(source)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
 impl FromStr for Position {
     type Err = Error;
 
@@ -48,6 +71,22 @@ fn split_size(text: &str) -> Option<(Result<Board>, &str)> {
     Some((Board::new(width, height), rest))
 }
 
+/// Splits a size off the front, with a variant such as `-swedish` if one follows.
+fn split_starting_board(text: &str) -> Option<(Result<StartingBoard>, &str)> {
+    let (size, rest) = split_size(text)?;
+    let Some(rest) = rest.strip_prefix('-') else { return Some((size.map(StartingBoard::from), rest)) };
+
+    let (name, rest) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
+    let names = Variant::ALL.map(Variant::name);
+    let variant = Variant::ALL.into_iter().find(|variant| variant.name().eq_ignore_ascii_case(name));
+
+    match variant {
+        Some(variant) => Some((size.and_then(|size| StartingBoard::new(size, variant)), rest)),
+        // Other words make the names of suites and files, such as `5x5-late`.
+        None => nearest(name, &names).map(|_| (Err(unknown("variant", name, &names)), rest)),
+    }
+}
+
 /// Splits a whole number off the front.
 fn split_number(text: &str) -> Option<(usize, &str)> {
     let text = text.trim_start();
@@ -57,8 +96,8 @@ fn split_number(text: &str) -> Option<(usize, &str)> {
 }
 
 /// Splits a board and the colon after it, if any, off the front. `5x5.txt` does not begin with a board.
-fn split_board(text: &str) -> Option<(Result<Board>, &str)> {
-    let (board, rest) = split_size(text)?;
+fn split_board(text: &str) -> Option<(Result<StartingBoard>, &str)> {
+    let (board, rest) = split_starting_board(text)?;
     if !rest.is_empty() && !rest.starts_with([':', ' ', '\t', '\n', ',']) {
         return None;
     }
@@ -79,7 +118,7 @@ pub fn parse(typed: &str) -> Result<Game> {
         bail!("{} does not begin with a board; write it like 3x3:0,1,2", quoted(typed));
     };
 
-    let mut game = Game::new(board?);
+    let mut game = board?.game();
     play_all(&mut game, moves)?;
     Ok(game)
 }
@@ -93,7 +132,7 @@ pub(super) fn parse_file(content: &str) -> Result<Game> {
     let (number, first_row) = rows.next().context(NO_BOARD)?;
     let (board, moves) = split_board(first_row).context(NO_BOARD)?;
 
-    let mut game = Game::new(board.with_context(|| format!("row {number}"))?);
+    let mut game = board.with_context(|| format!("row {number}"))?.game();
     for (number, row) in [(number, moves)].into_iter().chain(rows) {
         play_all(&mut game, row).with_context(|| format!("row {number}"))?;
     }
@@ -229,9 +268,10 @@ pub fn describe(board: Board, line: Line) -> String {
     format!("{line} ({})", name(board, line))
 }
 
-/// What [`parse`] reads. The game must be whole.
+/// What [`parse`] reads. The game's moves must go back to a starting board.
 pub fn write(game: &Game) -> String {
-    format!("{}:{}", game.board(), joined(game.moves(), ","))
+    let board = StartingBoard::of(game).unwrap_or(game.board().into());
+    format!("{board}:{}", joined(game.moves(), ","))
 }
 
 #[cfg(test)]
@@ -264,6 +304,21 @@ mod tests {
     }
 
     #[test]
+    fn a_starting_board_has_its_border_drawn_and_a_moves_first() {
+        for (typed, drawn) in [("2x1-swedish", vec![0, 1, 2, 4, 5, 6]), ("2x1-Icelandic", vec![2, 5, 6])] {
+            let game = parse(typed).unwrap();
+            assert_eq!(Vec::from_iter(game.position().drawn_lines().map(Line::index)), drawn);
+            assert_eq!(game.position().mover(), crate::game::Side::A);
+            assert_eq!(write(&parse(&format!("{typed}: 3")).unwrap()), format!("{}:3", typed.to_lowercase()));
+        }
+        assert!(
+            ["5x5-late", "5x5-middle", "5x5-early", "5x5-swedish.txt"]
+                .iter()
+                .all(|name| !begins_with_board(name))
+        );
+    }
+
+    #[test]
     fn mistakes_are_named() {
         for (typed, expected) in [
             ("2x2:0,0", "move 2: line 0 is already drawn"),
@@ -272,6 +327,9 @@ mod tests {
             ("2x2:1.5", "`1.5` is no line"),
             ("2x2:a1-b2", "does not join two neighbours"),
             ("2x2:c3-d3", "dots are a1 to c3"),
+            ("2x2-swedish:0", "line 0 is already drawn"),
+            ("2x2-sweedish", "swedish"),
+            ("1x1-swedish", "no line to draw"),
             ("21x0", "the nearest is 20x1"),
         ] {
             let error = format!("{:#}", parse(typed).unwrap_err());

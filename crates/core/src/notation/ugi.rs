@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::moves;
-use crate::game::{Board, Game};
+use crate::game::{Game, StartingBoard};
 use crate::words::unknown;
 
 const COMMANDS: [&str; 9] =
@@ -21,7 +21,7 @@ pub enum Command {
     Ugi,
     IsReady,
     NewGame,
-    SetBoard(Board),
+    SetBoard(StartingBoard),
     /// A position that cannot be read is a command too, so that the engine does not play on in the old one.
     Position(Result<Box<Game>>),
     /// Every `go` is answered, so the limits that cannot be read come with it.
@@ -51,7 +51,7 @@ pub struct Go {
 }
 
 /// Reads one command. `board` is the one that `startpos` means. A blank row is no command.
-pub fn parse(row: &str, board: Board) -> Result<Option<Command>> {
+pub fn parse(row: &str, board: StartingBoard) -> Result<Option<Command>> {
     let lower = row.to_lowercase();
     let words: Vec<&str> = lower.split_whitespace().collect();
     let Some((&name, arguments)) = words.split_first() else { return Ok(None) };
@@ -71,7 +71,7 @@ pub fn parse(row: &str, board: Board) -> Result<Option<Command>> {
     Ok(Some(command))
 }
 
-fn parse_board_option(words: &[&str]) -> Result<Board> {
+fn parse_board_option(words: &[&str]) -> Result<StartingBoard> {
     match words {
         ["name", "board", "value", value @ ..] => value.join(" ").parse(),
         ["name", name, ..] if *name != "board" => Err(unknown("option", name, &["Board"])),
@@ -88,10 +88,10 @@ fn parse_query(words: &[&str]) -> Result<Query> {
     }
 }
 
-fn parse_position(words: &[&str], board: Board) -> Result<Game> {
+fn parse_position(words: &[&str], board: StartingBoard) -> Result<Game> {
     let keyword = words.iter().position(|&word| word == "moves").unwrap_or(words.len());
     let mut game = match &words[..keyword] {
-        ["startpos"] => Game::new(board),
+        ["startpos"] => board.game(),
         ["fen", fen @ ..] => moves::parse(&fen.join(" "))?,
         _ => bail!("write `position startpos` or `position fen 3x3:0,1`, and then any `moves`"),
     };

@@ -8,46 +8,51 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::thread;
 
 use super::alpha_beta::NullWindowSearch;
-use super::compact_graph::CompactGraph;
+use super::game_tree::{GameTree, Node};
 use super::key::Key;
-use super::sacrifice::Sacrifice;
-use crate::game::Margin;
+use crate::game::{Bounds, Margin};
 use crate::stop::Stopped;
 
-/// From this many links on, a graph is worth starting threads for.
-const LINKS_FOR_THREADS: usize = 26;
+/// A search that takes more nodes than this is worth starting threads for.
+const NODES_BEFORE_THREADS: u64 = 2048;
 const CLAIM_SLOTS: usize = 4096;
 
-impl NullWindowSearch<'_> {
-    /// Tests the margin of whoever is handed `sacrifice` and then has `graph` before them, on up to `threads` threads.
-    pub fn run(
-        mut self,
-        sacrifice: Sacrifice,
-        graph: &CompactGraph,
-        target: Margin,
+impl<T: GameTree> NullWindowSearch<'_, T> {
+    /// [`NullWindowSearch::search`] on up to `threads` threads.
+    pub fn search_on(
+        &mut self,
         threads: usize,
-    ) -> Result<Margin, Stopped> {
-        let key = Key::of(graph);
-        self.is_parallel =
-            threads > 1 && graph.links().len() >= LINKS_FOR_THREADS && self.state.node_budget > 0;
-        if !self.is_parallel {
-            return self.test(sacrifice, graph, key, target);
+        node: &Node<T::Shape>,
+        known: Bounds,
+        target: Margin,
+    ) -> Result<Bounds, Stopped> {
+        let NullWindowSearch { tree, table, node_budget, .. } = *self;
+        if threads <= 1 || node_budget <= NODES_BEFORE_THREADS {
+            return self.search(node, known, target);
         }
 
-        let table = self.table;
+        if let Ok(bounds) =
+            NullWindowSearch::new(tree, table, NODES_BEFORE_THREADS, self.stop).search(node, known, target)
+        {
+            return Ok(bounds);
+        }
+        self.stop.check()?;
+
         let is_answered = AtomicBool::new(false);
         let stop = &|| is_answered.load(Relaxed);
+        self.is_parallel = true;
 
         thread::scope(|scope| {
-            for mut state in vec![self.state.clone(); threads - 1] {
+            for _ in 1..threads {
                 // This thread finds the answer in any case, so one that cannot start is no loss.
                 _ = thread::Builder::new().spawn_scoped(scope, move || {
-                    let mut search = NullWindowSearch { table, stop, state: &mut state, is_parallel: true };
-                    search.test(sacrifice, graph, key, target)
+                    let mut search = NullWindowSearch::new(tree, table, u64::MAX, stop);
+                    search.is_parallel = true;
+                    search.search(node, known, target)
                 });
             }
 
-            let found = self.test(sacrifice, graph, key, target);
+            let found = self.search(node, known, target);
             is_answered.store(true, Relaxed);
             found
         })

@@ -1,196 +1,148 @@
-//! Does a graph's margin reach a target? Alpha-beta search with a null window and a transposition table.
+//! Does a node's margin reach a target? Alpha-beta search with a null window and a transposition table.
 //!
 //! The search is fail-soft, so every test returns a bound: if it is at least the target, the margin is at least
 //! that; if it is below the target, the margin is at most that. Targets have the parity of the margin.
 
-use super::compact_graph::CompactGraph;
-use super::key::Key;
-use super::move_ordering::Move;
-use super::sacrifice::Sacrifice;
+use super::game_tree::{GameTree, Move, MoveList, Node};
+use super::refuting_target;
 use super::transposition_table::TranspositionTable;
-use super::{refuting_target, round_up_to_parity};
 use crate::game::{Bounds, Margin};
 use crate::stop::{ShouldStop, Stopped};
 
-/// From this many links on, enhanced transposition cutoffs and ABDADA's claims save more than they cost.
-const LINKS_OF_A_LARGE_GRAPH: usize = 18;
 const NODES_BETWEEN_CHECKS: u64 = 256;
-
-/// What one thread's searches keep from one test to the next.
-#[derive(Clone)]
-pub struct SearchState {
-    /// A stack with the moves of every graph on the current path.
-    moves: Vec<Move>,
-    nodes_searched: u64,
-    /// The nodes that may still be searched. With none, a test only asks the table.
-    pub node_budget: u64,
-}
-
-impl Default for SearchState {
-    fn default() -> SearchState {
-        SearchState { moves: Vec::new(), nodes_searched: 0, node_budget: u64::MAX }
-    }
-}
+/// From this many moves on, ABDADA's claims save more than they cost.
+const MOVES_OF_A_LARGE_NODE: usize = 3;
+/// Added to the rank of a move that another thread is busy with.
+const DEFERRED: i16 = 8192;
 
 /// One test, on one thread.
-pub struct NullWindowSearch<'a> {
+pub struct NullWindowSearch<'a, T: GameTree> {
+    pub tree: &'a T,
     pub table: &'a TranspositionTable,
     pub stop: &'a dyn ShouldStop,
-    pub state: &'a mut SearchState,
+    /// It stops after this many nodes. With none, it only asks the table.
+    pub node_budget: u64,
+    pub nodes_searched: u64,
     /// Whether other threads search the same tree.
     pub is_parallel: bool,
+    /// A stack with the untried moves of every node on the current path.
+    moves: Vec<Move<T::Shape>>,
 }
 
-impl<'a> NullWindowSearch<'a> {
-    pub fn new(table: &'a TranspositionTable, state: &'a mut SearchState, stop: &'a dyn ShouldStop) -> Self {
-        state.moves.clear();
-        NullWindowSearch { table, stop, state, is_parallel: false }
-    }
-
-    /// Tests the margin of whoever is handed `sacrifice` and then has `graph` before them.
-    pub fn test(
-        &mut self,
-        sacrifice: Sacrifice,
-        graph: &CompactGraph,
-        key: Key,
-        target: Margin,
-    ) -> Result<Margin, Stopped> {
-        // Taking everything reaches the target if the rest is this good, and double-dealing if it is this bad.
-        let least_for_taking = target - sacrifice.sure - sacrifice.declinable;
-        let most_for_double_dealing = sacrifice.sure - sacrifice.declinable - target;
-        let mut rest = self.table.probe(key, graph.boxes);
-
-        loop {
-            let margin = sacrifice.receivers_margin(rest);
-            if margin.low >= target {
-                return Ok(margin.low);
-            }
-            if margin.high < target {
-                return Ok(margin.high);
-            }
-
-            let can_take = rest.high >= least_for_taking;
-            let rest_target = if can_take { least_for_taking } else { most_for_double_dealing + 2 };
-            rest = self.search(graph, key, rest, rest_target)?;
+impl<'a, T: GameTree> NullWindowSearch<'a, T> {
+    pub fn new(
+        tree: &'a T,
+        table: &'a TranspositionTable,
+        node_budget: u64,
+        stop: &'a dyn ShouldStop,
+    ) -> Self {
+        NullWindowSearch {
+            tree,
+            table,
+            stop,
+            node_budget,
+            nodes_searched: 0,
+            is_parallel: false,
+            moves: Vec::new(),
         }
     }
 
-    /// Narrows what is `known` of a graph's margin until it lies on one side of `target`.
-    fn search(
+    /// Tests the margin of whoever is handed a node's sacrifice, and then has its shape before them.
+    pub fn test(&mut self, node: &Node<T::Shape>, target: Margin) -> Result<Margin, Stopped> {
+        let rest = self.table.probe(node.key, node.boxes);
+        node.sacrifice.test(rest, target, |rest, rest_target| self.search(node, rest, rest_target))
+    }
+
+    /// Narrows what is `known` of a shape's margin until it lies on one side of `target`.
+    pub fn search(
         &mut self,
-        graph: &CompactGraph,
-        key: Key,
+        node: &Node<T::Shape>,
         known: Bounds,
         target: Margin,
     ) -> Result<Bounds, Stopped> {
+        let nodes_before = self.nodes_searched;
         self.count_node()?;
 
-        let first_move = self.state.moves.len();
-        let best_pruned = self.generate_moves(graph, target);
-        let found = self.try_moves(graph, first_move, target)?.max(best_pruned);
-        self.state.moves.truncate(first_move);
+        let first_move = self.moves.len();
+        let mut list = MoveList { target, best: -node.boxes, moves: &mut self.moves };
+        self.tree.generate_moves(node, &mut list);
+
+        let mut found = list.best;
+        if found < target {
+            found = self.look_up_children(first_move, target, found);
+        }
+        if found < target {
+            found = self.try_moves(first_move, target, found)?;
+        }
+        self.moves.truncate(first_move);
 
         let bounds =
             if found >= target { Bounds { low: found, ..known } } else { Bounds { high: found, ..known } };
-        self.table.store(key, graph.boxes, graph.links().len(), bounds);
+        self.table.store(node.key, bounds, self.nodes_searched - nodes_before);
         Ok(bounds)
     }
 
     /// Fails when the budget is spent, or the search is told to stop.
     fn count_node(&mut self) -> Result<(), Stopped> {
-        self.state.node_budget = self.state.node_budget.checked_sub(1).ok_or(Stopped)?;
-        self.state.nodes_searched += 1;
+        if self.nodes_searched >= self.node_budget {
+            return Err(Stopped);
+        }
+        self.nodes_searched += 1;
 
-        if self.state.nodes_searched.is_multiple_of(NODES_BETWEEN_CHECKS) {
+        if self.nodes_searched.is_multiple_of(NODES_BETWEEN_CHECKS) {
             self.table.count_searched(NODES_BETWEEN_CHECKS);
             self.stop.check()?;
-        } else if self.state.nodes_searched < NODES_BETWEEN_CHECKS {
+        } else if self.nodes_searched < NODES_BETWEEN_CHECKS {
             // In a new table, each probe may wait a millisecond or more for its page.
             self.stop.check()?;
         }
         Ok(())
     }
 
-    /// Pushes the moves that might reach the target, in order. Returns the most that any other could give.
-    fn generate_moves(&mut self, graph: &CompactGraph, target: Margin) -> Margin {
-        let first_move = self.state.moves.len();
-        let mut best_pruned = -graph.boxes;
-
-        for (&link, index) in graph.links().iter().zip(0..) {
-            let at_most = -round_up_to_parity(link.least_sacrifice(), target);
-            if link.is_long() && at_most < target {
-                best_pruned = best_pruned.max(at_most);
-            } else {
-                self.state.moves.push(Move::ranked(graph, link, index));
-            }
+    /// Enhanced transposition cutoffs: looks up every child before any is searched, in case the table already proves
+    /// that one reaches the target. Those that it refutes are dropped.
+    ///
+    /// See Plaat, Schaeffer, Pijls and de Bruin, "Exploiting Graph Properties of Game Trees", 1996.
+    fn look_up_children(&mut self, first_move: usize, target: Margin, mut best: Margin) -> Margin {
+        for Move { child, .. } in &self.moves[first_move..] {
+            self.table.prefetch(child.key);
         }
 
-        self.state.moves[first_move..].sort_unstable();
-        best_pruned
+        for index in (first_move..self.moves.len()).rev() {
+            let child = &self.moves[index].child;
+            let margin = -child.sacrifice.receivers_margin(self.table.probe(child.key, child.boxes));
+
+            if margin.low >= target {
+                return margin.low;
+            }
+            if margin.high < target {
+                best = best.max(margin.high);
+                self.moves.swap_remove(index);
+            }
+        }
+        best
     }
 
     /// Tries the moves from `first_move` on until one reaches the target.
-    fn try_moves(
-        &mut self,
-        graph: &CompactGraph,
-        first_move: usize,
-        target: Margin,
-    ) -> Result<Margin, Stopped> {
-        let is_large = graph.links().len() >= LINKS_OF_A_LARGE_GRAPH;
-        let mut child = CompactGraph::EMPTY;
+    fn try_moves(&mut self, first_move: usize, target: Margin, mut best: Margin) -> Result<Margin, Stopped> {
+        let uses_abdada = self.is_parallel && self.moves.len() - first_move >= MOVES_OF_A_LARGE_NODE;
+        let mut is_first = true;
 
-        if is_large
-            && let Some(found) = self.enhanced_transposition_cutoff(graph, first_move, target, &mut child)
+        while best < target
+            && let Some(index) = (first_move..self.moves.len()).min_by_key(|&index| self.moves[index].rank)
         {
-            return Ok(found);
-        }
-
-        // ABDADA never defers the first move, nor any move twice.
-        let uses_abdada = self.is_parallel && is_large;
-        let deferrable = first_move + 1..self.state.moves.len();
-        let mut best = -graph.boxes;
-
-        for index in first_move.. {
-            if best >= target {
-                break;
-            }
-            let Some(&next) = self.state.moves.get(index) else { break };
-            if next.is_dominated(graph) {
+            // ABDADA never defers the first move, nor any move twice.
+            let Move { child, rank } = &mut self.moves[index];
+            if uses_abdada && !is_first && *rank < DEFERRED / 2 && self.table.claims.is_claimed(child.key) {
+                *rank += DEFERRED;
                 continue;
             }
+            is_first = false;
 
-            let sacrifice = graph.open(next.link_index(), &mut child);
-            let key = Key::of(&child);
-            if uses_abdada && deferrable.contains(&index) && self.table.claims.is_claimed(key) {
-                self.state.moves.push(next);
-                continue;
-            }
-
-            let _claim = if uses_abdada { Some(self.table.claims.claim(key)) } else { None };
-            best = best.max(-self.test(sacrifice, &child, key, refuting_target(target))?);
+            let child = self.moves.swap_remove(index).child;
+            let _claim = if uses_abdada { Some(self.table.claims.claim(child.key)) } else { None };
+            best = best.max(-self.test(&child, refuting_target(target))?);
         }
         Ok(best)
-    }
-
-    /// Looks up every child before any is searched, in case the table already proves that one reaches the target.
-    ///
-    /// See Plaat, Schaeffer, Pijls and de Bruin, "Exploiting Graph Properties of Game Trees", 1996.
-    fn enhanced_transposition_cutoff(
-        &self,
-        graph: &CompactGraph,
-        first_move: usize,
-        target: Margin,
-        child: &mut CompactGraph,
-    ) -> Option<Margin> {
-        for next in &self.state.moves[first_move..] {
-            let sacrifice = graph.open(next.link_index(), child);
-            let known = self.table.probe(Key::of(child), child.boxes);
-
-            let at_least = -sacrifice.receivers_margin(known).high;
-            if at_least >= target {
-                return Some(at_least);
-            }
-        }
-        None
     }
 }

@@ -2,14 +2,16 @@
 
 use super::MAX_FREE;
 use super::sacrifice::Sacrifice;
-use crate::game::{Board, End, Line, Margin, Offer, Position, StringsAndCoins};
+use crate::game::Margin;
 
 /// The node that stands for the outside.
 pub const OUTSIDE: u8 = 0;
 /// The node that stands for both ends of a loop.
 pub const LOOP: u8 = 1;
-const FIRST_JUNCTION: u8 = 2;
-/// A junction has three lines or more, so there are at most 42.
+pub const FIRST_JUNCTION: u8 = 2;
+/// In one half of a graph, the nodes from here on stand for the lines of the cut. A junction has three lines or
+/// more, so there are at most 42 of those.
+pub const FIRST_PORT: u8 = 56;
 pub const MAX_NODES: usize = 64;
 
 /// A chain of `boxes` boxes between two nodes. A safe line has none.
@@ -35,10 +37,20 @@ impl CompactLink {
         (self.ends == other.ends) | (self.ends == [other.ends[1], other.ends[0]])
     }
 
-    /// For a long chain or a loop, the least that opening it costs: the receiver can always double-deal.
-    pub fn least_sacrifice(self) -> Margin {
-        let declinable = if self.ends[0] == LOOP { 4 } else { 2 };
-        Margin::from(self.boxes) - declinable
+    /// What opening it gives away.
+    pub fn sacrifice(self) -> Sacrifice {
+        let boxes = self.boxes.into();
+        if self.ends[0] == LOOP { Sacrifice::of_loop(boxes) } else { Sacrifice::of_chain(boxes) }
+    }
+
+    /// The lines of the cut that it ends in, as bits.
+    pub fn ports(self) -> u8 {
+        (self.nodes() >> FIRST_PORT) as u8
+    }
+
+    /// Its ends, as bits.
+    fn nodes(self) -> u64 {
+        1 << self.ends[0] | 1 << self.ends[1]
     }
 
     fn touches(self, node: u8) -> bool {
@@ -77,57 +89,17 @@ impl CompactGraph {
         boxes: 0,
     };
 
-    /// Splits a position into what is on offer and what remains. `None` if it has too many free lines.
-    pub fn compile(position: &Position) -> Option<(Sacrifice, CompactGraph)> {
-        if position.free_count() > MAX_FREE {
-            return None;
-        }
-
-        let mut rest = *position;
-        let mut declinable = 0;
-        while let Offer::Choice { take, boxes, .. } = rest.take_forced(|_| ()) {
-            declinable = boxes as Margin;
-            rest.draw(take);
-        }
-
-        let offered = (position.open_boxes() - rest.open_boxes()) as Margin;
-        let sacrifice = Sacrifice { sure: offered - declinable, declinable };
-        Some((sacrifice, CompactGraph::of_quiet(&rest)))
-    }
-
-    /// The graph of a position with nothing on offer.
-    fn of_quiet(position: &Position) -> CompactGraph {
-        let strings_and_coins = StringsAndCoins::of(position);
-        let mut graph = CompactGraph { boxes: position.open_boxes() as Margin, ..CompactGraph::EMPTY };
-
-        let mut node_of_cell = [OUTSIDE; Board::MAX_BOXES];
-        for (cell, node) in strings_and_coins.nodes().zip(FIRST_JUNCTION..) {
-            node_of_cell[cell.index()] = node;
-            graph.junctions |= 1 << node;
-            graph.degree_four |= u64::from(position.degree(cell) == 4) << node;
-        }
-        let node_at = |end| match end {
-            End::Junction(cell) | End::Offered(cell) => node_of_cell[cell.index()],
-            End::Outside => OUTSIDE,
-            End::Loop => LOOP,
-        };
-
-        let centralities = centralities(position);
-        let mut by_centrality = [None; MAX_FREE];
-        strings_and_coins.visit_links(|link| {
-            let centrality = link.lines.iter().map(|line| centralities[line.index()]).fold(u8::MAX, u8::min);
-            let compact = CompactLink { ends: link.ends.map(node_at), boxes: link.boxes() as u8, centrality };
-            by_centrality[usize::from(centrality)] = Some(compact);
-        });
-
-        for link in by_centrality.into_iter().flatten() {
-            graph.add(link);
-        }
-        graph
-    }
-
     pub fn links(&self) -> &[CompactLink] {
         &self.links[..self.link_count]
+    }
+
+    /// With other numbers for nodes that are no junctions.
+    pub fn renumbered(&self, number: impl Fn(u8) -> u8) -> CompactGraph {
+        let mut graph = self.clone();
+        for link in &mut graph.links[..self.link_count] {
+            link.ends = link.ends.map(&number);
+        }
+        graph
     }
 
     pub fn is_junction(&self, node: u8) -> bool {
@@ -143,34 +115,49 @@ impl CompactGraph {
         self.links().iter().filter(|link| !link.is_independent()).count()
     }
 
-    /// Draws a line of the link at `index`. What remains goes into `rest`, and the other player gets the sacrifice.
-    pub fn open(&self, index: usize, rest: &mut CompactGraph) -> Sacrifice {
-        rest.clone_from(self);
-        let link = rest.remove(index);
-        let [mut first_end, mut second_end] = link.ends;
-        let mut boxes = Margin::from(link.boxes);
+    /// Whether a link leaves a junction of three lines and comes back to it. Opening that gives away the third link
+    /// too, and opening the third link alone is never worse.
+    pub fn is_noose(&self, link: CompactLink) -> bool {
+        link.ends[0] == link.ends[1] && self.has_degree_three(link.ends[0])
+    }
 
-        if first_end == second_end && rest.has_degree_three(first_end) {
-            // The chain left a junction and came back to it, so the junction and its third link fall too.
-            let junction = first_end;
-            let stem = rest.remove(rest.links_at(junction).trailing_zeros() as usize);
-            rest.junctions ^= 1 << junction;
-            boxes += 1 + Margin::from(stem.boxes);
-            first_end = stem.other_end(junction);
-            second_end = OUTSIDE;
+    /// Opens the link at `index`, which is no noose, and takes its boxes away.
+    pub fn open(&mut self, index: usize) {
+        let link = self.remove(index);
+        self.boxes -= Margin::from(link.boxes);
+
+        for end in link.ends {
+            self.lower_degree(end);
+        }
+    }
+
+    /// In Nimstring, all long chains are alike.
+    pub fn shorten_long_links(&mut self) {
+        for link in &mut self.links[..self.link_count] {
+            self.boxes -= Margin::from(link.boxes.saturating_sub(3));
+            link.boxes = link.boxes.min(3);
+        }
+    }
+
+    /// Takes out the last link, with all that is joined to it by way of junctions.
+    pub fn split_off_component(&mut self) -> Option<CompactGraph> {
+        let mut component = CompactGraph::EMPTY;
+        let mut next = Some(self.link_count.checked_sub(1)?);
+
+        while let Some(index) = next {
+            let link = self.remove(index);
+            component.add(link);
+            component.boxes += Margin::from(link.boxes);
+            component.junctions |= link.nodes() & self.junctions;
+            next = self.links().iter().rposition(|link| link.nodes() & component.junctions != 0);
         }
 
-        rest.boxes -= boxes;
-        rest.lower_degree(first_end);
-        rest.lower_degree(second_end);
-
-        // A chain of two is opened in the middle, a hard-hearted handout, which leaves nothing to decline.
-        let declinable = match first_end {
-            LOOP => 4,
-            _ if boxes > 2 => 2,
-            _ => 0,
-        };
-        Sacrifice { sure: boxes - declinable, declinable }
+        component.degree_four = self.degree_four & component.junctions;
+        component.boxes += component.junctions.count_ones() as Margin;
+        self.junctions ^= component.junctions;
+        self.degree_four ^= component.degree_four;
+        self.boxes -= component.boxes;
+        Some(component)
     }
 
     /// A node has lost a line. A junction that is left with two becomes a box in a chain.
@@ -214,7 +201,7 @@ impl CompactGraph {
         std::mem::replace(&mut self.links[index], last)
     }
 
-    fn add(&mut self, link: CompactLink) {
+    pub fn add(&mut self, link: CompactLink) {
         // Two equal short chains cancel: whoever is handed one hands back the other, and nothing has changed.
         if link.ends == [OUTSIDE; 2] && !link.is_long() {
             let is_twin = |other: &CompactLink| other.ends == link.ends && other.boxes == link.boxes;
@@ -228,22 +215,4 @@ impl CompactGraph {
         self.links[self.link_count] = link;
         self.link_count += 1;
     }
-}
-
-/// For each free line, its rank by the distance from the centre of the board.
-fn centralities(position: &Position) -> [u8; Board::MAX_LINES] {
-    let mut lines: Vec<Line> = position.free_lines().collect();
-    lines.sort_by_cached_key(|&line| distance_from_centre(position.board(), line));
-
-    let mut centralities = [0; Board::MAX_LINES];
-    for (line, centrality) in lines.into_iter().zip(0..) {
-        centralities[line.index()] = centrality;
-    }
-    centralities
-}
-
-/// Squared, and in half boxes.
-fn distance_from_centre(board: Board, line: Line) -> usize {
-    let [(x1, y1), (x2, y2)] = board.dots(line);
-    (x1 + x2).abs_diff(board.width()).pow(2) + (y1 + y2).abs_diff(board.height()).pow(2)
 }

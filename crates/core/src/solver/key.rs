@@ -7,7 +7,9 @@
 //! full, and different shapes get different keys. Equal shapes nearly always get the same one, which covers the
 //! board's symmetries and much more.
 
-use super::compact_graph::{CompactGraph, LOOP, MAX_NODES, OUTSIDE};
+use serde::{Deserialize, Serialize};
+
+use super::compact_graph::{CompactGraph, FIRST_PORT, LOOP, MAX_NODES, OUTSIDE};
 
 const COLOUR_BITS: u32 = 11;
 const JUNCTION_COLOURS: u32 = 1 << COLOUR_BITS;
@@ -16,7 +18,7 @@ const JUNCTION_COLOURS: u32 = 1 << COLOUR_BITS;
 type Colouring = [u32; MAX_NODES];
 
 /// Two independent hashes of a graph.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Key {
     /// Picks the bucket of the transposition table.
     pub bucket: u64,
@@ -25,7 +27,7 @@ pub struct Key {
 }
 
 impl Key {
-    pub fn of(graph: &CompactGraph) -> Key {
+    pub fn of(graph: &CompactGraph, seed: u64) -> Key {
         let colours = colour_nodes(graph);
         let mut key = Key::default();
 
@@ -33,12 +35,18 @@ impl Key {
             let [a, b] = link.ends.map(|node| colours[node_index(node)]);
             let packed = u64::from(a.min(b) << 20 | a.max(b) << 8 | u32::from(link.boxes));
 
-            let once = folded_multiply(packed ^ 0x243f_6a88_85a3_08d3, 0x9e37_79b9_7f4a_7c15);
-            let twice = folded_multiply(once, once ^ 0xa409_3822_299f_31d1);
-            key.bucket = key.bucket.wrapping_add(twice);
-            key.check = key.check.wrapping_add(folded_multiply(twice, once));
+            key = key.with(packed ^ seed);
         }
         key
+    }
+
+    /// Adds the hashes of a number.
+    #[inline]
+    pub fn with(self, number: u64) -> Key {
+        let once = folded_multiply(number ^ 0x243f_6a88_85a3_08d3, 0x9e37_79b9_7f4a_7c15);
+        let twice = folded_multiply(once, once ^ 0xa409_3822_299f_31d1);
+        let thrice = folded_multiply(twice, once);
+        Key { bucket: self.bucket.wrapping_add(twice), check: self.check.wrapping_add(thrice) }
     }
 }
 
@@ -47,7 +55,8 @@ fn colour_nodes(graph: &CompactGraph) -> Colouring {
     // At first, junctions differ only by their degree.
     let initial_colour = |node: usize| {
         let kind = 1 + (graph.junctions >> node & 1) as u32 + (graph.degree_four >> node & 1) as u32;
-        kind << 8
+        let port = node.saturating_sub(usize::from(FIRST_PORT) - 1) as u32;
+        port << 10 | kind << 8
     };
     let mut first_round = refine_colours(graph, initial_colour);
     // Otherwise a change to any link at the edge would recolour all junctions at the edge.
@@ -64,7 +73,7 @@ fn colour_nodes(graph: &CompactGraph) -> Colouring {
         colours[node] = used.take_first_free(colour);
     }
 
-    for node in [OUTSIDE, LOOP] {
+    for node in [OUTSIDE, LOOP].into_iter().chain(FIRST_PORT..MAX_NODES as u8) {
         colours[usize::from(node)] = JUNCTION_COLOURS + u32::from(node);
     }
     colours

@@ -1,32 +1,41 @@
 //! Exact margins, for positions with at most 64 free lines.
 //!
-//! - `compact_graph` reduces a position to its junctions and chains.
-//! - `key` hashes such a graph by its shape, wherever it lies and on whatever board. So one
-//!   `transposition_table` serves every position and thread.
-//! - `alpha_beta` answers whether a graph's margin reaches a target, with the help of `move_ordering`, and of
-//!   `abdada` where there are several threads.
-//! - `mtdf` asks such questions until [`Solver`] knows what it was asked.
+//! - `compile` reduces a position to a `compact_graph` of its junctions and chains, and `key` hashes that by its
+//!   shape, wherever it lies and on whatever board. So one `transposition_table` serves every position and thread.
+//! - `alpha_beta` answers whether a margin reaches a target, with the help of `move_ordering`, and of `abdada` where
+//!   there are several threads. For small positions, its `game_tree` is that of `whole_graph`s.
+//! - A larger position is `split` into two halves, whose product is worked out in bulk. Most of the speed is there.
+//! - `mtdf` asks such questions until [`Solver`] knows what it was asked, and `method` chooses who answers each.
+//!
+//! [`nimstring`] uses the same graphs for the simpler game.
 
 mod abdada;
 mod alpha_beta;
 mod compact_graph;
+mod compile;
+mod game_tree;
 mod key;
+mod memory;
+mod method;
 mod move_ordering;
 mod mtdf;
+pub mod nimstring;
 mod sacrifice;
+mod split;
 mod transposition_table;
+mod whole_graph;
 
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+use bytesize::ByteSize;
 use rand::seq::SliceRandom;
 
-use self::alpha_beta::{NullWindowSearch, SearchState};
-use self::compact_graph::CompactGraph;
-use self::sacrifice::Sacrifice;
-pub use self::transposition_table::TranspositionTable;
+use self::compile::{compile, take_offer};
+use self::split::Split;
+pub use self::transposition_table::{Proof, TranspositionTable};
 use crate::game::{Bounds, Candidates, Line, Margin, Position, Value};
 use crate::rng::Rng;
 use crate::stop::{NEVER, ShouldStop, Stopped};
@@ -63,21 +72,39 @@ pub enum Goal {
 /// # anyhow::Ok(())
 /// ```
 pub struct Solver {
+    resources: Resources,
+    /// That of the last large position. It serves for those that follow from it.
+    split: Option<Box<Split>>,
+    /// A position whose halves did not fit into the memory.
+    too_large: Option<Position>,
+    /// While there is one, a test searches at most so many nodes, and begins no other work.
+    node_budget: Option<u64>,
+}
+
+struct Resources {
     table: Arc<TranspositionTable>,
-    state: SearchState,
+    /// For a split, in bytes.
+    memory: usize,
     threads: usize,
 }
 
 impl Solver {
-    /// A solver that spreads hard positions over `threads` threads.
+    /// A solver that spreads hard positions over `threads` threads. It may take as much memory again as the table has.
     pub fn new(table: Arc<TranspositionTable>, threads: usize) -> Solver {
-        Solver { table, state: SearchState::default(), threads }
+        let memory = table.size();
+        Solver::with_memory(table, memory, threads)
+    }
+
+    /// One that may take `memory` besides the table.
+    pub fn with_memory(table: Arc<TranspositionTable>, memory: ByteSize, threads: usize) -> Solver {
+        let resources = Resources { table, memory: memory.as_u64() as usize, threads };
+        Solver { resources, split: None, too_large: None, node_budget: None }
     }
 
     /// A measure of the work that a position takes: each step up costs about twice as much.
     pub fn difficulty(position: &Position) -> Option<usize> {
-        let (_, graph) = CompactGraph::compile(position)?;
-        Some(graph.difficulty())
+        let (_, quiet) = take_offer(position)?;
+        Some(compile(&quiet).difficulty())
     }
 
     /// Bounds on a position's margin. They meet `goal` unless it has too many lines or `stop` came first.
@@ -99,6 +126,18 @@ impl Solver {
         guess: Margin,
         stop: &dyn ShouldStop,
     ) -> Bounds {
+        self.focus_on(position);
+        self.bounds_after(position, line, goal, guess, stop)
+    }
+
+    fn bounds_after(
+        &mut self,
+        position: &Position,
+        line: Line,
+        goal: Goal,
+        guess: Margin,
+        stop: &dyn ShouldStop,
+    ) -> Bounds {
         let after = position.after(line);
 
         // The line changes the score or the mover, so margins are converted by way of the final lead.
@@ -112,11 +151,17 @@ impl Solver {
 
     /// Bounds on the margin of every free line. They are exact unless `stop` came first.
     pub fn lines(&mut self, position: &Position, stop: &dyn ShouldStop) -> Vec<(Line, Bounds)> {
-        let mut lines = Vec::new();
+        self.work_out_all(position, stop);
+        let candidates = Candidates::of(position, true);
+        let mut lines: Vec<(Line, Bounds)> = Vec::new();
         let mut guess = 0;
 
         for line in position.free_lines() {
-            let bounds = self.line_bounds(position, line, Goal::Margin, guess, stop);
+            let equals = candidates.groups().find(|group| group.contains(&line)).unwrap_or_default();
+            let bounds = match lines.iter().find(|(earlier, _)| equals.contains(earlier)) {
+                Some(&(_, bounds)) => bounds,
+                None => self.bounds_after(position, line, Goal::Margin, guess, stop),
+            };
             guess = bounds.high;
             lines.push((line, bounds));
         }
@@ -160,15 +205,16 @@ impl Solver {
         target: Margin,
         stop: &dyn ShouldStop,
     ) -> Result<bool, Stopped> {
-        let (sacrifice, graph) = CompactGraph::compile(&position.after(line)).ok_or(Stopped)?;
+        self.focus_on(position);
+        let after = self.question(&position.after(line)).ok_or(Stopped)?;
         let target = round_up_to_parity(target, position.open_boxes() as Margin);
         let gain = position.gain(line) as Margin;
 
         if gain > 0 {
-            let found = self.null_window_test(sacrifice, &graph, target - gain, stop)?;
+            let found = self.null_window_test(&after, target - gain, stop)?;
             Ok(gain + found >= target)
         } else {
-            let found = self.null_window_test(sacrifice, &graph, refuting_target(target), stop)?;
+            let found = self.null_window_test(&after, refuting_target(target), stop)?;
             Ok(-found >= target)
         }
     }
@@ -186,8 +232,8 @@ impl Solver {
 
     /// The line that is quickest shown to reach `target`. Unlike other results, that goes by what the table holds.
     ///
-    /// The lines take turns with ever more nodes, so that none that is hard to refute holds up the one that an
-    /// earlier proof went through. The first two rounds take milliseconds, and are made whatever `stop` says.
+    /// First the lines take turns with a few nodes each, in case an earlier proof went through one of them. That takes
+    /// milliseconds, and is done whatever `stop` says.
     pub fn line_reaching(
         &mut self,
         position: &Position,
@@ -195,42 +241,21 @@ impl Solver {
         stop: &dyn ShouldStop,
     ) -> Option<Line> {
         let mut lines: Vec<Line> = Candidates::of(position, true).lines().collect();
-        lines.retain(|&line| CompactGraph::compile(&position.after(line)).is_some());
-        let mut round_nodes = 0;
+        lines.retain(|&line| position.after(line).free_count() <= MAX_FREE);
 
-        while !lines.is_empty() {
-            let stop = if round_nodes <= QUICK_ROUND_NODES { NEVER } else { stop };
-            let nodes_a_line = round_nodes / lines.len() as u64;
+        for round_nodes in [0, QUICK_ROUND_NODES] {
+            self.node_budget = Some(round_nodes / lines.len().max(1) as u64);
+            let found = lines
+                .iter()
+                .copied()
+                .find(|&line| self.line_reaches(position, line, target, NEVER) == Ok(true));
+            self.node_budget = None;
 
-            for line in std::mem::take(&mut lines) {
-                if stop.should_stop() {
-                    return None;
-                }
-
-                self.state.node_budget = nodes_a_line;
-                let reaches = self.line_reaches(position, line, target, stop);
-                self.state.node_budget = u64::MAX;
-
-                match reaches {
-                    Ok(true) => return Some(line),
-                    Ok(false) => {}
-                    Err(Stopped) => lines.push(line),
-                }
+            if found.is_some() {
+                return found;
             }
-            round_nodes = round_nodes.saturating_mul(4).max(QUICK_ROUND_NODES);
         }
-        None
-    }
-
-    /// A lower bound on the margin if it reaches `target`, and otherwise an upper bound.
-    fn null_window_test(
-        &mut self,
-        sacrifice: Sacrifice,
-        graph: &CompactGraph,
-        target: Margin,
-        stop: &dyn ShouldStop,
-    ) -> Result<Margin, Stopped> {
-        NullWindowSearch::new(&self.table, &mut self.state, stop).run(sacrifice, graph, target, self.threads)
+        lines.into_iter().find(|&line| self.line_reaches(position, line, target, stop) == Ok(true))
     }
 }
 

@@ -2,7 +2,6 @@
 //!
 //! See Plaat, Schaeffer, Pijls and de Bruin, "Best-First Fixed-Depth Minimax Algorithms", 1996.
 
-use super::compact_graph::CompactGraph;
 use super::{Goal, Solver, round_up_to_parity};
 use crate::game::{Bounds, Margin, Position};
 use crate::stop::{ShouldStop, Stopped};
@@ -17,13 +16,13 @@ impl Solver {
         stop: &dyn ShouldStop,
     ) -> Bounds {
         let mut bounds = Bounds::widest(position);
-        let Some((sacrifice, graph)) = CompactGraph::compile(position) else { return bounds };
+        let Some(question) = self.question(position) else { return bounds };
         let guess = round_up_to_parity(guess, bounds.low);
 
         while !goal.is_met(bounds, position.lead()) {
             let target = guess.clamp(bounds.low + 2, bounds.high);
 
-            match self.null_window_test(sacrifice, &graph, target, stop) {
+            match self.null_window_test(&question, target, stop) {
                 Ok(found) if found >= target => bounds.low = found,
                 Ok(found) => bounds.high = found,
                 Err(Stopped) => break,

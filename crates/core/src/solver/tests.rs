@@ -129,8 +129,8 @@ fn mirrored_positions_nearly_always_share_a_key() {
     let board = board("5x5");
     let mut rng = Rng::seeded(4);
     let key = |free| {
-        let (_, graph) = CompactGraph::compile(&Position::unscored(board, free)).unwrap();
-        Key::of(&graph)
+        let (_, quiet) = take_offer(&Position::unscored(board, free)).unwrap();
+        Key::of(&compile(&quiet), 0)
     };
 
     let shared = (0..500).map(|_| random_position(board, 40, &mut rng)).filter(|position| {

@@ -1,0 +1,27 @@
+//! Large tables, in pages that the system hands over zeroed, and only when they are touched.
+
+use std::io;
+
+use memmap2::MmapMut;
+
+pub fn map_zeroed(bytes: usize) -> io::Result<MmapMut> {
+    let memory = MmapMut::map_anon(bytes)?;
+
+    // Probes land anywhere, so with small pages most of them would miss the TLB too.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+
+    Ok(memory)
+}
+
+/// Begins to load what `place` points to, so that several loads from memory overlap.
+#[inline]
+pub fn prefetch<T>(place: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has this instruction, and it changes nothing.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast());
+    }
+    let _ = place;
+}

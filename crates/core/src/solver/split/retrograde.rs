@@ -1,0 +1,147 @@
+//! Works out one block of the product table by retrograde analysis: from the end of the game back.
+//!
+//! A move within the first half does the same in every column, so it is one operation on two whole rows. A move
+//! within the second half does the same in every row. So rows are taken a tile at a time, and transposed for those.
+//! Until a place is finished, it holds the least margin that any move so far leaves the receiver.
+
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use bytemuck::cast_slice_mut;
+use wide::i8x16;
+
+use super::crossings::Crossings;
+use super::half::{Half, StateId};
+use super::ports::Ports;
+use super::product_table::{Block, ProductTable};
+use super::reply::{NO_MOVE, Replies};
+use super::transpose::{Column, LANES, TILE_ROWS, columns_to_rows, rows_to_columns};
+use crate::stop::{ShouldStop, Stopped};
+
+/// Rows of this many vectors in all are worth starting threads for.
+const VECTORS_FOR_THREADS: usize = 1 << 14;
+
+/// The blocks of all fewer ports must be worked out already.
+pub struct Retrograde<'a> {
+    table: &'a ProductTable,
+    block: &'a Block,
+    row_half: &'a Half,
+    ports: Ports,
+    crossings: Crossings<'a>,
+    /// The inner moves of all columns, end to end: the column that each leads to, and what it gives away.
+    column_moves: Vec<(u32, Replies<i8>)>,
+    column_move_counts: Vec<u8>,
+}
+
+/// One thread's room for a tile.
+#[derive(Clone, Default)]
+struct Scratch {
+    rows: Vec<i8x16>,
+    columns: Vec<Column>,
+    gathered: Vec<i8x16>,
+}
+
+impl<'a> Retrograde<'a> {
+    pub fn new(table: &'a ProductTable, halves: &'a [Half; 2], ports: Ports) -> Retrograde<'a> {
+        let block = table.block(ports);
+        let mut column_moves = Vec::new();
+        let mut column_move_counts = Vec::with_capacity(block.columns.len());
+
+        for &id in &block.columns {
+            let moves = halves[1].inner_moves(id);
+            column_moves
+                .extend(moves.iter().map(|next| (table.place(1, next.to), Replies::to(next.sacrifice()))));
+            column_move_counts.push(moves.len() as u8);
+        }
+
+        let crossings = Crossings::new(table, halves, ports);
+        Retrograde { table, block, row_half: &halves[0], ports, crossings, column_moves, column_move_counts }
+    }
+
+    pub fn run(&self, margins: &mut [i8x16], threads: usize, stop: &dyn ShouldStop) -> Result<(), Stopped> {
+        let width = self.block.width();
+        let height = |id: &StateId| self.row_half.state(*id).height;
+        let mut scratches = vec![Scratch::default(); threads.max(1)];
+        let mut finished = 0;
+
+        for level in self.block.rows.chunk_by(|a, b| height(a) == height(b)).filter(|_| width > 0) {
+            let (earlier, later) = margins.split_at_mut(finished);
+            let rows = &mut later[..level.len() * width];
+            finished += rows.len();
+
+            let is_large = rows.len() >= VECTORS_FOR_THREADS;
+            let tiles = Mutex::new(level.chunks(TILE_ROWS).zip(rows.chunks_mut(TILE_ROWS * width)));
+            let next_tile = || tiles.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let work = |scratch: &mut Scratch| {
+                while let Some((ids, tile)) = next_tile() {
+                    stop.check()?;
+                    self.work_out_tile(ids, earlier, tile, scratch);
+                }
+                Ok(())
+            };
+
+            let (own, others) = scratches.split_at_mut(1);
+            thread::scope(|scope| {
+                // This thread does whatever is left, so one that cannot start is no loss.
+                let start = |scratch| thread::Builder::new().spawn_scoped(scope, || work(scratch)).ok();
+                let helpers: Vec<_> = others.iter_mut().filter(|_| is_large).filter_map(start).collect();
+
+                work(&mut own[0])?;
+                helpers.into_iter().try_for_each(|helper| helper.join().unwrap_or(Err(Stopped)))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn work_out_tile(&self, ids: &[StateId], earlier: &[i8x16], tile: &mut [i8x16], scratch: &mut Scratch) {
+        let Scratch { rows, columns, gathered } = scratch;
+        let width = self.block.width();
+        rows.resize(ids.len().next_multiple_of(LANES) * width, i8x16::ZERO);
+        columns.resize(width * LANES, Column::default());
+        gathered.resize(width, i8x16::ZERO);
+
+        for (&id, row) in ids.iter().zip(rows.chunks_exact_mut(width)) {
+            self.apply_row_moves(id, earlier, row);
+            self.crossings.apply(id, row, gathered);
+        }
+        if self.ports == 0 && earlier.is_empty() {
+            // Both halves are empty here, and the game is over.
+            cast_slice_mut::<_, i8>(rows)[0] = 0;
+        }
+
+        rows_to_columns(rows, columns);
+        self.finish_columns(columns);
+        columns_to_rows(columns, tile);
+    }
+
+    fn apply_row_moves(&self, id: StateId, earlier: &[i8x16], row: &mut [i8x16]) {
+        let width = row.len();
+        row.fill(i8x16::splat(NO_MOVE));
+
+        for next in self.row_half.inner_moves(id) {
+            let replies = Replies::to(next.sacrifice()).in_every_lane();
+            let source = &earlier[self.table.place(0, next.to) as usize * width..][..width];
+
+            for (least, &rest) in row.iter_mut().zip(source) {
+                *least = replies.margin(rest).min(*least);
+            }
+        }
+    }
+
+    /// Applies the moves within the second half, and turns the receiver's margins into the mover's.
+    fn finish_columns(&self, columns: &mut [Column]) {
+        let mut moves = self.column_moves.iter();
+
+        for (column, &count) in self.column_move_counts.iter().enumerate() {
+            let mut least = columns[column];
+
+            for &(to, replies) in moves.by_ref().take(count.into()) {
+                let replies = replies.in_every_lane();
+                for (least, &rest) in least.iter_mut().zip(&columns[to as usize]) {
+                    *least = replies.margin(rest).min(*least);
+                }
+            }
+            columns[column] = least.map(|margin| -margin);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What is proven of a position, and the row that tells it.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use dotzero_core::game::{Bounds, Line, Margin, Position};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::dataset::{InputRow, Row};
+
+/// The fields that solving replaces. All others are passed on.
+const ANSWER_FIELDS: [&str; 5] = ["score", "margin", "exact", "bounds", "margins"];
+pub const BEST_LINE: &str = "best_line";
+
+/// How much to prove, from the cheapest to the dearest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SolveGoal {
+    Outcome,
+    Margin,
+    MarginOfEveryLine,
+}
+
+/// What was proven about a position.
+#[derive(Clone)]
+pub struct Answer {
+    pub margin: Bounds,
+    /// Empty unless they were asked for and within reach.
+    pub lines: Vec<(Line, Bounds)>,
+    /// Where not every line was asked for: one that gets at least the lower bound of `margin`.
+    pub best_line: Option<Line>,
+}
+
+impl Answer {
+    /// The line's margin, if it is known exactly.
+    pub fn margin_of(&self, line: Line) -> Option<Margin> {
+        let (_, bounds) = self.lines.iter().find(|&&(known, _)| known == line)?;
+        bounds.exact()
+    }
+
+    /// Whether the line is proven to keep the position's margin.
+    pub fn is_best(&self, line: Line) -> bool {
+        self.margin_of(line).is_some_and(|margin| Some(margin) == self.margin.exact())
+    }
+
+    pub fn meets(&self, goal: SolveGoal, position: &Position) -> bool {
+        match goal {
+            SolveGoal::Outcome => (self.margin + position.lead()).outcome().is_some(),
+            SolveGoal::Margin => self.margin.exact().is_some(),
+            SolveGoal::MarginOfEveryLine => position.free_lines().all(|line| self.margin_of(line).is_some()),
+        }
+    }
+}
+
+/// Why a goal was not reached.
+#[derive(Clone, Copy)]
+pub enum Incomplete {
+    TooManyFreeLines,
+    Interrupted,
+    OutOfTime,
+}
+
+/// A solved position. It serialises as the row that was given, with the answer filled in.
+#[derive(Serialize)]
+pub struct Solution {
+    #[serde(skip)]
+    pub row: Row,
+    #[serde(skip)]
+    pub answer: Answer,
+    #[serde(skip)]
+    pub incomplete: Option<Incomplete>,
+    #[serde(skip)]
+    pub time: Duration,
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+}
+
+impl Solution {
+    pub fn new(
+        input: InputRow,
+        answer: Answer,
+        incomplete: Option<Incomplete>,
+        time: Duration,
+    ) -> Result<Solution> {
+        let InputRow { mut row, fields, .. } = input;
+        fill_in(&mut row, &answer, incomplete.is_none());
+
+        let mut fields = updated_fields(fields, &row)?;
+        if let Some(line) = answer.best_line {
+            fields.insert(BEST_LINE.into(), line.index().into());
+        }
+        Ok(Solution { row, answer, incomplete, time, fields })
+    }
+}
+
+/// What the row already knew exactly is kept, where the answer does not go as far.
+fn fill_in(row: &mut Row, answer: &Answer, is_complete: bool) {
+    if let Some(margin) = answer.margin.exact() {
+        if row.margin != Some(margin) {
+            row.margins = None;
+        }
+        row.margin = Some(margin);
+        row.exact = true;
+        row.bounds = None;
+    } else if !row.exact {
+        row.margin = None;
+        row.bounds = Some(answer.margin);
+    }
+
+    if is_complete && !answer.lines.is_empty() {
+        row.set_margins(answer.lines.iter().map(|&(line, bounds)| (line, bounds.low)).collect());
+    }
+}
+
+/// The fields that were read, with those of the solved row written over them.
+fn updated_fields(mut fields: Map<String, Value>, row: &Row) -> Result<Map<String, Value>> {
+    fields.retain(|key, _| !ANSWER_FIELDS.contains(&key.as_str()));
+
+    if let Value::Object(solved) = serde_json::to_value(row)? {
+        // A policy is passed on as it was written, since f32 would change its digits.
+        fields.extend(solved.into_iter().filter(|(key, _)| key != "policy"));
+    }
+    Ok(fields)
+}

@@ -1,0 +1,116 @@
+//! Solves positions on this machine, with a transposition table that grows as they need.
+
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use dotzero_core::game::{Bounds, Position};
+use dotzero_core::solver::{Goal, Proof, Solver, TranspositionTable};
+
+use super::{Answer, SolveGoal, SolveOptions};
+use crate::base::stop::Stop;
+
+/// Clearing a large table takes longer than an easy position.
+const FIRST_TABLE: ByteSize = ByteSize::mib(8);
+/// Up to this difficulty a position takes a fraction of a second, and hardly uses the table.
+const EASY: usize = 33;
+/// From here on the search does more and more of the work, and each step gets twice the table.
+const MOSTLY_SEARCHED: usize = 38;
+const BETWEEN_REPORTS: Duration = Duration::from_millis(200);
+
+/// How a position's solve is going.
+pub struct Report {
+    /// Since the last report.
+    pub positions_searched: u64,
+    pub proofs: Vec<Proof>,
+    pub margin: Bounds,
+}
+
+pub struct LocalSolver {
+    options: SolveOptions,
+    table: Arc<TranspositionTable>,
+    solver: Solver,
+    positions_reported: u64,
+}
+
+impl LocalSolver {
+    /// One with a table that suits `position`, and that has the `proofs` of an earlier run.
+    pub fn new(options: SolveOptions, position: &Position, proofs: &[Proof]) -> Result<LocalSolver> {
+        let size = table_size(position, options.memory);
+        let table = TranspositionTable::with_seed(size, options.seed)?;
+        for &proof in proofs {
+            table.restore(proof);
+        }
+        table.take_costly_proofs();
+
+        let solver = Solver::with_memory(table.clone(), options.memory - size, options.threads);
+        Ok(LocalSolver { options, table, solver, positions_reported: 0 })
+    }
+
+    pub fn suits(&self, position: &Position) -> bool {
+        table_size(position, self.options.memory).as_u64() < 2 * self.table.size().as_u64()
+    }
+
+    /// Proves what it can before `stop`. `report` is called now and then, and at the end.
+    pub fn prove(
+        &mut self,
+        position: &Position,
+        stop: &Stop,
+        mut report: impl FnMut(Report) + Send,
+    ) -> Answer {
+        let LocalSolver { options, table, solver, positions_reported } = self;
+        let onlooker = Solver::new(table.clone(), 1);
+        let mut look = || {
+            let searched = table.searched();
+            let positions_searched = searched - std::mem::replace(positions_reported, searched);
+            report(Report {
+                positions_searched,
+                proofs: table.take_costly_proofs(),
+                margin: onlooker.known_bounds(position),
+            });
+        };
+
+        let answer = thread::scope(|scope| {
+            // Nothing is ever sent: the reports end when the sender is dropped.
+            let (_sender, receiver) = channel::<()>();
+            if Solver::difficulty(position) > Some(EASY) {
+                let look = &mut look;
+                scope.spawn(move || {
+                    while receiver.recv_timeout(BETWEEN_REPORTS) == Err(RecvTimeoutError::Timeout) {
+                        look();
+                    }
+                });
+            }
+            prove(solver, position, options.goal, stop)
+        });
+
+        look();
+        answer
+    }
+}
+
+/// The share of `memory` for the transposition table. The rest is for a split's tables.
+fn table_size(position: &Position, memory: ByteSize) -> ByteSize {
+    let difficulty = Solver::difficulty(position).unwrap_or(0);
+    let doubled = FIRST_TABLE.as_u64() << difficulty.saturating_sub(MOSTLY_SEARCHED);
+    let least = if difficulty > EASY { memory.as_u64() / 16 } else { 0 };
+    ByteSize(doubled.max(least).min(memory.as_u64() / 4 * 3))
+}
+
+fn prove(solver: &mut Solver, position: &Position, goal: SolveGoal, stop: &Stop) -> Answer {
+    let margin =
+        solver.bounds(position, if goal == SolveGoal::Outcome { Goal::Outcome } else { Goal::Margin }, stop);
+    let mut answer = Answer { margin, lines: Vec::new(), best_line: None };
+
+    if goal == SolveGoal::MarginOfEveryLine {
+        if margin.exact().is_some() {
+            answer.lines = solver.lines(position, stop);
+        }
+    } else if answer.meets(goal, position) {
+        answer.best_line = solver.line_reaching(position, margin.low, stop);
+    }
+    answer
+}

@@ -1,0 +1,118 @@
+//! The work of a long solve, in a journal that survives a kill: finished answers, and the costly proofs of the
+//! search under way. Each record says which position it is of, so none can mislead if the input has changed.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use dotzero_core::game::{Bounds, Position};
+use dotzero_core::solver::Proof;
+use serde::{Deserialize, Serialize};
+
+use super::Answer;
+use crate::base::journal::Journal;
+
+/// Less work than this is not worth a write, so a quick solve leaves nothing.
+const BETWEEN_SAVES: Duration = Duration::from_secs(1);
+
+#[derive(Default, Deserialize, Serialize)]
+struct Record {
+    answers: Vec<(SavedPosition, SavedAnswer)>,
+    proofs: Vec<Proof>,
+}
+
+#[derive(PartialEq, Eq, Hash, Deserialize, Serialize)]
+struct SavedPosition {
+    size: [usize; 2],
+    free: Vec<u8>,
+    score: [usize; 2],
+}
+
+impl SavedPosition {
+    fn of(position: &Position) -> SavedPosition {
+        let board = position.board();
+        let free = position.free().to_bytes(board).collect();
+        SavedPosition { size: [board.width(), board.height()], free, score: position.score() }
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+struct SavedAnswer {
+    margin: Bounds,
+    /// For each free line, or none.
+    lines: Vec<Bounds>,
+    best_line: Option<usize>,
+}
+
+pub struct SavedWork {
+    journal: Option<Journal>,
+    /// What earlier runs have left.
+    answers: HashMap<SavedPosition, SavedAnswer>,
+    pub proofs: Vec<Proof>,
+    unsaved: Record,
+    last_save: Instant,
+}
+
+impl SavedWork {
+    pub fn new(mut journal: Option<Journal>) -> Result<SavedWork> {
+        let mut answers = HashMap::new();
+        let mut proofs = Vec::new();
+
+        if let Some(journal) = &mut journal {
+            journal.replay(|record: Record| {
+                answers.extend(record.answers);
+                proofs.extend(record.proofs);
+                Ok(())
+            })?;
+        }
+        Ok(SavedWork { journal, answers, proofs, unsaved: Record::default(), last_save: Instant::now() })
+    }
+
+    pub fn is_resumed(&self) -> bool {
+        !self.answers.is_empty() || !self.proofs.is_empty()
+    }
+
+    /// That of an earlier run.
+    pub fn answer(&self, position: &Position) -> Option<Answer> {
+        let SavedAnswer { margin, lines, best_line } = self.answers.get(&SavedPosition::of(position))?;
+        Some(Answer {
+            margin: *margin,
+            lines: position.free_lines().zip(lines.iter().copied()).collect(),
+            best_line: position.free_lines().find(|line| Some(line.index()) == *best_line),
+        })
+    }
+
+    pub fn add_answer(&mut self, position: &Position, Answer { margin, lines, best_line }: &Answer) {
+        let lines = lines.iter().map(|&(_, bounds)| bounds).collect();
+        let answer = SavedAnswer { margin: *margin, lines, best_line: best_line.map(|line| line.index()) };
+        self.unsaved.answers.push((SavedPosition::of(position), answer));
+    }
+
+    pub fn add_proofs(&mut self, proofs: Vec<Proof>) {
+        self.unsaved.proofs.extend(proofs);
+    }
+
+    pub fn save_if_due(&mut self) -> Result<()> {
+        if self.last_save.elapsed() < BETWEEN_SAVES { Ok(()) } else { self.save() }
+    }
+
+    /// After a failure, nothing more is saved.
+    pub fn save(&mut self) -> Result<()> {
+        let record = std::mem::take(&mut self.unsaved);
+        self.last_save = Instant::now();
+
+        match &mut self.journal {
+            Some(journal) if !record.answers.is_empty() || !record.proofs.is_empty() => {
+                journal.append(&record).inspect_err(|_| self.journal = None)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Deletes it, once all is solved.
+    pub fn remove(self) {
+        if let Some(journal) = self.journal {
+            journal.remove();
+        }
+    }
+}

@@ -67,7 +67,7 @@ def deliver(out: Path, shard: bytes) -> None:
 
 
 class Coordinator:
-    """The dotzero that hands out the jobs. It saves and stops when this process ends, however that happens."""
+    """The dotzero that hands out the jobs. It stops when this process ends, however that happens."""
 
     def __init__(self, command: list[str]) -> None:
         # In a group of its own, so that one Ctrl-C does not reach it twice, which would end it unsaved.

@@ -96,7 +96,7 @@ def milliseconds(program: Path, arguments: str) -> Rate:
     def measure() -> float:
         with tempfile.TemporaryDirectory() as folder:
             began = time.perf_counter()
-            command = [program, *shlex.split(arguments)]
+            command = [str(program), *shlex.split(arguments)]
             subprocess.run(
                 command,
                 cwd=folder,

@@ -93,7 +93,7 @@ impl Backend {
         Backend { precision, ..self }
     }
 
-    /// For a run that began elsewhere, in the precision that it recorded. Where bf16 is the slower, it gets f32.
+    /// For a run that began elsewhere, in the precision that it recorded. Where bf16 is slow, it gets f32.
     pub fn inheriting(self, recorded: Precision) -> Backend {
         self.with_precision(match (recorded, self.device) {
             (Precision::Bf16, Device::Cpu) => faster_float_on_this_cpu(),
@@ -102,9 +102,9 @@ impl Backend {
         })
     }
 
-    /// Nothing is fitted in int8.
+    /// Nothing is fitted in int8. Our own kernels in f32 are at least as fast as libtorch in bf16.
     pub fn for_fitting(self) -> Backend {
-        if self.precision == Precision::Int8 { self.with_precision(faster_float_on_this_cpu()) } else { self }
+        if self.precision == Precision::Int8 { Backend::CPU_IN_F32 } else { self }
     }
 
     pub fn device(self) -> Device {

@@ -62,6 +62,7 @@ struct Geometry {
     outer_sides: Vec<u64>,
     /// The boxes on either side of each line. Only the second can be the outside.
     beside: Vec<(Cell, Option<Cell>)>,
+    distances_from_centre: Vec<u8>,
 }
 
 impl Geometry {
@@ -88,7 +89,17 @@ impl Geometry {
             }
         }
 
+        let distance_from_centre = |line: usize| {
+            // The middle of the line, in half boxes.
+            let (x, y) = match (line % lines_a_row).checked_sub(width) {
+                None => (2 * (line % lines_a_row) + 1, 2 * (line / lines_a_row)),
+                Some(x) => (2 * x, 2 * (line / lines_a_row) + 1),
+            };
+            (x.abs_diff(width).pow(2) + y.abs_diff(height).pow(2)).min(255) as u8
+        };
+
         Geometry {
+            distances_from_centre: (0..beside.len()).map(distance_from_centre).collect(),
             width,
             height,
             tops: cells.map(|cell| top_line(cell) as u16).collect(),
@@ -188,6 +199,11 @@ impl Board {
     pub fn beside(self, line: Line) -> [Option<Cell>; 2] {
         let (first, second) = self.0.beside[line.index()];
         [Some(first), second]
+    }
+
+    /// In the square of half boxes, and at most 255.
+    pub(crate) fn distance_from_centre(self, line: Line) -> u8 {
+        self.0.distances_from_centre[line.index()]
     }
 
     /// What lies across `line` from `cell`; `None` is the outside.

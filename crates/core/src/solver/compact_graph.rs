@@ -17,12 +17,12 @@ pub const MAX_NODES: usize = 64;
 /// A chain of `boxes` boxes between two nodes. A safe line has none.
 ///
 /// It is a [`crate::game::Link`] without its lines, in four bytes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(4))]
 pub struct CompactLink {
     pub ends: [u8; 2],
     pub boxes: u8,
-    /// The rank of its most central line among all free lines, for move ordering.
+    /// How far its most central line is from the centre of the board, for move ordering.
     pub centrality: u8,
 }
 

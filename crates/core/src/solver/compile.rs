@@ -3,7 +3,7 @@
 use super::MAX_FREE;
 use super::compact_graph::{CompactGraph, CompactLink, FIRST_JUNCTION, LOOP, OUTSIDE};
 use super::sacrifice::Sacrifice;
-use crate::game::{Board, Cell, End, Line, Link, Margin, Offer, Position, StringsAndCoins};
+use crate::game::{Board, Cell, End, Link, Margin, Offer, Position, StringsAndCoins};
 
 /// Splits a position into what is on offer and what remains. `None` if it has too many free lines.
 pub fn take_offer(position: &Position) -> Option<(Sacrifice, Position)> {
@@ -30,7 +30,7 @@ pub fn compile(position: &Position) -> CompactGraph {
     for cell in strings_and_coins.nodes() {
         builder.add_junction(cell);
     }
-    strings_and_coins.visit_links(|link| builder.add_link(link));
+    strings_and_coins.visit_links(|link| builder.add(builder.compact(link)));
     builder.graph
 }
 
@@ -54,15 +54,17 @@ impl GraphBuilder<'_> {
         self.graph.boxes += 1;
     }
 
-    pub fn add_link(&mut self, link: &Link) {
-        let distances = link.lines.iter().map(|&line| distance_from_centre(self.position.board(), line));
+    #[inline]
+    pub fn compact(&self, link: &Link) -> CompactLink {
+        let distances = link.lines.iter().map(|&line| self.position.board().distance_from_centre(line));
         let centrality = distances.fold(u8::MAX, u8::min);
-        self.add_chain(link.ends.map(|end| self.node_at(end)), link.boxes() as u8, centrality);
+        CompactLink { ends: link.ends.map(|end| self.node_at(end)), boxes: link.boxes() as u8, centrality }
     }
 
-    pub fn add_chain(&mut self, ends: [u8; 2], boxes: u8, centrality: u8) {
-        self.graph.boxes += Margin::from(boxes);
-        self.graph.add(CompactLink { ends, boxes, centrality });
+    #[inline]
+    pub fn add(&mut self, link: CompactLink) {
+        self.graph.boxes += Margin::from(link.boxes);
+        self.graph.add(link);
     }
 
     pub fn node_at(&self, end: End) -> u8 {
@@ -72,11 +74,4 @@ impl GraphBuilder<'_> {
             End::Loop => LOOP,
         }
     }
-}
-
-/// Squared, and in half boxes.
-fn distance_from_centre(board: Board, line: Line) -> u8 {
-    let [(x1, y1), (x2, y2)] = board.dots(line);
-    let distance = (x1 + x2).abs_diff(board.width()).pow(2) + (y1 + y2).abs_diff(board.height()).pow(2);
-    distance.min(255) as u8
 }

@@ -7,7 +7,7 @@ use super::game_tree::Node;
 use super::split::{Split, Unfinished};
 use super::whole_graph::WholeGraphs;
 use super::{Resources, Solver};
-use crate::game::{Bounds, Margin, Position};
+use crate::game::{Bounds, Line, Margin, Position};
 use crate::stop::{ShouldStop, Stopped};
 
 /// Below this difficulty, a search of whole graphs finds most of what it needs in the transposition table.
@@ -81,17 +81,21 @@ impl Solver {
         }
     }
 
-    /// Prepares for the exact margin of every line.
-    pub(super) fn work_out_all(&mut self, position: &Position, stop: &dyn ShouldStop) {
-        let Some((_, quiet)) = take_offer(position) else { return };
+    /// Prepares for the exact margin of every line, and returns those that then come cheaply.
+    pub(super) fn work_out_lines(
+        &mut self,
+        position: &Position,
+        stop: &dyn ShouldStop,
+    ) -> Vec<(Line, Bounds)> {
+        let Some((_, quiet)) = take_offer(position) else { return Vec::new() };
         let is_worth_a_split = || compile(&quiet).difficulty() >= LEAST_TO_SPLIT_FOR_ALL_LINES;
+        let Some((split, resources)) = self.split_for(&quiet, is_worth_a_split) else { return Vec::new() };
 
-        if let Some((split, resources)) = self.split_for(&quiet, is_worth_a_split)
-            && !split.has_block_for(&quiet)
-        {
+        if !split.has_block_for(&quiet) {
             // The tests that follow meet the same trouble, and deal with it.
             _ = split.work_out_all(resources, stop);
         }
+        if quiet == *position { split.look_up_lines(position) } else { Vec::new() }
     }
 
     /// Narrows what is `known` of the margin of a position with nothing on offer, until it is on one side of `target`.

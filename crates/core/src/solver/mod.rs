@@ -33,10 +33,10 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 use rand::seq::SliceRandom;
 
-use self::compile::{compile, take_offer};
+use self::compile::take_offer;
 use self::split::Split;
 pub use self::transposition_table::{Proof, TranspositionTable};
-use crate::game::{Bounds, Candidates, Line, Margin, Position, Value};
+use crate::game::{Bounds, Candidates, Line, LineSet, Margin, Position, StringsAndCoins, Value};
 use crate::rng::Rng;
 use crate::stop::{NEVER, ShouldStop, Stopped};
 
@@ -101,10 +101,13 @@ impl Solver {
         Solver { resources, split: None, too_large: None, node_budget: None }
     }
 
-    /// A measure of the work that a position takes: each step up costs about twice as much.
+    /// A measure of the work that a position takes: the safe lines, and the chains that end in a junction.
     pub fn difficulty(position: &Position) -> Option<usize> {
         let (_, quiet) = take_offer(position)?;
-        Some(compile(&quiet).difficulty())
+        let mut links = 0;
+        StringsAndCoins::of(&quiet)
+            .visit_links(|link| links += usize::from(link.ends.iter().any(|end| end.cell().is_some())));
+        Some(links)
     }
 
     /// Bounds on a position's margin. They meet `goal` unless it has too many lines or `stop` came first.
@@ -151,12 +154,12 @@ impl Solver {
 
     /// Bounds on the margin of every free line. They are exact unless `stop` came first.
     pub fn lines(&mut self, position: &Position, stop: &dyn ShouldStop) -> Vec<(Line, Bounds)> {
-        self.work_out_all(position, stop);
+        let mut lines = self.work_out_lines(position, stop);
+        let known: LineSet = lines.iter().map(|&(line, _)| line).collect();
         let candidates = Candidates::of(position, true);
-        let mut lines: Vec<(Line, Bounds)> = Vec::new();
         let mut guess = 0;
 
-        for line in position.free_lines() {
+        for line in position.free_lines().filter(|&line| !known.contains(line)) {
             let equals = candidates.groups().find(|group| group.contains(&line)).unwrap_or_default();
             let bounds = match lines.iter().find(|(earlier, _)| equals.contains(earlier)) {
                 Some(&(_, bounds)) => bounds,
@@ -165,6 +168,8 @@ impl Solver {
             guess = bounds.high;
             lines.push((line, bounds));
         }
+
+        lines.sort_unstable_by_key(|&(line, _)| line);
         lines
     }
 
@@ -188,9 +193,10 @@ impl Solver {
         let mut lines: Vec<Line> = Candidates::of(position, true).lines().collect();
         lines.shuffle(rng);
 
+        self.focus_on(position);
         let margin = self.bounds(position, Goal::Margin, stop).exact().ok_or(Stopped)?;
         for line in lines {
-            if self.line_reaches(position, line, margin, stop)? {
+            if self.test_line(position, line, margin, stop)? {
                 return Ok((line, margin));
             }
         }
@@ -206,6 +212,16 @@ impl Solver {
         stop: &dyn ShouldStop,
     ) -> Result<bool, Stopped> {
         self.focus_on(position);
+        self.test_line(position, line, target, stop)
+    }
+
+    fn test_line(
+        &mut self,
+        position: &Position,
+        line: Line,
+        target: Margin,
+        stop: &dyn ShouldStop,
+    ) -> Result<bool, Stopped> {
         let after = self.question(&position.after(line)).ok_or(Stopped)?;
         let target = round_up_to_parity(target, position.open_boxes() as Margin);
         let gain = position.gain(line) as Margin;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytesize::ByteSize;
 
+use super::compile::compile;
 use super::key::Key;
 use super::*;
 use crate::game::{Board, LineSet, Outcome};
@@ -108,6 +109,38 @@ fn outcomes_and_best_lines_agree_with_brute_force_even_with_a_tiny_table() {
         let (line, margin) = solver.best_line(&position, &mut rng, NEVER).unwrap();
         assert_eq!([margin, truth.line_margin(&position, line)], [exact; 2]);
     }
+}
+
+#[test]
+fn every_line_agrees_with_brute_force() {
+    let truth = BruteForce::new(board("3x3"));
+    let table = TranspositionTable::new(ByteSize::mib(32)).unwrap();
+
+    for position in truth.positions(2003) {
+        let expected: Vec<_> =
+            position.free_lines().map(|line| (line, truth.line_margin(&position, line))).collect();
+        assert_eq!(Solver::new(table.clone(), 1).margins(&position, NEVER), Ok(expected), "{position:?}");
+    }
+}
+
+#[test]
+fn saved_proofs_spare_another_solver_the_work() {
+    // So little memory for a split that the search does nearly all.
+    let solve = |proofs: &[Proof]| {
+        let table = TranspositionTable::new(ByteSize::mib(16)).unwrap();
+        for &proof in proofs {
+            table.restore(proof);
+        }
+        table.take_costly_proofs();
+
+        let mut solver = Solver::with_memory(table.clone(), ByteSize::kib(1), 1);
+        assert_eq!(margin(&mut solver, &position("4x3")), 0);
+        (table.searched(), table.take_costly_proofs())
+    };
+
+    let (from_nothing, proofs) = solve(&[]);
+    let (from_most_proofs, _) = solve(&proofs[..proofs.len() * 9 / 10]);
+    assert!(from_most_proofs < from_nothing / 2, "{from_most_proofs} of {from_nothing}");
 }
 
 #[test]

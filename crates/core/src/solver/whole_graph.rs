@@ -32,7 +32,7 @@ impl GameTree for WholeGraphs {
 
             let mut rest = graph.clone();
             rest.open(index);
-            moves.push(self.node(link.sacrifice(), rest), rank(graph, link));
+            moves.push(self.node(link.sacrifice(), rest), rank(graph, link, self.seed));
         }
     }
 }

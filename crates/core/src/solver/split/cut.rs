@@ -2,7 +2,7 @@
 
 use super::mirrors::Mirror;
 use crate::game::{Board, Cell, End, Line, Link, Position, StringsAndCoins, Symmetry};
-use crate::solver::compact_graph::{CompactGraph, FIRST_PORT, MAX_NODES, OUTSIDE};
+use crate::solver::compact_graph::{CompactGraph, CompactLink, FIRST_PORT, MAX_NODES, OUTSIDE};
 use crate::solver::compile::GraphBuilder;
 
 const MAX_CUT: usize = MAX_NODES - FIRST_PORT as usize;
@@ -49,6 +49,15 @@ impl Cut {
 
     /// The halves of the position that was cut, or of a later one with nothing on offer.
     pub fn halves(&self, position: &Position) -> [CompactGraph; 2] {
+        self.halves_showing(position, |_, _, _| ())
+    }
+
+    /// The same, and shows `visit` each link that lies within one half, with that half and its form there.
+    pub fn halves_showing(
+        &self,
+        position: &Position,
+        mut visit: impl FnMut(&Link, usize, CompactLink),
+    ) -> [CompactGraph; 2] {
         let board = position.board();
         let graph = StringsAndCoins::of(position);
         let mut builders = [GraphBuilder::new(position), GraphBuilder::new(position)];
@@ -60,7 +69,10 @@ impl Cut {
             if !self.is_crossed_by(link)
                 && let [Some(cell), _] = board.beside(link.lines[0])
             {
-                builders[self.half_of(cell)].add_link(link);
+                let half = self.half_of(cell);
+                let compact = builders[half].compact(link);
+                builders[half].add(compact);
+                visit(link, half, compact);
             }
         });
 
@@ -72,7 +84,7 @@ impl Cut {
 
                 // A chain from port to port is met from both.
                 if end < port {
-                    builder.add_chain([end, port], boxes, 0);
+                    builder.add(CompactLink { ends: [end, port], boxes, centrality: 0 });
                 }
             }
         }

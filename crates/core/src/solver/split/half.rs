@@ -13,6 +13,8 @@ use crate::solver::sacrifice::Sacrifice;
 use crate::stop::{ShouldStop, Stopped};
 
 const STATES_BETWEEN_CHECKS: usize = 256;
+/// Of a position in training.
+const USUAL_STATES: usize = 100;
 
 pub type StateId = u32;
 
@@ -76,7 +78,11 @@ pub struct Half {
 
 impl Half {
     pub fn new(seed: u64, most_bytes: usize, mirrors: &[Mirror]) -> Half {
-        Half { seed, most_bytes, mirrors: mirrors.to_vec(), ..Half::default() }
+        let mut half = Half { seed, most_bytes, mirrors: mirrors.to_vec(), ..Half::default() };
+        half.ids.reserve(USUAL_STATES);
+        half.states.reserve(USUAL_STATES);
+        half.moves.reserve(4 * USUAL_STATES);
+        half
     }
 
     /// For each state and mirror, the key of its image. No more are kept after this.
@@ -130,7 +136,7 @@ impl Half {
 
             let mut rest = graph.clone();
             rest.open(index);
-            let next = HalfMove::new(self.add(&rest, stop)?, link.sacrifice(), rank(graph, link));
+            let next = HalfMove::new(self.add(&rest, stop)?, link.sacrifice(), rank(graph, link, self.seed));
 
             for port in each_port(link.ports()) {
                 self.pending[first + place_among(ports, port)] = next;

@@ -11,6 +11,7 @@
 mod crossings;
 mod cut;
 mod half;
+mod look_up;
 mod mirrors;
 mod pair_tree;
 mod ports;
@@ -93,16 +94,6 @@ impl Split {
             .rev()
             .fold(0, |ports, &line| ports << 1 | Ports::from(position.is_free(line)));
         self.table.as_ref().is_some_and(|table| table.block(self.images.least_ports(ports)).is_worked_out())
-    }
-
-    /// The margin of a position that it contains, if the table has that.
-    pub fn look_up(&self, position: &Position) -> Option<Margin> {
-        let table = self.table.as_ref()?;
-        let [first, second] = self.cut.halves(position);
-        let pair = [self.halves[0].look_up(&first)?, self.halves[1].look_up(&second)?];
-
-        let (ports, pair) = self.images.least(self.halves[0].state(pair[0]).ports, pair);
-        table.margin(ports, pair)
     }
 
     /// Narrows what is `known` of the margin of a position that it contains, until it lies on one side of `target`.

@@ -1,9 +1,11 @@
 //! `dotzero solve`: exact values, on a picture of the board or as position rows.
 
 use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Line, Margin, Position};
 use dotzero_core::notation::moves::describe;
@@ -27,7 +29,7 @@ use crate::dataset::{InputRow, PositionSource};
   dotzero solve 4x4 --value-only
   dotzero solve positions.jsonl --time 10s --json > solved.jsonl
 
-After a kill, or when the time runs out, the same command carries on.")]
+After a kill, the same command carries on.")]
 pub struct Args {
     #[arg(value_name = "POSITION|FILE", help = POSITION)]
     position: String,
@@ -64,7 +66,8 @@ impl Args {
             !self.external || self.position != "-",
             Usage(anyhow!("with --external, standard input is for the answers; name a file"))
         );
-        let inputs = self.inputs()?;
+        let mut inputs = self.inputs()?.peekable();
+        let journal = inputs.peek().and_then(|first| self.journal(first.as_ref().ok()?.row.position()));
         let options = SolveOptions {
             goal: self.goal(),
             time: self.time,
@@ -83,9 +86,9 @@ impl Args {
             Ok(())
         };
 
-        let mut session = Session::new(options, self.journal(), &progress, &stop)?;
+        let mut session = Session::new(options, journal, &progress, &stop)?;
         let solved = if self.external {
-            session.solve_externally(inputs.collect::<Result<_>>()?, &mut Pipes::default(), print)
+            session.solve_externally(inputs.collect::<Result<_>>()?, &mut Pipes::open(), print)
         } else {
             session.solve(inputs, print)
         };
@@ -107,12 +110,12 @@ impl Args {
     }
 
     /// Without a place for one, or while the same command runs, the work is not saved.
-    fn journal(&self) -> Option<Journal> {
+    fn journal(&self, first: &Position) -> Option<Journal> {
         let cache = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let folder = cache.or(std::env::home_dir().map(|home| home.join(".cache")))?.join("dotzero/solves");
         std::fs::create_dir_all(&folder).ok()?;
 
-        let command = format!("{:?}", (&self.position, self.choice.row, self.goal(), self.seed));
+        let command = format!("{:?}", (&self.position, first, self.goal(), self.seed));
         Journal::open(&folder.join("solve"), &command, self.seed).ok()?
     }
 
@@ -143,7 +146,7 @@ impl Args {
             Incomplete::Interrupted => "interrupted".into(),
             Incomplete::OutOfTime => {
                 format!(
-                    "out of time after {}; the same command carries on, or raise --time or --memory",
+                    "out of time after {}; raise --time or --memory",
                     humantime::format_duration(self.time)
                 )
             }
@@ -152,9 +155,27 @@ impl Args {
 }
 
 /// Jobs go to standard output, and answers come from standard input.
-#[derive(Default)]
 struct Pipes {
-    answers: Option<PositionSource>,
+    answers: Receiver<Result<InputRow>>,
+}
+
+impl Pipes {
+    /// Answers are read as they come, or else a worker might wait to write one while a job waits to be written.
+    fn open() -> Pipes {
+        let (sender, answers) = channel();
+
+        thread::spawn(move || {
+            let read_all = || {
+                let mut source = PositionSource::open("-", None)?;
+                while let Some(answer) = source.next_row()? {
+                    _ = sender.send(Ok(answer));
+                }
+                bail!("the answers ended before the jobs did; the same command carries on")
+            };
+            _ = sender.send(read_all());
+        });
+        Pipes { answers }
+    }
 }
 
 impl Workers for Pipes {
@@ -163,14 +184,7 @@ impl Workers for Pipes {
     }
 
     fn receive(&mut self) -> Result<InputRow> {
-        // Opening it waits for the first answer.
-        let answers = match &mut self.answers {
-            Some(answers) => answers,
-            none => none.insert(PositionSource::open("-", None)?),
-        };
-        answers
-            .next_row()?
-            .ok_or(anyhow!("the answers ended before the jobs did; the same command carries on"))
+        self.answers.recv()?
     }
 }
 

@@ -57,6 +57,9 @@ fn the_cheaper_goals_give_a_line_that_meets_them() {
     }
     assert!(sandbox.ok("solve berlekamp-3 --outcome-only").out.contains("Best: 7 (a3-b3)"));
     assert_eq!(sandbox.list(SAVED), [""; 0]);
+
+    sandbox.write("stale", r#"{"width":2,"height":1,"moves":[0,1,2,5,6],"best_line":4}"#);
+    assert_eq!(sandbox.json("solve stale")[0]["best_line"], 3);
 }
 
 #[test]
@@ -74,6 +77,12 @@ fn a_solve_that_is_killed_carries_on() {
     }
     child.kill().unwrap();
     child.wait().unwrap();
+
+    // Other rows under the same name are other work.
+    let rows = sandbox.read("rows");
+    sandbox.write("rows", "1x1");
+    assert!(!sandbox.ok(command).err.contains("Carrying on"));
+    sandbox.write("rows", rows);
 
     // That is too little time to solve the first row again.
     let ran = sandbox.ok(&format!("{command} --time 1ms"));
@@ -125,6 +134,27 @@ fn jobs_that_are_solved_elsewhere_give_the_same_rows_and_are_not_asked_for_twice
 
     let (_, rows, _) = with_workers(&sandbox, "berlekamp-3 --outcome-only", usize::MAX);
     assert_eq!(rows[0]["best_line"], 7);
+}
+
+#[test]
+fn one_worker_can_answer_more_jobs_than_a_pipe_holds() {
+    let sandbox = Sandbox::new();
+    let mut coordinator = sandbox.spawn("solve 5x5-late --json --external");
+    let mut worker = sandbox.spawn("solve - --json");
+
+    let mut answers = worker.stdout.take().unwrap();
+    let mut to_coordinator = coordinator.stdin.take().unwrap();
+    std::thread::spawn(move || std::io::copy(&mut answers, &mut to_coordinator));
+
+    let mut to_worker = worker.stdin.take().unwrap();
+    let mut rows = BufReader::new(coordinator.stdout.take().unwrap()).lines().map(Result::unwrap);
+    for job in rows.by_ref().take(1500) {
+        writeln!(to_worker, "{job}").unwrap();
+    }
+    drop(to_worker);
+
+    assert_eq!(rows.count(), 1500);
+    assert!(coordinator.wait().unwrap().success() && worker.wait().unwrap().success());
 }
 
 #[test]

@@ -44,6 +44,11 @@ impl Answer {
     }
 
     pub fn meets(&self, goal: SolveGoal, position: &Position) -> bool {
+        let needs_line = goal != SolveGoal::MarginOfEveryLine && !position.is_over();
+        self.has_values_for(goal, position) && (self.best_line.is_some() || !needs_line)
+    }
+
+    pub fn has_values_for(&self, goal: SolveGoal, position: &Position) -> bool {
         match goal {
             SolveGoal::Outcome => (self.margin + position.lead()).outcome().is_some(),
             SolveGoal::Margin => self.margin.exact().is_some(),
@@ -86,7 +91,11 @@ impl Solution {
         fill_in(&mut row, &answer, incomplete.is_none());
 
         let mut fields = updated_fields(fields, &row)?;
-        if let Some(line) = answer.best_line {
+
+        // A line that only keeps the outcome must not pass for the best beside exact margins.
+        let in_place_of_earlier =
+            || row.best_lines().first().copied().filter(|_| fields.contains_key(BEST_LINE));
+        if let Some(line) = answer.best_line.or_else(in_place_of_earlier) {
             fields.insert(BEST_LINE.into(), line.index().into());
         }
         Ok(Solution { row, answer, incomplete, time, fields })

@@ -165,7 +165,7 @@ fn answer_from_lines(lines: Vec<(Line, Bounds)>, goal: SolveGoal, position: &Pos
     }
 
     let mut answer = Answer { margin, lines: Vec::new(), best_line: None };
-    if answer.meets(goal, position) {
+    if answer.has_values_for(goal, position) {
         answer.best_line = lines.iter().find(|(_, bounds)| bounds.low == margin.low).map(|&(line, _)| line);
     }
     answer

@@ -109,7 +109,7 @@ fn prove(solver: &mut Solver, position: &Position, goal: SolveGoal, stop: &Stop)
         if margin.exact().is_some() {
             answer.lines = solver.lines(position, stop);
         }
-    } else if answer.meets(goal, position) {
+    } else if answer.has_values_for(goal, position) {
         answer.best_line = solver.line_reaching(position, margin.low, stop);
     }
     answer

@@ -165,8 +165,8 @@ pub fn write(game: &Game, dialect: Dialect) -> Result<String> {
     let is_any_order_right = game.start().score() == [0, 0] && unordered.position() == game.start();
     ensure!(
         game.is_whole() || (dialect == Dialect::KSquares && is_any_order_right),
-        "a .dbl file gives the score and the mover by the order of the moves, and that order is not \
-         known here; write it as text or as a row"
+        "a .dbl file gives the score and the mover by the order of the moves, and no known order \
+         gives them here; write it as text or as a row"
     );
 
     let row = |&line: &Line| {

@@ -204,6 +204,7 @@ mod tests {
         }
     }
 
+    /// The position and its values are as the repository amdw/dotsandboxes gives them.
     #[test]
     fn the_example_on_page_50_of_the_book_has_its_values() {
         let position = position("5x4:0,5,1,12,13,14,9,16,22,23,24,25,26,34,30,41");

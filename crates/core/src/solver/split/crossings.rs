@@ -28,7 +28,8 @@ struct Span {
     columns: Range<usize>,
 }
 
-/// For each column, where it leads once a chain is gone, and its boxes in that chain.
+/// For each column, where it leads once a chain is gone, and its boxes in that chain. A noose whose stem leads back
+/// through the cut is never the best move, and gets `NO_MOVE` boxes.
 #[derive(Default)]
 struct Removal {
     columns: Vec<u32>,
@@ -80,10 +81,11 @@ impl<'a> Crossings<'a> {
             let source = self.table.block(self.ports ^ chain).row(self.table.place(0, to));
             let removal = &self.removals[usize::from(*chain)];
             if source.is_empty() {
+                // That block has no column, so no column here leads to it.
                 continue;
             }
 
-            // The span begins and ends within vectors, whose other lanes must have no effect.
+            // The span begins and ends within vectors. In their other lanes, the sums saturate at `NO_MOVE`.
             let vectors = columns.start / LANES..columns.end.div_ceil(LANES);
             scratch[vectors.start] = i8x16::splat(NO_MOVE);
             scratch[vectors.end - 1] = i8x16::splat(NO_MOVE);

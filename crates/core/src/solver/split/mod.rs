@@ -98,7 +98,7 @@ impl Split {
 
     /// Narrows what is `known` of the margin of a position that it contains, until it lies on one side of `target`.
     ///
-    /// With a `node_budget`, it only searches.
+    /// With a `node_budget` it only searches, and is stopped when that is spent or its states are not yet listed.
     pub fn narrow(
         &mut self,
         position: &Position,
@@ -110,6 +110,8 @@ impl Split {
     ) -> Result<Bounds, Unfinished> {
         if node_budget.is_none() {
             self.list_states(resources, stop)?;
+        } else if self.table.is_none() {
+            return Err(Unfinished::Stopped);
         }
         let pair = self.pair_of(position, 1, stop)?;
 

@@ -35,27 +35,29 @@ impl PairTree<'_> {
         self.halves[0].state(pair[0]).ports
     }
 
-    /// Opens the chain through `port`, and follows it from half to half.
+    /// Opens the chain through `port`, and follows it from half to half until both have the same ports again.
+    /// If it is a noose, its stem goes too.
     #[inline]
     fn cross(&self, mut pair: Pair, port: Ports) -> (Sacrifice, Pair) {
-        let ports_of = |pair: Pair| [0, 1].map(|half| self.halves[half].state(pair[half]).ports);
-        let mut ports = ports_of(pair);
-        let mut kept = ports[0] ^ port;
+        let mut ports = [self.ports(pair); 2];
+        // The ports that the chain has not reached.
+        let mut untouched = ports[0] ^ port;
         let mut boxes = 0;
-        let mut is_loop = true;
+        let mut has_end = false;
 
-        while let Some(half) = (0..2).find(|&half| ports[half] != kept) {
-            let entry = each_port(ports[half] ^ kept).next().unwrap_or(port);
+        while let Some(half) = (0..2).find(|&half| ports[half] != untouched) {
+            let entry = each_port(ports[half] ^ untouched).next().unwrap_or(port);
             let step = self.halves[half].port_move(pair[half], entry);
             pair[half] = step.to;
             boxes += step.sacrifice().boxes();
 
-            let left = self.halves[half].state(step.to).ports;
-            is_loop &= left != ports[half] ^ entry;
-            ports[half] = left;
-            kept &= left;
+            // A part of the chain either ends in this half, or leaves it by a second port.
+            let remaining = self.halves[half].state(step.to).ports;
+            has_end |= remaining == ports[half] ^ entry;
+            ports[half] = remaining;
+            untouched &= remaining;
         }
-        (if is_loop { Sacrifice::of_loop(boxes) } else { Sacrifice::of_chain(boxes) }, pair)
+        (if has_end { Sacrifice::of_chain(boxes) } else { Sacrifice::of_loop(boxes) }, pair)
     }
 }
 
@@ -83,11 +85,10 @@ impl GameTree for PairTree<'_> {
             false
         };
 
-        let mut unopened = ports;
-        while let Some(port) = each_port(unopened).next() {
+        // A port that goes with another's chain is tried too, since it may be the stem of a noose.
+        for port in each_port(ports) {
             let (sacrifice, child) = self.cross(pair, port);
             let left = self.ports(child);
-            unopened = unopened & left & !port;
 
             let rank = RANK_OF_A_CROSSING + sacrifice.boxes() as i16 + 2 * left.count_ones() as i16;
             if consider(sacrifice, child, left, rank) {

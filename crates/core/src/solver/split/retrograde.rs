@@ -105,7 +105,7 @@ impl<'a> Retrograde<'a> {
             self.crossings.apply(id, row, gathered);
         }
         if self.ports == 0 && earlier.is_empty() {
-            // Both halves are empty here, and the game is over.
+            // The empty state of each half comes first, since all others lead to it. The game is over there.
             cast_slice_mut::<_, i8>(rows)[0] = 0;
         }
 

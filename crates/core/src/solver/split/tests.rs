@@ -81,6 +81,24 @@ fn every_cut_agrees_with_brute_force() {
     }
 }
 
+/// Without a table, the search itself meets every way in which a chain can cross a cut.
+#[test]
+fn the_search_of_pairs_alone_agrees_with_that_of_whole_graphs() {
+    let mut rng = Rng::seeded(2);
+    let resources = resources(1);
+    let referee = TranspositionTable::new(ByteSize::mib(16)).unwrap();
+
+    // A noose and its stem both cross the cut here.
+    let with_noose = position("4x4:30,27,32,3,17,38,13,11,35,9,23,1,5,37,24");
+    let others = (0..300).map(|index| with_safe_lines(board("4x4"), 22 + index % 4, &mut rng));
+
+    for root in others.chain([with_noose]).map(|position| quiet(&position)) {
+        let mut split = split_with_blocks(&root, 0, &resources);
+        let expected = margin_by_whole_graphs(&root, &referee);
+        assert_eq!(margin_by_split(&mut split, &root, &resources), expected, "{root:?}");
+    }
+}
+
 /// Safe lines make long chains, which cross a cut several times.
 fn with_safe_lines(board: Board, free: usize, rng: &mut Rng) -> Position {
     let mut position = Position::new(board);

@@ -1,4 +1,4 @@
-//! The solver's compact form of a position's [`StringsAndCoins`], with nothing on offer, and how a move changes it.
+//! The solver's compact form of a position's strings and coins, with nothing on offer, and how a move changes it.
 
 use super::MAX_FREE;
 use super::sacrifice::Sacrifice;

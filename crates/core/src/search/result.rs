@@ -35,6 +35,10 @@ struct Rank {
     prior: f32,
 }
 
+fn best_first(a: &Rank, b: &Rank) -> Ordering {
+    b.partial_cmp(a).unwrap_or(Ordering::Equal)
+}
+
 impl LineStats {
     /// The outcome of drawing this line, if that is proven.
     pub fn proven(&self) -> Option<Outcome> {
@@ -85,7 +89,7 @@ impl Tree {
         let mut lines = Vec::new();
         let mut id = ROOT;
 
-        while let Some(best) = self.branches_of(id).first()
+        while let Some(best) = self.best_branch_of(id)
             && let Some(child) = best.child
             && best.value.is_some()
         {
@@ -103,15 +107,26 @@ impl Tree {
 
     /// A node's candidates, best first.
     pub(super) fn branches_of(&self, id: NodeId) -> Vec<LineStats> {
+        let mut branches: Vec<(Rank, LineStats)> = self.ranked_branches_of(id).collect();
+        branches.sort_by(|(a, _), (b, _)| best_first(a, b));
+        branches.into_iter().map(|(_, branch)| branch).collect()
+    }
+
+    /// The first of [`Tree::branches_of`]. On a large board, sorting them all would make an engine answer late.
+    fn best_branch_of(&self, id: NodeId) -> Option<LineStats> {
+        let (_, best) = self.ranked_branches_of(id).min_by(|(a, _), (b, _)| best_first(a, b))?;
+        Some(best)
+    }
+
+    fn ranked_branches_of(&self, id: NodeId) -> impl Iterator<Item = (Rank, LineStats)> {
         let node = self.node(id);
         let total_visits = self.tried_edges(id).iter().map(|edge| self.node(edge.child).visits).sum();
-        let indices = 0..self.edges_of(id).len();
-        let mut branches: Vec<LineStats> =
-            indices.map(|index| self.line_stats(id, index, total_visits)).collect();
-
         let is_drawn = node.ending.seen_by(node.mover).outcome() == Some(Outcome::Draw);
-        branches.sort_by(|a, b| b.rank(is_drawn).partial_cmp(&a.rank(is_drawn)).unwrap_or(Ordering::Equal));
-        branches
+
+        (0..self.edges_of(id).len()).map(move |index| {
+            let branch = self.line_stats(id, index, total_visits);
+            (branch.rank(is_drawn), branch)
+        })
     }
 
     fn line_stats(&self, id: NodeId, index: usize, total_visits: u32) -> LineStats {

@@ -67,7 +67,7 @@ impl Args {
         let stop = Stop::default();
         let specs = [self.player.clone(), self.hints.clone()];
         let (players, job) = self.playing.load(&specs, &stop)?;
-        self.playing.remark_on_board(&players[..1], StartingBoard::of(&game).unwrap_or(game.board().into()));
+        self.playing.remark_on_board(&players[..1], StartingBoard::of_or_plain(&game));
 
         let mut inputs = self.playing.inputs(&specs);
         inputs.extend(self.position.iter().map(PathBuf::from));

@@ -148,7 +148,7 @@ impl<'p> Agent<'p> {
 
     fn ask_engine(&mut self, memory: &GameMemory, request: MoveRequest) -> Result<Decision> {
         let MoveRequest { game, budget, hurry, .. } = request;
-        let board = StartingBoard::of(game).unwrap_or(game.board().into());
+        let board = StartingBoard::of_or_plain(game);
         let is_new_game = !memory.has_moved && self.engine.is_some();
 
         // After a failure it is dropped here, and the next game starts a new one.

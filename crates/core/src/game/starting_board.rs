@@ -57,6 +57,11 @@ impl StartingBoard {
         boards.find(|board| board.position() == *game.start())
     }
 
+    /// The same, or else the plain board of its size.
+    pub fn of_or_plain(game: &Game) -> StartingBoard {
+        StartingBoard::of(game).unwrap_or(game.board().into())
+    }
+
     pub fn size(self) -> Board {
         self.size
     }

@@ -270,7 +270,7 @@ pub fn describe(board: Board, line: Line) -> String {
 
 /// What [`parse`] reads. The game's moves must go back to a starting board.
 pub fn write(game: &Game) -> String {
-    let board = StartingBoard::of(game).unwrap_or(game.board().into());
+    let board = StartingBoard::of_or_plain(game);
     format!("{board}:{}", joined(game.moves(), ","))
 }
 

@@ -160,7 +160,7 @@ impl Solver {
         let mut guess = 0;
 
         for line in position.free_lines().filter(|&line| !known.contains(line)) {
-            let equals = candidates.groups().find(|group| group.contains(&line)).unwrap_or_default();
+            let equals = candidates.equals(line);
             let bounds = match lines.iter().find(|(earlier, _)| equals.contains(earlier)) {
                 Some(&(_, bounds)) => bounds,
                 None => self.bounds_after(position, line, Goal::Margin, guess, stop),

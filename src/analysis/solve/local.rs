@@ -17,8 +17,6 @@ use crate::base::stop::Stop;
 const FIRST_TABLE: ByteSize = ByteSize::mib(8);
 /// Up to this difficulty a position takes a fraction of a second, and hardly uses the table.
 const EASY: usize = 33;
-/// From here on the search does more and more of the work, and each step gets twice the table.
-const MOSTLY_SEARCHED: usize = 38;
 const BETWEEN_REPORTS: Duration = Duration::from_millis(200);
 
 /// How a position's solve is going.
@@ -94,10 +92,8 @@ impl LocalSolver {
 
 /// The share of `memory` for the transposition table. The rest is for a split's tables.
 fn table_size(position: &Position, memory: ByteSize) -> ByteSize {
-    let difficulty = Solver::difficulty(position).unwrap_or(0);
-    let doubled = FIRST_TABLE.as_u64() << difficulty.saturating_sub(MOSTLY_SEARCHED);
-    let least = if difficulty > EASY { memory.as_u64() / 16 } else { 0 };
-    ByteSize(doubled.max(least).min(memory.as_u64() / 4 * 3))
+    let share = if Solver::difficulty(position) > Some(EASY) { memory.as_u64() / 16 } else { 0 };
+    ByteSize(share.max(FIRST_TABLE.as_u64()).min(memory.as_u64() / 4 * 3))
 }
 
 fn prove(solver: &mut Solver, position: &Position, goal: SolveGoal, stop: &Stop) -> Answer {

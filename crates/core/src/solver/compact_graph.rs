@@ -93,15 +93,6 @@ impl CompactGraph {
         &self.links[..self.link_count]
     }
 
-    /// With other numbers for nodes that are no junctions.
-    pub fn renumbered(&self, number: impl Fn(u8) -> u8) -> CompactGraph {
-        let mut graph = self.clone();
-        for link in &mut graph.links[..self.link_count] {
-            link.ends = link.ends.map(&number);
-        }
-        graph
-    }
-
     pub fn is_junction(&self, node: u8) -> bool {
         self.junctions >> node & 1 == 1
     }
@@ -123,11 +114,22 @@ impl CompactGraph {
 
     /// Opens the link at `index`, which is no noose, and takes its boxes away.
     pub fn open(&mut self, index: usize) {
+        self.open_with(index, CompactGraph::add);
+    }
+
+    /// The same, but no chains cancel, so that it is exactly one turn nearer to the end.
+    pub fn open_keeping_twins(&mut self, index: usize) {
+        self.open_with(index, CompactGraph::push);
+    }
+
+    fn open_with(&mut self, index: usize, add: impl Fn(&mut CompactGraph, CompactLink)) {
         let link = self.remove(index);
         self.boxes -= Margin::from(link.boxes);
 
         for end in link.ends {
-            self.lower_degree(end);
+            if let Some(joined) = self.lower_degree(end) {
+                add(self, joined);
+            }
         }
     }
 
@@ -160,11 +162,11 @@ impl CompactGraph {
         Some(component)
     }
 
-    /// A node has lost a line. A junction that is left with two becomes a box in a chain.
-    fn lower_degree(&mut self, node: u8) {
+    /// A node has lost a line. A junction that is left with two is taken out with its links, and returned as one chain.
+    fn lower_degree(&mut self, node: u8) -> Option<CompactLink> {
         if !self.has_degree_three(node) {
             self.degree_four &= !(1 << node);
-            return;
+            return None;
         }
 
         self.junctions ^= 1 << node;
@@ -174,15 +176,15 @@ impl CompactGraph {
 
         if indices.is_power_of_two() {
             // Both lines belong to one link, which closes into a loop.
-            self.add(CompactLink { ends: [LOOP; 2], boxes: last.boxes + 1, ..last });
-        } else {
-            let first = self.remove(indices.trailing_zeros() as usize);
-            self.add(CompactLink {
-                ends: [first.other_end(node), last.other_end(node)],
-                boxes: first.boxes + last.boxes + 1,
-                centrality: first.centrality.min(last.centrality),
-            });
+            return Some(CompactLink { ends: [LOOP; 2], boxes: last.boxes + 1, ..last });
         }
+
+        let first = self.remove(indices.trailing_zeros() as usize);
+        Some(CompactLink {
+            ends: [first.other_end(node), last.other_end(node)],
+            boxes: first.boxes + last.boxes + 1,
+            centrality: first.centrality.min(last.centrality),
+        })
     }
 
     /// The indices of a node's links, as bits.
@@ -211,7 +213,10 @@ impl CompactGraph {
                 return;
             }
         }
+        self.push(link);
+    }
 
+    fn push(&mut self, link: CompactLink) {
         self.links[self.link_count] = link;
         self.link_count += 1;
     }

@@ -91,7 +91,7 @@ impl Solver {
         let is_worth_a_split = || compile(&quiet).difficulty() >= LEAST_TO_SPLIT_FOR_ALL_LINES;
         let Some((split, resources)) = self.split_for(&quiet, is_worth_a_split) else { return Vec::new() };
 
-        if !split.has_block_for(&quiet) {
+        if !split.has_margin_of(&quiet) {
             // The tests that follow meet the same trouble, and deal with it.
             _ = split.work_out_all(resources, stop);
         }
@@ -140,7 +140,9 @@ impl Solver {
 
         let last_serves = self.split.as_ref().is_some_and(|split| {
             split.contains(position)
-                && (split.has_block_for(position) || is_near(split.root()) || !may_begin_work)
+                && (split.has_margin_of(position)
+                    || is_near(split.root()) && !split.is_swept()
+                    || !may_begin_work)
         });
         if !last_serves {
             let is_too_large =

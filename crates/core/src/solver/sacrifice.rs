@@ -29,6 +29,10 @@ impl Sacrifice {
         self.sure + self.declinable
     }
 
+    pub fn is_loop(self) -> bool {
+        self.declinable == 4
+    }
+
     /// The receiver's margin, given bounds on the margin of the graph that remains.
     #[inline]
     pub fn receivers_margin(self, rest: Bounds) -> Bounds {

@@ -4,7 +4,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::mirrors::Mirror;
 use super::ports::{Pairing, Ports, each_port, place_among};
 use crate::solver::compact_graph::CompactGraph;
 use crate::solver::key::Key;
@@ -63,9 +62,6 @@ impl From<Stopped> for Unfinished {
 pub struct Half {
     seed: u64,
     most_bytes: usize,
-    mirrors: Vec<Mirror>,
-    /// For each state and mirror.
-    image_keys: Vec<Key>,
     /// A hash of all the states in their order.
     pub fingerprint: u64,
     ids: FxHashMap<Key, StateId>,
@@ -77,33 +73,22 @@ pub struct Half {
 }
 
 impl Half {
-    pub fn new(seed: u64, most_bytes: usize, mirrors: &[Mirror]) -> Half {
-        let mut half = Half { seed, most_bytes, mirrors: mirrors.to_vec(), ..Half::default() };
+    pub fn new(seed: u64, most_bytes: usize) -> Half {
+        let mut half = Half { seed, most_bytes, ..Half::default() };
         half.ids.reserve(USUAL_STATES);
         half.states.reserve(USUAL_STATES);
         half.moves.reserve(4 * USUAL_STATES);
         half
     }
 
-    /// For each state and mirror, the key of its image. No more are kept after this.
-    pub fn take_image_keys(&mut self) -> Vec<Key> {
-        self.mirrors.clear();
-        std::mem::take(&mut self.image_keys)
-    }
-
     pub fn look_up(&self, graph: &CompactGraph) -> Option<StateId> {
-        self.find(Key::of(graph, self.seed))
-    }
-
-    pub fn find(&self, key: Key) -> Option<StateId> {
-        self.ids.get(&key).copied()
+        self.ids.get(&Key::of(graph, self.seed)).copied()
     }
 
     pub fn bytes(&self) -> usize {
         self.ids.capacity() * size_of::<(Key, StateId)>()
             + size_of_val(&*self.states)
             + size_of_val(&*self.moves)
-            + size_of_val(&*self.image_keys)
     }
 
     /// Finds or adds a state, with all that it leads to. What was added before a failure is kept.
@@ -114,7 +99,7 @@ impl Half {
 
     fn add(&mut self, graph: &CompactGraph, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
         let key = Key::of(graph, self.seed);
-        if let Some(id) = self.find(key) {
+        if let Some(&id) = self.ids.get(&key) {
             return Ok(id);
         }
         if self.states.len() % STATES_BETWEEN_CHECKS == STATES_BETWEEN_CHECKS - 1 {
@@ -135,7 +120,7 @@ impl Half {
             }
 
             let mut rest = graph.clone();
-            rest.open(index);
+            rest.open_keeping_twins(index);
             let next = HalfMove::new(self.add(&rest, stop)?, link.sacrifice(), rank(graph, link, self.seed));
 
             for port in each_port(link.ports()) {
@@ -154,7 +139,6 @@ impl Half {
         self.moves.extend(self.pending.drain(first..));
 
         self.ids.insert(key, id);
-        self.image_keys.extend(self.mirrors.iter().map(|mirror| Key::of(&mirror.graph(graph), self.seed)));
         self.fingerprint = key.with(self.fingerprint).check;
         Ok(id)
     }
@@ -162,6 +146,12 @@ impl Half {
     #[inline]
     pub fn state(&self, id: StateId) -> State {
         self.states[id as usize]
+    }
+
+    /// Those through each port in turn, and then the inner ones.
+    pub fn moves(&self, id: StateId) -> &[HalfMove] {
+        let State { first_move, move_count, .. } = self.state(id);
+        &self.moves[first_move as usize..][..move_count.into()]
     }
 
     /// The moves that leave the cut and the other half as they are.
@@ -190,6 +180,23 @@ impl Half {
             id = next.to;
         }
         (self.state(id).ports == remaining).then_some((id, boxes))
+    }
+
+    /// Something for each of the first `count` states, worked out from that of the states before it.
+    pub fn bottom_up<T>(
+        &self,
+        count: usize,
+        stop: &dyn ShouldStop,
+        of_state: impl Fn(StateId, &[T]) -> T,
+    ) -> Result<Vec<T>, Stopped> {
+        let mut all = Vec::with_capacity(count);
+        for id in 0..count {
+            if id.is_multiple_of(STATES_BETWEEN_CHECKS) {
+                stop.check()?;
+            }
+            all.push(of_state(id as StateId, &all));
+        }
+        Ok(all)
     }
 
     pub fn pairing(&self, id: StateId) -> Pairing {

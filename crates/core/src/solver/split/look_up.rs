@@ -60,7 +60,7 @@ impl Split {
 
     fn margin_of(&self, pair: Pair) -> Option<Margin> {
         let table = self.table.as_ref()?;
-        let (ports, pair) = self.images.least(self.halves[0].state(pair[0]).ports, pair);
+        let (ports, pair) = self.reflections.least(self.halves[0].state(pair[0]).ports, pair);
         table.margin(ports, pair)
     }
 }

@@ -6,8 +6,11 @@
 //!
 //! The table has a block for each set of the cut's lines that are free, and those with few come first. So part of a
 //! table is an endgame database, for a search of the `pair_tree` that draws the cut's lines first. The two take turns:
-//! whenever the search has had its share of the time, the next block is worked out.
+//! whenever the search has had its share of the time, the next task of an `agenda` is done.
+//!
+//! A table that is far too large for the memory is worked through in a `sweep`, which forgets as it goes.
 
+mod agenda;
 mod crossings;
 mod cut;
 mod half;
@@ -18,6 +21,8 @@ mod ports;
 mod product_table;
 mod reply;
 mod retrograde;
+mod sweep;
+mod threads;
 mod transpose;
 
 #[cfg(test)]
@@ -25,14 +30,14 @@ mod tests;
 
 use std::thread;
 
+use self::agenda::Agenda;
 use self::cut::Cut;
 use self::half::Half;
 pub use self::half::Unfinished;
-use self::mirrors::Images;
+use self::mirrors::Reflections;
 use self::pair_tree::{Pair, PairTree};
 use self::ports::Ports;
-use self::product_table::{Margins, ProductTable};
-use self::retrograde::Retrograde;
+use self::product_table::ProductTable;
 use super::Resources;
 use super::alpha_beta::NullWindowSearch;
 use super::key::Key;
@@ -40,8 +45,6 @@ use super::sacrifice::Sacrifice;
 use crate::game::{Bounds, Margin, Position};
 use crate::stop::{ShouldStop, Stopped};
 
-/// The search gets a node for so many bytes of the next block. That is about a fifth of the time.
-const BYTES_FOR_A_NODE: usize = 2048;
 /// From this many links on, a half is worth a thread of its own.
 const LINKS_FOR_A_THREAD: usize = 14;
 
@@ -52,27 +55,22 @@ pub struct Split {
     halves: [Half; 2],
     /// There is none until the root's halves are listed.
     table: Option<ProductTable>,
-    images: Images,
-    /// The blocks that are still to be worked out and fit into the memory, the next one last.
-    missing: Vec<Ports>,
-    /// Since the last block was worked out.
-    nodes_searched: u64,
+    reflections: Reflections,
+    agenda: Agenda,
 }
 
 impl Split {
     /// Only cuts `root`, which has nothing on offer. All other work waits until it is needed.
     pub fn new(root: &Position, Resources { table, memory, .. }: &Resources) -> Split {
         let cut = Cut::best(root);
-        let mirrors = cut.mirrors(root);
-        let halves = [(); 2].map(|()| Half::new(table.seed, memory / 3, &mirrors));
+        let halves = [(); 2].map(|()| Half::new(table.seed, memory / 3));
         Split {
             root: *root,
             cut,
             halves,
             table: None,
-            images: Images::default(),
-            missing: Vec::new(),
-            nodes_searched: 0,
+            reflections: Reflections::default(),
+            agenda: Agenda::default(),
         }
     }
 
@@ -85,15 +83,23 @@ impl Split {
         position.board() == self.root.board() && position.free().is_subset(self.root.free())
     }
 
-    /// Whether the table has the block for a position that it contains.
-    pub fn has_block_for(&self, position: &Position) -> bool {
+    /// Whether the table has the margin of a position that it contains.
+    pub fn has_margin_of(&self, position: &Position) -> bool {
         let ports = self
             .cut
             .lines
             .iter()
             .rev()
             .fold(0, |ports, &line| ports << 1 | Ports::from(position.is_free(line)));
-        self.table.as_ref().is_some_and(|table| table.block(self.images.least_ports(ports)).is_worked_out())
+        self.table.as_ref().is_some_and(|table| {
+            table.block(self.reflections.least_ports(ports)).is_worked_out()
+                || !table.summit.is_empty() && self.look_up(position).is_some()
+        })
+    }
+
+    /// Whether it has forgotten all but the margins near its root, and can find no others.
+    pub fn is_swept(&self) -> bool {
+        self.agenda.is_swept
     }
 
     /// Narrows what is `known` of the margin of a position that it contains, until it lies on one side of `target`.
@@ -121,11 +127,11 @@ impl Split {
             let tree = PairTree {
                 halves: &self.halves,
                 table,
-                images: &self.images,
+                reflections: &self.reflections,
                 salt: Key { bucket: first, check: second },
             };
 
-            let (ports, pair) = self.images.least(tree.ports(pair), pair);
+            let (ports, pair) = self.reflections.least(tree.ports(pair), pair);
             if let Some(margin) = table.margin(ports, pair) {
                 return Ok(Bounds::exactly(margin));
             }
@@ -136,27 +142,24 @@ impl Split {
                 return Ok(known);
             }
 
-            let share = self.missing.last().map_or(u64::MAX, |&ports| {
-                let nodes = table.block(ports).bytes() / BYTES_FOR_A_NODE / resources.threads.max(1);
-                (nodes as u64).saturating_sub(self.nodes_searched)
-            });
+            let share = self.agenda.share_of_search(table, resources.threads);
             let mut search =
                 NullWindowSearch::new(&tree, &resources.table, node_budget.unwrap_or(share), stop);
             let found = search.search_on(resources.threads, &node, known, target);
-            self.nodes_searched += search.nodes_searched;
+            self.agenda.nodes_searched += search.nodes_searched;
 
             if found.is_ok() || node_budget.is_some() || stop.should_stop() {
                 return Ok(found?);
             }
-            self.work_out_next_block(resources, stop)?;
+            self.do_next_task(resources, stop)?;
         }
     }
 
-    /// Works out the whole table if that fits. When every line's margin is wanted, a search would not save much.
+    /// Works out all that it can. When every line's margin is wanted, a search would not save much.
     pub fn work_out_all(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Unfinished> {
         self.list_states(resources, stop)?;
-        while !self.missing.is_empty() {
-            self.work_out_next_block(resources, stop)?;
+        while !self.agenda.tasks.is_empty() {
+            self.do_next_task(resources, stop)?;
         }
         Ok(())
     }
@@ -169,17 +172,11 @@ impl Split {
         self.pair_of(&root, resources.threads, stop)?;
 
         let table = ProductTable::new(&self.halves, self.cut.lines.len());
-        self.images = Images::new(&self.cut.mirrors(&root), &mut self.halves, self.cut.lines.len());
+        self.reflections =
+            Reflections::new(&self.cut.mirrors(&root), &self.halves, self.cut.lines.len(), stop)?;
 
-        let mut bytes: usize = self.halves.iter().map(Half::bytes).sum();
-        for ports in table.order(|ports| self.images.least_ports(ports) == ports) {
-            bytes += table.block(ports).bytes();
-            if bytes > resources.memory {
-                break;
-            }
-            self.missing.insert(0, ports);
-        }
-
+        let taken: usize = self.halves.iter().map(Half::bytes).sum();
+        self.agenda = Agenda::new(&table, &self.reflections, resources.memory.saturating_sub(taken));
         self.table = Some(table);
         Ok(())
     }
@@ -204,20 +201,8 @@ impl Split {
         .and_then(|first| Ok([first, self.halves[1].state_of(&graphs[1], stop)?]))
     }
 
-    fn work_out_next_block(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Stopped> {
-        let (Some(table), Some(&ports)) = (&mut self.table, self.missing.last()) else { return Ok(()) };
-        let bytes = table.block(ports).bytes();
-
-        let Some(mut margins) = Margins::zeroed(bytes) else {
-            self.missing.clear();
-            return Ok(());
-        };
-        Retrograde::new(table, &self.halves, ports).run(margins.vectors_mut(), resources.threads, stop)?;
-
-        table.set_margins(ports, margins);
-        resources.table.count_searched(bytes as u64);
-        self.missing.pop();
-        self.nodes_searched = 0;
-        Ok(())
+    fn do_next_task(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Stopped> {
+        let Some(table) = &mut self.table else { return Ok(()) };
+        self.agenda.do_next_task(table, &self.halves, &self.reflections, resources, stop)
     }
 }

@@ -1,7 +1,7 @@
 //! The game tree of pairs of states. Its leaves are the pairs that the product table has.
 
 use super::half::{Half, StateId};
-use super::mirrors::Images;
+use super::mirrors::Reflections;
 use super::ports::{Ports, each_port};
 use super::product_table::ProductTable;
 use crate::game::Margin;
@@ -18,7 +18,7 @@ const RANK_OF_A_CROSSING: i16 = -1000;
 pub struct PairTree<'a> {
     pub halves: &'a [Half; 2],
     pub table: &'a ProductTable,
-    pub images: &'a Images,
+    pub reflections: &'a Reflections,
     /// The fingerprints of the halves, so that a key means one position whatever else the transposition table holds.
     pub salt: Key,
 }
@@ -77,7 +77,7 @@ impl GameTree for PairTree<'_> {
                 return false;
             }
 
-            let (ports, child) = self.images.least(ports, child);
+            let (ports, child) = self.reflections.least(ports, child);
             if let Some(rest) = self.table.margin(ports, child) {
                 return moves.settle(sacrifice, rest);
             }

@@ -11,6 +11,7 @@ use wide::i8x16;
 
 use super::half::{Half, StateId};
 use super::ports::Ports;
+use super::sweep::Summit;
 use super::transpose::LANES;
 use crate::game::Margin;
 use crate::solver::memory::map_zeroed;
@@ -22,6 +23,8 @@ pub struct ProductTable {
     /// For each half and state, its row or column in its block.
     places: [Vec<u32>; 2],
     blocks: Vec<Block>,
+    /// What sweeps have left of blocks that are too large.
+    pub summit: Summit,
 }
 
 #[derive(Default)]
@@ -66,12 +69,16 @@ impl ProductTable {
                 }
             }
         }
-        ProductTable { places, blocks }
+        ProductTable { places, blocks, summit: Summit::default() }
     }
 
     #[inline]
     pub fn block(&self, ports: Ports) -> &Block {
         &self.blocks[usize::from(ports)]
+    }
+
+    pub fn all_ports(&self) -> Ports {
+        (self.blocks.len() - 1) as Ports
     }
 
     /// The `wanted` sets of ports, fewest first, each after all its subsets.
@@ -94,17 +101,31 @@ impl ProductTable {
         self.blocks[usize::from(ports)].margins = Some(margins);
     }
 
+    /// Gives back the memory of all blocks.
+    pub fn forget_blocks(&mut self) {
+        for block in &mut self.blocks {
+            block.margins = None;
+        }
+    }
+
+    /// Of each half, how many states it had when the table was made.
+    pub fn state_counts(&self) -> [usize; 2] {
+        self.places.each_ref().map(Vec::len)
+    }
+
     /// The row of a state of half 0, or the column of one of half 1.
     #[inline]
     pub fn place(&self, half: usize, id: StateId) -> u32 {
         self.places[half][id as usize]
     }
 
-    /// `None` if the block is not worked out, or a state came later than the table.
+    /// `None` if it is not worked out, or a state came later than the table.
     #[inline]
     pub fn margin(&self, ports: Ports, [first, second]: [StateId; 2]) -> Option<Margin> {
         let block = self.block(ports);
-        block.margins.as_ref()?;
+        if !block.is_worked_out() {
+            return self.summit.get(&[first, second]).map(|&margin| margin.into());
+        }
 
         let row = *self.places[0].get(first as usize)?;
         let column = *self.places[1].get(second as usize)?;

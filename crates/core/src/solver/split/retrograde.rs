@@ -4,9 +4,6 @@
 //! within the second half does the same in every row. So rows are taken a tile at a time, and transposed for those.
 //! Until a place is finished, it holds the least margin that any move so far leaves the receiver.
 
-use std::sync::{Mutex, PoisonError};
-use std::thread;
-
 use bytemuck::cast_slice_mut;
 use wide::i8x16;
 
@@ -15,11 +12,9 @@ use super::half::{Half, StateId};
 use super::ports::Ports;
 use super::product_table::{Block, ProductTable};
 use super::reply::{NO_MOVE, Replies};
+use super::threads::for_each_tile;
 use super::transpose::{Column, LANES, TILE_ROWS, columns_to_rows, rows_to_columns};
 use crate::stop::{ShouldStop, Stopped};
-
-/// Rows of this many vectors in all are worth starting threads for.
-const VECTORS_FOR_THREADS: usize = 1 << 14;
 
 /// The blocks of all fewer ports must be worked out already.
 pub struct Retrograde<'a> {
@@ -69,25 +64,10 @@ impl<'a> Retrograde<'a> {
             let rows = &mut later[..level.len() * width];
             finished += rows.len();
 
-            let is_large = rows.len() >= VECTORS_FOR_THREADS;
-            let tiles = Mutex::new(level.chunks(TILE_ROWS).zip(rows.chunks_mut(TILE_ROWS * width)));
-            let next_tile = || tiles.lock().unwrap_or_else(PoisonError::into_inner).next();
-            let work = |scratch: &mut Scratch| {
-                while let Some((ids, tile)) = next_tile() {
-                    stop.check()?;
-                    self.work_out_tile(ids, earlier, tile, scratch);
-                }
-                Ok(())
-            };
-
-            let (own, others) = scratches.split_at_mut(1);
-            thread::scope(|scope| {
-                // This thread does whatever is left, so one that cannot start is no loss.
-                let start = |scratch| thread::Builder::new().spawn_scoped(scope, || work(scratch)).ok();
-                let helpers: Vec<_> = others.iter_mut().filter(|_| is_large).filter_map(start).collect();
-
-                work(&mut own[0])?;
-                helpers.into_iter().try_for_each(|helper| helper.join().unwrap_or(Err(Stopped)))
+            let margins = rows.len() * LANES;
+            let tiles = level.chunks(TILE_ROWS).zip(rows.chunks_mut(TILE_ROWS * width));
+            for_each_tile(tiles, margins, &mut scratches, stop, |(ids, tile), scratch| {
+                self.work_out_tile(ids, earlier, tile, scratch);
             })?;
         }
         Ok(())

@@ -21,7 +21,7 @@ fn split_with_blocks(root: &Position, blocks: usize, resources: &Resources) -> S
     let mut split = Split::new(root, resources);
     assert!(split.list_states(resources, NEVER).is_ok());
 
-    split.missing.drain(..split.missing.len().saturating_sub(blocks));
+    split.agenda.tasks.truncate(blocks);
     assert!(split.work_out_all(resources, NEVER).is_ok());
     split
 }

@@ -1,0 +1,92 @@
+//! The product table, divided into patches: one for each band of the first half with each of the second.
+
+use super::bands::{Band, BandId, Bands};
+use crate::game::Margin;
+use crate::solver::split::mirrors::{Reflection, Reflections};
+use crate::solver::split::ports::{Ports, crossing_chain, each_port};
+
+/// The band of a patch's rows, and that of its columns.
+pub type PatchId = [BandId; 2];
+
+pub struct Grid<'a> {
+    pub bands: [Bands<'a>; 2],
+    pub reflections: &'a Reflections,
+}
+
+impl Grid<'_> {
+    pub fn bands_of(&self, patch: PatchId) -> [&Band; 2] {
+        [0, 1].map(|side| self.bands[side].band(patch[side]))
+    }
+
+    pub fn most_boxes(&self) -> Margin {
+        self.bands.iter().map(|bands| Margin::from(bands.most_boxes)).sum()
+    }
+
+    pub fn margin_count(&self, patch: PatchId) -> usize {
+        self.bands_of(patch).iter().map(|band| band.states.len()).product()
+    }
+
+    /// The turns that are left in the game. A move takes one, or none if it opens a loop.
+    pub fn layer(&self, patch: PatchId) -> u8 {
+        let [rows, columns] = self.bands_of(patch).map(|band| band.kind);
+        // A chain through the cut is a turn in each half.
+        rows.turns + columns.turns - rows.ports.count_ones() as u8
+    }
+
+    /// The patches of the blocks with these ports or fewer, or of their lesser mirror images.
+    pub fn patches_within(&self, ports: Ports) -> Vec<PatchId> {
+        let subsets = (0..=ports).filter(|subset| subset & !ports == 0);
+        let blocks: Vec<Ports> = subsets.map(|subset| self.reflections.lessened(subset)).collect();
+
+        let mut patches = Vec::new();
+        for (rows, row_band) in
+            (0..).zip(&self.bands[0].all).filter(|(_, band)| blocks.contains(&band.kind.ports))
+        {
+            let columns =
+                (0..).zip(&self.bands[1].all).filter(|(_, band)| band.kind.ports == row_band.kind.ports);
+            patches.extend(columns.map(|(columns, _)| [rows, columns]));
+        }
+        patches
+    }
+
+    /// The patch of which this one is a transposed copy, if any, and the mirror that leads there.
+    pub fn original(&self, patch: PatchId) -> Option<(PatchId, &Reflection)> {
+        let bands = self.bands_of(patch);
+        let reflection = self.reflections.transposing(bands[0].kind.ports)?;
+
+        let image_band = |side: usize| {
+            let image = reflection.images[side][bands[side].states[0] as usize];
+            self.bands[1 - side].place(image).band
+        };
+        let image = [image_band(1), image_band(0)];
+        (image > patch).then_some((image, reflection))
+    }
+
+    /// The ports of each chain through the cut, and whether it is a loop.
+    pub fn crossing_chains(&self, patch: PatchId) -> impl Iterator<Item = (Ports, bool)> {
+        let [rows, columns] = self.bands_of(patch).map(|band| band.kind);
+
+        each_port(rows.ports).filter_map(move |port| {
+            let (chain, is_loop) = crossing_chain([rows.pairing, columns.pairing], port);
+            (each_port(chain).next() == Some(port)).then_some((chain, is_loop))
+        })
+    }
+
+    /// The patches that this one is made from.
+    pub fn sources(&self, patch @ [rows, columns]: PatchId) -> Vec<PatchId> {
+        if let Some((original, _)) = self.original(patch) {
+            return vec![original];
+        }
+
+        let followers = |side: usize, chain| self.bands[side].followers(patch[side], chain);
+        let mut sources: Vec<PatchId> = followers(0, 0).iter().map(|&rows| [rows, columns]).collect();
+        sources.extend(followers(1, 0).iter().map(|&columns| [rows, columns]));
+
+        for (chain, _) in self.crossing_chains(patch) {
+            for &rows in followers(0, chain) {
+                sources.extend(followers(1, chain).iter().map(|&columns| [rows, columns]));
+            }
+        }
+        sources
+    }
+}

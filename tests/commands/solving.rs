@@ -90,6 +90,29 @@ fn a_solve_that_is_killed_carries_on() {
     assert_eq!(json_rows(&ran.out)[0], sandbox.json("solve 3x3")[0]);
 }
 
+#[test]
+fn a_sweep_that_is_killed_carries_on_from_its_checkpoint() {
+    let sandbox = Sandbox::new();
+    let command = "solve 3x5 --value-only --json --memory 60MB --threads 1";
+
+    let mut child = sandbox.spawn(command);
+    while !sandbox.list(SAVED).iter().any(|name| name.ends_with(".checkpoint")) {
+        assert!(child.try_wait().unwrap().is_none(), "nothing was saved");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    // A run that gets nowhere loses nothing.
+    sandbox.ok(&format!("{command} --time 1ms"));
+    assert_eq!(sandbox.list(SAVED).iter().filter(|name| name.ends_with(".checkpoint")).count(), 1);
+
+    let ran = sandbox.ok(command);
+    assert!(ran.err.contains("Carrying on"), "{}", ran.err);
+    assert_eq!(json_rows(&ran.out)[0]["margin"], -1);
+    assert_eq!(sandbox.list(SAVED), [""; 0]);
+}
+
 /// Plays the part of the Ray driver, for at most so many jobs.
 fn with_workers(sandbox: &Sandbox, arguments: &str, most_jobs: usize) -> (Ran, Vec<Value>, usize) {
     let mut child = sandbox.spawn(&format!("solve {arguments} --json --external"));

@@ -10,6 +10,7 @@ use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Position};
 use dotzero_core::solver::{Goal, Proof, Solver, TranspositionTable};
 
+use super::saved_work::SavedWork;
 use super::{Answer, SolveGoal, SolveOptions};
 use crate::base::stop::Stop;
 
@@ -35,16 +36,19 @@ pub struct LocalSolver {
 }
 
 impl LocalSolver {
-    /// One with a table that suits `position`, and that has the `proofs` of an earlier run.
-    pub fn new(options: SolveOptions, position: &Position, proofs: &[Proof]) -> Result<LocalSolver> {
+    /// One with a table that suits `position`, and that carries on from the `saved` work.
+    pub fn new(options: SolveOptions, position: &Position, saved: &SavedWork) -> Result<LocalSolver> {
         let size = table_size(position, options.memory);
         let table = TranspositionTable::with_seed(size, options.seed)?;
-        for &proof in proofs {
+        for &proof in &saved.proofs {
             table.restore(proof);
         }
         table.take_costly_proofs();
 
-        let solver = Solver::with_memory(table.clone(), options.memory - size, options.threads);
+        let mut solver = Solver::with_memory(table.clone(), options.memory - size, options.threads);
+        if let Some(checkpoint) = &saved.checkpoint {
+            solver.save_to(checkpoint.clone());
+        }
         Ok(LocalSolver { options, table, solver, positions_reported: 0 })
     }
 

@@ -1,6 +1,7 @@
 //! Finds the exact values of positions, one after another, and saves its work as it goes.
 
 mod answer;
+mod checkpoint_file;
 mod external;
 mod local;
 mod saved_work;
@@ -109,7 +110,7 @@ impl<'a> Session<'a> {
         let Session { options, progress, ref mut saved, .. } = *self;
         let solver = match solver.take().filter(|solver| solver.suits(position)) {
             Some(last) => solver.insert(last),
-            None => solver.insert(LocalSolver::new(options, position, &saved.proofs)?),
+            None => solver.insert(LocalSolver::new(options, position, saved)?),
         };
 
         let answer = solver.prove(position, &self.stop.within(options.time), |report| {

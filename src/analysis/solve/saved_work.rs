@@ -1,7 +1,8 @@
-//! The work of a long solve, in a journal that survives a kill: finished answers, and the costly proofs of the
-//! search under way. Each record says which position it is of, so none can mislead if the input has changed.
+//! The work of a long solve, in a journal that survives a kill: finished answers, the costly proofs of the search
+//! under way, and the solver's checkpoint. Each says which position it is of, so none can mislead if the input has changed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,6 +11,7 @@ use dotzero_core::solver::Proof;
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
+use super::checkpoint_file::CheckpointFile;
 use crate::base::journal::Journal;
 
 /// Less work than this is not worth a write, so a quick solve leaves nothing.
@@ -49,6 +51,7 @@ pub struct SavedWork {
     /// What earlier runs have left.
     answers: HashMap<SavedPosition, SavedAnswer>,
     pub proofs: Vec<Proof>,
+    pub checkpoint: Option<Arc<CheckpointFile>>,
     unsaved: Record,
     last_save: Instant,
 }
@@ -65,11 +68,24 @@ impl SavedWork {
                 Ok(())
             })?;
         }
-        Ok(SavedWork { journal, answers, proofs, unsaved: Record::default(), last_save: Instant::now() })
+
+        let checkpoint = journal.as_ref().map(|journal| Arc::new(CheckpointFile::new(journal.attachment())));
+        Ok(SavedWork {
+            journal,
+            answers,
+            proofs,
+            checkpoint,
+            unsaved: Record::default(),
+            last_save: Instant::now(),
+        })
     }
 
     pub fn is_resumed(&self) -> bool {
-        !self.answers.is_empty() || !self.proofs.is_empty()
+        !self.answers.is_empty() || !self.proofs.is_empty() || self.has_checkpoint()
+    }
+
+    fn has_checkpoint(&self) -> bool {
+        self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.exists())
     }
 
     /// That of an earlier run.
@@ -101,12 +117,13 @@ impl SavedWork {
         let record = std::mem::take(&mut self.unsaved);
         self.last_save = Instant::now();
 
-        match &mut self.journal {
-            Some(journal) if !record.answers.is_empty() || !record.proofs.is_empty() => {
-                journal.append(&record).inspect_err(|_| self.journal = None)
-            }
-            _ => Ok(()),
+        // A journal with no record would be deleted, and its checkpoint with it.
+        let is_worth_a_record =
+            !record.answers.is_empty() || !record.proofs.is_empty() || self.has_checkpoint();
+        if is_worth_a_record && let Some(journal) = &mut self.journal {
+            journal.append(&record).inspect_err(|_| self.journal = None)?;
         }
+        self.checkpoint.as_ref().map_or(Ok(()), |checkpoint| checkpoint.check())
     }
 
     /// Deletes it, once all is solved.

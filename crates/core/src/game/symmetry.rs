@@ -1,6 +1,6 @@
 //! The reflections and rotations that map a board onto itself.
 
-use super::{Board, Line, LineSet, Position};
+use super::{Board, Cell, Line, LineSet, Position};
 
 /// A reflection or rotation of a board.
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +30,23 @@ impl Board {
 impl Symmetry {
     /// The image of a line.
     pub fn line(self, line: Line) -> Line {
-        let [a, b] = self.board.dots(line).map(|(x, y)| {
-            let x = if self.mirror_x { self.board.width() - x } else { x };
-            let y = if self.mirror_y { self.board.height() - y } else { y };
-            if self.transpose { (y, x) } else { (x, y) }
-        });
+        let [a, b] = self.board.dots(line).map(|dot| self.point(dot, 0));
         self.board.between(a, b).expect("a symmetry keeps neighbours together")
+    }
+
+    pub(crate) fn cell(self, cell: Cell) -> Cell {
+        self.board.cell_at(self.point(self.board.corner(cell), 1))
+    }
+
+    /// The top left corner of the image of a square with this corner and side.
+    fn point(self, (x, y): (usize, usize), side: usize) -> (usize, usize) {
+        let x = if self.mirror_x { self.board.width() - side - x } else { x };
+        let y = if self.mirror_y { self.board.height() - side - y } else { y };
+        if self.transpose { (y, x) } else { (x, y) }
+    }
+
+    pub(crate) fn keeps(self, position: &Position) -> bool {
+        position.free_lines().all(|line| position.is_free(self.line(line)))
     }
 
     /// The image of a position's free lines.

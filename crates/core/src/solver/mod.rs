@@ -11,6 +11,7 @@
 
 mod abdada;
 mod alpha_beta;
+mod checkpoints;
 mod compact_graph;
 mod compile;
 mod game_tree;
@@ -33,6 +34,7 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 use rand::seq::SliceRandom;
 
+pub use self::checkpoints::{Checkpoint, Checkpoints};
 use self::compile::take_offer;
 use self::split::Split;
 pub use self::transposition_table::{Proof, TranspositionTable};
@@ -86,6 +88,7 @@ struct Resources {
     /// For a split, in bytes.
     memory: usize,
     threads: usize,
+    checkpoints: Option<Arc<dyn Checkpoints>>,
 }
 
 impl Solver {
@@ -97,8 +100,13 @@ impl Solver {
 
     /// One that may take `memory` besides the table.
     pub fn with_memory(table: Arc<TranspositionTable>, memory: ByteSize, threads: usize) -> Solver {
-        let resources = Resources { table, memory: memory.as_u64() as usize, threads };
+        let resources = Resources { table, memory: memory.as_u64() as usize, threads, checkpoints: None };
         Solver { resources, split: None, too_large: None, node_budget: None }
+    }
+
+    /// Lets work that is too large for the memory be saved, and carried on.
+    pub fn save_to(&mut self, checkpoints: Arc<dyn Checkpoints>) {
+        self.resources.checkpoints = Some(checkpoints);
     }
 
     /// A measure of the work that a position takes: the safe lines, and the chains that end in a junction.

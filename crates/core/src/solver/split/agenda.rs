@@ -7,7 +7,7 @@ use super::mirrors::Reflections;
 use super::ports::{Ports, each_port};
 use super::product_table::{Margins, ProductTable};
 use super::retrograde::Retrograde;
-use super::sweep::{Grid, Sweep};
+use super::sweep::{Grid, Reader, Store, Sweep};
 use crate::solver::Resources;
 use crate::stop::{ShouldStop, Stopped};
 
@@ -32,6 +32,8 @@ pub struct Agenda {
     pub nodes_searched: u64,
     /// Whether a sweep has gone through the whole table. Nothing is then left to do.
     pub is_swept: bool,
+    /// What one sweep leaves for the next.
+    store: Option<Store>,
 }
 
 impl Agenda {
@@ -86,7 +88,7 @@ impl Agenda {
             None => {}
             Some(&Task::Block(ports)) => self.work_out_block(ports, table, halves, resources, stop)?,
             Some(Task::Sweep(_)) => {
-                let grid = Grid::new(halves, table.state_counts(), reflections, stop)?;
+                let grid = Grid::new(table, halves, reflections, stop)?;
                 self.sweep(&grid, table, resources, stop)?;
             }
         }
@@ -126,14 +128,22 @@ impl Agenda {
         resources: &Resources,
         stop: &dyn ShouldStop,
     ) -> Result<(), Stopped> {
+        let mut store = match self.store.take() {
+            Some(store) => store,
+            None => self.saved_store(grid, table, resources, stop)?.unwrap_or_else(|| Store::new(grid)),
+        };
+
         while let Some(&Task::Sweep(ports)) = self.tasks.front() {
-            let summit = Sweep::new(grid, ports, self.memory, stop).and_then(|sweep| {
+            let summit = Sweep::new(grid, &store, ports, self.memory, stop).and_then(|sweep| {
                 table.forget_blocks();
-                sweep.run(resources, stop)
+                sweep.run(&mut store, resources, stop)
             });
 
             match summit {
-                Err(Unfinished::Stopped) => return Err(Stopped),
+                Err(Unfinished::Stopped) => {
+                    self.store = Some(store);
+                    return Err(Stopped);
+                }
                 Err(Unfinished::TooLarge) => _ = self.tasks.pop_front(),
                 Ok(summit) => {
                     table.summit.extend(summit);
@@ -143,6 +153,25 @@ impl Agenda {
                 }
             }
         }
+
+        if let Some(Task::Sweep(_)) = self.tasks.front() {
+            self.store = Some(store);
+        }
         Ok(())
+    }
+
+    fn saved_store(
+        &self,
+        grid: &Grid,
+        table: &mut ProductTable,
+        resources: &Resources,
+        stop: &dyn ShouldStop,
+    ) -> Result<Option<Store>, Stopped> {
+        let saved = resources.checkpoints.as_ref().and_then(|checkpoints| checkpoints.load());
+        let Some(reader) = saved.and_then(|saved| Reader::open(saved, grid)) else { return Ok(None) };
+
+        table.forget_blocks();
+        let store = reader.store(grid, self.memory, stop);
+        stop.check().map(|()| store)
     }
 }

@@ -1,14 +1,10 @@
 //! Cuts a position into two halves of about equal size, across few lines.
 
+use super::bisection::{Bisection, MAX_CUT};
 use super::mirrors::Mirror;
 use crate::game::{Board, Cell, End, Line, Link, Position, StringsAndCoins, Symmetry};
-use crate::solver::compact_graph::{CompactGraph, CompactLink, FIRST_PORT, MAX_NODES, OUTSIDE};
+use crate::solver::compact_graph::{CompactGraph, CompactLink, FIRST_PORT, OUTSIDE};
 use crate::solver::compile::GraphBuilder;
-
-const MAX_CUT: usize = MAX_NODES - FIRST_PORT as usize;
-
-/// In links of the larger half. Each line of the cut doubles the blocks, and makes each place dearer to work out.
-const COST_OF_A_CUT_LINE: f32 = 0.6;
 
 /// Each box lies in half 0 or half 1, and half 0 is the larger.
 pub struct Cut {
@@ -22,7 +18,7 @@ impl Cut {
     pub fn best(position: &Position) -> Cut {
         let graph = StringsAndCoins::of(position);
         let junctions: Vec<Cell> = graph.nodes().collect();
-        let second_half = Bisection::of(&graph, &junctions).best();
+        let second_half = Bisection::of(position, &graph, &junctions).best();
 
         // Independent chains and loops stay in the smaller half.
         let mut half_of_cell = [1; Board::MAX_BOXES];
@@ -97,7 +93,7 @@ impl Cut {
     }
 
     fn mirror(&self, position: &Position, symmetry: Symmetry) -> Option<Mirror> {
-        if !position.free_lines().all(|line| position.is_free(symmetry.line(line))) {
+        if !symmetry.keeps(position) {
             return None;
         }
 
@@ -143,69 +139,5 @@ impl Cut {
             cell = next;
         }
         (builder.node_at(End::Junction(cell)), boxes)
-    }
-}
-
-/// A search by branch and bound for the best way to divide the junctions.
-struct Bisection {
-    /// For each junction, its links as bits.
-    links_at: Vec<u64>,
-    all_links: u32,
-    best_cost: f32,
-    best: u64,
-}
-
-/// The junctions so far in one half, and their links, as bits.
-#[derive(Clone, Copy, Default)]
-struct Part {
-    junctions: u64,
-    links: u64,
-}
-
-impl Bisection {
-    fn of(graph: &StringsAndCoins, junctions: &[Cell]) -> Bisection {
-        let mut links_at = vec![0; junctions.len()];
-        let mut all_links = 0;
-
-        graph.visit_links(|link| {
-            for cell in link.ends.into_iter().filter_map(End::cell) {
-                links_at[junctions.partition_point(|other| other.index() < cell.index())] |= 1 << all_links;
-            }
-            all_links += u32::from(link.ends.iter().any(|end| end.cell().is_some()));
-        });
-        Bisection { links_at, all_links, best_cost: f32::INFINITY, best: 0 }
-    }
-
-    /// The junctions of the smaller half.
-    fn best(mut self) -> u64 {
-        self.place(0, [Part::default(); 2]);
-        self.best
-    }
-
-    fn place(&mut self, junction: usize, parts: [Part; 2]) {
-        let cut = (parts[0].links & parts[1].links).count_ones();
-        let sizes = parts.map(|part| part.links.count_ones());
-
-        // At best, the links that are left even the halves out.
-        let larger = sizes[0].max(sizes[1]).max((self.all_links + cut).div_ceil(2));
-        let cost = larger as f32 + COST_OF_A_CUT_LINE * cut as f32;
-        if cost >= self.best_cost || cut as usize > MAX_CUT {
-            return;
-        }
-
-        let Some(&links) = self.links_at.get(junction) else {
-            self.best_cost = cost;
-            self.best = parts[usize::from(sizes[1] <= sizes[0])].junctions;
-            return;
-        };
-
-        // The first half is filled first, which soon finds a fair cut between two rows.
-        let first = usize::from(2 * junction >= self.links_at.len());
-        for half in [first, 1 - first].into_iter().take(junction + 1) {
-            let mut next = parts;
-            next[half].junctions |= 1 << junction;
-            next[half].links |= links;
-            self.place(junction + 1, next);
-        }
     }
 }

@@ -47,6 +47,7 @@ impl HalfMove {
     }
 }
 
+#[derive(Debug, PartialEq)]
 pub enum Unfinished {
     Stopped,
     TooLarge,

@@ -11,6 +11,7 @@
 //! A table that is far too large for the memory is worked through in a `sweep`, which forgets as it goes.
 
 mod agenda;
+mod bisection;
 mod crossings;
 mod cut;
 mod half;

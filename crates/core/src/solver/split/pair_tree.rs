@@ -67,7 +67,7 @@ impl GameTree for PairTree<'_> {
     fn generate_moves(&self, &Node { shape: pair, boxes, .. }: &Node<Pair>, moves: &mut MoveList<Pair>) {
         let ports = self.ports(pair);
         if ports == 0 && (0..2).all(|half| self.halves[half].inner_moves(pair[half]).is_empty()) {
-            // The game is over. Any boxes that the node still counts were in chains that cancelled.
+            // The game is over. Any boxes that the node still counts were in twin chains, which the players share.
             moves.settle(Sacrifice::default(), 0);
             return;
         }

@@ -25,6 +25,8 @@ pub struct ProductTable {
     blocks: Vec<Block>,
     /// What sweeps have left of blocks that are too large.
     pub summit: Summit,
+    /// Those of the halves when it was made.
+    pub fingerprints: [u64; 2],
 }
 
 #[derive(Default)]
@@ -69,7 +71,8 @@ impl ProductTable {
                 }
             }
         }
-        ProductTable { places, blocks, summit: Summit::default() }
+        let fingerprints = halves.each_ref().map(|half| half.fingerprint);
+        ProductTable { places, blocks, summit: Summit::default(), fingerprints }
     }
 
     #[inline]

@@ -12,12 +12,13 @@ use crate::solver::whole_graph::WholeGraphs;
 use crate::stop::NEVER;
 use crate::testing::{BruteForce, board, position, random_position};
 
-fn resources(threads: usize) -> Resources {
-    Resources { table: TranspositionTable::new(ByteSize::mib(16)).unwrap(), memory: 1 << 30, threads }
+pub fn resources(threads: usize) -> Resources {
+    let table = TranspositionTable::new(ByteSize::mib(16)).unwrap();
+    Resources { table, memory: 1 << 30, threads, checkpoints: None }
 }
 
 /// A split that has its first so many blocks, and will never get more.
-fn split_with_blocks(root: &Position, blocks: usize, resources: &Resources) -> Split {
+pub fn split_with_blocks(root: &Position, blocks: usize, resources: &Resources) -> Split {
     let mut split = Split::new(root, resources);
     assert!(split.list_states(resources, NEVER).is_ok());
 
@@ -48,7 +49,7 @@ fn margin_by_whole_graphs(position: &Position, table: &TranspositionTable) -> Ma
     exact_margin(position, |known, target| search.search(&node, known, target).unwrap())
 }
 
-fn quiet(position: &Position) -> Position {
+pub fn quiet(position: &Position) -> Position {
     take_offer(position).unwrap().1
 }
 
@@ -100,7 +101,7 @@ fn the_search_of_pairs_alone_agrees_with_that_of_whole_graphs() {
 }
 
 /// Safe lines make long chains, which cross a cut several times.
-fn with_safe_lines(board: Board, free: usize, rng: &mut Rng) -> Position {
+pub fn with_safe_lines(board: Board, free: usize, rng: &mut Rng) -> Position {
     let mut position = Position::new(board);
     while position.free_count() > free
         && let Some(line) = position.free_lines().filter(|&line| position.is_safe(line)).choose(rng)
@@ -133,5 +134,12 @@ fn larger_boards_agree_with_the_search_of_whole_graphs() {
                 assert_eq!(margin_by_split(&mut split, &position, &resources), expected, "{position:?}");
             }
         }
+    }
+}
+
+#[test]
+fn of_equal_cuts_the_most_symmetric_is_taken() {
+    for root in ["4x5", "5x4", "4x4", "3x6", "4x5-swedish"].map(position) {
+        assert_eq!(Cut::best(&root).mirrors(&root).len(), 3, "{root:?}");
     }
 }

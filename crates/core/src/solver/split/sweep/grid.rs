@@ -2,8 +2,11 @@
 
 use super::bands::{Band, BandId, Bands};
 use crate::game::Margin;
+use crate::solver::split::half::Half;
 use crate::solver::split::mirrors::{Reflection, Reflections};
 use crate::solver::split::ports::{Ports, crossing_chain, each_port};
+use crate::solver::split::product_table::ProductTable;
+use crate::stop::{ShouldStop, Stopped};
 
 /// The band of a patch's rows, and that of its columns.
 pub type PatchId = [BandId; 2];
@@ -11,9 +14,21 @@ pub type PatchId = [BandId; 2];
 pub struct Grid<'a> {
     pub bands: [Bands<'a>; 2],
     pub reflections: &'a Reflections,
+    /// Grids with the same have the same patches.
+    pub fingerprints: [u64; 2],
 }
 
-impl Grid<'_> {
+impl<'a> Grid<'a> {
+    pub fn new(
+        table: &ProductTable,
+        halves: &'a [Half; 2],
+        reflections: &'a Reflections,
+        stop: &dyn ShouldStop,
+    ) -> Result<Grid<'a>, Stopped> {
+        let bands = |side: usize| Bands::new(halves, side, table.state_counts()[side], reflections, stop);
+        Ok(Grid { bands: [bands(0)?, bands(1)?], reflections, fingerprints: table.fingerprints })
+    }
+
     pub fn bands_of(&self, patch: PatchId) -> [&Band; 2] {
         [0, 1].map(|side| self.bands[side].band(patch[side]))
     }
@@ -33,17 +48,34 @@ impl Grid<'_> {
         rows.turns + columns.turns - rows.ports.count_ones() as u8
     }
 
+    /// The lowest layer from which up there are at most so many margins.
+    pub fn lowest_layer_within(&self, most_margins: usize) -> u8 {
+        let mut margins = [0; 1 << u8::BITS];
+        for patch in self.patches(|_| true) {
+            margins[usize::from(self.layer(patch))] += self.margin_count(patch);
+        }
+
+        let mut total = 0;
+        let fits = |&layer: &u8| {
+            total += margins[usize::from(layer)];
+            total <= most_margins
+        };
+        (0..=u8::MAX).rev().take_while(fits).last().unwrap_or(u8::MAX)
+    }
+
     /// The patches of the blocks with these ports or fewer, or of their lesser mirror images.
     pub fn patches_within(&self, ports: Ports) -> Vec<PatchId> {
         let subsets = (0..=ports).filter(|subset| subset & !ports == 0);
         let blocks: Vec<Ports> = subsets.map(|subset| self.reflections.lessened(subset)).collect();
+        self.patches(|ports| blocks.contains(&ports))
+    }
 
+    fn patches(&self, is_wanted: impl Fn(Ports) -> bool) -> Vec<PatchId> {
+        let [row_bands, column_bands] = self.bands.each_ref().map(|bands| (0..).zip(&bands.all));
         let mut patches = Vec::new();
-        for (rows, row_band) in
-            (0..).zip(&self.bands[0].all).filter(|(_, band)| blocks.contains(&band.kind.ports))
-        {
-            let columns =
-                (0..).zip(&self.bands[1].all).filter(|(_, band)| band.kind.ports == row_band.kind.ports);
+
+        for (rows, row_band) in row_bands.filter(|(_, band)| is_wanted(band.kind.ports)) {
+            let columns = column_bands.clone().filter(|(_, band)| band.kind.ports == row_band.kind.ports);
             patches.extend(columns.map(|(columns, _)| [rows, columns]));
         }
         patches

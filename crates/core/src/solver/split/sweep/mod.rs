@@ -3,9 +3,10 @@
 //! Every move takes one turn, so the pairs with equally many turns left form a layer that needs only the layer below.
 //! The largest is a sixth of the table. States are sorted into `bands`, which divide the table into a `grid` of
 //! patches. A `plan` says when each is needed, the `store` keeps those in a compact `code`, and each is worked out
-//! as a `patch` of its own, or `transposed` from its mirror image.
+//! as a `patch` of its own, or `transposed` from its mirror image. A `checkpoint` saves the store.
 
 mod bands;
+mod checkpoint;
 mod code;
 mod grid;
 mod patch;
@@ -13,25 +14,29 @@ mod plan;
 mod store;
 mod transposed;
 
+#[cfg(test)]
+mod tests;
+
+use std::io::Write;
+
 use bytemuck::cast_slice;
 use rustc_hash::FxHashMap;
 use wide::i8x16;
 
-use self::bands::Bands;
-use self::code::Code;
+pub use self::checkpoint::Reader;
 pub use self::grid::Grid;
 use self::grid::PatchId;
 use self::patch::{PatchWork, Scratch};
 use self::plan::{Plan, Step};
-use self::store::{Store, Tile};
+pub use self::store::Store;
+use self::store::Tile;
 use self::transposed::{TILES_OF_A_STRIP, TransposedCopy};
-use super::half::{Half, Unfinished};
-use super::mirrors::Reflections;
+use super::half::Unfinished;
 use super::pair_tree::Pair;
 use super::ports::Ports;
 use super::threads::for_each_tile;
 use super::transpose::TILE_ROWS;
-use crate::solver::Resources;
+use crate::solver::{Checkpoint, Resources};
 use crate::stop::{ShouldStop, Stopped};
 
 /// Measured on whole boards. A sweep that takes more than its memory after all gives up.
@@ -42,59 +47,76 @@ const BYTES_FOR_A_MARGIN_OF_THE_SUMMIT: usize = 4096;
 /// The margins of pairs near the root, each under its least image.
 pub type Summit = FxHashMap<Pair, i8>;
 
-impl<'a> Grid<'a> {
-    /// Of the first so many states of each half.
-    pub fn new(
-        halves: &'a [Half; 2],
-        counts: [usize; 2],
-        reflections: &'a Reflections,
-        stop: &dyn ShouldStop,
-    ) -> Result<Grid<'a>, Stopped> {
-        let bands = |side: usize| Bands::new(halves, side, counts[side], reflections, stop);
-        Ok(Grid { bands: [bands(0)?, bands(1)?], reflections })
-    }
-}
-
 pub struct Sweep<'a> {
     grid: &'a Grid<'a>,
+    /// The patches nearest to the root, which are the result.
+    summit: Vec<PatchId>,
     plan: Plan,
     memory: usize,
 }
 
 impl<'a> Sweep<'a> {
-    /// One through the pairs with these ports or fewer, unless that would take more than `memory`.
+    /// One from what `store` has through the pairs with these ports or fewer, unless that takes more than `memory`.
     pub fn new(
         grid: &'a Grid,
+        store: &Store,
         ports: Ports,
         memory: usize,
         stop: &dyn ShouldStop,
     ) -> Result<Sweep<'a>, Unfinished> {
-        let plan = Plan::new(grid, ports, memory / BYTES_FOR_A_MARGIN_OF_THE_SUMMIT, stop)?;
-        let peak = plan.peak(|patch| grid.margin_count(patch));
+        let lowest_layer = grid.lowest_layer_within(memory / BYTES_FOR_A_MARGIN_OF_THE_SUMMIT);
+        let mut summit = grid.patches_within(ports);
+        summit.retain(|&patch| grid.layer(patch) >= lowest_layer);
 
-        if peak as f64 * BITS_FOR_A_MARGIN / 8.0 > memory as f64 {
+        let plan = Plan::new(grid, store, &summit, lowest_layer, stop)?;
+        if plan.peak as f64 * BITS_FOR_A_MARGIN / 8.0 > memory as f64 {
             return Err(Unfinished::TooLarge);
         }
-        Ok(Sweep { grid, plan, memory })
+        Ok(Sweep { grid, summit, plan, memory })
     }
 
-    pub fn run(&self, resources: &Resources, stop: &dyn ShouldStop) -> Result<Summit, Unfinished> {
-        let mut store = Store::new(Code::new(self.grid.most_boxes()));
+    /// However it ends, another sweep can carry on from `store`.
+    pub fn run(
+        &self,
+        store: &mut Store,
+        resources: &Resources,
+        stop: &dyn ShouldStop,
+    ) -> Result<Summit, Unfinished> {
+        let ending = self.take_steps(store, resources, stop);
+        if !self.plan.steps.is_empty() && ending != Err(Unfinished::TooLarge) {
+            self.offer_checkpoint(store, resources, true);
+        }
+        ending.map(|()| self.summit(store))
+    }
+
+    fn take_steps(
+        &self,
+        store: &mut Store,
+        resources: &Resources,
+        stop: &dyn ShouldStop,
+    ) -> Result<(), Unfinished> {
         let mut scratches = vec![Scratch::default(); resources.threads.max(1)];
+        store.forget(&self.plan.first_forget);
 
         for Step { patch, then_forget } in &self.plan.steps {
-            let tiles = self.work_out(*patch, &store, &mut scratches, stop)?;
+            let tiles = self.work_out(*patch, store, &mut scratches, stop)?;
             store.keep(*patch, tiles);
             resources.table.count_searched(self.grid.margin_count(*patch) as u64);
 
             if store.bytes > self.memory {
                 return Err(Unfinished::TooLarge);
             }
-            for &patch in then_forget {
-                store.forget(patch);
-            }
+            store.forget(then_forget);
+            self.offer_checkpoint(store, resources, false);
         }
-        Ok(self.summit(&store))
+        Ok(())
+    }
+
+    fn offer_checkpoint(&self, store: &Store, resources: &Resources, is_last: bool) {
+        if let Some(checkpoints) = &resources.checkpoints {
+            let write = &|out: &mut dyn Write| checkpoint::write(self.grid, store, out);
+            checkpoints.offer(Checkpoint { bytes: store.bytes, is_last, write });
+        }
     }
 
     fn work_out(
@@ -131,7 +153,7 @@ impl<'a> Sweep<'a> {
     fn summit(&self, store: &Store) -> Summit {
         let mut summit = Summit::default();
 
-        for &patch in &self.plan.summit {
+        for &patch in &self.summit {
             let bands @ [rows, columns] = self.grid.bands_of(patch);
             let mut margins = vec![i8x16::ZERO; columns.width() + 1];
 

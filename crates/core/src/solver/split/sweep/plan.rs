@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{Grid, PatchId};
-use crate::solver::split::ports::Ports;
+use super::store::Store;
 use crate::stop::{ShouldStop, Stopped};
 
 pub struct Step {
@@ -15,74 +15,86 @@ pub struct Step {
 }
 
 pub struct Plan {
+    /// What the store has, and no step needs.
+    pub first_forget: Vec<PatchId>,
     pub steps: Vec<Step>,
-    /// The patches nearest to the root. They are the result, and never forgotten.
-    pub summit: Vec<PatchId>,
+    /// The most margins that are kept at one time.
+    pub peak: usize,
 }
 
 impl Plan {
-    /// For the patches with these ports or fewer. The summit is as many whole layers as have at most so many margins.
+    /// For the `wanted` patches, from whatever `store` has. The layers from `summit` up are never forgotten.
     pub fn new(
         grid: &Grid,
-        ports: Ports,
-        most_in_summit: usize,
+        store: &Store,
+        wanted: &[PatchId],
+        summit: u8,
         stop: &dyn ShouldStop,
     ) -> Result<Plan, Stopped> {
-        let mut patches = grid.patches_within(ports);
+        let mut missing = missing_patches(grid, store, wanted, stop)?;
+        // A copy is made as late as it can be, as the source of another patch.
+        missing.retain(|&patch| grid.original(patch).is_none());
         // In this order, the layer below is forgotten about as fast as the new one grows.
-        patches.sort_by_cached_key(|&patch| {
+        missing.sort_by_cached_key(|&patch| {
             let [rows, columns] = grid.bands_of(patch).map(|band| band.kind);
             (grid.layer(patch), Reverse(rows.ports), Reverse(rows.turns), Reverse(columns.loops), patch)
         });
 
-        let mut margins = 0;
-        let fits_into_summit = |layer: &&[PatchId]| {
-            margins += layer.iter().map(|&patch| grid.margin_count(patch)).sum::<usize>();
-            margins <= most_in_summit
-        };
-        let layers = patches.chunk_by(|&a, &b| grid.layer(a) == grid.layer(b));
-        let summit_length: usize = layers.rev().take_while(fits_into_summit).map(<[_]>::len).sum();
-        let summit = patches.split_off(patches.len() - summit_length);
-
-        // Below the summit, a copy is made only as the source of another patch.
-        patches.retain(|&patch| grid.original(patch).is_none());
-        let mut planner = Planner { grid, order: Vec::new(), last_use: FxHashMap::default() };
-        for &patch in patches.iter().chain(&summit) {
+        let last_use = store.patches.keys().map(|&patch| (patch, None)).collect();
+        let mut planner = Planner { grid, steps: Vec::new(), last_use };
+        for &patch in missing.iter().chain(wanted) {
             stop.check()?;
             planner.add(patch);
         }
 
-        let Planner { order, mut last_use, .. } = planner;
-        for patch in &summit {
-            last_use.remove(patch);
+        let mut plan = Plan { first_forget: Vec::new(), steps: planner.steps, peak: 0 };
+        for (patch, step) in planner.last_use.into_iter().filter(|&(patch, _)| grid.layer(patch) < summit) {
+            match step {
+                Some(step) => plan.steps[step].then_forget.push(patch),
+                None => plan.first_forget.push(patch),
+            }
         }
-        let mut steps: Vec<Step> =
-            order.into_iter().map(|patch| Step { patch, then_forget: Vec::new() }).collect();
-        for (patch, step) in last_use {
-            steps[step].then_forget.push(patch);
-        }
-        Ok(Plan { steps, summit })
+        plan.measure_peak(grid, store);
+        Ok(plan)
     }
 
-    /// The most that the patches weigh which are kept at one time.
-    pub fn peak(&self, weight: impl Fn(PatchId) -> usize) -> usize {
-        let mut kept = 0;
-        let mut peak = 0;
+    fn measure_peak(&mut self, grid: &Grid, store: &Store) {
+        let margins_of = |&patch: &PatchId| grid.margin_count(patch);
+        let mut kept: usize = store.patches.keys().map(margins_of).sum();
+        kept -= self.first_forget.iter().map(margins_of).sum::<usize>();
 
         for Step { patch, then_forget } in &self.steps {
-            kept += weight(*patch);
-            peak = peak.max(kept);
-            kept -= then_forget.iter().map(|&patch| weight(patch)).sum::<usize>();
+            kept += margins_of(patch);
+            self.peak = self.peak.max(kept);
+            kept -= then_forget.iter().map(margins_of).sum::<usize>();
         }
-        peak
     }
+}
+
+/// All that lie between the store and the wanted patches.
+fn missing_patches(
+    grid: &Grid,
+    store: &Store,
+    wanted: &[PatchId],
+    stop: &dyn ShouldStop,
+) -> Result<Vec<PatchId>, Stopped> {
+    let mut missing = FxHashSet::default();
+    let mut pending = wanted.to_vec();
+
+    while let Some(patch) = pending.pop() {
+        if !store.patches.contains_key(&patch) && missing.insert(patch) {
+            stop.check()?;
+            pending.extend(grid.sources(patch));
+        }
+    }
+    Ok(missing.into_iter().collect())
 }
 
 struct Planner<'a> {
     grid: &'a Grid<'a>,
-    order: Vec<PatchId>,
-    /// For each patch in `order`, the last step so far that needs it.
-    last_use: FxHashMap<PatchId, usize>,
+    steps: Vec<Step>,
+    /// For each patch that is stored or planned, the last step so far that needs it.
+    last_use: FxHashMap<PatchId, Option<usize>>,
 }
 
 impl Planner<'_> {
@@ -97,8 +109,8 @@ impl Planner<'_> {
             self.add(source);
         }
 
-        let step = self.order.len();
+        let step = Some(self.steps.len());
         self.last_use.extend(sources.into_iter().chain([patch]).map(|used| (used, step)));
-        self.order.push(patch);
+        self.steps.push(Step { patch, then_forget: Vec::new() });
     }
 }

@@ -6,7 +6,7 @@ use wide::i8x16;
 
 use super::bands::Band;
 use super::code::Code;
-use super::grid::PatchId;
+use super::grid::{Grid, PatchId};
 use crate::solver::split::transpose::TILE_ROWS;
 
 /// As many rows as are worked on side by side.
@@ -42,8 +42,8 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(code: Code) -> Store {
-        Store { code, patches: FxHashMap::default(), bytes: 0 }
+    pub fn new(grid: &Grid) -> Store {
+        Store { code: Code::new(grid.most_boxes()), patches: FxHashMap::default(), bytes: 0 }
     }
 
     pub fn keep(&mut self, patch: PatchId, tiles: Vec<Tile>) {
@@ -51,8 +51,10 @@ impl Store {
         self.patches.insert(patch, tiles);
     }
 
-    pub fn forget(&mut self, patch: PatchId) {
-        self.bytes -= self.patches.remove(&patch).iter().flatten().map(Tile::bytes).sum::<usize>();
+    pub fn forget(&mut self, patches: &[PatchId]) {
+        for patch in patches {
+            self.bytes -= self.patches.remove(patch).iter().flatten().map(Tile::bytes).sum::<usize>();
+        }
     }
 
     /// Unpacks a row of a patch to the start of `margins`, and may spoil the vector after it.

@@ -20,7 +20,7 @@ use proptest::prelude::*;
 use self::generators::{assignments, damaged, game, spec};
 use crate::base::stop::Stop;
 use crate::fuzz::{self, assert_clear, written};
-use crate::network::{Backend, load_model};
+use crate::network::{Backend, Network, load_model};
 use crate::player::tests::player;
 use crate::player::{Agent, Budget, GameMemory, Heuristic, PlayerKind, PlayerSpec};
 use crate::stats::Columns;
@@ -219,11 +219,9 @@ fn the_share_of_small_boards_in_a_shard_is_the_settings() {
     let model = Arc::new(Model::untrained(settings.network, &mut Rng::seeded(1)));
     let players = ShardPlayers::new(
         &settings,
-        &model,
-        Backend::CPU,
+        Network::new(model, Backend::CPU).unwrap(),
         &TranspositionTable::new(ByteSize::mib(1)).unwrap(),
-    )
-    .unwrap();
+    );
     let (rows, _) =
         play_shard(&settings, &players, ShardId { generation: 1, index: 0 }, |_| (), &Stop::default())
             .unwrap();

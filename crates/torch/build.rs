@@ -1,9 +1,9 @@
-//! Links this crate's tests with libtorch, and tells the crates that depend on it how to do the same.
+//! Compiles this crate's C++, links its tests with libtorch, and tells the crates that depend on it how to do the same.
 
 #[path = "src/version.rs"]
 mod version;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 fn main() {
@@ -14,6 +14,8 @@ fn main() {
     let folder = fs::canonicalize(&folder).unwrap_or(folder);
     println!("cargo:rustc-env=DOTZERO_LIBTORCH={}", folder.display());
     println!("cargo:version={}", version::version_in(&folder));
+
+    compile_cpp(&folder.join("../include"));
 
     let mut search_arguments = vec![format!("-Wl,-rpath,{}", folder.display())];
     let mut load_arguments = Vec::new();
@@ -29,4 +31,13 @@ fn main() {
     }
     println!("cargo:search_arguments={}", search_arguments.join("\t"));
     println!("cargo:load_arguments={}", load_arguments.join("\t"));
+}
+
+fn compile_cpp(headers: &Path) {
+    const SOURCE: &str = "src/beyond_tch.cpp";
+    println!("cargo:rerun-if-changed={SOURCE}");
+
+    let mut build = cc::Build::new();
+    build.cpp(true).std("c++17").opt_level(0).define("GLOG_USE_GLOG_EXPORT", None);
+    build.flag("-isystem").flag(headers).file(SOURCE).compile("beyond_tch");
 }

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use dotzero_core::stop::Stopped;
-use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::stop::Stop;
 
@@ -17,6 +17,13 @@ pub struct JobOptions<'a> {
     pub stop: &'a Stop,
 }
 
+pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    ThreadPoolBuilder::new()
+        .num_threads(threads.max(1))
+        .build()
+        .context("cannot start a thread; lower --threads")
+}
+
 /// The results of `work` for each index below `count`, in that order. They are begun in that order too.
 ///
 /// The first failure stops the rest, through the [`Stop`] that `work` is given, and is the error returned.
@@ -26,9 +33,7 @@ pub fn parallel_map<T: Send>(
     stop: &Stop,
     work: impl Fn(usize, &Stop) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let pool = ThreadPoolBuilder::new().num_threads(threads.min(count).max(1)).build();
-    let pool = pool.context("cannot start a thread; lower --threads")?;
-
+    let pool = thread_pool(threads.min(count))?;
     let stop = stop.child();
     let run = |index| {
         stop.check()?;

@@ -14,7 +14,7 @@ use dotzero_network::cpu::{Kernel, matrix_products, multiply_in_registers};
 use dotzero_network::encoding::Batch;
 use rand::RngExt;
 
-use super::{Bench, row_of};
+use super::{Bench, pipeline, row_of};
 use crate::base::threads::JobOptions;
 use crate::dataset::{PackedRows, ReplayBuffer, Row};
 use crate::network::new_learner;
@@ -45,6 +45,13 @@ pub const EXTRA_FIGURES: [Figure; 6] = [
     Figure { name: "matmul", unit: "million multiply-adds/s", measure: matmul },
     Figure { name: "peak", unit: "million multiply-adds/s", measure: peak },
     Figure { name: "shared", unit: "evaluations/s", measure: shared },
+];
+
+/// So are these, which need no GPU and take its preset.
+pub const MOCK_GPU_FIGURES: [Figure; 3] = [
+    Figure { name: "host", unit: "evaluations/core-second", measure: pipeline::host },
+    Figure { name: "pipeline", unit: "evaluations/s", measure: pipeline::pipeline },
+    Figure { name: "batches", unit: "evaluations/batch", measure: pipeline::batches },
 ];
 
 /// Random games from the empty board.
@@ -128,15 +135,15 @@ fn forward_in_batches(bench: &Bench, size: usize, time: Duration) -> Result<f64>
 
     bench.rate(time, |_| {
         let mut network = bench.network.forward_pass()?;
-        let mut batches: Vec<Batch> =
+        let batches: Vec<Batch> =
             positions.chunks(size).map(|batch| Batch::new(batch, network.encoding())).collect();
 
         // The first pass is slow, and is not timed.
-        network.run(&mut batches[0])?;
+        network.run(&batches[0])?;
 
         let mut next = 0;
         Ok(move || {
-            network.run(&mut batches[next])?;
+            network.run(&batches[next])?;
             next = (next + 1) % batches.len();
             Ok(size)
         })

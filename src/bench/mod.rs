@@ -1,6 +1,7 @@
 //! This machine's speed at each part of the work. Every figure is the sum over all threads.
 
 mod figures;
+mod pipeline;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -16,7 +17,7 @@ use dotzero_network::Model;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-pub use self::figures::{EXTRA_FIGURES, FIGURES, Figure};
+pub use self::figures::{EXTRA_FIGURES, FIGURES, Figure, MOCK_GPU_FIGURES};
 use crate::base::progress::Progress;
 use crate::base::threads::{JobOptions, parallel_map};
 use crate::dataset::{Row, RowWriter};

@@ -13,7 +13,7 @@ use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
 use crate::base::stop::Stop;
-use crate::bench::{Bench, BenchOptions, EXTRA_FIGURES, FIGURES, Figure, Measurement};
+use crate::bench::{Bench, BenchOptions, EXTRA_FIGURES, FIGURES, Figure, MOCK_GPU_FIGURES, Measurement};
 use crate::network::{Backend, WHY_NO_LIBTORCH, load_model, loaded_libtorch};
 use crate::player::MOST_SIMS;
 use crate::training::Overrides;
@@ -49,7 +49,7 @@ pub struct Args {
 }
 
 fn all_figures() -> impl Iterator<Item = &'static Figure> {
-    FIGURES.iter().chain(&EXTRA_FIGURES)
+    FIGURES.iter().chain(&EXTRA_FIGURES).chain(&MOCK_GPU_FIGURES)
 }
 
 impl Args {
@@ -96,7 +96,7 @@ impl Args {
 
     fn overrides(&self, backend: Backend) -> Result<Overrides> {
         let mut overrides = Overrides::default();
-        if !backend.is_cpu() {
+        if !backend.is_cpu() || MOCK_GPU_FIGURES.iter().any(|figure| self.wants(figure.name)) {
             overrides.add_gpu_preset()?;
         }
         self.settings.add_to(&mut overrides, &self.playing.machine.seed)?;

@@ -5,7 +5,6 @@ use std::process::Command;
 use anyhow::Result;
 use dotzero_core::game::{Board, Position};
 use dotzero_core::rng::Rng;
-use dotzero_core::search::Evaluator;
 use dotzero_network::Model;
 use dotzero_network::cpu::Kernel;
 use serde_json::json;

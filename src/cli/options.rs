@@ -70,7 +70,7 @@ impl Seed {
 
 #[derive(Args)]
 pub struct DeviceOption {
-    /// auto, cpu, cuda, cuda:N or mps
+    /// auto (every GPU, or else the CPU), cpu, cuda, cuda:N, mps or cpu-as-gpu
     #[arg(long, default_value = "auto", value_parser = parsed::<Device>)]
     device: Device,
 }
@@ -78,6 +78,10 @@ pub struct DeviceOption {
 impl DeviceOption {
     pub fn backend(&self) -> Result<Backend> {
         find_backend(self.device)
+    }
+
+    pub fn is_auto(&self) -> bool {
+        self.device == Device::Auto
     }
 
     pub fn may_be_gpu(&self) -> bool {

@@ -18,7 +18,7 @@ use super::train_display::TrainDisplay;
 use super::{Usage, on_interrupt, puzzles};
 use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
-use crate::network::libtorch_for;
+use crate::network::{libtorch_for, why_no_gpu};
 use crate::report;
 use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
 
@@ -47,7 +47,7 @@ pub struct Args {
     /// With --from: makes the network as wide and deep as the settings say, keeping what it has learned
     #[arg(long, requires = "from")]
     grow: bool,
-    /// Settings for one large GPU
+    /// Settings for a machine with a large GPU
     #[arg(long, value_parser = ["gpu"])]
     preset: Option<String>,
     /// No solver, and whole games from the empty board
@@ -88,6 +88,7 @@ impl Args {
             threads: self.machine.threads.count(),
             table: TranspositionTable::new(self.memory)?,
         };
+        self.warn_of_unused_gpu(&resources);
         let stop = on_interrupt();
         let folder = self.open_folder()?;
         let run = folder.path().to_owned();
@@ -121,6 +122,18 @@ impl Args {
         trained?;
 
         self.conclude(&trainer, job)
+    }
+
+    /// A run that was meant for a GPU must not spend its hours on the CPU unnoticed.
+    fn warn_of_unused_gpu(&self, resources: &Resources) {
+        if self.machine.device.is_auto()
+            && resources.backend.is_cpu()
+            && let Some(no_gpu) = why_no_gpu()
+            && (no_gpu.has_card || self.preset.is_some())
+        {
+            let heading = console::style("WARNING: no GPU can be used, so this run is on the CPU.");
+            remark(format!("{}\nThe cause: {}.\n", heading.for_stderr().red().bold(), no_gpu.explanation));
+        }
     }
 
     fn plan(&self) -> Result<RunPlan> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use dotzero_network::{Backend, Checkpoint, Device, Learner, TensorLibrary};
+use dotzero_network::{Backend, Checkpoint, Device, Learner, NoGpu, TensorLibrary};
 
 /// Files by which NVIDIA's driver shows on Linux, and under Windows' Linux.
 const GPU_DRIVERS: [&str; 2] = ["/dev/nvidiactl", "/dev/dxg"];
@@ -39,7 +39,7 @@ pub fn may_be_gpu(device: Device) -> bool {
     match device {
         Device::Cpu => false,
         Device::Auto => GPU_DRIVERS.iter().any(|driver| Path::new(driver).exists()),
-        Device::Cuda(_) | Device::Mps => true,
+        Device::Cuda(_) | Device::Mps | Device::CpuAsGpu => true,
     }
 }
 
@@ -49,6 +49,11 @@ pub fn find_backend(device: Device) -> Result<Backend> {
         Device::Auto if loaded_libtorch().is_none() => Ok(Backend::CPU),
         _ => libtorch_for("a GPU")?.find(device),
     }
+}
+
+/// `None` if there is one, or no libtorch to ask.
+pub fn why_no_gpu() -> Option<NoGpu> {
+    loaded_libtorch()?.why_no_gpu()
 }
 
 pub fn new_learner(checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {

@@ -12,12 +12,14 @@ use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Evaluator, EvaluatorFactory};
 use dotzero_network::cpu::{CpuNetwork, Kernel, QuantisationError};
+use dotzero_network::device::DevicePool;
 pub use dotzero_network::{Backend, Device, Learner, MeanLosses, Precision};
 use dotzero_network::{ForwardPass, Model, NetworkEvaluator};
 
 pub use self::files::{built_in_model, load_checkpoint, load_model, locate_model};
 pub use self::libtorch::{
     WHY_NO_LIBTORCH, find_backend, libtorch_for, loaded_libtorch, may_be_gpu, new_learner, provide_libtorch,
+    why_no_gpu,
 };
 
 /// A model, and where it runs.
@@ -25,17 +27,24 @@ pub use self::libtorch::{
 pub struct Network {
     pub model: Arc<Model>,
     pub backend: Backend,
-    /// Absent where libtorch runs it: on a GPU, and in bf16.
-    on_own_kernels: Option<CpuNetwork>,
+    runner: Runner,
     /// Why it runs in f32, if int8 was asked for.
     too_rough: Option<QuantisationError>,
+}
+
+#[derive(Clone)]
+enum Runner {
+    OwnKernels(CpuNetwork),
+    /// On a CPU in bf16, with a copy for each thread.
+    Libtorch,
+    Devices(Arc<DevicePool>),
 }
 
 impl Network {
     /// A model that quantises badly runs in f32 instead, and [`Network::remark`] says so.
     pub fn new(model: impl Into<Arc<Model>>, backend: Backend) -> Result<Network> {
         let network = Network::unchecked(model.into(), backend)?;
-        let (Some(quantised), Precision::Int8) = (&network.on_own_kernels, backend.precision()) else {
+        let (Runner::OwnKernels(quantised), Precision::Int8) = (&network.runner, backend.precision()) else {
             return Ok(network);
         };
 
@@ -46,7 +55,7 @@ impl Network {
         }
         Ok(Network {
             backend: Backend::CPU_IN_F32,
-            on_own_kernels: Some(exact),
+            runner: Runner::OwnKernels(exact),
             too_rough: Some(error),
             ..network
         })
@@ -58,15 +67,28 @@ impl Network {
     }
 
     fn unchecked(model: Arc<Model>, backend: Backend) -> Result<Network> {
-        let on_own_kernels = match (backend.device(), backend.precision()) {
-            (Device::Cpu, Precision::Int8) => Some(CpuNetwork::in_int8(&model, Kernel::chosen()?)),
-            (Device::Cpu, Precision::F32) => Some(CpuNetwork::in_f32(&model, Kernel::chosen()?)),
+        let runner = match (backend.device(), backend.precision()) {
+            (Device::Cpu, Precision::Int8) => {
+                Runner::OwnKernels(CpuNetwork::in_int8(&model, Kernel::chosen()?))
+            }
+            (Device::Cpu, Precision::F32) => {
+                Runner::OwnKernels(CpuNetwork::in_f32(&model, Kernel::chosen()?))
+            }
+            (Device::Cpu, _) => libtorch_for("bf16").map(|_| Runner::Libtorch)?,
             _ => {
-                libtorch_for("bf16")?;
-                None
+                let libtorch = libtorch_for("a GPU")?;
+                let shared = model.clone();
+                let open = move |index| libtorch.device_pass(&shared, backend.nth(index));
+                Runner::Devices(Arc::new(DevicePool::new(model.encoding(), backend.device_count(), open)))
             }
         };
-        Ok(Network { model, backend, on_own_kernels, too_rough: None })
+        Ok(Network { model, backend, runner, too_rough: None })
+    }
+
+    /// One whose evaluators use these devices, such as mocks.
+    pub fn on_devices(model: Arc<Model>, devices: DevicePool) -> Network {
+        let runner = Runner::Devices(Arc::new(devices));
+        Network { model, backend: Backend::on(Device::CpuAsGpu), runner, too_rough: None }
     }
 
     /// What the user should know, if it does not run as was asked.
@@ -80,28 +102,31 @@ impl Network {
 
     /// The bare network, for one thread.
     pub fn forward_pass(&self) -> Result<Box<dyn ForwardPass>> {
-        match &self.on_own_kernels {
-            Some(network) => Ok(network.forward_pass()),
-            None => libtorch_for("bf16")?.forward_pass(&self.model, self.backend),
+        match &self.runner {
+            Runner::OwnKernels(network) => Ok(network.forward_pass()),
+            _ => libtorch_for("bf16")?.forward_pass(&self.model, self.backend),
         }
     }
 
     /// For one thread.
-    pub fn evaluator(&self) -> Result<NetworkEvaluator> {
-        Ok(NetworkEvaluator(self.forward_pass()?))
+    pub fn evaluator(&self) -> Result<Box<dyn Evaluator + Send>> {
+        Ok(match &self.runner {
+            Runner::Devices(devices) => Box::new(devices.evaluator()?),
+            _ => Box::new(NetworkEvaluator(self.forward_pass()?)),
+        })
     }
 }
 
 impl EvaluatorFactory for Network {
     fn new_evaluator(&self, _: &mut Rng) -> Result<Box<dyn Evaluator + Send>> {
-        Ok(Box::new(self.evaluator()?))
+        self.evaluator()
     }
 
     fn batch_size(&self) -> BatchSize {
-        match self.on_own_kernels {
-            Some(_) => BatchSize::Few,
-            None if self.backend.is_cpu() => BatchSize::Dozens,
-            None => BatchSize::Hundreds,
+        match self.runner {
+            Runner::OwnKernels(_) => BatchSize::Few,
+            Runner::Libtorch => BatchSize::Dozens,
+            Runner::Devices(_) => BatchSize::Hundreds,
         }
     }
 }

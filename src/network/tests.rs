@@ -20,8 +20,8 @@ fn pinned() -> Vec<Pinned> {
 }
 
 fn logits(mut pass: Box<dyn ForwardPass>, position: Position) -> Vec<f32> {
-    let mut batch = Batch::new(&[position], pass.encoding());
-    let logits = pass.run(&mut batch).unwrap();
+    let batch = Batch::new(&[position], pass.encoding());
+    let logits = pass.run(&batch).unwrap();
     logits.of_lines(&batch).chain(logits.margins.clone()).collect()
 }
 

@@ -1,11 +1,13 @@
 //! Where batches are formed: the leaves of many games wait here, and go to the evaluator together.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
-use dotzero_core::search::{Evaluation, EvaluationCache, Evaluator, Leaf, Tree, evaluate_checked};
+use dotzero_core::search::{
+    Evaluation, EvaluationCache, Evaluator, Leaf, PendingEvaluations, Tree, one_for_each,
+};
 
 use super::batch_timer::BatchTimer;
 use super::{GameMemory, Player};
@@ -21,6 +23,20 @@ pub struct LeafBatcher {
     /// Each with the slot of its game.
     waiting: Vec<(usize, Leaf)>,
     pub timer: BatchTimer,
+}
+
+/// Leaves that have gone to the evaluator.
+pub struct SentLeaves {
+    /// Each with the slot of its game.
+    leaves: Vec<(usize, Leaf)>,
+    batch: SentBatch,
+}
+
+struct SentBatch {
+    positions: Vec<Position>,
+    evaluations: PendingEvaluations,
+    /// What sending it took.
+    time: Duration,
 }
 
 impl LeafBatcher {
@@ -60,21 +76,35 @@ impl LeafBatcher {
 
     /// Evaluates the waiting leaves as one batch, and backs each up in its game's tree. `games` are by slot.
     pub fn evaluate_waiting(&mut self, games: &mut [&mut GameMemory]) -> Result<()> {
-        if self.waiting.is_empty() {
-            return Ok(());
+        match self.send_waiting()? {
+            Some(sent) => self.back_up(sent, games),
+            None => Ok(()),
         }
-        let began = Instant::now();
-        let positions: Vec<Position> = self.waiting().copied().collect();
-        let leaves = std::mem::take(&mut self.waiting);
+    }
 
-        self.run(&positions, |index, evaluation| {
+    /// The first half of that. `None` if no leaf waits.
+    pub fn send_waiting(&mut self) -> Result<Option<SentLeaves>> {
+        if self.waiting.is_empty() {
+            return Ok(None);
+        }
+        let batch = self.send(self.waiting().copied().collect())?;
+        Ok(Some(SentLeaves { leaves: std::mem::take(&mut self.waiting), batch }))
+    }
+
+    /// The second half.
+    pub fn back_up(
+        &mut self,
+        SentLeaves { leaves, batch }: SentLeaves,
+        games: &mut [&mut GameMemory],
+    ) -> Result<()> {
+        let time = self.receive(batch, |index, evaluation| {
             let (slot, leaf) = &leaves[index];
             if let Some(tree) = &mut games[*slot].tree {
                 tree.apply(leaf, evaluation);
             }
         })?;
 
-        let time_each = began.elapsed() / leaves.len() as u32;
+        let time_each = time / leaves.len() as u32;
         for (slot, _) in leaves {
             games[slot].cost.evaluations += u64::from(self.is_network);
             games[slot].time += time_each;
@@ -84,21 +114,31 @@ impl LeafBatcher {
 
     /// Evaluates positions that belong to no tree.
     pub fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>> {
+        let batch = self.send(positions.to_vec())?;
         let mut evaluations = Vec::new();
-        self.run(positions, |_, evaluation| evaluations.push(evaluation.clone()))?;
+        self.receive(batch, |_, evaluation| evaluations.push(evaluation.clone()))?;
         Ok(evaluations)
     }
 
-    fn run(&mut self, positions: &[Position], mut each: impl FnMut(usize, &Evaluation)) -> Result<()> {
+    fn send(&mut self, positions: Vec<Position>) -> Result<SentBatch> {
         let began = Instant::now();
         let evaluator = self.evaluator.as_deref_mut().context("a player that searches needs a model")?;
+        let evaluations = evaluator.send_for_evaluation(&positions)?;
+        Ok(SentBatch { positions, evaluations, time: began.elapsed() })
+    }
 
-        for (index, evaluation) in evaluate_checked(evaluator, positions)?.into_iter().enumerate() {
+    /// Returns all the time that this thread has spent on the batch.
+    fn receive(&mut self, batch: SentBatch, mut each: impl FnMut(usize, &Evaluation)) -> Result<Duration> {
+        let began = Instant::now();
+        let SentBatch { positions, evaluations, time } = batch;
+
+        for (index, evaluation) in one_for_each(evaluations()?, &positions)?.into_iter().enumerate() {
             each(index, &evaluation);
             self.remember(&positions[index], evaluation);
         }
 
-        self.timer.record(&positions[0], positions.len(), began.elapsed());
-        Ok(())
+        let time = time + began.elapsed();
+        self.timer.record(&positions[0], positions.len(), time);
+        Ok(time)
     }
 }

@@ -4,13 +4,17 @@
 use anyhow::Result;
 use dotzero_core::game::{Game, Position};
 use dotzero_core::rng::Rng;
-use dotzero_core::search::Tree;
+use dotzero_core::search::{BatchSize, Tree};
 use dotzero_core::solver::Solver;
 
 use super::agent::MoveRequest;
+use super::batching::SentLeaves;
 use super::{Agent, Budget, Decision, Forfeit, GameMemory, Player};
 use crate::base::progress::{Progress, Silent};
 use crate::base::stop::Stop;
+
+/// With a device, one cohort is searched while the leaves of the others are in its queue or its batch.
+const COHORTS_FOR_A_DEVICE: usize = 3;
 
 /// What a task is told when a player has decided.
 pub struct DecidedMove<'a> {
@@ -49,6 +53,15 @@ struct RunningTask<T> {
     memories: Vec<GameMemory>,
 }
 
+/// Tasks whose leaves are evaluated together.
+struct Cohort<T> {
+    width: usize,
+    /// By slot.
+    running: Vec<RunningTask<T>>,
+    /// Each with its player.
+    sent: Vec<(usize, SentLeaves)>,
+}
+
 /// The players on one thread.
 pub struct Driver<'p> {
     agents: Vec<Agent<'p>>,
@@ -74,32 +87,56 @@ impl<'p> Driver<'p> {
         mut done: impl FnMut(usize, T) -> Result<()>,
         stop: &Stop,
     ) -> Result<()> {
-        let mut running: Vec<RunningTask<T>> = Vec::new();
+        let mut cohorts = self.cohorts();
 
         loop {
-            let mut slot = 0;
-            while slot < self.width {
-                stop.check()?;
-                if slot == running.len() {
-                    let Some((index, task, rng)) = tasks.next() else { break };
-                    let memories = self.agents.iter().map(|_| GameMemory::default()).collect();
-                    running.push(RunningTask { index, task, rng, memories });
-                }
-
-                if self.advance(slot, &mut running[slot], stop)? {
-                    slot += 1;
-                } else {
-                    // Leaves know their task by its slot, and the one that moves here has none out yet.
-                    let RunningTask { index, task, .. } = running.swap_remove(slot);
-                    done(index, task)?;
-                }
+            for cohort in &mut cohorts {
+                self.back_up_leaves(cohort)?;
+                self.advance_all(cohort, &mut tasks, &mut done, stop)?;
+                self.send_leaves(cohort)?;
             }
 
-            if running.is_empty() {
+            if cohorts.iter().all(|cohort| cohort.running.is_empty()) {
                 return Ok(());
             }
-            self.evaluate_batches(&mut running)?;
         }
+    }
+
+    fn cohorts<T>(&self) -> Vec<Cohort<T>> {
+        let has_device = self.agents.iter().any(|agent| agent.player.batch_size() == BatchSize::Hundreds);
+        let count = if has_device { COHORTS_FOR_A_DEVICE } else { 1 };
+
+        let widths = (0..count).map(|index| (self.width + index) / count);
+        widths.map(|width| Cohort { width, running: Vec::new(), sent: Vec::new() }).collect()
+    }
+
+    /// Plays on in every slot, until its task needs evaluations or there is none left.
+    fn advance_all<T: Task>(
+        &mut self,
+        Cohort { width, running, .. }: &mut Cohort<T>,
+        tasks: &mut impl Iterator<Item = (usize, T, Rng)>,
+        done: &mut impl FnMut(usize, T) -> Result<()>,
+        stop: &Stop,
+    ) -> Result<()> {
+        let mut slot = 0;
+
+        while slot < *width {
+            stop.check()?;
+            if slot == running.len() {
+                let Some((index, task, rng)) = tasks.next() else { break };
+                let memories = self.agents.iter().map(|_| GameMemory::default()).collect();
+                running.push(RunningTask { index, task, rng, memories });
+            }
+
+            if self.advance(slot, &mut running[slot], stop)? {
+                slot += 1;
+            } else {
+                // Leaves know their task by its slot, and the one that moves here has none out yet.
+                let RunningTask { index, task, .. } = running.swap_remove(slot);
+                done(index, task)?;
+            }
+        }
+        Ok(())
     }
 
     /// Plays on in one task until it needs evaluations. Returns false when it is done.
@@ -127,16 +164,23 @@ impl<'p> Driver<'p> {
         Ok(false)
     }
 
-    /// One batch for each player, of its leaves in all games.
-    fn evaluate_batches<T>(&mut self, running: &mut [RunningTask<T>]) -> Result<()> {
+    /// One batch for each player, of its leaves in all the cohort's games.
+    fn send_leaves<T>(&mut self, cohort: &mut Cohort<T>) -> Result<()> {
         for (player, agent) in self.agents.iter_mut().enumerate() {
             if let Some(watch) = &mut self.watch {
                 for position in agent.batcher.waiting() {
                     watch(position);
                 }
             }
+            cohort.sent.extend(agent.batcher.send_waiting()?.map(|leaves| (player, leaves)));
+        }
+        Ok(())
+    }
+
+    fn back_up_leaves<T>(&mut self, Cohort { running, sent, .. }: &mut Cohort<T>) -> Result<()> {
+        for (player, leaves) in sent.drain(..) {
             let mut games: Vec<_> = running.iter_mut().map(|task| &mut task.memories[player]).collect();
-            agent.batcher.evaluate_waiting(&mut games)?;
+            self.agents[player].batcher.back_up(leaves, &mut games)?;
         }
         Ok(())
     }

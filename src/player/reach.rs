@@ -25,21 +25,24 @@ pub struct SolverReach {
     pub never_above: usize,
     /// The difficulty up to which other roots are solved. `None` goes by the move's budget.
     pub difficulty: Option<usize>,
+    /// Whether a search's easy leaves are solved too.
+    pub solves_leaves: bool,
 }
 
 impl SolverReach {
     pub fn of(spec: &PlayerSpec) -> SolverReach {
+        let by_budget =
+            SolverReach { always: 0, never_above: MAX_FREE, difficulty: None, solves_leaves: true };
+
         match (spec.kind, spec.solve) {
-            (PlayerKind::Mcts, None) => SolverReach { always: 0, never_above: MAX_FREE, difficulty: None },
+            (PlayerKind::Mcts, None) => by_budget,
             (PlayerKind::Mcts, Some(always @ 1..)) => {
-                SolverReach { always, never_above: MAX_FREE, difficulty: Some(ONE_EVALUATION) }
+                SolverReach { always, difficulty: Some(ONE_EVALUATION), ..by_budget }
             }
-            (PlayerKind::Solver, solve) => SolverReach {
-                always: solve.unwrap_or(32),
-                never_above: solve.unwrap_or(32),
-                difficulty: None,
-            },
-            _ => SolverReach { always: 0, never_above: 0, difficulty: None },
+            (PlayerKind::Solver, solve) => {
+                SolverReach { always: solve.unwrap_or(32), never_above: solve.unwrap_or(32), ..by_budget }
+            }
+            _ => SolverReach { never_above: 0, ..by_budget },
         }
     }
 
@@ -53,7 +56,8 @@ impl SolverReach {
     }
 
     pub fn covers_leaf(&self, position: &Position) -> bool {
-        self.covers(position, self.difficulty.unwrap_or(ONE_EVALUATION).min(ONE_EVALUATION))
+        self.solves_leaves
+            && self.covers(position, self.difficulty.unwrap_or(ONE_EVALUATION).min(ONE_EVALUATION))
     }
 
     /// Whether to solve a root outright, for a move that may take as long as this many evaluations.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use dotzero_core::game::{Candidates, Line, Position};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::svg::Svg;
-use dotzero_core::search::{Evaluation, Evaluator};
+use dotzero_core::search::Evaluation;
 
 use super::Run;
 use crate::evaluate::puzzles::Puzzle;

@@ -7,13 +7,12 @@ use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::SearchCost;
 use dotzero_core::solver::TranspositionTable;
-use dotzero_network::Model;
 
 use super::curriculum::{plan_game, solver_reach};
 use super::{SelfPlayGame, SelfPlaySetup, Settings};
 use crate::base::stop::Stop;
 use crate::dataset::{Row, ShardOrigin};
-use crate::network::{Backend, Network};
+use crate::network::Network;
 use crate::player::{Driver, Player, PlayerKind, PlayerSpec};
 
 /// More than a generation can have games, so that no two games of a run share a number.
@@ -55,14 +54,9 @@ pub struct ShardPlayers {
 }
 
 impl ShardPlayers {
-    pub fn new(
-        settings: &Settings,
-        model: &Arc<Model>,
-        backend: Backend,
-        table: &Arc<TranspositionTable>,
-    ) -> Result<ShardPlayers> {
-        let stage = model.training.stage;
-        let network = Network::new(model.clone(), backend)?;
+    pub fn new(settings: &Settings, network: Network, table: &Arc<TranspositionTable>) -> ShardPlayers {
+        let stage = network.model.training.stage;
+        let model_checksum = network.model.checksum();
 
         let mut player = Player::with_network(settings.spec(), network.clone(), table.clone());
         player.reach = solver_reach(settings, stage);
@@ -74,7 +68,7 @@ impl ShardPlayers {
         };
         let opener = Player::with_network(opener_spec, network, table.clone());
 
-        Ok(ShardPlayers { player, opener, stage, model_checksum: model.checksum() })
+        ShardPlayers { player, opener, stage, model_checksum }
     }
 
     /// What the user should know about how the network runs.

@@ -2,7 +2,6 @@
 
 use std::io::Cursor;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
@@ -18,7 +17,7 @@ use super::{RunFolder, Settings};
 use crate::base::progress::Progress;
 use crate::base::stop::Stop;
 use crate::dataset::JsonRows;
-use crate::network::Backend;
+use crate::network::{Backend, Network};
 
 const VERSION: u64 = 1;
 const TABLE: ByteSize = ByteSize::mib(64);
@@ -39,13 +38,19 @@ pub struct ShardJob {
 }
 
 impl ShardJob {
-    /// `model` is that of the generation before the shard's.
-    pub(super) fn new(folder: &RunFolder, settings: &Settings, id: ShardId, model: &Model) -> ShardJob {
+    /// `model` is that of generation `played_by`.
+    pub(super) fn new(
+        folder: &RunFolder,
+        settings: &Settings,
+        id: ShardId,
+        played_by: u32,
+        model: &Model,
+    ) -> ShardJob {
         ShardJob {
             dotzero_job_version: VERSION,
             generation: id.generation,
             shard: id.index,
-            model: folder.model(id.generation - 1).to_string_lossy().into_owned(),
+            model: folder.model(played_by).to_string_lossy().into_owned(),
             out: folder.shard(id).to_string_lossy().into_owned(),
             model_checksum: model.checksum(),
             settings: settings.clone(),
@@ -92,7 +97,7 @@ impl ShardJob {
         progress.begin("self-play", 0, "games");
 
         let table = TranspositionTable::new(TABLE)?;
-        let players = ShardPlayers::new(&self.settings, &Arc::new(model), backend, &table)?;
+        let players = ShardPlayers::new(&self.settings, Network::new(model, backend)?, &table);
         if let Some(remark) = players.remark() {
             progress.remark(&remark);
         }

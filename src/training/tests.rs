@@ -1,7 +1,6 @@
 //! The rows that self-play gives, and the positions that are kept from it.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use anyhow::Result;
 use bytesize::ByteSize;
@@ -16,7 +15,7 @@ use super::{Overrides, Settings, ShardId, ShardPlayers, play_shard};
 use crate::base::stop::Stop;
 use crate::base::threads::JobOptions;
 use crate::dataset::Row;
-use crate::network::Backend;
+use crate::network::{Backend, Network};
 
 /// The settings of a new run, from `KEY=VALUE`s with spaces between them.
 pub fn settings(assignments: &str) -> Result<Settings> {
@@ -35,7 +34,7 @@ fn shard(assignments: &str, stage: u32) -> Vec<Row> {
     let mut model = Model::untrained(settings.network, &mut Rng::seeded(1));
     model.training.stage = stage;
     let table = TranspositionTable::new(ByteSize::mib(1)).unwrap();
-    let players = ShardPlayers::new(&settings, &Arc::new(model), Backend::CPU, &table).unwrap();
+    let players = ShardPlayers::new(&settings, Network::new(model, Backend::CPU).unwrap(), &table);
 
     let id = ShardId { generation: 1, index: 0 };
     let (rows, _) = play_shard(&settings, &players, id, |_| (), &Stop::default()).unwrap();

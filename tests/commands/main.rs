@@ -8,6 +8,7 @@ mod berlekamp;
 mod cluster;
 mod engine;
 mod fixtures;
+mod gpu;
 mod inputs;
 mod library;
 mod model;

@@ -288,19 +288,6 @@ mod needs_namespaces {
     }
 }
 
-mod needs_cuda {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs a GPU"]
-    fn a_run_on_cuda_goes_through_every_phase_and_resumes_on_the_cpu() {
-        let sandbox = Sandbox::new();
-        let remarks = sandbox.ok(&train("run", 3).replace("--device cpu", "--device cuda")).err;
-        assert!(remarks.contains("device cuda:0 (bf16)") && !remarks.contains("Warning"), "{remarks}");
-        assert!(sandbox.ok(&train("run", 4)).err.contains("Resuming after generation 3"));
-    }
-}
-
 mod slow_learning {
     use super::*;
 

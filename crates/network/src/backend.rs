@@ -13,6 +13,8 @@ pub enum Device {
     Cpu,
     Cuda(usize),
     Mps,
+    /// The CPU, driven by all the code that drives a GPU.
+    CpuAsGpu,
 }
 
 impl FromStr for Device {
@@ -27,9 +29,10 @@ impl FromStr for Device {
             ("cpu", _) => Ok(Device::Cpu),
             ("cuda", _) => Ok(Device::Cuda(0)),
             ("mps", _) => Ok(Device::Mps),
+            ("cpu-as-gpu", _) => Ok(Device::CpuAsGpu),
             ("gpu", _) => Err(anyhow!("unknown device `gpu`; did you mean `cuda`?")),
             (_, Some(Ok(number))) => Ok(Device::Cuda(number.into())),
-            _ => Err(unknown("device", typed, &["auto", "cpu", "cuda", "cuda:0", "mps"])),
+            _ => Err(unknown("device", typed, &["auto", "cpu", "cuda", "cuda:0", "mps", "cpu-as-gpu"])),
         }
     }
 }
@@ -71,10 +74,15 @@ impl FromStr for Precision {
 pub struct Backend {
     device: Device,
     precision: Precision,
+    /// More than one only for GPUs, which are then numbered from 0.
+    devices: usize,
+    /// GPUs before compute capability 8 only emulate it.
+    lacks_bf16: bool,
 }
 
 impl Backend {
-    pub const CPU: Backend = Backend { device: Device::Cpu, precision: Precision::Int8 };
+    pub const CPU: Backend =
+        Backend { device: Device::Cpu, precision: Precision::Int8, devices: 1, lacks_bf16: false };
     pub const CPU_IN_F32: Backend = Backend { precision: Precision::F32, ..Backend::CPU };
 
     /// In the precision that suits the device.
@@ -82,12 +90,20 @@ impl Backend {
         Backend { device, ..Backend::CPU }.with_precision(Precision::Auto)
     }
 
+    /// CUDA's GPUs from `first` on, with the major number of each one's compute capability.
+    pub fn on_gpus(first: usize, capabilities: &[i32]) -> Backend {
+        let lacks_bf16 = capabilities.iter().any(|&major| major < 8);
+        Backend { devices: capabilities.len(), lacks_bf16, ..Backend::on(Device::Cuda(first)) }
+            .with_precision(Precision::Auto)
+    }
+
     /// Only a CPU has int8. Other devices take it as `Auto`.
     pub fn with_precision(self, precision: Precision) -> Backend {
         let precision = match (precision, self.device) {
+            _ if self.lacks_bf16 => Precision::F32,
             (Precision::F32 | Precision::Bf16, _) => precision,
             (_, Device::Cuda(_)) => Precision::Bf16,
-            (_, Device::Mps) => Precision::F32,
+            (_, Device::Mps | Device::CpuAsGpu) => Precision::F32,
             _ => Precision::Int8,
         };
         Backend { precision, ..self }
@@ -102,9 +118,22 @@ impl Backend {
         })
     }
 
-    /// Nothing is fitted in int8. Our own kernels in f32 are at least as fast as libtorch in bf16.
+    /// A CPU fits with our own kernels in f32, which are at least as fast as libtorch in bf16. Of several GPUs,
+    /// the first fits.
     pub fn for_fitting(self) -> Backend {
-        if self.precision == Precision::Int8 { Backend::CPU_IN_F32 } else { self }
+        if self.is_cpu() { Backend::CPU_IN_F32 } else { self.nth(0) }
+    }
+
+    pub fn device_count(self) -> usize {
+        self.devices
+    }
+
+    /// One of its devices.
+    pub fn nth(self, index: usize) -> Backend {
+        match self.device {
+            Device::Cuda(first) => Backend { device: Device::Cuda(first + index), devices: 1, ..self },
+            _ => self,
+        }
     }
 
     pub fn device(self) -> Device {
@@ -124,6 +153,10 @@ impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let precision = self.precision.name();
         match self.device {
+            Device::Cuda(_) if self.devices > 1 => {
+                write!(f, "cuda:0 to cuda:{} ({precision})", self.devices - 1)
+            }
+            Device::CpuAsGpu => write!(f, "cpu-as-gpu ({precision})"),
             Device::Cuda(number) => write!(f, "cuda:{number} ({precision})"),
             Device::Mps => write!(f, "mps ({precision})"),
             _ => write!(f, "cpu ({precision})"),
@@ -145,8 +178,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_auto_and_int8_ever_become_int8_and_only_for_inference_on_a_cpu() {
-        for device in [Device::Cpu, Device::Cuda(1), Device::Mps] {
+    fn only_auto_and_int8_ever_become_int8_and_only_on_a_cpu() {
+        for device in [Device::Cpu, Device::Cuda(1), Device::Mps, Device::CpuAsGpu] {
             for recorded in Precision::ALL {
                 let backend = Backend::on(device).inheriting(recorded);
                 let should_be_int8 =
@@ -157,9 +190,19 @@ mod tests {
                     should_be_int8,
                     "{recorded:?} on {device:?}"
                 );
-                assert!(matches!(backend.for_fitting().precision(), Precision::F32 | Precision::Bf16));
                 assert!(recorded != Precision::F32 || backend.precision() == Precision::F32);
             }
+        }
+    }
+
+    #[test]
+    fn bf16_needs_compute_capability_8_on_every_gpu() {
+        assert_eq!(Backend::on_gpus(0, &[9, 8]).to_string(), "cuda:0 to cuda:1 (bf16)");
+        assert_eq!(Backend::on_gpus(0, &[9, 8]).nth(1).to_string(), "cuda:1 (bf16)");
+
+        for asked in Precision::ALL {
+            assert_eq!(Backend::on_gpus(0, &[9, 7]).with_precision(asked).precision(), Precision::F32);
+            assert_eq!(Backend::on_gpus(2, &[7]).inheriting(asked).to_string(), "cuda:2 (f32)");
         }
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use dotzero_core::game::{MARGIN_BINS, Position, bin_margin, possible_bins};
 use dotzero_core::search::{Evaluation, Evaluator};
 
-use crate::encoding::{Batch, Encoding};
+use crate::encoding::{Batch, BatchSizes, Encoding};
 
 /// What a back end provides: one thread's copy of a model, ready to run.
 pub trait ForwardPass: Send {
@@ -13,11 +13,11 @@ pub trait ForwardPass: Send {
     /// The open boxes at which a batch is large enough, and a larger one is slower.
     fn best_batch_boxes(&self) -> usize;
 
-    /// It may pad the batch.
-    fn run(&mut self, batch: &mut Batch) -> Result<Logits>;
+    fn run(&mut self, batch: &Batch) -> Result<Logits>;
 }
 
 /// What the network says about a batch.
+#[derive(Default)]
 pub struct Logits {
     /// Of each option's prior.
     pub options: Vec<f32>,
@@ -33,6 +33,26 @@ impl Logits {
             equals => self.options[line.option] - libm::logf(equals.into()),
         })
     }
+
+    /// Of the `positions` that `batch` was made from.
+    pub fn evaluations(&self, batch: &Batch, positions: &[Position]) -> impl Iterator<Item = Evaluation> {
+        let mut lines = self.of_lines(batch);
+
+        positions.iter().zip(self.margins.chunks(MARGIN_BINS)).map(move |(position, margins)| {
+            let bins = possible_bins(position);
+            let most = bins.clone().map(|bin| margins[bin]).fold(f32::MIN, f32::max);
+            let weights = bins.map(|bin| (bin_margin(bin), libm::expf(margins[bin] - most)));
+            Evaluation::new(position, |_| lines.next().unwrap_or(0.0), weights)
+        })
+    }
+
+    /// Those of one batch among several that were joined, where the rows `before` it are the others'.
+    pub fn part(&self, before: BatchSizes, own: BatchSizes) -> Logits {
+        Logits {
+            options: self.options[before.option..][..own.option].to_vec(),
+            margins: self.margins[before.position * MARGIN_BINS..][..own.position * MARGIN_BINS].to_vec(),
+        }
+    }
 }
 
 pub struct NetworkEvaluator(pub Box<dyn ForwardPass>);
@@ -44,16 +64,8 @@ impl Evaluator for NetworkEvaluator {
         let mut evaluations = Vec::with_capacity(positions.len());
 
         for positions in positions.chunks(positions.len().div_ceil(batches).max(1)) {
-            let mut batch = Batch::new(positions, self.0.encoding());
-            let logits = self.0.run(&mut batch)?;
-            let mut lines = logits.of_lines(&batch);
-
-            for (position, margins) in positions.iter().zip(logits.margins.chunks(MARGIN_BINS)) {
-                let bins = possible_bins(position);
-                let most = bins.clone().map(|bin| margins[bin]).fold(f32::MIN, f32::max);
-                let weights = bins.map(|bin| (bin_margin(bin), libm::expf(margins[bin] - most)));
-                evaluations.push(Evaluation::new(position, |_| lines.next().unwrap_or(0.0), weights));
-            }
+            let batch = Batch::new(positions, self.0.encoding());
+            evaluations.extend(self.0.run(&batch)?.evaluations(&batch, positions));
         }
         Ok(evaluations)
     }

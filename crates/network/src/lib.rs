@@ -2,12 +2,14 @@
 //!
 //! Nothing here needs libtorch. A back end reads a [`Model`]'s [`Weights`] and implements [`ForwardPass`], and
 //! [`NetworkEvaluator`] makes that an evaluator for the search. The back end for a CPU is here too, in [`cpu`].
+//! A GPU is shared by all searching threads, as in [`device`].
 //!
 //! It is a part of `dotzero`, and promises nothing from one release to the next.
 
 #![deny(unsafe_code)]
 
 pub mod cpu;
+pub mod device;
 pub mod encoding;
 pub mod loss_terms;
 pub mod optimiser_terms;
@@ -35,5 +37,5 @@ pub use learner::{DIVERGED, Learner, MeanLosses};
 pub use model::{Model, TrainingRecord};
 pub use shape::{NetworkShape, OPTION_OUTPUTS, TensorRole, TensorSpec};
 pub use targets::{ExactTarget, OptionTarget, PositionTarget, TrainingBatch};
-pub use tensor_library::TensorLibrary;
+pub use tensor_library::{NoGpu, TensorLibrary};
 pub use weights::{Array, Weights};

@@ -1,4 +1,4 @@
-//! The constants of the loss, which `dotzero-torch` defines and the CPU's kernels differentiate.
+//! The constants of the loss, whose gradient each back end has written out.
 
 pub const POLICY_WEIGHT: f32 = 1.0;
 pub const ANY_RIGHT_WEIGHT: f32 = 2.0;

@@ -1,153 +1,188 @@
-//! The backward pass for a CPU in bf16: [`crate::forward`] read from the bottom up. `d_x` is the gradient of `x`.
+//! The backward pass: [`crate::forward`] read from the bottom up. `d_x` is the gradient of `x`.
 //!
-//! Autograd gives the same gradients, and a GPU uses it. On a CPU it sorts the entries of every scatter-add again
-//! in each layer, which takes as long as the matrices do. Here that gradient is the transposed scatter-add.
+//! Autograd gives the same gradients, and a test holds these to it. But it sorts the entries of every scatter-add
+//! again in each layer. Here that gradient is the transposed scatter-add, which the host has made.
 
-use dotzero_network::Weights;
-use dotzero_network::encoding::BatchGraph;
 use tch::Tensor;
 
 use crate::TchResult;
 use crate::forward::{Activations, LayerActivations, Outputs, Residuals};
-use crate::scatter_add::ScatterAdd;
-use crate::tensors::{LayerWeights, NetworkTensors};
+use crate::scatter_add::Graph;
+use crate::tensors::NetworkTensors;
 
-type Graph = BatchGraph<ScatterAdd>;
+pub struct BackwardPass<'a> {
+    pub network: &'a NetworkTensors,
+    pub transposed: &'a Graph,
+    /// Are overwritten.
+    pub gradients: &'a NetworkTensors,
+}
 
 /// The gradients of the residual streams, on their way down through the layers.
 struct ResidualGradients {
-    /// Of the streams themselves, by way of later layers' additions.
+    /// Of the streams themselves.
     node_sums: Tensor,
     position_sums: Tensor,
-    /// Of their normalised forms, which the step above has read.
-    nodes: Tensor,
-    positions: Tensor,
 }
 
-/// The gradients of the weights, from those of the outputs.
-pub fn backward(
-    network: &NetworkTensors,
-    transposed: &Graph,
-    activations: Activations,
-    d_outputs: &Outputs,
-) -> TchResult<Weights<Tensor>> {
-    let weights = &network.weights;
-    let Activations { layers, last, policy, margin_hidden } = activations;
+/// Both factors of a matrix's gradient in each layer. With a row for each position they are small, and
+/// are multiplied for all layers at once.
+#[derive(Default)]
+struct LayerFactors {
+    inputs: Vec<Tensor>,
+    d_products: Vec<Tensor>,
+}
 
-    // The margin head
-    let (d_margin_hidden, margin_out) =
-        through_relu(&margin_hidden, &weights.margin_out, &d_outputs.margins)?;
-    let (mut d_positions, margin_up) = product(&last.positions.output, &weights.margin_up, &d_margin_hidden)?;
+#[derive(Default)]
+struct PositionFactors {
+    node_whole: LayerFactors,
+    position_up: LayerFactors,
+    position_down: LayerFactors,
+}
 
-    // The policy head
-    let (mut d_option_sums, option_out) =
-        through_relu(&policy.last, &weights.option_out, &d_outputs.options)?;
-    let (d_option_hidden, option_down) = through_relu(&policy.hidden, &weights.option_down, &d_option_sums)?;
-    let (d_options, option_up) = product(&policy.options.output, &weights.option_up, &d_option_hidden)?;
-    d_option_sums = d_option_sums.f_add_(&policy.options.backward(&d_options)?)?;
+impl BackwardPass<'_> {
+    pub fn run(&self, activations: Activations, d_outputs: &Outputs) -> TchResult<()> {
+        let (mut d, mut d_nodes) = self.heads(&activations, d_outputs)?;
+        let mut after = activations.last;
+        let mut factors = PositionFactors::default();
 
-    let d_from_ends = transposed.option_ends.apply(&d_option_sums)?;
-    let (d_nodes, option_end) = product(&last.nodes.output, &weights.option_end, &d_from_ends)?;
-    let d_from_position = transposed.option_positions.apply(&d_option_sums)?;
-    let (d_more, option_whole) = product(&last.positions.output, &weights.option_whole, &d_from_position)?;
+        for (index, (before, inside)) in activations.layers.into_iter().enumerate().rev() {
+            d_nodes = self.layer(index, [&before, &after], &inside, d_nodes, &mut d, &mut factors)?;
+            after = before;
+        }
 
-    // The layers
-    let mut d = ResidualGradients {
-        node_sums: d_nodes.f_zeros_like()?,
-        position_sums: d_positions.f_zeros_like()?,
-        nodes: d_nodes,
-        positions: d_positions.f_add_(&d_more)?,
-    };
-    let mut after = last;
-    let mut d_layers = Vec::new();
-    for (layer, (before, inside)) in network.layers.iter().zip(layers).rev() {
-        d_layers.push(through_layer(layer, transposed, [&before, &after], &inside, &mut d)?);
-        after = before;
+        let gradients = &self.gradients.weights;
+        factors.node_whole.write(&gradients.node_whole, Some(&gradients.node_bias))?;
+        factors.position_up.write(&gradients.position_up, Some(&gradients.position_bias))?;
+        factors.position_down.write(&gradients.position_down, None)?;
+
+        self.embeddings(&after, &d_nodes, d)
     }
-    let stack = |part: fn(&LayerWeights) -> &Tensor| {
-        Tensor::f_stack(&Vec::from_iter(d_layers.iter().rev().map(part)), 0)
-    };
 
-    // The embeddings
-    let mut d_position_sums = d.position_sums.f_add_(&after.positions.backward(&d.positions)?)?;
-    let d_node_sums = d.node_sums.f_add_(&after.nodes.backward(&d.nodes)?)?;
-    let d_position_sums = d_position_sums.f_add_(&transposed.node_positions.apply(&d_node_sums)?)?;
+    /// Also returns the gradient of the normalised nodes, to which the last layer has yet to add.
+    fn heads(
+        &self,
+        activations: &Activations,
+        d_outputs: &Outputs,
+    ) -> TchResult<(ResidualGradients, Tensor)> {
+        let Activations { last, policy, margin_hidden, .. } = activations;
+        let transposed = self.transposed;
+        let gradients = &self.gradients.weights;
+        let matrix = self.network.weights.each_ref().zip(gradients.each_ref());
 
-    Ok(Weights {
-        embed_node: transposed.node_features.apply(&d_node_sums)?,
-        embed_option: transposed.option_features.apply(&d_option_sums)?,
-        embed_position: transposed.position_features.apply(&d_position_sums)?,
-        node_whole: stack(|layer| &layer.node_whole)?,
-        node_bias: stack(|layer| &layer.node_bias)?,
-        node_up: stack(|layer| &layer.node_up)?,
-        node_down: stack(|layer| &layer.node_down)?,
-        position_bias: stack(|layer| &layer.position_bias)?,
-        position_up: stack(|layer| &layer.position_up)?,
-        position_down: stack(|layer| &layer.position_down)?,
-        option_end,
-        option_whole,
-        option_bias: bias(&d_option_hidden)?,
-        option_up,
-        option_down,
-        option_out,
-        margin_bias: bias(&d_margin_hidden)?,
-        margin_up,
-        margin_out,
-    })
+        // The margin head
+        let d_hidden = through_relu(margin_hidden, matrix.margin_out, &d_outputs.margins)?;
+        let mut d_positions = through_product(&last.positions.output, matrix.margin_up, &d_hidden)?;
+        add_up_rows(&d_hidden, &gradients.margin_bias)?;
+
+        // The policy head
+        let mut d_sums = through_relu(&policy.last, matrix.option_out, &d_outputs.options)?;
+        let d_hidden = through_relu(&policy.hidden, matrix.option_down, &d_sums)?;
+        let d_options = through_product(&policy.options.output, matrix.option_up, &d_hidden)?;
+        add_up_rows(&d_hidden, &gradients.option_bias)?;
+        d_sums = d_sums.f_add_(&policy.options.backward(&d_options)?)?;
+
+        let d_from_ends = transposed.option_ends.apply(&d_sums)?;
+        let d_nodes = through_product(&last.nodes.output, matrix.option_end, &d_from_ends)?;
+        let d_from_position = transposed.option_positions.apply(&d_sums)?;
+        let d_more = through_product(&last.positions.output, matrix.option_whole, &d_from_position)?;
+        write(&transposed.option_features.apply(&d_sums)?, &gradients.embed_option)?;
+
+        let position_sums = last.positions.backward(&d_positions.f_add_(&d_more)?)?;
+        Ok((ResidualGradients { node_sums: d_nodes.f_zeros_like()?, position_sums }, d_nodes))
+    }
+
+    /// Takes `d`, and the gradient of the normalised nodes, from after a layer to before it.
+    fn layer(
+        &self,
+        index: usize,
+        [before, after]: [&Residuals; 2],
+        inside: &LayerActivations,
+        mut d_nodes: Tensor,
+        d: &mut ResidualGradients,
+        factors: &mut PositionFactors,
+    ) -> TchResult<Tensor> {
+        let transposed = self.transposed;
+        let layer = &self.network.layers[index];
+        let gradients = &self.gradients.layers[index];
+        let (_, width) = d_nodes.size2()?;
+
+        // Each position read itself and its nodes.
+        let d_hidden =
+            factors.position_down.through(&inside.position_hidden, &layer.position_down, &d.position_sums)?;
+        let d_hidden = inside.position_hidden.f_threshold_backward(&d_hidden, 0)?;
+        let d_pooled =
+            factors.position_up.through(&inside.pooled, &layer.position_up, &d_hidden)?.f_chunk(2, 1)?;
+        d_nodes = d_nodes.f_add_(&transposed.pooling.apply(&d_pooled[1])?)?;
+
+        // Each node read its neighbours and its position.
+        d.node_sums = d.node_sums.f_add_(&after.nodes.backward(&d_nodes)?)?;
+        let d_hidden =
+            through_relu(&inside.node_hidden, (&layer.node_down, &gradients.node_down), &d.node_sums)?;
+        let d_messages = through_product(&inside.messages, (&layer.node_up, &gradients.node_up), &d_hidden)?;
+
+        let d_from_position = transposed.node_positions.apply(&d_hidden)?;
+        let mut d_positions =
+            factors.node_whole.through(&before.positions.output, &layer.node_whole, &d_from_position)?;
+
+        // Not in place: `factors` has kept it.
+        d.position_sums =
+            d.position_sums.f_add(&before.positions.backward(&d_positions.f_add_(&d_pooled[0])?)?)?;
+        transposed.messages.apply(&d_messages.f_view([-1, width])?)
+    }
+
+    fn embeddings(&self, embedded: &Residuals, d_nodes: &Tensor, mut d: ResidualGradients) -> TchResult<()> {
+        let transposed = self.transposed;
+        let gradients = &self.gradients.weights;
+
+        let d_node_sums = d.node_sums.f_add_(&embedded.nodes.backward(d_nodes)?)?;
+        let d_position_sums = d.position_sums.f_add_(&transposed.node_positions.apply(&d_node_sums)?)?;
+
+        write(&transposed.node_features.apply(&d_node_sums)?, &gradients.embed_node)?;
+        write(&transposed.position_features.apply(&d_position_sums)?, &gradients.embed_position)
+    }
 }
 
-/// Takes `d` from after a layer to before it, and returns the gradients of the layer's weights.
-fn through_layer(
-    layer: &LayerWeights,
-    transposed: &Graph,
-    [before, after]: [&Residuals; 2],
-    inside: &LayerActivations,
-    d: &mut ResidualGradients,
-) -> TchResult<LayerWeights> {
-    let (_, width) = d.nodes.size2()?;
+impl LayerFactors {
+    /// As [`through_product`], but the matrix's gradient is left for later.
+    fn through(&mut self, input: &Tensor, matrix: &Tensor, d_product: &Tensor) -> TchResult<Tensor> {
+        self.inputs.insert(0, input.shallow_clone());
+        self.d_products.insert(0, d_product.shallow_clone());
+        times_transpose(d_product, matrix)
+    }
 
-    // Each position read its nodes.
-    d.position_sums = d.position_sums.f_add_(&after.positions.backward(&d.positions)?)?;
-    let (d_position_hidden, position_down) =
-        through_relu(&inside.position_hidden, &layer.position_down, &d.position_sums)?;
-    let (d_pooled, position_up) = product(&inside.pooled, &layer.position_up, &d_position_hidden)?;
-    let d_own = d_pooled.f_narrow(1, 0, width)?;
-    let d_sum_of_nodes = d_pooled.f_narrow(1, width, width)?.f_contiguous()?;
-    d.nodes = d.nodes.f_add_(&transposed.pooling.apply(&d_sum_of_nodes)?)?;
+    fn write(&self, d_matrices: &Tensor, d_biases: Option<&Tensor>) -> TchResult<()> {
+        let inputs = Tensor::f_stack(&self.inputs, 0)?;
+        let d_products = Tensor::f_stack(&self.d_products, 0)?;
+        let (layers, _, outputs) = d_products.size3()?;
 
-    // Each node read its neighbours and its position.
-    d.node_sums = d.node_sums.f_add_(&after.nodes.backward(&d.nodes)?)?;
-    let (d_node_hidden, node_down) = through_relu(&inside.node_hidden, &layer.node_down, &d.node_sums)?;
-    let (d_messages, node_up) = product(&inside.messages, &layer.node_up, &d_node_hidden)?;
-    d.nodes = transposed.messages.apply(&d_messages.f_view([-1, width])?)?;
-
-    let d_from_position = transposed.node_positions.apply(&d_node_hidden)?;
-    let (mut d_positions, node_whole) =
-        product(&before.positions.output, &layer.node_whole, &d_from_position)?;
-    d.positions = d_positions.f_add_(&d_own)?;
-
-    Ok(LayerWeights {
-        node_whole,
-        node_bias: bias(&d_from_position)?,
-        node_up,
-        node_down,
-        position_bias: bias(&d_position_hidden)?,
-        position_up,
-        position_down,
-    })
+        let _ = inputs.f_mt()?.f_bmm_out(&d_matrices.f_view([layers, -1, outputs])?, &d_products)?;
+        d_biases.map_or(Ok(()), |d_biases| add_up_rows(&d_products, d_biases))
+    }
 }
 
-/// The gradients of both factors of `input × matrix`.
-fn product(input: &Tensor, matrix: &Tensor, d_product: &Tensor) -> TchResult<(Tensor, Tensor)> {
-    Ok((d_product.f_mm(&matrix.f_tr()?)?, input.f_tr()?.f_mm(d_product)?))
+/// For `input × matrix`: writes the gradient of the matrix, and returns that of the input.
+fn through_product(
+    input: &Tensor,
+    (matrix, d_matrix): (&Tensor, &Tensor),
+    d_product: &Tensor,
+) -> TchResult<Tensor> {
+    let _ = input.f_tr()?.f_mm_out(d_matrix, d_product)?;
+    times_transpose(d_product, matrix)
 }
 
-/// The same for an `input` that came out of a relu. The first gradient is of what went into that.
-fn through_relu(input: &Tensor, matrix: &Tensor, d_product: &Tensor) -> TchResult<(Tensor, Tensor)> {
-    let (d_input, d_matrix) = product(input, matrix, d_product)?;
-    Ok((input.f_threshold_backward(&d_input, 0)?, d_matrix))
+/// The same for an `input` that came out of a relu. It returns the gradient of what went into that.
+fn through_relu(input: &Tensor, matrix: (&Tensor, &Tensor), d_product: &Tensor) -> TchResult<Tensor> {
+    input.f_threshold_backward(&through_product(input, matrix, d_product)?, 0)
 }
 
-fn bias(d_sum: &Tensor) -> TchResult<Tensor> {
-    d_sum.f_sum_dim_intlist(0, false, None)
+fn times_transpose(left: &Tensor, right: &Tensor) -> TchResult<Tensor> {
+    left.f_linear(right, None::<Tensor>)
+}
+
+fn add_up_rows(matrices: &Tensor, out: &Tensor) -> TchResult<()> {
+    matrices.f_sum_intlist_out(out, -2, false, None).map(drop)
+}
+
+fn write(gradient: &Tensor, out: &Tensor) -> TchResult<()> {
+    out.shallow_clone().f_copy_(gradient)
 }

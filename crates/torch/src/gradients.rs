@@ -1,94 +1,85 @@
-//! From a batch to the gradients of the weights: forward, loss, backward.
+//! From examples to the gradients of the weights: forward, loss, backward.
 
-use dotzero_network::Weights;
-use tch::{Device, Kind, TchError, Tensor};
+use dotzero_network::encoding::{BatchGraph, BatchSizes, Encoding, MatrixPlace, Packing};
+use dotzero_network::{Example, TrainingBatch};
+use tch::{Device, Kind, Tensor};
 
 use crate::TchResult;
-use crate::backward::backward;
-use crate::forward::{Outputs, forward};
-use crate::loss::{BatchLoss, loss};
-use crate::scatter_add::send;
-use crate::targets::{PackedBatch, Targets};
+use crate::backward::BackwardPass;
+use crate::forward::{Activations, forward};
+use crate::loss_gradient::LossGradient;
+use crate::normalise::Norms;
+use crate::scatter_add::ScatterAdd;
+use crate::targets::{HostTargets, TargetPlaces};
 use crate::tensors::NetworkTensors;
+use crate::transfer::{Arrays, HostBuffer};
 
-/// A batch's part in the gradient of the mean loss over a step's rows.
-pub struct Gradients {
-    pub weights: Weights<Tensor>,
-    /// As in [`BatchLoss::reported`].
-    pub losses: Tensor,
+/// A GPU adds up a row's entries one after another, and a common feature has one for every option of the batch.
+const LONGEST_ROW: usize = 256;
+
+/// All of a step that needs no device, so that any thread can do it ahead of time.
+pub struct PackedBatch {
+    pub rows: usize,
+    buffer: HostBuffer,
+    graph: BatchGraph<MatrixPlace>,
+    /// Each with what adds up its pieces, if its rows are cut.
+    transposed: BatchGraph<(MatrixPlace, Option<MatrixPlace>)>,
+    targets: TargetPlaces,
 }
 
-impl Gradients {
-    /// `step_rows` are the rows of the whole step, of which `batch` may be a share.
-    pub fn by_autograd(
-        weights: Weights<Tensor>,
-        batch: &PackedBatch,
-        step_rows: usize,
-    ) -> TchResult<Gradients> {
-        let network = NetworkTensors::new(weights)?;
-        let loss = batch_loss(&network, batch)?;
-        let mean = loss.total.f_div_scalar(step_rows as f64)?;
+impl PackedBatch {
+    pub fn new(examples: &[Example], encoding: Encoding, device: Device) -> TchResult<PackedBatch> {
+        let TrainingBatch { mut input, targets } = TrainingBatch::new(examples, encoding);
+        // Chains and loops alone have no node, and libtorch cannot normalise an empty matrix.
+        input.pad(BatchSizes { node: usize::from(input.real.node == 0), ..BatchSizes::default() });
 
-        let inputs = network.weights.each_ref();
-        let mut found =
-            Tensor::f_run_backward(&[mean], &inputs.clone().into_vec(), false, false)?.into_iter();
-        let weights =
-            inputs.try_map(|_| found.next().ok_or(TchError::Shape("a gradient is missing".into())))?;
-        Ok(Gradients { weights, losses: loss.reported })
+        let host_targets = HostTargets::new(&targets);
+        let in_pieces =
+            input.transposed_graph().map(|mut matrix| (matrix.cut_long_rows(LONGEST_ROW), matrix));
+
+        let mut packing = Packing::default();
+        let graph = packing.add_graph(&[&input]);
+        let targets = host_targets.pack(&mut packing);
+        let transposed = in_pieces.each_ref().map(|(of_pieces, matrix)| {
+            let mut add = |matrix| packing.add_matrix([(matrix, 0)]);
+            (add(matrix), of_pieces.as_ref().map(add))
+        });
+
+        let mut buffer = HostBuffer::new(device);
+        buffer.fill(&packing)?;
+        Ok(PackedBatch { rows: examples.len(), buffer, graph, transposed, targets })
     }
 
-    /// The same by the written backward pass, which a CPU takes in bf16.
-    ///
-    /// The network runs in the precision of `weights`. The loss and the gradients are in f32.
-    pub fn by_written_pass(
-        weights: Weights<Tensor>,
-        batch: &PackedBatch,
-        step_rows: usize,
-    ) -> TchResult<Gradients> {
-        let kind = weights.embed_node.f_kind()?;
-        let network = NetworkTensors::new(weights)?;
-        let (graph, targets) = batch.send(Device::Cpu, kind)?;
-        let (transposed, _) = send(&batch.batch.input.transposed_graph(), &[], Device::Cpu, kind)?;
+    /// Writes the gradients of the summed loss, and returns [`LossGradient::log_likelihoods`].
+    pub fn write_gradients(&self, network: &NetworkTensors, gradients: &NetworkTensors) -> TchResult<Tensor> {
+        let arrays = self.buffer.send(Kind::Float)?;
+        let (activations, loss) = self.forward_and_loss(network, &arrays)?;
 
-        let (outputs, activations) = forward(&network, &graph, true)?;
-        let (d_outputs, loss) = output_gradients(outputs, &targets, step_rows)?;
-        let gradients = backward(&network, &transposed, activations, &d_outputs)?;
-
-        Ok(Gradients {
-            weights: gradients.try_map(|gradient| gradient.f_to_kind(Kind::Float))?,
-            losses: loss.reported,
-        })
+        let transposed = &self.transposed.each_ref().map(|(place, of_pieces)| {
+            let mut matrix = ScatterAdd::new(&arrays, place);
+            matrix.of_pieces = of_pieces.as_ref().map(|place| Box::new(ScatterAdd::new(&arrays, place)));
+            matrix
+        });
+        BackwardPass { network, transposed, gradients }.run(activations, &loss.d_outputs)?;
+        Ok(loss.log_likelihoods)
     }
 
-    pub fn add(&mut self, other: &Gradients) -> TchResult<()> {
-        for (sum, gradient) in self.weights.each_mut().zip(other.weights.each_ref()).into_vec() {
-            *sum = sum.f_add_(gradient)?;
-        }
-        self.losses = self.losses.f_add(&other.losses)?;
-        Ok(())
+    pub fn log_likelihoods(&self, network: &NetworkTensors) -> TchResult<Tensor> {
+        let (_, loss) = self.forward_and_loss(network, &self.buffer.send(Kind::Float)?)?;
+        Ok(loss.log_likelihoods)
     }
-}
 
-/// Autograd through the loss alone, back to the network's outputs.
-fn output_gradients(
-    outputs: Outputs,
-    targets: &Targets,
-    step_rows: usize,
-) -> TchResult<(Outputs, BatchLoss)> {
-    let outputs = Outputs {
-        options: outputs.options.set_requires_grad(true),
-        margins: outputs.margins.set_requires_grad(true),
-    };
-    let loss = loss(&outputs, targets)?;
-    let mean = loss.total.f_div_scalar(step_rows as f64)?;
+    fn forward_and_loss(
+        &self,
+        network: &NetworkTensors,
+        arrays: &Arrays,
+    ) -> TchResult<(Activations, LossGradient)> {
+        let graph = self.graph.each_ref().map(|place| ScatterAdd::new(arrays, place));
+        let norms = Norms::to_lengths(&graph, &network.weights.embed_node)?;
+        let activations = forward(network, &graph, &norms, true)?;
 
-    let mut found = Tensor::f_run_backward(&[mean], &[outputs.options, outputs.margins], false, false)?;
-    Ok((Outputs { options: found.remove(0), margins: found.remove(0) }, loss))
-}
-
-/// In f32, on the device of the network.
-pub fn batch_loss(network: &NetworkTensors, batch: &PackedBatch) -> TchResult<BatchLoss> {
-    let (graph, targets) = batch.send(network.weights.embed_node.device(), Kind::Float)?;
-    let (outputs, _) = forward(network, &graph, false)?;
-    loss(&outputs, &targets)
+        let targets = self.targets.unpack(arrays, self.rows as i64)?;
+        let loss = LossGradient::new(&activations.outputs(&network.weights)?, &targets)?;
+        Ok((activations, loss))
+    }
 }

@@ -1,7 +1,9 @@
 //! libtorch as a back end for the search: on a GPU, in bf16, and as the reference for dotzero's own kernels.
 
-use anyhow::Result;
-use dotzero_network::encoding::{Batch, Encoding};
+use anyhow::{Context, Result};
+use dotzero_network::device::DevicePass;
+use dotzero_network::encoding::{Batch, BatchGraph, BatchSizes, Encoding, MatrixPlace, Packing};
+use dotzero_network::loss_terms::PRIOR_LOGIT;
 use dotzero_network::{Backend, ForwardPass, Logits, Model};
 use tch::{Kind, Tensor};
 
@@ -9,46 +11,132 @@ use crate::TchResult;
 use crate::device::{device_of, kind_of};
 use crate::forward::forward;
 use crate::libtorch::{explain, prepare_thread};
-use crate::scatter_add::{pad, send};
-use crate::tensors::{NetworkTensors, to_array};
+use crate::normalise::Norms;
+use crate::scatter_add::ScatterAdd;
+use crate::tensors::NetworkTensors;
+use crate::transfer::{HostBuffer, pinned};
 
-/// What to lower if memory runs out.
-const SETTING: &str = "selfplay.parallel or --threads";
+const IF_MEMORY_RUNS_OUT: &str = "end other programs that use it, or give --device cpu";
 /// On a CPU, larger batches no longer fit its cache, and are slower.
 const CPU_BOXES: usize = 1536;
 const CPU_BOXES_IN_BF16: usize = 6144;
 /// In nodes times the width squared. On a CPU each product in bf16 has a setup, which less work does not repay.
 const LEAST_WORK_FOR_BF16: usize = 1 << 20;
 
-pub struct TorchForwardPass {
+pub struct TorchPass {
     encoding: Encoding,
     width: usize,
     backend: Backend,
     network: NetworkTensors,
     /// On a CPU in bf16: the same in f32, for small batches.
     network_in_f32: Option<NetworkTensors>,
+
+    /// The first is filled next. The device may be reading the second.
+    buffers: [HostBuffer; 2],
+    filled: Option<Filled>,
+    running: Option<Running>,
+    /// Where the logits come back to.
+    results: Tensor,
 }
 
-impl TorchForwardPass {
-    pub fn new(model: &Model, backend: Backend) -> Result<TorchForwardPass> {
-        let load = |kind| {
-            NetworkTensors::from_arrays(&model.weights, device_of(backend), kind)
-                .map_err(|error| explain(&error, SETTING))
-        };
+struct Filled {
+    graph: BatchGraph<MatrixPlace>,
+    real: BatchSizes,
+    kind: Kind,
+}
+
+struct Running {
+    /// Those of the options, and then of the margins.
+    logits: Tensor,
+    options: usize,
+}
+
+impl TorchPass {
+    pub fn new(model: &Model, backend: Backend) -> Result<TorchPass> {
+        let device = device_of(backend);
+        let load = |kind| NetworkTensors::from_arrays(&model.weights, device, kind).map_err(explained);
         let needs_both = backend.is_cpu() && kind_of(backend) != Kind::Float;
 
         prepare_thread();
-        Ok(TorchForwardPass {
+        Ok(TorchPass {
             encoding: model.encoding(),
             width: model.shape.width,
             backend,
             network: load(kind_of(backend))?,
             network_in_f32: if needs_both { Some(load(Kind::Float)?) } else { None },
+            buffers: [device; 2].map(HostBuffer::new),
+            filled: None,
+            running: None,
+            results: Tensor::from_slice::<f32>(&[]),
         })
+    }
+
+    fn launch(&self, Filled { graph, real, kind }: Filled) -> TchResult<Running> {
+        let network = self.network_in_f32.as_ref().filter(|_| kind == Kind::Float).unwrap_or(&self.network);
+        let weights = &network.weights;
+
+        let arrays = self.buffers[1].send(kind)?;
+        let graph = graph.map(|place| ScatterAdd::new(&arrays, &place));
+        let norms =
+            if self.backend.is_cpu() { Norms::to_lengths(&graph, &weights.embed_node)? } else { Norms::RMS };
+        let activations = forward(network, &graph, &norms, false)?;
+
+        let of_prior = weights.option_out.f_select(1, PRIOR_LOGIT as i64)?.f_contiguous()?;
+        let options = activations.policy.last.f_mv(&of_prior)?.f_narrow(0, 0, real.option as i64)?;
+        let margins =
+            activations.margin_hidden.f_mm(&weights.margin_out)?.f_narrow(0, 0, real.position as i64)?;
+
+        let logits = Tensor::f_cat(&[options, margins.f_view([-1])?], 0)?.f_to_kind(Kind::Float)?;
+        Ok(Running { logits, options: real.option })
+    }
+
+    fn fetch(&mut self, Running { logits, options }: Running) -> TchResult<Logits> {
+        let count = logits.numel();
+        if self.results.numel() < count {
+            self.results = pinned(2 * count, Kind::Float, logits.device())?;
+        }
+
+        // This is where the thread waits.
+        let mut on_host = self.results.f_narrow(0, 0, count as i64)?;
+        on_host.f_copy_(&logits)?;
+
+        let mut all = vec![0.0; count];
+        on_host.f_copy_data(&mut all, count)?;
+        let margins = all.split_off(options);
+        Ok(Logits { options: all, margins })
     }
 }
 
-impl ForwardPass for TorchForwardPass {
+impl DevicePass for TorchPass {
+    fn fill(&mut self, batches: &[&Batch]) -> Result<()> {
+        let real = batches.iter().fold(BatchSizes::default(), |sum, batch| sum.plus(batch.real));
+        let is_small = real.node * self.width.pow(2) < LEAST_WORK_FOR_BF16;
+        let kind = if is_small && self.backend.is_cpu() { Kind::Float } else { kind_of(self.backend) };
+
+        let mut spare_rows = Batch::new(&[], self.encoding);
+        spare_rows.pad(padding(real, kind));
+
+        let mut packing = Packing::default();
+        let graph = packing.add_graph(&[batches, &[&spare_rows]].concat());
+        self.buffers[0].fill(&packing).map_err(explained)?;
+        self.filled = Some(Filled { graph, real, kind });
+        Ok(())
+    }
+
+    fn start(&mut self) -> Result<()> {
+        let filled = self.filled.take().context("no batch was filled")?;
+        self.buffers.swap(0, 1);
+        self.running = Some(self.launch(filled).map_err(explained)?);
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<Logits> {
+        let running = self.running.take().context("no batch was started")?;
+        self.fetch(running).map_err(explained)
+    }
+}
+
+impl ForwardPass for TorchPass {
     fn encoding(&self) -> Encoding {
         self.encoding
     }
@@ -61,30 +149,27 @@ impl ForwardPass for TorchForwardPass {
         }
     }
 
-    fn run(&mut self, batch: &mut Batch) -> Result<Logits> {
+    fn run(&mut self, batch: &Batch) -> Result<Logits> {
         // The engine makes its network on one thread and runs it on another.
         prepare_thread();
-        self.logits(batch).map_err(|error| explain(&error, SETTING))
+
+        self.fill(&[batch])?;
+        self.start()?;
+        self.finish()
     }
 }
 
-impl TorchForwardPass {
-    fn logits(&self, batch: &mut Batch) -> TchResult<Logits> {
-        let is_small = batch.real.node * self.width.pow(2) < LEAST_WORK_FOR_BF16;
-        let (network, kind) = match &self.network_in_f32 {
-            Some(network) if is_small => (network, Kind::Float),
-            _ => (&self.network, kind_of(self.backend)),
-        };
+/// The rows that libtorch needs beyond the `real` ones.
+fn padding(real: BatchSizes, kind: Kind) -> BatchSizes {
+    let spare = |count: usize| match kind {
+        // It chooses or builds a kernel for each size of matrix, so only a few sizes should occur.
+        Kind::BFloat16 => count.max(1).next_multiple_of((count.next_power_of_two() / 16).max(16)) - count,
+        // Chains and loops alone have no node, and it cannot normalise an empty matrix.
+        _ => usize::from(count == 0),
+    };
+    BatchSizes { node: spare(real.node), option: spare(real.option), position: spare(real.position) }
+}
 
-        pad(batch, kind);
-        let (graph, _) = send(&batch.graph, &[], device_of(self.backend), kind)?;
-        let (outputs, _) = forward(network, &graph, false)?;
-
-        // They come back from the device as one tensor.
-        let options = outputs.options.f_select(1, 0)?.f_narrow(0, 0, batch.real.option as i64)?;
-        let margins = outputs.margins.f_narrow(0, 0, batch.real.position as i64)?.f_view([-1])?;
-        let mut options = to_array(&Tensor::f_cat(&[options, margins], 0)?)?.values;
-        let margins = options.split_off(batch.real.option);
-        Ok(Logits { options, margins })
-    }
+fn explained(error: tch::TchError) -> anyhow::Error {
+    explain(&error, IF_MEMORY_RUNS_OUT)
 }

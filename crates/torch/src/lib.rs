@@ -1,21 +1,28 @@
-//! Runs and fits dotzero's network with libtorch, on a CPU or a GPU. No other crate uses tch.
+//! Runs and fits dotzero's network with libtorch, on a GPU or a CPU. No other crate uses tch.
 //!
-//! Start reading at `forward`, and then `loss`.
+//! Start reading at `forward`, and then `gradients`. A GPU does most operations sooner than the host can launch
+//! them, so the code is written to have few.
 //!
 //! It is a part of `dotzero`, and promises nothing from one release to the next.
 
 mod backward;
+mod beyond_tch;
+mod cuda_driver;
 mod device;
+mod flat_weights;
 mod forward;
 mod gradients;
 mod inference;
 mod learner;
 mod libtorch;
-mod loss;
+mod loss_gradient;
+mod no_gpu;
+mod normalise;
 mod optimiser;
 mod scatter_add;
 mod targets;
 mod tensors;
+mod transfer;
 mod version;
 
 #[cfg(test)]
@@ -23,7 +30,10 @@ mod tests;
 
 use anyhow::Result;
 use dotzero_network::cpu::{CpuLearner, Kernel};
-use dotzero_network::{Backend, Checkpoint, Device, ForwardPass, Learner, Model, TensorLibrary};
+use dotzero_network::device::DevicePass;
+use dotzero_network::{Backend, Checkpoint, Device, ForwardPass, Learner, Model, NoGpu, TensorLibrary};
+
+use self::inference::TorchPass;
 
 type TchResult<T> = Result<T, tch::TchError>;
 
@@ -42,12 +52,21 @@ impl TensorLibrary for Libtorch {
         device::find(device)
     }
 
+    fn why_no_gpu(&self) -> Option<NoGpu> {
+        (!tch::Cuda::is_available()).then(no_gpu::diagnose)
+    }
+
     fn forward_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn ForwardPass>> {
-        Ok(Box::new(inference::TorchForwardPass::new(model, backend)?))
+        Ok(Box::new(TorchPass::new(model, backend)?))
+    }
+
+    fn device_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn DevicePass>> {
+        beyond_tch::use_inference_stream(device::device_of(backend));
+        Ok(Box::new(TorchPass::new(model, backend)?))
     }
 
     fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
-        if backend.for_fitting() == Backend::CPU_IN_F32 {
+        if backend.is_cpu() {
             libtorch::keep_freed_memory();
             return Ok(Box::new(CpuLearner::new(checkpoint, Kernel::chosen()?)));
         }

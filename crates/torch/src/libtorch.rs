@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, anyhow};
+use dotzero_network::device::OutOfMemory;
 use tch::TchError;
 
 use crate::version::version_in;
@@ -11,16 +12,6 @@ use crate::version::version_in;
 pub fn loaded(library: &str) -> Option<String> {
     let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
     maps.lines().filter(|row| row.ends_with(library)).find_map(|row| Some(row[row.find('/')?..].to_owned()))
-}
-
-pub fn why_no_cuda() -> &'static str {
-    if loaded("/libtorch_cuda.so").is_none() {
-        "this libtorch was built without it"
-    } else if std::env::var_os("CUDA_VISIBLE_DEVICES").is_some() {
-        "libtorch has it, but found no GPU among CUDA_VISIBLE_DEVICES"
-    } else {
-        "libtorch has it, but found no NVIDIA GPU with a driver that is new enough (check nvidia-smi)"
-    }
 }
 
 pub fn libtorch_folder() -> PathBuf {
@@ -57,11 +48,16 @@ pub fn keep_freed_memory() {
     }
 }
 
-/// Shortens libtorch's error, which comes with a C++ backtrace. `setting` is what to lower if memory ran out.
-pub fn explain(error: &TchError, setting: &str) -> Error {
+/// Shortens libtorch's error, which comes with a C++ backtrace. `advice` is for when memory ran out.
+pub fn explain(error: &TchError, advice: &'static str) -> Error {
     let message = error.to_string();
     if message.contains("out of memory") || message.contains("can't allocate memory") {
-        return anyhow!("the device ran out of memory; lower {setting}");
+        return OutOfMemory { advice }.into();
+    }
+    if message.contains("no kernel image") {
+        return anyhow!(
+            "this libtorch has no code for so old a GPU; install one for CUDA 12, or give --device cpu"
+        );
     }
     anyhow!("libtorch failed: {}", message.lines().next().unwrap_or_default())
 }

@@ -1,115 +1,133 @@
-//! A training batch on a device: its graph, and its targets as tensors.
+//! A batch's targets, in the form that the gradient of the loss needs. The host works out all that it can.
 
 use dotzero_core::game::MARGIN_BINS;
-use dotzero_network::encoding::BatchGraph;
-use dotzero_network::loss_terms::MASKED;
-use dotzero_network::{PositionTarget, TrainingBatch};
-use tch::{Device, Kind, Tensor};
+use dotzero_network::encoding::Packing;
+use dotzero_network::loss_terms::{
+    ANY_RIGHT_WEIGHT, HUBER_WIDTH, MASKED, OPTION_MARGINS_WEIGHT, OPTION_WINS_WEIGHT, POLICY_WEIGHT,
+};
+use dotzero_network::{OPTION_OUTPUTS, PositionTarget};
+use tch::Tensor;
 
 use crate::TchResult;
-use crate::scatter_add::{ScatterAdd, pad, send};
+use crate::transfer::Arrays;
 
-const OPTION_COLUMNS: i64 = 6;
+/// A softmax needs a row for each position, so the options are also laid out on a grid, `[positions, most options]`.
+#[derive(Default)]
+pub struct Targets<Indices = Tensor, Numbers = Tensor> {
+    /// For each slot of the grid, its option. Spare slots have any.
+    pub option_in_slot: Indices,
+    /// For each option, its slot.
+    pub slot_of_option: Indices,
+    /// `[2, positions, most options]`: [`MASKED`] in the spare slots, and in the second grid for proven mistakes too.
+    pub masks: Numbers,
+    /// `[2, options]`: what the softmax of each grid counts for in the gradient of a logit.
+    pub softmax_weights: Numbers,
+    /// `[options]`
+    pub policy: Numbers,
+    /// `[options]`
+    pub option_margins: Numbers,
+    /// `[options, OPTION_OUTPUTS]`: an output's gradient is what follows from it, less its offset, times its scale.
+    pub offsets: Numbers,
+    pub scales: Numbers,
 
-pub struct Targets {
-    pub options: OptionTargets,
-    pub positions: PositionTargets,
-    /// The most options of any position.
-    pub most_options: i64,
-}
-
-/// Each is `[options]`.
-pub struct OptionTargets {
-    /// Where it stands in a flat `[positions, most_options]`, since a softmax needs a row for each position.
-    pub slot: Tensor,
-    pub policy: Tensor,
-    /// [`MASKED`] if it is proven to be a mistake, and else 0.
-    pub mistake_mask: Tensor,
-    /// 1, ½ or 0.
-    pub wins: Tensor,
-    pub margin: Tensor,
-    /// Of `wins` and `margin`. It is 0 unless the row is exact.
-    pub weight: Tensor,
-}
-
-pub struct PositionTargets {
-    /// `[positions, 1]`
-    pub margin_bin: Tensor,
-    /// `[positions, 1]`
-    pub value: Tensor,
     /// `[positions, MARGIN_BINS]`: [`MASKED`] where the margin cannot fall.
-    pub bin_mask: Tensor,
+    pub bin_mask: Numbers,
     /// `[positions, MARGIN_BINS]`
-    pub bin_values: Tensor,
+    pub bin_values: Numbers,
+    /// `[positions, MARGIN_BINS]`: 1 where the margin did fall.
+    pub true_bin: Numbers,
+    /// `[positions, 1]`
+    pub value: Numbers,
 }
 
-/// A [`TrainingBatch`] with its targets laid end to end, which any thread can do before the device is free.
-pub struct PackedBatch {
-    pub batch: TrainingBatch,
-    numbers: Vec<f32>,
-}
+pub type HostTargets = Targets<Vec<i32>, Vec<f32>>;
+/// Where they are in a [`Packing`].
+pub type TargetPlaces = Targets<usize, usize>;
 
-impl PackedBatch {
-    pub fn new(mut batch: TrainingBatch, kind: Kind) -> PackedBatch {
-        let mut numbers = Vec::new();
-        for target in &batch.targets {
-            push_options(&mut numbers, target);
-        }
-        for target in &batch.targets {
-            numbers.extend([target.margin_bin as f32, target.value]);
-            numbers.extend(target.bin_values.map(|value| if value.is_some() { 0.0 } else { MASKED }));
-            numbers.extend(target.bin_values.map(|value| value.unwrap_or(0.0)));
-        }
-
-        pad(&mut batch.input, kind);
-        PackedBatch { batch, numbers }
-    }
-
-    pub fn rows(&self) -> usize {
-        self.batch.targets.len()
-    }
-
-    pub fn send(&self, device: Device, kind: Kind) -> TchResult<(BatchGraph<ScatterAdd>, Targets)> {
-        let (graph, numbers) = send(&self.batch.input.graph, &self.numbers, device, kind)?;
-        let most_options =
-            self.batch.targets.iter().map(|target| target.options.len() as i64).max().unwrap_or(0);
-        let end_of_options = OPTION_COLUMNS * self.batch.input.real.option as i64;
-
-        let of_options = numbers.f_narrow(0, 0, end_of_options)?.f_view([-1, OPTION_COLUMNS])?;
-        let column = |index| of_options.f_select(1, index);
-        let row_starts = graph.option_positions.columns.f_to_kind(Kind::Int64)?.f_mul_scalar(most_options)?;
-        let options = OptionTargets {
-            slot: row_starts.f_add(&column(0)?.f_to_kind(Kind::Int64)?)?,
-            policy: column(1)?,
-            mistake_mask: column(2)?,
-            wins: column(3)?,
-            margin: column(4)?,
-            weight: column(5)?,
+impl HostTargets {
+    pub fn new(targets: &[PositionTarget]) -> HostTargets {
+        let most_options = targets.iter().map(|target| target.options.len()).max().unwrap_or(0);
+        let slots = targets.len() * most_options;
+        let mut host = HostTargets {
+            option_in_slot: vec![0; slots],
+            masks: vec![MASKED; 2 * slots],
+            ..Default::default()
         };
 
-        let of_positions = numbers.f_slice(0, end_of_options, None, 1)?.f_view([self.rows() as i64, -1])?;
-        let bins = MARGIN_BINS as i64;
-        let positions = PositionTargets {
-            margin_bin: of_positions.f_narrow(1, 0, 1)?.f_to_kind(Kind::Int64)?,
-            value: of_positions.f_narrow(1, 1, 1)?,
-            bin_mask: of_positions.f_narrow(1, 2, bins)?,
-            bin_values: of_positions.f_narrow(1, 2 + bins, bins)?,
-        };
-        Ok((graph, Targets { options, positions, most_options }))
+        for (row, target) in targets.iter().enumerate() {
+            host.push_options(target, row * most_options);
+            host.push_margin(target);
+        }
+        host.softmax_weights.resize(2 * host.policy.len(), -ANY_RIGHT_WEIGHT);
+        host
+    }
+
+    fn push_options(&mut self, target: &PositionTarget, first_slot: usize) {
+        let slots = self.option_in_slot.len();
+        let policy_sum: f32 = target.options.iter().map(|option| option.policy).sum();
+
+        for (option, slot) in target.options.iter().zip(first_slot..) {
+            self.option_in_slot[slot] = self.slot_of_option.len() as i32;
+            self.slot_of_option.push(slot as i32);
+            self.masks[slot] = 0.0;
+            self.masks[slots + slot] = if option.is_wrong() { MASKED } else { 0.0 };
+
+            let exact = target.exact_target(option);
+            self.softmax_weights.push(POLICY_WEIGHT * policy_sum + ANY_RIGHT_WEIGHT);
+            self.policy.push(option.policy);
+            self.option_margins.push(exact.margin);
+            self.offsets.extend([POLICY_WEIGHT * option.policy, exact.wins, 0.0]);
+            self.scales.extend([
+                1.0,
+                OPTION_WINS_WEIGHT * exact.weight,
+                OPTION_MARGINS_WEIGHT * exact.weight / HUBER_WIDTH,
+            ]);
+        }
+    }
+
+    fn push_margin(&mut self, target: &PositionTarget) {
+        self.bin_mask.extend(target.bin_values.map(|value| if value.is_some() { 0.0 } else { MASKED }));
+        self.bin_values.extend(target.bin_values.map(|value| value.unwrap_or(0.0)));
+        self.true_bin.extend((0..MARGIN_BINS).map(|bin| f32::from(bin == target.margin_bin)));
+        self.value.push(target.value);
+    }
+
+    pub fn pack<'a>(&'a self, packing: &mut Packing<'a>) -> TargetPlaces {
+        Targets {
+            option_in_slot: packing.add_indices(&self.option_in_slot),
+            slot_of_option: packing.add_indices(&self.slot_of_option),
+            masks: packing.add_numbers(&self.masks),
+            softmax_weights: packing.add_numbers(&self.softmax_weights),
+            policy: packing.add_numbers(&self.policy),
+            option_margins: packing.add_numbers(&self.option_margins),
+            offsets: packing.add_numbers(&self.offsets),
+            scales: packing.add_numbers(&self.scales),
+            bin_mask: packing.add_numbers(&self.bin_mask),
+            bin_values: packing.add_numbers(&self.bin_values),
+            true_bin: packing.add_numbers(&self.true_bin),
+            value: packing.add_numbers(&self.value),
+        }
     }
 }
 
-/// The columns are in the order of [`OptionTargets`].
-fn push_options(numbers: &mut Vec<f32>, target: &PositionTarget) {
-    for (index, option) in target.options.iter().enumerate() {
-        let exact = target.exact_target(option);
-        numbers.extend([
-            index as f32,
-            option.policy,
-            if option.is_wrong() { MASKED } else { 0.0 },
-            exact.wins,
-            exact.margin,
-            exact.weight,
-        ]);
+impl TargetPlaces {
+    pub fn unpack(&self, arrays: &Arrays, positions: i64) -> TchResult<Targets> {
+        let by_output = |place| arrays.numbers(place).f_view([-1, OPTION_OUTPUTS as i64]);
+        let by_position = |place| arrays.numbers(place).f_view([positions, -1]);
+
+        Ok(Targets {
+            option_in_slot: arrays.indices(self.option_in_slot),
+            slot_of_option: arrays.indices(self.slot_of_option),
+            masks: arrays.numbers(self.masks).f_view([2, positions, -1])?,
+            softmax_weights: arrays.numbers(self.softmax_weights).f_view([2, -1])?,
+            policy: arrays.numbers(self.policy),
+            option_margins: arrays.numbers(self.option_margins),
+            offsets: by_output(self.offsets)?,
+            scales: by_output(self.scales)?,
+            bin_mask: by_position(self.bin_mask)?,
+            bin_values: by_position(self.bin_values)?,
+            true_bin: by_position(self.true_bin)?,
+            value: by_position(self.value)?,
+        })
     }
 }

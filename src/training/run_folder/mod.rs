@@ -7,6 +7,7 @@ mod stored;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -28,13 +29,14 @@ const STATE: &str = "run.json";
 const LOCK: &str = "lock";
 
 /// A run folder that this process has to itself.
+#[derive(Clone)]
 pub struct RunFolder {
     path: PathBuf,
     pub(super) state: RunState,
     /// Whether `run.json` had to be made anew.
     pub(super) had_lost_state: bool,
     /// The system releases it when the process ends, however that happens.
-    _lock: File,
+    _lock: Arc<File>,
 }
 
 impl RunFolder {
@@ -67,7 +69,7 @@ impl RunFolder {
             path: path.into(),
             state: RunState::new(),
             had_lost_state: false,
-            _lock: lock(path)?,
+            _lock: Arc::new(lock(path)?),
         };
 
         // Another trainer may have written it before the lock was ours.

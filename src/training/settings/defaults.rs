@@ -1,24 +1,31 @@
 //! The default settings, some of which follow the boards and the method, and the preset for a GPU.
 
+use dotzero_network::NetworkShape;
+
 use super::Settings;
 
 pub const DEFAULTS: &str = include_str!("defaults.toml");
 
-/// For one large card: many games in every batch, and more shards than cores, so that some search while
-/// others wait. The network's shape never follows the device.
+/// For one large card. The cores only search, with enough games side by side to fill its batches, while it also fits.
 pub const GPU_PRESET: &str = "
+lag = 1
 [selfplay]
 games = 32768
 shards = 32
-parallel = 1024
+parallel = 384
 sims = 200
+solve_leaves = false
 searched = 0.5
 exact_generations = 2
-pace = 0.03
+pace = 0.05
 [fit]
 batch = 4096
 window = 8000000
+reuse = 8.0
 ";
+
+/// The preset's network, for a run that has none yet. Its products are wide enough for tensor cores.
+pub const GPU_NETWORK: NetworkShape = NetworkShape { width: 96, layers: 8, features: true };
 
 /// The lines of 5x5, the board that `defaults.toml` is for.
 const USUAL_LINES: f64 = 60.0;

@@ -37,6 +37,7 @@ pub struct Settings {
     pub pure: bool,
     pub precision: Precision,
     pub keep: u32,
+    pub lag: u32,
     pub network: NetworkShape,
     pub selfplay: SelfPlaySettings,
     pub fit: FitSettings,
@@ -56,6 +57,7 @@ pub struct SelfPlaySettings {
     pub temperature: f64,
     pub solve: usize,
     pub difficulty: usize,
+    pub solve_leaves: bool,
     pub reduce: bool,
     pub searched: f64,
     pub exact_generations: u32,
@@ -80,6 +82,7 @@ pub struct Change {
 impl Settings {
     fn check(&self) -> Result<()> {
         ensure!((1..=400).contains(&self.boards.len()), "boards must name 1 to 400 boards");
+        within("lag", self.lag, 0..=8)?;
         self.network.check()?;
         self.fit.check()?;
         self.selfplay.check()?;
@@ -110,7 +113,17 @@ impl Settings {
     /// Where the solver takes over in self-play, once the exact generations are past.
     pub(super) fn reach(&self) -> SolverReach {
         let never_above = if self.pure { 0 } else { self.selfplay.solve };
-        SolverReach { always: 0, never_above, difficulty: Some(self.selfplay.difficulty) }
+        SolverReach {
+            always: 0,
+            never_above,
+            difficulty: Some(self.selfplay.difficulty),
+            solves_leaves: self.selfplay.solve_leaves,
+        }
+    }
+
+    /// The generation whose model plays this one's games.
+    pub(super) fn player_of(&self, generation: u32) -> u32 {
+        generation.saturating_sub(1 + self.lag)
     }
 
     /// The shards of a generation. Each has at least one game.
@@ -120,7 +133,13 @@ impl Settings {
 
     /// Tells apart the settings that give other shards.
     pub(super) fn selfplay_checksum(&self) -> u32 {
-        let deciding = serde_json::json!([self.seed, self.boards, self.pure, self.selfplay]);
+        let mut selfplay = serde_json::json!(self.selfplay);
+        // Stored shards have the checksum of a time when leaves were always solved.
+        if let Some(settings) = selfplay.as_object_mut().filter(|_| self.selfplay.solve_leaves) {
+            settings.shift_remove("solve_leaves");
+        }
+
+        let deciding = serde_json::json!([self.seed, self.boards, self.pure, selfplay]);
         crc32fast::hash(deciding.to_string().as_bytes())
     }
 

@@ -4,8 +4,14 @@ use dotzero_core::words::joined;
 
 use super::{Overrides, Settings};
 
-const OF_SEARCH: [&str; 5] =
-    ["selfplay.sims", "selfplay.cpuct", "selfplay.noise", "selfplay.alpha", "selfplay.temperature"];
+const OF_SEARCH: [&str; 6] = [
+    "selfplay.sims",
+    "selfplay.solve_leaves",
+    "selfplay.cpuct",
+    "selfplay.noise",
+    "selfplay.alpha",
+    "selfplay.temperature",
+];
 const OF_STARTS: [&str; 2] = ["selfplay.searched", "selfplay.pace"];
 const OF_SOLVING: [&str; 3] = ["selfplay.difficulty", "selfplay.exact_generations", "selfplay.small_boards"];
 const OF_FIT: [&str; 6] = ["seed", "precision", "fit.batch", "fit.rate", "fit.decay", "fit.average"];
@@ -26,12 +32,16 @@ pub fn no_effect_in_training(
         if settings.pure {
             keys.push("selfplay.solve");
         }
+        keys.push("selfplay.solve_leaves");
         remarks.extend(remark_on(&keys, "without the solver"));
     } else if selfplay.searched == 0.0 || selfplay.pace == 0.0 {
         let when = "while selfplay.searched or selfplay.pace is 0, since no game is searched";
         remarks.extend(remark_on(&OF_SEARCH, when));
     } else if stage < selfplay.exact_generations {
-        let first_searched = u64::from(generation) + u64::from(selfplay.exact_generations - stage) + 1;
+        let first_searched = u64::from(generation)
+            + u64::from(selfplay.exact_generations - stage)
+            + u64::from(settings.lag)
+            + 1;
         let when = format!(
             "before generation {first_searched}, since every game is solved until then; \
              selfplay.exact_generations changes that"

@@ -18,10 +18,12 @@ pub struct Overrides {
     layers: Figment,
     /// Their full names in the order given, for messages. Figment sorts its keys.
     keys: Vec<String>,
+    pub(super) has_gpu_preset: bool,
 }
 
 impl Overrides {
     pub fn add_gpu_preset(&mut self) -> Result<()> {
+        self.has_gpu_preset = true;
         self.add_toml(GPU_PRESET)
     }
 

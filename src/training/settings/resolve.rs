@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use dotzero_network::{Model, NetworkShape};
 
+use super::defaults::GPU_NETWORK;
 use super::{Change, Overrides, Settings, defaults_for};
 
 /// What a run cannot change once it has begun.
@@ -34,6 +35,9 @@ impl Overrides {
             base.boards = boards.collect::<Result<_>>().context("the model's boards")?;
         }
         let mut defaults = defaults_for(&self.over(&base)?);
+        if self.has_gpu_preset {
+            defaults.network = GPU_NETWORK;
+        }
 
         let Some(model) = from else { return self.over(&defaults) };
         defaults.network = model.shape;

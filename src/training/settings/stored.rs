@@ -11,7 +11,10 @@ use super::{Overrides, Settings};
 
 /// Each setting that version 1 of runs and jobs lacks, as TOML, with the value that does what that version did.
 /// A stored run or job must have all the others.
-const ADDED_SINCE_VERSION_1: &str = "";
+const ADDED_SINCE_VERSION_1: &str = "
+lag = 0
+selfplay.solve_leaves = true
+";
 
 impl Settings {
     /// Those that a run's `config.toml` holds.

@@ -20,10 +20,18 @@ fn the_printed_settings_read_back_and_each_has_its_comment() {
 }
 
 #[test]
-fn the_gpu_preset_leaves_the_networks_shape_alone() {
+fn the_gpu_preset_chooses_the_network_only_where_there_is_none() {
     let mut preset = Overrides::default();
     preset.add_gpu_preset().unwrap();
-    assert_eq!(preset.resolve(None, None).unwrap().network, Settings::default().network);
+    let usual = Settings::default();
+    let model = dotzero_network::Model::untrained(usual.network, &mut dotzero_core::rng::Rng::seeded(1));
+
+    assert!(preset.resolve(None, None).unwrap().network.width > usual.network.width);
+    assert_eq!(preset.resolve(Some(&usual), None).unwrap().network, usual.network);
+    assert_eq!(preset.resolve(None, Some(&model)).unwrap().network, usual.network);
+
+    preset.add_assignment("network.width=20").unwrap();
+    assert_eq!(preset.resolve(None, None).unwrap().network.width, 20);
 }
 
 #[test]

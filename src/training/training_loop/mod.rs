@@ -1,9 +1,11 @@
 //! The training loop. Each generation is self-play, fit, measure, save.
 
 mod open;
+mod orders;
 mod prune;
 mod repair;
 mod settings_log;
+mod shard_store;
 mod shards;
 
 use std::sync::Arc;
@@ -16,13 +18,14 @@ use dotzero_core::stop::Stopped;
 use dotzero_network::Model;
 use rand::RngExt;
 
+use self::orders::Orders;
 use super::metrics::{self, Metrics};
 use super::run_folder::METRICS;
 use super::validation::{RatedModel, ValidationSet};
 use super::{Event, EventHandler, RunFolder, Settings};
 use crate::base::files;
 use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
+use crate::base::threads::{JobOptions, thread_pool};
 use crate::dataset::{ReplayBuffer, RowWriter};
 use crate::network::{Backend, Learner, Network};
 
@@ -83,31 +86,41 @@ impl Trainer<'_> {
         let validation = self.validation_set(stop)?;
         self.refill_replay_buffer(&validation, stop)?;
 
-        while self.has_generations_left() {
-            let mut metrics = Metrics::following(self.history.last());
+        let store = self.shard_store(&validation);
+        let most_shards = self.settings.shards() * (1 + self.settings.lag as usize);
 
-            self.self_play(&validation, &mut metrics, stop)?;
-            let model = self.fit(&mut metrics, stop)?;
-            self.measure(&validation, &model, &mut metrics, stop)?;
-            self.save(model, metrics)?;
-        }
-        Ok(())
+        thread_pool(self.shard_threads().min(most_shards))?.in_place_scope_fifo(|workers| {
+            let mut orders = Orders::new(&store, (!self.external).then_some(workers), stop);
+
+            while self.has_generations_left() {
+                let mut metrics = Metrics::following(self.history.last());
+
+                self.self_play(&mut orders, &mut metrics)?;
+                let model = self.fit(&mut metrics, stop)?;
+                self.measure(&validation, &model, &mut metrics, stop)?;
+                self.save(model, metrics)?;
+            }
+            Ok(())
+        })
     }
 
-    /// The newest model plays against itself, and the rows go into the replay buffer.
-    fn self_play(&mut self, validation: &ValidationSet, metrics: &mut Metrics, stop: &Stop) -> Result<()> {
-        let began = Instant::now();
+    /// A model plays against itself, and the rows go into the replay buffer. With a lag, they may be there already,
+    /// and later generations' games go on after this returns.
+    fn self_play(&mut self, orders: &mut Orders, metrics: &mut Metrics) -> Result<()> {
         let games = self.settings.selfplay.games;
         self.begin_phase(metrics.generation, "self-play", games, "games");
 
-        for shard in self.new_shards(validation, stop)? {
+        self.order_games(orders)?;
+        let delivery = orders.collect()?;
+
+        for shard in delivery.shards {
             metrics.count_shard(&shard);
             self.replay_buffer.push(shard.packed);
         }
         self.replay_buffer.keep_newest(self.settings.fit.window);
 
         metrics.games += games as u64;
-        metrics.selfplay_seconds = began.elapsed().as_secs_f64();
+        metrics.selfplay_seconds = delivery.time.as_secs_f64();
         Ok(())
     }
 

@@ -32,7 +32,7 @@ impl Trainer<'_> {
                 _ = fs::remove_file(self.folder.shard(ShardId { generation: row.generation, index }));
             }
 
-            let played_by = row.generation - 1;
+            let played_by = self.settings.player_of(row.generation);
             if played_by > 0 && !played_by.is_power_of_two() {
                 _ = fs::remove_file(self.folder.model(played_by));
             }

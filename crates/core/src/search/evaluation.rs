@@ -16,7 +16,17 @@ const LARGEST_NUMBER: f32 = 1e30;
 pub trait Evaluator {
     /// One evaluation for each position, in order. None of the positions is over.
     fn evaluate(&mut self, positions: &[Position]) -> Result<Vec<Evaluation>>;
+
+    /// The same in two steps. With a device, the caller can do other work in between.
+    #[doc(hidden)]
+    fn send_for_evaluation(&mut self, positions: &[Position]) -> Result<PendingEvaluations> {
+        let evaluations = self.evaluate(positions)?;
+        Ok(Box::new(|| Ok(evaluations)))
+    }
 }
+
+/// A call waits until they are there.
+pub type PendingEvaluations = Box<dyn FnOnce() -> Result<Vec<Evaluation>> + Send>;
 
 /// How many positions an evaluator needs at a time to reach its full speed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,7 +159,10 @@ impl Evaluation {
 
 /// Evaluates a batch, and fails unless each position got an answer.
 pub fn evaluate_checked(evaluator: &mut dyn Evaluator, positions: &[Position]) -> Result<Vec<Evaluation>> {
-    let answers = evaluator.evaluate(positions)?;
+    one_for_each(evaluator.evaluate(positions)?, positions)
+}
+
+pub fn one_for_each(answers: Vec<Evaluation>, positions: &[Position]) -> Result<Vec<Evaluation>> {
     ensure!(
         answers.len() == positions.len(),
         "the evaluator answered {} of {} positions",

@@ -28,7 +28,10 @@ use crate::game::{Line, Position};
 pub use cache::EvaluationCache;
 pub use cost::SearchCost;
 pub use dirichlet_noise::{ALPHAS, default_alpha, dirichlet};
-pub use evaluation::{BatchSize, Evaluation, Evaluator, EvaluatorFactory, evaluate_checked, worth};
+pub use evaluation::{
+    BatchSize, Evaluation, Evaluator, EvaluatorFactory, PendingEvaluations, evaluate_checked, one_for_each,
+    worth,
+};
 pub use policy::choose;
 pub use puct::{Leaf, Next};
 pub use result::LineStats;

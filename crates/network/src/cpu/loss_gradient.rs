@@ -1,4 +1,4 @@
-//! The gradient of the loss, by hand. `dotzero-torch` defines the loss, and a test there holds this to autograd.
+//! The gradient of the loss, by hand. The tests of `dotzero-torch` define the loss, and hold this to autograd.
 
 use std::array;
 

@@ -85,7 +85,7 @@ impl ForwardPass for CpuForwardPass {
         BEST_BATCH_BOXES
     }
 
-    fn run(&mut self, batch: &mut Batch) -> Result<Logits> {
+    fn run(&mut self, batch: &Batch) -> Result<Logits> {
         let CpuForwardPass { network, activations } = self;
 
         match &*network.weights {

@@ -44,7 +44,7 @@ fn logit_bits(network: &CpuNetwork, positions: &[Position], batch_size: usize) -
     let mut margins = Vec::new();
 
     for positions in positions.chunks(batch_size) {
-        let logits = pass.run(&mut Batch::new(positions, network.encoding)).unwrap();
+        let logits = pass.run(&Batch::new(positions, network.encoding)).unwrap();
         options.extend(logits.options.iter().map(|logit| logit.to_bits()));
         margins.extend(logits.margins.iter().map(|logit| logit.to_bits()));
     }

@@ -17,6 +17,16 @@ pub struct BatchSizes {
     pub position: usize,
 }
 
+impl BatchSizes {
+    pub fn plus(self, other: BatchSizes) -> BatchSizes {
+        BatchSizes {
+            node: self.node + other.node,
+            option: self.option + other.option,
+            position: self.position + other.position,
+        }
+    }
+}
+
 /// The sparse matrices by which the network adds up rows. A back end may hold them in a form of its own.
 pub struct BatchGraph<T> {
     /// `[nodes, node features]`
@@ -38,31 +48,30 @@ pub struct BatchGraph<T> {
 }
 
 impl<T> BatchGraph<T> {
-    /// In the order of [`BatchGraph::try_map`].
-    pub fn matrices(&self) -> [&T; 8] {
-        [
-            &self.node_features,
-            &self.option_features,
-            &self.position_features,
-            &self.messages,
-            &self.pooling,
-            &self.option_ends,
-            &self.node_positions,
-            &self.option_positions,
-        ]
+    pub fn each_ref(&self) -> BatchGraph<&T> {
+        BatchGraph {
+            node_features: &self.node_features,
+            option_features: &self.option_features,
+            position_features: &self.position_features,
+            messages: &self.messages,
+            pooling: &self.pooling,
+            option_ends: &self.option_ends,
+            node_positions: &self.node_positions,
+            option_positions: &self.option_positions,
+        }
     }
 
-    pub fn try_map<U, E>(&self, mut f: impl FnMut(&T) -> Result<U, E>) -> Result<BatchGraph<U>, E> {
-        Ok(BatchGraph {
-            node_features: f(&self.node_features)?,
-            option_features: f(&self.option_features)?,
-            position_features: f(&self.position_features)?,
-            messages: f(&self.messages)?,
-            pooling: f(&self.pooling)?,
-            option_ends: f(&self.option_ends)?,
-            node_positions: f(&self.node_positions)?,
-            option_positions: f(&self.option_positions)?,
-        })
+    pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> BatchGraph<U> {
+        BatchGraph {
+            node_features: f(self.node_features),
+            option_features: f(self.option_features),
+            position_features: f(self.position_features),
+            messages: f(self.messages),
+            pooling: f(self.pooling),
+            option_ends: f(self.option_ends),
+            node_positions: f(self.node_positions),
+            option_positions: f(self.option_positions),
+        }
     }
 }
 
@@ -80,7 +89,7 @@ pub struct Batch {
     pub lines: Vec<LineToOption>,
     /// The rows that were asked about. Any more in the graph are padding.
     pub real: BatchSizes,
-    version: FeatureVersion,
+    encoding: Encoding,
 }
 
 impl Batch {
@@ -90,7 +99,7 @@ impl Batch {
     ) -> Batch {
         let positions = positions.into_iter();
         let boxes = positions.clone().map(Position::open_boxes).sum();
-        let mut batch = Batch::with_capacity(positions.clone().count(), boxes, encoding.version);
+        let mut batch = Batch::with_capacity(positions.clone().count(), boxes, encoding);
         let mut graph = InputGraph::default();
 
         for position in positions {
@@ -106,7 +115,7 @@ impl Batch {
         batch
     }
 
-    fn with_capacity(positions: usize, boxes: usize, version: FeatureVersion) -> Batch {
+    fn with_capacity(positions: usize, boxes: usize, encoding: Encoding) -> Batch {
         let matrix =
             |rows: usize, entries_a_row: usize| SparseMatrix::with_capacity(rows, rows * entries_a_row);
         let graph = BatchGraph {
@@ -119,7 +128,7 @@ impl Batch {
             node_positions: matrix(boxes, 1),
             option_positions: matrix(2 * boxes, 1),
         };
-        Batch { graph, lines: Vec::with_capacity(2 * boxes), real: BatchSizes::default(), version }
+        Batch { graph, lines: Vec::with_capacity(2 * boxes), real: BatchSizes::default(), encoding }
     }
 
     /// Adds how one more position's nodes, options and lines hang together.
@@ -159,19 +168,15 @@ impl Batch {
         }
     }
 
-    /// Adds rows that send and get no message, until there are as many as `wanted`.
-    pub fn pad_to(&mut self, wanted: BatchSizes) {
-        let rows = self.rows();
-        let nodes = wanted.node.saturating_sub(rows.node);
-        let options = wanted.option.saturating_sub(rows.option);
-        let positions = wanted.position.saturating_sub(rows.position);
+    /// Adds so many rows that send and get no message.
+    pub fn pad(&mut self, BatchSizes { node: nodes, option: options, position: positions }: BatchSizes) {
         let graph = &mut self.graph;
 
         // They get a feature, since zeros could not be normalised.
         graph.node_features.push_copies(BLANK, nodes);
         graph.option_features.push_copies(BLANK, options);
         graph.position_features.push_copies(BLANK, positions);
-        if !graph.position_features.weights.is_empty() {
+        if self.encoding.has_features {
             graph.position_features.weigh_new_entries(1.0);
         }
 
@@ -185,7 +190,7 @@ impl Batch {
     /// Every matrix transposed, which is the way that gradients flow.
     pub fn transposed_graph(&self) -> BatchGraph<SparseMatrix> {
         let rows = self.rows();
-        let features = self.version.counts();
+        let features = self.encoding.version.counts();
         let graph = &self.graph;
 
         BatchGraph {

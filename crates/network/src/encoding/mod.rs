@@ -1,18 +1,21 @@
 //! From positions to the network's input.
 //!
 //! A position becomes a `graph` of nodes, links and options. Each of those has `features`, which are rows of an
-//! embedding table. A [`Batch`] joins the graphs of many positions, as sparse matrices.
+//! embedding table. A [`Batch`] joins the graphs of many positions, as sparse matrices. A [`Packing`] lays those
+//! out for a device.
 
 mod batch;
 mod features;
 mod graph;
 mod neighbours;
+mod packing;
 mod sparse;
 
 use dotzero_core::version::OtherVersion;
 
 pub use self::batch::{Batch, BatchGraph, BatchSizes, LineToOption};
 pub use self::neighbours::Neighbours;
+pub use self::packing::{MatrixPlace, Packing};
 pub use self::sparse::SparseMatrix;
 
 /// How positions become one model's input.

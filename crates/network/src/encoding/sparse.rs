@@ -59,6 +59,25 @@ impl SparseMatrix {
         self.starts.resize(self.rows() + count, self.columns.len() as i32);
     }
 
+    /// Cuts the rows into pieces of at most `longest` entries, if any is longer. It then returns the matrix that adds
+    /// each row's pieces up again.
+    pub fn cut_long_rows(&mut self, longest: usize) -> Option<SparseMatrix> {
+        let rows = 0..self.rows();
+        if rows.clone().all(|row| self.entries(row).len() <= longest) {
+            return None;
+        }
+
+        let mut starts = Vec::new();
+        let mut sums = SparseMatrix::with_capacity(self.rows(), self.rows());
+        for row in rows {
+            let first_piece = starts.len();
+            starts.extend(self.entries(row).step_by(longest).map(|start| start as i32));
+            sums.push_row(first_piece..starts.len());
+        }
+        self.starts = starts;
+        Some(sums)
+    }
+
     /// The transpose, of a matrix that is `width` columns wide. It is made by a counting sort.
     pub(super) fn transposed(&self, width: usize) -> SparseMatrix {
         let mut starts = vec![0; width];

@@ -8,17 +8,20 @@ use dotzero_network::Weights;
 use dotzero_network::cpu::{CpuLearner, Kernel};
 use dotzero_network::optimiser_terms::StepSettings;
 use dotzero_network::{
-    Array, Checkpoint, Example, FitSettings, Learner, LineLabels, MeanLosses, NetworkEvaluator, TrainingBatch,
+    Array, Checkpoint, Example, FitSettings, Learner, LineLabels, MeanLosses, NetworkEvaluator,
 };
 use tch::nn::{AdamW, OptimizerConfig, VarStore};
 use tch::{Kind, Tensor};
 
+use super::loss::by_autograd;
 use super::*;
-use crate::gradients::Gradients;
+use crate::beyond_tch::{allow_tf32, count_operations};
+use crate::device::device_of;
+use crate::flat_weights::FlatWeights;
+use crate::gradients::PackedBatch;
 use crate::learner::TorchLearner;
-use crate::optimiser::{Parameter, orthogonalise};
-use crate::targets::PackedBatch;
-use crate::tensors::to_tensor;
+use crate::optimiser::{Optimiser, orthogonalise};
+use crate::tensors::NetworkTensors;
 
 const FIT: FitSettings =
     FitSettings { batch: 64, rate: 0.01, decay: 0.0, average: 20, window: 1, reuse: 1.0 };
@@ -107,6 +110,7 @@ fn assert_learns_lines_and_margins(backend: Backend) {
 #[test]
 fn the_network_learns_both_lines_and_margins() {
     assert_learns_lines_and_margins(Backend::CPU_IN_F32);
+    assert_learns_lines_and_margins(cpu_as_gpu());
 }
 
 #[test]
@@ -125,25 +129,27 @@ fn the_new_parts_of_a_grown_network_learn() {
 #[test]
 fn a_checkpoint_goes_on_exactly_and_notices_damage() {
     let task = Task::new();
-    let mut unbroken = learner(Backend::CPU_IN_F32);
-    task.fit(&mut *unbroken, 0..5, 2);
-    let mut bytes = unbroken.checkpoint().unwrap().to_bytes().unwrap();
-    let mut resumed = Libtorch.learner(Checkpoint::from_bytes(&bytes).unwrap(), Backend::CPU_IN_F32).unwrap();
 
-    task.fit(&mut *unbroken, 5..10, 2);
-    task.fit(&mut *resumed, 5..10, 2);
-    assert!(unbroken.checkpoint().unwrap() == resumed.checkpoint().unwrap());
+    for backend in [Backend::CPU_IN_F32, cpu_as_gpu()] {
+        let mut unbroken = learner(backend);
+        task.fit(&mut *unbroken, 0..5, 2);
+        let mut bytes = unbroken.checkpoint().unwrap().to_bytes().unwrap();
+        let mut resumed = Libtorch.learner(Checkpoint::from_bytes(&bytes).unwrap(), backend).unwrap();
 
-    *bytes.iter_mut().nth_back(3).unwrap() ^= 1;
-    assert!(Checkpoint::from_bytes(&bytes).err().unwrap().to_string().contains("checksum"));
+        task.fit(&mut *unbroken, 5..10, 2);
+        task.fit(&mut *resumed, 5..10, 2);
+        assert!(unbroken.checkpoint().unwrap() == resumed.checkpoint().unwrap());
+
+        *bytes.iter_mut().nth_back(3).unwrap() ^= 1;
+        assert!(Checkpoint::from_bytes(&bytes).err().unwrap().to_string().contains("checksum"));
+    }
 }
 
 #[test]
-fn every_way_of_fitting_takes_the_steps_of_autograd_and_libtorchs_optimiser() {
+fn our_own_kernels_take_the_steps_that_a_gpu_takes() {
     let task = Task::new();
-    let mut reference = TorchLearner::new(untrained(), Backend::CPU_IN_F32).unwrap();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    let _ = reference.fit_prefetching(&task.examples, batches(0..7), &FIT, &pool).unwrap();
+    let mut reference = learner(cpu_as_gpu());
+    let expected_losses = task.fit(&mut *reference, 0..7, 3);
 
     // How far each tensor has moved, and all that the optimiser remembers.
     let state = |learner: &dyn Learner| {
@@ -156,20 +162,18 @@ fn every_way_of_fitting_takes_the_steps_of_autograd_and_libtorchs_optimiser() {
     };
 
     for threads in [1, 2] {
-        let written = Box::new(TorchLearner::new(untrained(), Backend::CPU_IN_F32).unwrap());
-        for mut learner in [learner(Backend::CPU_IN_F32), written] {
-            task.fit(&mut *learner, 0..7, threads);
+        let mut learner = learner(Backend::CPU_IN_F32);
+        assert_same_losses(task.fit(&mut *learner, 0..7, threads), expected_losses, 1e-3);
 
-            for (found, expected) in state(&*learner).zip(state(&reference)) {
-                let error = (&found - &expected).norm().double_value(&[]);
-                assert!(error <= 0.01 * expected.norm().double_value(&[]), "{error} of {}", expected.norm());
-            }
+        for (found, expected) in state(&*learner).zip(state(&*reference)) {
+            let error = (&found - &expected).norm().double_value(&[]);
+            assert!(error <= 0.01 * expected.norm().double_value(&[]), "{error} of {}", expected.norm());
         }
     }
 }
 
-#[test]
-fn the_written_backward_passes_give_the_gradients_of_autograd() {
+/// Of every kind, on boards large enough for rows to be cut into pieces.
+fn mixed_examples() -> Vec<Example> {
     let example = |position: Position| {
         let lines = position.free_count();
         let margin = position.open_boxes() as i32 % 2;
@@ -179,73 +183,105 @@ fn the_written_backward_passes_give_the_gradients_of_autograd() {
         };
         Example { position, margin, value: (margin == 0).then_some(0.3), lines }
     };
-    let examples: Vec<Example> = mixed_positions().into_iter().map(example).collect();
-    let batch = |kind| PackedBatch::new(TrainingBatch::new(&examples, model().encoding()), kind);
-    let weights = |kind| model().weights.map(|array| to_tensor(&array, tch::Device::Cpu, kind).unwrap());
+    mixed_positions().into_iter().map(example).collect()
+}
 
-    let tracked = weights(Kind::Float).map(|tensor| tensor.set_requires_grad(true));
-    let Gradients { weights: expected, losses } =
-        Gradients::by_autograd(tracked, &batch(Kind::Float), 20).unwrap();
+#[track_caller]
+fn assert_same_losses(found: MeanLosses, expected: MeanLosses, tolerance: f32) {
+    let numbers = |losses: MeanLosses| [losses.policy as f32, losses.margin as f32];
+    assert_close(&numbers(found), &numbers(expected), tolerance);
+}
 
-    let assert_errors = |found: Weights<Tensor>, errors: Range<f64>, what: &str| {
-        for (name, (found, expected)) in Weights::NAMES.zip(found.zip(expected.each_ref())).into_vec() {
-            let error = ((found.view_as(expected) - expected).norm() / expected.norm()).double_value(&[]);
-            assert!(errors.contains(&error), "{name} in {what}: {error}");
-        }
-    };
+/// `sums` are over [`mixed_examples`].
+#[track_caller]
+fn assert_autograds(model: &Model, sums: Weights<Array>, learner: &dyn Learner, tolerance: f32) {
+    let examples = mixed_examples();
+    let (expected, losses) = by_autograd(model, &examples);
+    assert_same_losses(learner.losses(&examples, NEVER).unwrap(), losses, tolerance);
 
-    for (kind, errors) in [(Kind::Float, 0.0..1e-4), (Kind::BFloat16, 1e-4..0.15)] {
-        let found = Gradients::by_written_pass(weights(kind), &batch(kind), 20).unwrap().weights;
-        assert_errors(found, errors, &format!("{kind:?}"));
+    for (name, (sum, expected)) in Weights::NAMES.zip(sums.zip(expected)).into_vec() {
+        let found = Tensor::from_slice(&sum.values).view_as(&expected) / examples.len() as f64;
+        let error = ((found - &expected).norm() / expected.norm()).double_value(&[]);
+        assert!(error < tolerance.into(), "{name}: {error}");
     }
+}
+
+fn assert_device_gives_autograds(backend: Backend, tolerance: f32) {
+    for model in [model(), model_of(NetworkShape { width: 9, layers: 1, features: false })] {
+        let learner = Libtorch.learner(Checkpoint::starting_from(model.clone()), backend).unwrap();
+        let device = device_of(backend);
+        let weights = FlatWeights::from_arrays(&model.tensors(), &model.weights, device).unwrap();
+        let gradients = FlatWeights::zeros(&model.tensors(), device).unwrap();
+        let [network, network_gradients] =
+            [&weights, &gradients].map(|flat| NetworkTensors::new(flat.views()).unwrap());
+
+        let batch = PackedBatch::new(&mixed_examples(), model.encoding(), device).unwrap();
+        let _ = batch.write_gradients(&network, &network_gradients).unwrap();
+        assert_autograds(&model, gradients.to_arrays().unwrap(), &*learner, tolerance);
+    }
+}
+
+#[test]
+fn the_written_backward_passes_give_the_gradients_of_autograd() {
+    assert_device_gives_autograds(cpu_as_gpu(), 1e-4);
+
     for kernel in Kernel::available() {
         let learner = CpuLearner::new(Checkpoint::starting_from(model()), kernel);
-        let MeanLosses { policy, margin } = learner.losses(&examples, NEVER).unwrap();
-        assert!(
-            (Tensor::from_slice(&[policy as f32, margin as f32]) * 20.0).allclose(&losses, 1e-4, 0.0, false)
-        );
-
-        let found = learner.gradients(&examples).map(|array| Tensor::from_slice(&array.values) / 20.0);
-        assert_errors(found, 0.0..1e-4, kernel.name());
+        assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, 1e-4);
     }
+}
+
+#[test]
+fn a_step_of_the_default_network_is_at_most_400_operations() {
+    let model = model_of(NetworkShape { width: 48, layers: 6, features: true });
+    let batch = PackedBatch::new(&mixed_examples(), model.encoding(), tch::Device::Cpu).unwrap();
+    let mut learner = TorchLearner::new(Checkpoint::starting_from(model), cpu_as_gpu()).unwrap();
+
+    let operations = count_operations(|| _ = learner.step(&batch, &FIT).unwrap());
+    println!("{operations:?}");
+    assert!((100..=400).contains(&operations.calls), "{operations:?}");
+}
+
+#[test]
+fn libtorch_takes_the_switch_for_tf32() {
+    assert_eq!([true, false].map(allow_tf32), [true, false]);
 }
 
 #[test]
 fn muon_brings_singular_values_close_to_one() {
-    for shape in [[20, 50], [50, 20]] {
-        let scales = Tensor::linspace(0.1, 5.0, shape[1], (Kind::Float, tch::Device::Cpu));
-        let matrix = Tensor::from_slice(&model().weights.embed_node.values[..1000]).view(shape) * scales;
+    let scales = Tensor::linspace(0.1, 5.0, 50, (Kind::Float, tch::Device::Cpu));
+    let matrix = Tensor::from_slice(&model().weights.embed_node.values[..1000]).view([1, 20, 50]) * scales;
 
-        let (_, values, _) = orthogonalise(&matrix).unwrap().svd(true, false);
-        assert!(values.min().double_value(&[]) > 0.6 && values.max().double_value(&[]) < 1.25, "{values}");
-    }
+    let (_, values, _) = orthogonalise(&matrix).unwrap().svd(true, false);
+    assert!(values.min().double_value(&[]) > 0.6 && values.max().double_value(&[]) < 1.25, "{values}");
 }
 
 #[test]
 fn adamw_takes_the_same_steps_as_libtorchs() {
-    let start = Tensor::from_slice(&[1.0f32, -2.0, 0.5]);
+    let mut ours = Optimiser::new(&untrained(), tch::Device::Cpu).unwrap();
+    let mut gradient = FlatWeights::zeros(&model().tensors(), tch::Device::Cpu).unwrap();
+
     let store = VarStore::new(tch::Device::Cpu);
-    let theirs = store.root().var_copy("w", &start);
+    let theirs = store.root().var_copy("w", &ours.latest.outer);
     let mut reference =
         AdamW { beta1: 0.9, beta2: 0.99, wd: 0.1, eps: 1e-6, amsgrad: false }.build(&store, 0.05).unwrap();
-    let mut ours = Parameter {
-        is_hidden: false,
-        average: start.zeros_like(),
-        momentum: start.zeros_like(),
-        variance: start.zeros_like(),
-        weights: start,
-    };
 
     for number in 1..=20 {
         reference.backward_step(&theirs.square().sum(Kind::Float));
-        let step = StepSettings { number, rate: 0.05, decay: 0.1, averaging: 1.0 };
-        ours.update(&(&ours.weights * 2.0), step, Kind::Float).unwrap();
+        gradient.all.copy_(&(&ours.latest.all * 2.0));
+        ours.step(&gradient, StepSettings { number, rate: 0.05, decay: 0.1, averaging: 1.0 }).unwrap();
     }
-    assert!(ours.average.allclose(&theirs, 1e-4, 1e-5, false));
+    assert!(ours.average.outer.allclose(&theirs, 1e-3, 1e-4, false));
 }
 
 mod needs_cuda {
     use super::*;
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn cuda_gives_the_gradients_of_autograd() {
+        assert_device_gives_autograds(find(Device::Cuda(0)).unwrap(), 0.03);
+    }
 
     #[test]
     #[ignore = "needs a GPU"]

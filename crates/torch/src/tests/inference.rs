@@ -3,16 +3,16 @@ use std::collections::HashMap;
 use dotzero_core::game::{Line, MARGIN_BINS};
 use dotzero_network::Precision;
 use dotzero_network::cpu::{CpuNetwork, Kernel};
+use dotzero_network::device::OutOfMemory;
 use dotzero_network::encoding::Batch;
 use tch::{Kind, Tensor};
 
 use super::*;
 use crate::libtorch::explain;
-use crate::scatter_add::pad;
 
 /// Every free line's logit, and then every position's margin logits.
-fn run(model: &Model, backend: Backend, mut batch: Batch) -> Vec<f32> {
-    let logits = Libtorch.forward_pass(model, backend).unwrap().run(&mut batch).unwrap();
+fn run(model: &Model, backend: Backend, batch: Batch) -> Vec<f32> {
+    let logits = Libtorch.forward_pass(model, backend).unwrap().run(&batch).unwrap();
     logits.of_lines(&batch).chain(logits.margins.clone()).collect()
 }
 
@@ -94,26 +94,46 @@ fn our_own_kernels_give_libtorchs_answers_at_any_width() {
         let expected = run(&model, Backend::CPU_IN_F32, batch());
 
         for kernel in Kernel::available() {
-            let mut batch = batch();
-            let logits = CpuNetwork::in_f32(&model, kernel).forward_pass().run(&mut batch).unwrap();
+            let batch = batch();
+            let logits = CpuNetwork::in_f32(&model, kernel).forward_pass().run(&batch).unwrap();
             let found: Vec<f32> = logits.of_lines(&batch).chain(logits.margins.clone()).collect();
             assert_close(&expected, &found, 1e-3);
         }
     }
 }
 
-#[test]
-fn padding_changes_no_answer() {
-    let positions = mixed_positions();
-    let mut padded = batch(&positions);
-    pad(&mut padded, Kind::BFloat16);
+/// Each batch in three parcels, and the next is filled before the last is finished.
+fn assert_device_agrees_with_the_cpu(backend: Backend, tolerance: f32) {
+    let mut positions = mixed_positions();
+    positions.rotate_left(1);
+    let batches = [&positions[..3], &positions[3..], &positions[1..4]];
 
-    assert!(padded.rows().position == 32 && padded.rows().node.is_multiple_of(64));
-    assert_close(
-        &outputs(Backend::CPU_IN_F32, &positions),
-        &run(&model(), Backend::CPU_IN_F32, padded),
-        1e-5,
-    );
+    for model in [model(), model_of(NetworkShape { features: false, ..SHAPE })] {
+        let encode = |positions| Batch::new(positions, model.encoding());
+        let mut device = Libtorch.device_pass(&model, backend).unwrap();
+        let mut found = Vec::new();
+
+        for (index, positions) in batches.into_iter().enumerate() {
+            let parcels = [&positions[..1], &positions[1..2], &positions[2..]].map(encode);
+            device.fill(&parcels.each_ref()).unwrap();
+            found.extend((index > 0).then(|| device.finish().unwrap()));
+            device.start().unwrap();
+        }
+        found.push(device.finish().unwrap());
+
+        for (positions, found) in batches.into_iter().zip(found) {
+            let mut on_cpu = CpuNetwork::in_f32(&model, Kernel::chosen().unwrap()).forward_pass();
+            let expected = on_cpu.run(&encode(positions)).unwrap();
+            assert_close(&expected.options, &found.options, tolerance);
+            assert_close(&expected.margins, &found.margins, tolerance);
+        }
+    }
+}
+
+#[test]
+fn joining_and_padding_change_no_answer() {
+    assert_device_agrees_with_the_cpu(cpu_as_gpu(), 1e-3);
+    assert_device_agrees_with_the_cpu(cpu_as_gpu().with_precision(Precision::Bf16), 0.1);
 }
 
 #[test]
@@ -129,9 +149,11 @@ fn bf16_is_close_to_f32_and_a_cpu_uses_it_for_large_batches_only() {
 }
 
 #[test]
-fn running_out_of_memory_names_the_setting() {
-    let error = Tensor::f_empty([1 << 50], (Kind::Float, tch::Device::Cpu)).unwrap_err();
-    assert_eq!(explain(&error, "fit.batch").to_string(), "the device ran out of memory; lower fit.batch");
+fn running_out_of_memory_is_told_from_other_failures() {
+    let error =
+        explain(&Tensor::f_empty([1 << 50], (Kind::Float, tch::Device::Cpu)).unwrap_err(), "lower it");
+    assert!(error.is::<OutOfMemory>());
+    assert_eq!(error.to_string(), "the device ran out of memory; lower it");
 }
 
 mod needs_cuda {
@@ -141,10 +163,8 @@ mod needs_cuda {
     #[ignore = "needs a GPU"]
     fn cuda_agrees_with_the_cpu() {
         let cuda = find(Device::Cuda(0)).unwrap();
-        let positions = mixed_positions();
-
-        let in_f32 = outputs(cuda.with_precision(Precision::F32), &positions);
-        assert_close(&outputs(Backend::CPU_IN_F32, &positions), &in_f32, 1e-3);
-        assert_close(&outputs(Backend::CPU_IN_F32, &positions[..4]), &outputs(cuda, &positions[..4]), 0.05);
+        // A test of fitting may have turned TF32 on.
+        assert_device_agrees_with_the_cpu(cuda.with_precision(Precision::F32), 0.01);
+        assert_device_agrees_with_the_cpu(cuda, 0.1);
     }
 }

@@ -2,6 +2,7 @@
 
 mod fitting;
 mod inference;
+mod loss;
 
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
@@ -12,6 +13,10 @@ use crate::Libtorch;
 use crate::device::find;
 
 const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true };
+
+fn cpu_as_gpu() -> Backend {
+    find(Device::CpuAsGpu).unwrap()
+}
 
 /// With larger outputs than an untrained model has, so that differences show.
 fn model() -> Model {

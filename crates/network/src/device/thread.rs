@@ -1,0 +1,168 @@
+//! The thread that owns a device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Context, Error, Result, anyhow};
+
+use super::queue::{Answer, FULL_BATCH, Queue, Request};
+use super::{DevicePass, OutOfMemory};
+use crate::Logits;
+use crate::encoding::BatchSizes;
+
+pub const HAS_ENDED: &str = "the device's thread has ended";
+
+pub enum Message {
+    Request(Request),
+    /// A parcel has come to be awaited.
+    Wake,
+    End,
+}
+
+/// The searching threads' handle. Dropping it ends the thread.
+pub struct DeviceThread {
+    inbox: Sender<Message>,
+    /// In a batch. It falls whenever the device's memory runs out.
+    most_leaves: Arc<AtomicUsize>,
+    handle: Option<JoinHandle<()>>,
+}
+
+impl DeviceThread {
+    /// Fails if `open` does, which runs on the new thread.
+    pub fn start(
+        open: impl FnOnce() -> Result<Box<dyn DevicePass>> + Send + 'static,
+    ) -> Result<DeviceThread> {
+        let (inbox, messages) = channel();
+        let (report, opened) = channel();
+        let most_leaves = Arc::new(AtomicUsize::new(2 * FULL_BATCH));
+        let shared = most_leaves.clone();
+
+        let work = move || match open() {
+            Ok(device) => {
+                _ = report.send(Ok(()));
+                Server { device, messages, most_leaves: shared, queue: Queue::default() }.run();
+            }
+            Err(error) => _ = report.send(Err(error)),
+        };
+        let handle = thread::Builder::new().name("device".into()).spawn(work);
+        let handle = Some(handle.context("cannot start a thread; lower --threads")?);
+
+        let thread = DeviceThread { inbox, most_leaves, handle };
+        opened.recv().context(HAS_ENDED)??;
+        Ok(thread)
+    }
+
+    pub fn most_leaves(&self) -> usize {
+        self.most_leaves.load(Ordering::Relaxed)
+    }
+
+    /// If the thread has ended, a request's sender learns that when it waits for the reply.
+    pub fn send(&self, message: Message) {
+        _ = self.inbox.send(message);
+    }
+}
+
+impl Drop for DeviceThread {
+    /// A tensor library must not be at work while the process exits.
+    fn drop(&mut self) {
+        self.send(Message::End);
+        if let Some(handle) = self.handle.take() {
+            _ = handle.join();
+        }
+    }
+}
+
+struct Server {
+    device: Box<dyn DevicePass>,
+    messages: Receiver<Message>,
+    most_leaves: Arc<AtomicUsize>,
+    queue: Queue,
+}
+
+impl Server {
+    fn run(mut self) {
+        let mut running: Option<Vec<Request>> = None;
+
+        while self.receive(running.is_none()) {
+            // While the device is busy, a batch that is not full can still grow.
+            let is_due = running.is_none() || self.queue.has_full_batch(self.most_leaves());
+            let filled = if is_due { self.fill() } else { None };
+
+            let finished = running.take().map(|batch| (batch, self.device.finish()));
+            running = filled.and_then(|batch| self.start(batch));
+
+            match finished {
+                Some((batch, Ok(logits))) => deliver(batch, &logits),
+                Some((batch, Err(error))) => self.fail(batch, &error),
+                None => {}
+            }
+        }
+
+        if running.is_some() {
+            _ = self.device.finish();
+        }
+    }
+
+    /// Takes in what has been sent. An idle device sleeps here until a batch is due. Returns false at the end.
+    fn receive(&mut self, is_idle: bool) -> bool {
+        loop {
+            let patience = if is_idle { self.queue.patience(self.most_leaves()) } else { Default::default() };
+
+            match self.messages.recv_timeout(patience) {
+                Ok(Message::Request(request)) => self.queue.0.push_back(request),
+                Ok(Message::Wake) => {}
+                Ok(Message::End) | Err(RecvTimeoutError::Disconnected) => return false,
+                Err(RecvTimeoutError::Timeout) => return true,
+            }
+        }
+    }
+
+    fn fill(&mut self) -> Option<Vec<Request>> {
+        let batch = self.queue.take_batch(self.most_leaves());
+        let filling = self.device.fill(&Vec::from_iter(batch.iter().map(|request| &request.parcel.batch)));
+        self.unless_failed(batch, filling)
+    }
+
+    fn start(&mut self, batch: Vec<Request>) -> Option<Vec<Request>> {
+        let starting = self.device.start();
+        self.unless_failed(batch, starting)
+    }
+
+    fn unless_failed(&self, batch: Vec<Request>, step: Result<()>) -> Option<Vec<Request>> {
+        let Err(error) = step else { return Some(batch) };
+        self.fail(batch, &error);
+        None
+    }
+
+    fn fail(&self, batch: Vec<Request>, error: &Error) {
+        let leaves: usize = batch.iter().map(Request::leaves).sum();
+        let can_halve = error.is::<OutOfMemory>() && leaves > 1;
+        if can_halve {
+            self.most_leaves.fetch_min(leaves / 2, Ordering::Relaxed);
+        }
+
+        for request in batch {
+            _ = request.reply.send(if can_halve { Ok(Answer::TooLarge) } else { Err(anyhow!("{error:#}")) });
+        }
+    }
+
+    fn most_leaves(&self) -> usize {
+        self.most_leaves.load(Ordering::Relaxed)
+    }
+}
+
+fn deliver(batch: Vec<Request>, logits: &Logits) {
+    let mut before = BatchSizes::default();
+
+    for Request { parcel, reply, .. } in batch {
+        let own = parcel.batch.real;
+        // Let go first, so that the thread which allocated it is the one that frees it.
+        drop(parcel);
+
+        // Its search may have been stopped.
+        _ = reply.send(Ok(Answer::Logits(logits.part(before, own))));
+        before = before.plus(own);
+    }
+}

@@ -93,7 +93,7 @@ fn a_solve_that_is_killed_carries_on() {
 #[test]
 fn a_sweep_that_is_killed_carries_on_from_its_checkpoint() {
     let sandbox = Sandbox::new();
-    let command = "solve 3x5 --value-only --json --memory 60MB --threads 1";
+    let command = "solve 5x5-swedish --json --memory 60MB --threads 1";
 
     let mut child = sandbox.spawn(command);
     while !sandbox.list(SAVED).iter().any(|name| name.ends_with(".checkpoint")) {
@@ -109,7 +109,7 @@ fn a_sweep_that_is_killed_carries_on_from_its_checkpoint() {
 
     let ran = sandbox.ok(command);
     assert!(ran.err.contains("Carrying on"), "{}", ran.err);
-    assert_eq!(json_rows(&ran.out)[0]["margin"], -1);
+    assert_eq!(json_rows(&ran.out)[0]["margin"], -3);
     assert_eq!(sandbox.list(SAVED), [""; 0]);
 }
 

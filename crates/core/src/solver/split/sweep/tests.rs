@@ -13,7 +13,7 @@ use crate::game::{Margin, Position};
 use crate::rng::Rng;
 use crate::solver::split::Split;
 use crate::solver::split::tests::{quiet, resources, split_with_blocks, with_safe_lines};
-use crate::solver::{Checkpoints, Goal, Solver, TranspositionTable};
+use crate::solver::{Checkpoints, Solver, TranspositionTable};
 use crate::stop::NEVER;
 use crate::testing::{BruteForce, board, position};
 
@@ -129,15 +129,16 @@ struct Attempt {
     saved: Vec<u8>,
 }
 
-/// By a new solver, whose memory is far too small for the table.
+/// By a new solver, whose memory is too small for the table.
 fn attempt(root: &Position, saved: &[u8], most_steps: usize) -> Attempt {
     let interrupter =
         Arc::new(Interrupter { saved: Mutex::new(saved.to_vec()), most_steps, ..Default::default() });
     let mut solver =
-        Solver::with_memory(TranspositionTable::new(ByteSize::mib(1)).unwrap(), ByteSize::mb(3), 1);
+        Solver::with_memory(TranspositionTable::new(ByteSize::mib(1)).unwrap(), ByteSize::mb(6), 1);
     solver.save_to(interrupter.clone());
 
-    let margin = solver.bounds(root, Goal::Margin, &*interrupter).exact();
+    let margins = solver.margins(root, &*interrupter).ok();
+    let margin = margins.and_then(|lines| lines.into_iter().map(|(_, margin)| margin).max());
     let saved = interrupter.saved.lock().unwrap().clone();
     Attempt { margin, steps: interrupter.steps.load(Ordering::Relaxed), saved }
 }
@@ -146,7 +147,7 @@ fn attempt(root: &Position, saved: &[u8], most_steps: usize) -> Attempt {
 fn a_sweep_carries_on_from_its_checkpoint_unless_that_is_damaged() {
     let root = position("3x4");
     let whole = attempt(&root, &[], usize::MAX);
-    assert_eq!(whole.margin, Some(0));
+    assert!(whole.margin == Some(0) && whole.steps > 100, "{} steps", whole.steps);
 
     let first = attempt(&root, &[], whole.steps / 2);
     assert_eq!(first.margin, None);

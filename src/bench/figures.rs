@@ -47,7 +47,7 @@ pub const EXTRA_FIGURES: [Figure; 6] = [
     Figure { name: "shared", unit: "evaluations/s", measure: shared },
 ];
 
-/// So are these, which need no GPU and take its preset.
+/// So are these, which need no GPU.
 pub const MOCK_GPU_FIGURES: [Figure; 3] = [
     Figure { name: "host", unit: "evaluations/core-second", measure: pipeline::host },
     Figure { name: "pipeline", unit: "evaluations/s", measure: pipeline::pipeline },

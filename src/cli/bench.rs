@@ -54,7 +54,10 @@ fn all_figures() -> impl Iterator<Item = &'static Figure> {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        self.wants("fit") || self.settings.may_ask_for_bf16() || self.playing.machine.device.may_be_gpu()
+        self.wants("fit")
+            || self.wants_mock_gpu()
+            || self.settings.may_ask_for_bf16()
+            || self.playing.machine.device.may_be_gpu()
     }
 
     pub fn run(self) -> Result<()> {
@@ -96,7 +99,7 @@ impl Args {
 
     fn overrides(&self, backend: Backend) -> Result<Overrides> {
         let mut overrides = Overrides::default();
-        if !backend.is_cpu() || MOCK_GPU_FIGURES.iter().any(|figure| self.wants(figure.name)) {
+        if !backend.is_cpu() || self.wants_mock_gpu() {
             overrides.add_gpu_preset()?;
         }
         self.settings.add_to(&mut overrides, &self.playing.machine.seed)?;
@@ -109,6 +112,11 @@ impl Args {
         }
         overrides.set("boards", board.to_string())?;
         Ok(overrides)
+    }
+
+    /// Those figures are taken with the preset, and by the program, that a real GPU gets.
+    fn wants_mock_gpu(&self) -> bool {
+        MOCK_GPU_FIGURES.iter().any(|figure| self.wants(figure.name))
     }
 
     fn wants(&self, name: &str) -> bool {

@@ -7,6 +7,8 @@ use anyhow::{Error, Result, anyhow};
 use dotzero_core::words::unknown;
 use serde::{Deserialize, Serialize};
 
+use crate::cpu::Kernel;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Device {
     Auto,
@@ -118,10 +120,14 @@ impl Backend {
         })
     }
 
-    /// A CPU fits with our own kernels in f32, which are at least as fast as libtorch in bf16. Of several GPUs,
-    /// the first fits.
+    /// Nothing is fitted in int8, nor in bf16 where that is slow. Of several GPUs, the first fits.
     pub fn for_fitting(self) -> Backend {
-        if self.is_cpu() { Backend::CPU_IN_F32 } else { self.nth(0) }
+        match (self.device, self.precision) {
+            (Device::Cpu, Precision::Int8 | Precision::Bf16) => {
+                self.with_precision(faster_float_on_this_cpu())
+            }
+            _ => self.nth(0),
+        }
     }
 
     pub fn device_count(self) -> usize {
@@ -164,13 +170,9 @@ impl fmt::Display for Backend {
     }
 }
 
-/// Without instructions for it bf16 crawls, and Intel's are slower than its f32. Only AMD has SSE4a.
 fn faster_float_on_this_cpu() -> Precision {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("sse4a") {
-        return Precision::Bf16;
-    }
-    Precision::F32
+    let kernel = Kernel::chosen().unwrap_or(Kernel::Portable);
+    if kernel.in_bf16() == kernel { Precision::F32 } else { Precision::Bf16 }
 }
 
 #[cfg(test)]
@@ -178,7 +180,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_auto_and_int8_ever_become_int8_and_only_on_a_cpu() {
+    fn only_auto_and_int8_ever_become_int8_and_only_for_inference_on_a_cpu() {
         for device in [Device::Cpu, Device::Cuda(1), Device::Mps, Device::CpuAsGpu] {
             for recorded in Precision::ALL {
                 let backend = Backend::on(device).inheriting(recorded);
@@ -190,6 +192,7 @@ mod tests {
                     should_be_int8,
                     "{recorded:?} on {device:?}"
                 );
+                assert!(matches!(backend.for_fitting().precision(), Precision::F32 | Precision::Bf16));
                 assert!(recorded != Precision::F32 || backend.precision() == Precision::F32);
             }
         }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use dotzero_core::game::{MARGIN_BINS, Position, bin_margin, possible_bins};
-use dotzero_core::search::{Evaluation, Evaluator};
+use dotzero_core::search::{Evaluation, Evaluator, exponentiate};
 
 use crate::encoding::{Batch, BatchSizes, Encoding};
 
@@ -40,8 +40,13 @@ impl Logits {
 
         positions.iter().zip(self.margins.chunks(MARGIN_BINS)).map(move |(position, margins)| {
             let bins = possible_bins(position);
-            let most = bins.clone().map(|bin| margins[bin]).fold(f32::MIN, f32::max);
-            let weights = bins.map(|bin| (bin_margin(bin), libm::expf(margins[bin] - most)));
+            let mut weights = [f32::MIN; MARGIN_BINS];
+            for bin in bins.clone() {
+                weights[bin] = margins[bin];
+            }
+            exponentiate(&mut weights);
+
+            let weights = bins.map(|bin| (bin_margin(bin), weights[bin]));
             Evaluation::new(position, |_| lines.next().unwrap_or(0.0), weights)
         })
     }

@@ -31,7 +31,9 @@ mod tests;
 use anyhow::Result;
 use dotzero_network::cpu::{CpuLearner, Kernel};
 use dotzero_network::device::DevicePass;
-use dotzero_network::{Backend, Checkpoint, Device, ForwardPass, Learner, Model, NoGpu, TensorLibrary};
+use dotzero_network::{
+    Backend, Checkpoint, Device, ForwardPass, Learner, Model, NoGpu, Precision, TensorLibrary,
+};
 
 use self::inference::TorchPass;
 
@@ -68,7 +70,9 @@ impl TensorLibrary for Libtorch {
     fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
         if backend.is_cpu() {
             libtorch::keep_freed_memory();
-            return Ok(Box::new(CpuLearner::new(checkpoint, Kernel::chosen()?)));
+            let kernel = Kernel::chosen()?;
+            let kernel = if backend.precision() == Precision::F32 { kernel } else { kernel.in_bf16() };
+            return Ok(Box::new(CpuLearner::new(checkpoint, kernel)));
         }
         Ok(Box::new(learner::TorchLearner::new(checkpoint, backend)?))
     }

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 
+use super::softmax::exponentiate;
 use crate::game::{Candidates, Line, MARGIN_BINS, Margin, Position, bin_margin, margin_bin};
 use crate::rng::Rng;
 
@@ -88,22 +89,11 @@ impl Evaluation {
 /// A softmax without its division.
 fn policy_weights(position: &Position, mut logit: impl FnMut(Line) -> f32) -> Box<[f32]> {
     let mut weights = vec![f32::MIN; position.board().line_count()].into_boxed_slice();
-    let mut largest = f32::MIN;
-
     for line in position.free_lines() {
-        let logit = finite(logit(line), -LARGEST_NUMBER);
-        weights[line.index()] = logit;
-        largest = largest.max(logit);
+        weights[line.index()] = finite(logit(line), -LARGEST_NUMBER);
     }
 
-    for weight in &mut weights {
-        *weight = match *weight - largest {
-            0.0 => 1.0,
-            // This is exp(-80). No weight is zero, since the best of all lines may be no candidate.
-            ..=-80.0 => 1.8e-35,
-            below => libm::expf(below),
-        };
-    }
+    exponentiate(&mut weights);
     weights
 }
 

@@ -16,6 +16,7 @@ mod puct;
 mod result;
 mod reuse;
 mod rollout;
+mod softmax;
 mod tree;
 
 pub mod testing;
@@ -36,6 +37,7 @@ pub use policy::choose;
 pub use puct::{Leaf, Next};
 pub use result::LineStats;
 pub use rollout::{RolloutFactory, Rollouts, playout};
+pub use softmax::exponentiate;
 pub use tree::{SearchOptions, Tree};
 
 /// The weight of exploration, unless a player says otherwise.

@@ -1,7 +1,8 @@
-//! The backward pass on a CPU, in f32: `forward` read from the bottom up. `d_x` is the gradient of `x`.
+//! The backward pass on a CPU: `forward` read from the bottom up. `d_x` is the gradient of `x`.
 //!
 //! A test in `dotzero-torch` holds it to autograd.
 
+use super::fitted_matrix::FittedMatrix;
 use super::float_product::{add_weight_gradient, relu_backward};
 use super::forward::{Activations, LayerActivations, forward};
 use super::loss_gradient::LossGradient;
@@ -18,13 +19,10 @@ type Graph = BatchGraph<SparseMatrix>;
 /// So few that what the forward pass leaves is still in the cache when the backward pass needs it.
 const EXAMPLES_AT_ONCE: usize = 24;
 
-/// A network in f32, with what its backward pass needs.
 pub struct TrainingNetwork {
     pub kernel: Kernel,
     pub encoding: Encoding,
-    pub network: Network<Matrix>,
-    /// Of `network.matrices`.
-    pub transposed: Weights<Vec<Matrix>>,
+    pub network: Network<FittedMatrix>,
 }
 
 /// Sums over some examples.
@@ -36,15 +34,12 @@ pub struct Gradients {
 
 impl TrainingNetwork {
     pub fn new(model: &Model, kernel: Kernel) -> TrainingNetwork {
-        let network = Network::in_f32(model);
-        let transposed =
-            network.matrices.each_ref().map(|layers| layers.iter().map(Matrix::transposed).collect());
-        TrainingNetwork { kernel, encoding: model.encoding(), network, transposed }
+        TrainingNetwork { kernel, encoding: model.encoding(), network: Network::for_fitting(model, kernel) }
     }
 
     /// Forward, loss, backward.
     pub fn gradients(&self, examples: &[Example]) -> Gradients {
-        let weights = self.network.tensors().map(|layers| layers.iter().map(zeros_like).collect());
+        let weights = self.network.tensors().map(|layers| layers.map(zeros_like).collect());
         let mut sums = Gradients { weights, policy_loss: 0.0, margin_loss: 0.0 };
         let mut heads = Activations::default();
 
@@ -61,7 +56,7 @@ impl TrainingNetwork {
                 kernel: self.kernel,
                 graph: &input.graph,
                 neighbours: &Neighbours::of(&input.graph),
-                transposed: &self.transposed,
+                matrices: &self.network.matrices,
                 gradients: &mut sums.weights,
             };
             pass.backward(&layers, &heads, &loss);
@@ -96,14 +91,14 @@ struct Pass<'a> {
     kernel: Kernel,
     graph: &'a Graph,
     neighbours: &'a Neighbours,
-    transposed: &'a Weights<Vec<Matrix>>,
+    matrices: &'a Weights<Vec<FittedMatrix>>,
     gradients: &'a mut Weights<Vec<Matrix>>,
 }
 
 /// A matrix of weights, as the backward pass needs it.
 struct Factor<'a> {
     kernel: Kernel,
-    transposed: &'a Matrix,
+    transposed: &'a dyn Product,
     gradient: &'a mut Matrix,
 }
 
@@ -112,7 +107,7 @@ macro_rules! factor {
     ($pass:ident, $name:ident, $layer:expr) => {
         Factor {
             kernel: $pass.kernel,
-            transposed: &$pass.transposed.$name[$layer],
+            transposed: &*$pass.matrices.$name[$layer].transposed,
             gradient: &mut $pass.gradients.$name[$layer],
         }
     };

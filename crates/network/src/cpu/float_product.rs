@@ -8,7 +8,7 @@ use super::simd::{F32x16, Kernel, Simd, ZERO, with_simd};
 use super::tiles::{Activation, Tiled, for_all_tiles, store};
 
 /// The rows that a gradient takes in at a time, so that they stay in the first cache.
-const ROWS_AT_ONCE: usize = 48;
+pub const ROWS_AT_ONCE: usize = 48;
 
 impl Product for Matrix {
     fn add_product(
@@ -19,25 +19,53 @@ impl Product for Matrix {
         output: &mut [F32x16],
         activation: Activation,
     ) {
-        let rows = output.len() / self.width;
-        let mut product =
-            Forward { input: must_cast_slice(input), inputs: self.rows(), weights: self, output, activation };
-
-        with_simd!(kernel, |simd| for_all_tiles(simd, &mut product, rows, self.width))
+        with_simd!(kernel, |simd| add_product_on(simd, input, self, output, activation))
     }
 }
 
 /// `d_weights += inputᵀ × d_output`
 pub fn add_weight_gradient(kernel: Kernel, input: &Matrix, d_output: &Matrix, d_weights: &mut Matrix) {
+    #[cfg(target_arch = "x86_64")]
+    if let Kernel::Avx512Bf16(_, bf16) = kernel {
+        return super::bf16_product::add_weight_gradient(bf16, input, d_output, d_weights);
+    }
+
+    let inputs = input.vectors.chunks(ROWS_AT_ONCE * input.width);
+    for (input, d_output) in inputs.zip(d_output.vectors.chunks(ROWS_AT_ONCE * d_output.width)) {
+        let d_weights = &mut *d_weights;
+        with_simd!(kernel, |simd| add_weight_gradient_on(simd, input, d_output, d_weights));
+    }
+}
+
+#[inline(always)]
+pub fn add_product_on(
+    simd: impl Simd,
+    input: &[F32x16],
+    weights: &Matrix,
+    output: &mut [F32x16],
+    activation: Activation,
+) {
+    let rows = output.len() / weights.width;
+    let mut product =
+        Forward { input: must_cast_slice(input), inputs: weights.rows(), weights, output, activation };
+    for_all_tiles(simd, &mut product, rows, weights.width);
+}
+
+#[inline(always)]
+pub fn add_weight_gradient_on(
+    simd: impl Simd,
+    input: &[F32x16],
+    d_output: &[F32x16],
+    d_weights: &mut Matrix,
+) {
     let inputs = d_weights.rows();
     let width = d_weights.width;
-    let blocks =
-        input.vectors.chunks(ROWS_AT_ONCE * input.width).zip(d_output.vectors.chunks(ROWS_AT_ONCE * width));
-
-    for (input, d_output) in blocks {
-        let mut product = Gradient { input: must_cast_slice(input), inputs, d_output, d_weights };
-        with_simd!(kernel, |simd| for_all_tiles(simd, &mut product, inputs, width));
-    }
+    for_all_tiles(
+        simd,
+        &mut Gradient { input: must_cast_slice(input), inputs, d_output, d_weights },
+        inputs,
+        width,
+    );
 }
 
 /// Turns the gradient of a relu's output into that of its input.

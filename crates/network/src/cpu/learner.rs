@@ -1,4 +1,4 @@
-//! Fitting on a CPU in f32. The threads share each batch, and then the updates.
+//! Fitting on a CPU. The threads share each batch, and then the updates.
 
 use anyhow::{Result, ensure};
 use dotzero_core::stop::ShouldStop;
@@ -6,6 +6,7 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::backward::{Gradients, TrainingNetwork};
+use super::fitted_matrix::FittedMatrix;
 use super::forward::{Activations, forward};
 use super::loss_gradient::LossGradient;
 use super::matrix::{Matrix, Padding};
@@ -36,12 +37,15 @@ pub struct CpuLearner {
 /// One matrix of a tensor, for a thread to update.
 struct Update<'a> {
     spec: &'a TensorSpec,
-    weights: &'a mut Matrix,
-    /// Only matrices have one.
-    transposed: Option<&'a mut Matrix>,
+    weights: Updated<'a>,
     state: &'a mut OptimiserState,
     /// From each share of the batch.
     gradients: Vec<Matrix>,
+}
+
+enum Updated<'a> {
+    Table(&'a mut Matrix),
+    Matrix(&'a mut FittedMatrix),
 }
 
 impl CpuLearner {
@@ -103,20 +107,16 @@ impl CpuLearner {
     }
 
     fn updates(&mut self) -> Vec<Update<'_>> {
-        let weights = self.latest.network.tensors_mut().zip(self.latest.transposed.each_mut());
-        let tensors = self.specs.each_ref().zip(self.states.each_mut()).zip(weights);
+        let Network { tables, matrices, .. } = &mut self.latest.network;
+        let tensors =
+            self.specs.each_ref().zip(self.states.each_mut()).zip(tables.each_mut().zip(matrices.each_mut()));
         let mut updates = Vec::new();
 
-        for ((spec, states), (layers, transposed)) in tensors.into_vec() {
-            let mut transposed = transposed.iter_mut();
-            for (weights, state) in layers.iter_mut().zip(states) {
-                updates.push(Update {
-                    spec,
-                    weights,
-                    transposed: transposed.next(),
-                    state,
-                    gradients: Vec::new(),
-                });
+        for ((spec, states), (tables, matrices)) in tensors.into_vec() {
+            let layers =
+                tables.iter_mut().map(Updated::Table).chain(matrices.iter_mut().map(Updated::Matrix));
+            for (weights, state) in layers.zip(states) {
+                updates.push(Update { spec, weights, state, gradients: Vec::new() });
             }
         }
         updates
@@ -138,9 +138,12 @@ impl Update<'_> {
         }
         multiply(&mut gradient, 1.0 / rows as f32);
 
-        self.state.update(kernel, self.spec, self.weights, gradient, step);
-        if let Some(transposed) = self.transposed {
-            *transposed = self.weights.transposed();
+        match self.weights {
+            Updated::Table(table) => self.state.update(kernel, self.spec, table, gradient, step),
+            Updated::Matrix(matrix) => {
+                self.state.update(kernel, self.spec, &mut matrix.weights, gradient, step);
+                matrix.refresh(kernel);
+            }
         }
     }
 }
@@ -168,7 +171,7 @@ impl Learner for CpuLearner {
 
         Ok(Checkpoint {
             model: self.model()?,
-            latest: latest.map(|(spec, layers)| to_array(spec, layers.iter())),
+            latest: latest.map(|(spec, layers)| to_array(spec, layers)),
             momentum: self.arrays(|state| &state.momentum),
             variance: self.arrays(|state| &state.variance),
             steps: self.steps,

@@ -1,5 +1,6 @@
 //! A model's weights, laid out for the kernels.
 
+use super::fitted_matrix::FittedMatrix;
 use super::int8_product::{ByteRange, QuantisedMatrix};
 use super::matrix::{Matrix, Padding};
 use super::simd::{F32x16, Kernel, LANES};
@@ -57,18 +58,21 @@ impl<M> Network<M> {
     }
 }
 
-impl Network<Matrix> {
+impl Network<FittedMatrix> {
+    pub fn for_fitting(model: &Model, kernel: Kernel) -> Network<FittedMatrix> {
+        Network::new(model.shape, &model.tensors(), &model.weights, |matrix, _| {
+            FittedMatrix::new(kernel, matrix)
+        })
+    }
+
     /// The tables and the matrices as one set.
-    pub fn tensors(&self) -> Weights<&Vec<Matrix>> {
+    pub fn tensors(&self) -> Weights<impl Iterator<Item = &Matrix>> {
         let both = self.tables.each_ref().zip(self.matrices.each_ref());
-        both.map(|(tables, matrices)| if tables.is_empty() { matrices } else { tables })
+        both.map(|(tables, matrices)| tables.iter().chain(matrices.iter().map(|matrix| &matrix.weights)))
     }
+}
 
-    pub fn tensors_mut(&mut self) -> Weights<&mut Vec<Matrix>> {
-        let both = self.tables.each_mut().zip(self.matrices.each_mut());
-        both.map(|(tables, matrices)| if tables.is_empty() { matrices } else { tables })
-    }
-
+impl Network<Matrix> {
     pub fn in_f32(model: &Model) -> Network<Matrix> {
         Network::new(model.shape, &model.tensors(), &model.weights, |matrix, _| matrix)
     }

@@ -4,6 +4,7 @@ use dotzero_core::game::Position;
 
 use super::features::{self, BLANK};
 use super::graph::InputGraph;
+use super::sparse::ShortRow;
 use super::{Encoding, FeatureVersion, SparseMatrix};
 
 /// Scales the sum over a position's nodes to about the size of one node.
@@ -134,18 +135,16 @@ impl Batch {
     /// Adds how one more position's nodes, options and lines hang together.
     fn push_structure(&mut self, position: &Position, graph: &InputGraph) {
         let first = self.real;
-        let in_batch = |end: Option<u16>| end.map(|node| first.node + usize::from(node));
 
         for (node, index) in graph.nodes.iter().zip(first.node..) {
             self.graph.messages.push_row([index]);
-            for is_chain in [false, true] {
-                let links = graph.sides(node).filter(|(link, _)| (link.boxes > 0) == is_chain);
-                self.graph.messages.push_row(links.filter_map(|(link, far)| in_batch(link.ends[far])));
+            for neighbours in &node.neighbours {
+                self.graph.messages.push_short_row(neighbours, first.node);
             }
         }
         for option in &graph.options {
             let ends = graph.links[usize::from(option.link)].ends;
-            self.graph.option_ends.push_row(ends.into_iter().filter_map(in_batch));
+            self.graph.option_ends.push_short_row(&ShortRow::of(ends), first.node);
         }
 
         self.graph.pooling.push_row(first.node..first.node + graph.nodes.len());

@@ -60,8 +60,18 @@ pub fn push(
 }
 
 fn bucket(number: usize) -> usize {
-    const COARSE: [u16; 12] = [12, 14, 17, 20, 24, 28, 33, 38, 44, 51, 68, 118];
-    number.min(11) + COARSE.iter().map(|&from| u16::from(from <= number as u16)).sum::<u16>() as usize
+    const COARSE: [usize; 12] = [12, 14, 17, 20, 24, 28, 33, 38, 44, 51, 68, 118];
+    const BY_NUMBER: [u8; 119] = {
+        let mut buckets = [0; 119];
+        let mut number = 1;
+        while number < buckets.len() {
+            let last = buckets[number - 1];
+            buckets[number] = last + (number < 12 || number == COARSE[last as usize - 11]) as u8;
+            number += 1;
+        }
+        buckets
+    };
+    BY_NUMBER[number.min(BY_NUMBER.len() - 1)].into()
 }
 
 /// One side of a node that has `degree` free sides.

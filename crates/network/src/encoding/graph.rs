@@ -3,6 +3,8 @@
 
 use dotzero_core::game::{End, Line, Link, Place, Position, StringsAndCoins};
 
+use super::sparse::ShortRow;
+
 /// What a link ends in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum EndKind {
@@ -43,6 +45,8 @@ pub struct Node {
     pub degree: usize,
     /// For each free side: its link, and which end of that is the far one.
     sides: [(u16, u8); 4],
+    /// The nodes across its lines, and those across its chains.
+    pub neighbours: [ShortRow; 2],
     /// For union-find: another node of its region, or itself for the one that keeps the region's counts.
     leader: usize,
     region: Region,
@@ -88,14 +92,19 @@ impl InputGraph {
             self.node_of[cell.index()] = (self.nodes.len() as u16, kind);
             self.nodes.push(Node { leader: self.nodes.len(), ..Node::default() });
         }
-        graph.visit_links(|link| {
-            self.add_options(&graph, link);
-            self.add_link(link);
-        });
+        // Inlined, the many links of one line get code of their own.
+        graph.visit_links(
+            #[inline(always)]
+            |link| {
+                self.add_options(&graph, link);
+                self.add_link(link);
+            },
+        );
         self.count_regions();
     }
 
     /// Adds an option for each place in a link.
+    #[inline(always)]
     fn add_options(&mut self, graph: &StringsAndCoins, link: &Link) {
         let mut by_place = [None; Place::COUNT];
         if let Some(first) = graph.parallel_lines(link).and_then(|mut lines| lines.next())
@@ -114,6 +123,7 @@ impl InputGraph {
         }
     }
 
+    #[inline(always)]
     fn add_link(&mut self, link: &Link) {
         let node_at = |end: End| end.cell().map(|cell| self.node_of[cell.index()]);
         let nodes = link.ends.map(node_at);
@@ -124,6 +134,7 @@ impl InputGraph {
             if let Some(end) = end {
                 let node = &mut self.nodes[usize::from(end)];
                 node.sides[node.degree] = (self.links.len() as u16, far);
+                node.neighbours[usize::from(link.boxes() > 0)].push(ends[usize::from(far)]);
                 node.degree += 1;
             }
         }

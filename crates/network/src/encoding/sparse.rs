@@ -13,6 +13,29 @@ pub struct SparseMatrix {
     pub weights: Vec<f32>,
 }
 
+/// Up to four columns. Such rows are made without a branch, since their lengths cannot be predicted.
+#[derive(Clone, Copy, Default)]
+pub struct ShortRow {
+    columns: [u16; 4],
+    length: u8,
+}
+
+impl ShortRow {
+    pub fn of(columns: [Option<u16>; 2]) -> ShortRow {
+        let mut row = ShortRow::default();
+        for column in columns {
+            row.push(column);
+        }
+        row
+    }
+
+    /// There must be room, even for `None`.
+    pub fn push(&mut self, column: Option<u16>) {
+        self.columns[usize::from(self.length)] = column.unwrap_or(0);
+        self.length += u8::from(column.is_some());
+    }
+}
+
 impl SparseMatrix {
     pub(super) fn with_capacity(rows: usize, entries: usize) -> SparseMatrix {
         SparseMatrix {
@@ -33,12 +56,23 @@ impl SparseMatrix {
         self.starts[row] as usize..end
     }
 
+    #[inline]
     pub(super) fn push_row(&mut self, columns: impl IntoIterator<Item = usize>) {
         self.starts.push(self.columns.len() as i32);
         self.extend_row(columns);
     }
 
+    /// With `offset` added to its columns.
+    #[inline]
+    pub(super) fn push_short_row(&mut self, row: &ShortRow, offset: usize) {
+        let start = self.columns.len();
+        self.starts.push(start as i32);
+        self.columns.extend_from_slice(&row.columns.map(|column| i32::from(column) + offset as i32));
+        self.columns.truncate(start + usize::from(row.length));
+    }
+
     /// Adds entries to the last row.
+    #[inline]
     pub(super) fn extend_row(&mut self, columns: impl IntoIterator<Item = usize>) {
         self.columns.extend(columns.into_iter().map(|column| column as i32));
     }

@@ -109,6 +109,7 @@ fn assert_learns_lines_and_margins(backend: Backend) {
 
 #[test]
 fn the_network_learns_both_lines_and_margins() {
+    assert_learns_lines_and_margins(Backend::CPU);
     assert_learns_lines_and_margins(Backend::CPU_IN_F32);
     assert_learns_lines_and_margins(cpu_as_gpu());
 }
@@ -228,6 +229,9 @@ fn the_written_backward_passes_give_the_gradients_of_autograd() {
     for kernel in Kernel::available() {
         let learner = CpuLearner::new(Checkpoint::starting_from(model()), kernel);
         assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, 1e-4);
+
+        let learner = CpuLearner::new(Checkpoint::starting_from(model()), kernel.in_bf16());
+        assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, 0.1);
     }
 }
 

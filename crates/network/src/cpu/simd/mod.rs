@@ -12,6 +12,8 @@ use bytemuck::{Pod, Zeroable, must_cast};
 
 pub use self::kernel::Kernel;
 pub(super) use self::kernel::with_simd;
+#[cfg(target_arch = "x86_64")]
+pub(super) use self::x86::Bf16;
 
 pub const LANES: usize = 16;
 

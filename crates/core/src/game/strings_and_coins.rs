@@ -193,7 +193,7 @@ impl<'a> StringsAndCoins<'a> {
     }
 
     /// The ends of a line that lies in no chain.
-    #[inline]
+    #[inline(always)]
     fn ends_beside(&self, line: Line) -> [End; 2] {
         let is_on_offer = self.has_offer && self.on_offer.contains(line);
         let end = |cell: Option<Cell>| match cell {
@@ -226,6 +226,7 @@ impl<'a> StringsAndCoins<'a> {
 
 impl Position {
     /// Crosses `start` into `next`, and goes on while there is just one way to go. `visit` gets each further line.
+    #[inline]
     pub(super) fn follow(&self, start: Line, mut next: Option<Cell>, mut visit: impl FnMut(Line)) -> End {
         let mut line = start;
 

@@ -142,8 +142,10 @@ impl Evaluation {
 
     /// The mover's value, from -1 to 1. This is where the score comes in.
     pub fn value(&self, lead: Margin) -> f32 {
-        let margins = (bin_margin(0)..).zip(self.chances).filter(|&(_, chance)| chance > 0.0);
-        margins.map(|(margin, chance)| chance * worth(lead + margin)).sum()
+        // In two passes, so that the first has no branch and vectorises.
+        let terms: [f32; MARGIN_BINS] =
+            std::array::from_fn(|bin| self.chances[bin] * worth(lead + bin_margin(bin)));
+        terms.iter().sum()
     }
 }
 
@@ -163,6 +165,7 @@ pub fn one_for_each(answers: Vec<Evaluation>, positions: &[Position]) -> Result<
 }
 
 /// The value, from -1 to 1, of a game that ends with this lead.
+#[inline]
 pub fn worth(lead: Margin) -> f32 {
     let for_outcome = (1.0 - MARGIN_SHARE) * lead.signum() as f32;
     let for_margin = MARGIN_SHARE * lead as f32 / (lead.abs() as f32 + HALFWAY_LEAD);

@@ -44,10 +44,12 @@ pub fn push(
     }
 
     let lead = lead(position.lead());
-    for option in &graph.options {
-        let link = link(&graph.links[usize::from(option.link)]);
-        batch.option_features.push_row([link, place(option.place), lead]);
-    }
+    batch.option_features.push_equal_rows(
+        graph
+            .options
+            .iter()
+            .map(|option| [link(&graph.links[usize::from(option.link)]), place(option.place), lead]),
+    );
 
     let whole = &mut batch.position_features;
     whole.push_row([BLANK]);

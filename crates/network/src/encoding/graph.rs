@@ -106,21 +106,35 @@ impl InputGraph {
     /// Adds an option for each place in a link.
     #[inline(always)]
     fn add_options(&mut self, graph: &StringsAndCoins, link: &Link) {
-        let mut by_place = [None; Place::COUNT];
-        if let Some(first) = graph.parallel_lines(link).and_then(|mut lines| lines.next())
-            && first != link.lines[0]
+        // Most links are one line that takes no box, which needs none of the bookkeeping below.
+        if let [line] = *link.lines
+            && !link.ends.iter().any(|end| matches!(end, End::Offered(_)))
         {
-            by_place[Place::Anywhere as usize] = Some(self.option_of[first.index()]);
+            let option = match graph.parallel_lines(link).and_then(|mut lines| lines.next()) {
+                Some(first) if first != line => self.option_of[first.index()],
+                _ => self.new_option(Place::Anywhere),
+            };
+            return self.add_line(line, option);
         }
 
+        let mut by_place = [None; Place::COUNT];
         for (line, place) in link.places() {
-            let option = *by_place[place as usize].get_or_insert_with(|| {
-                self.options.push(LineOption { link: self.links.len() as u16, place, lines: 0 });
-                self.options.len() as u16 - 1
-            });
-            self.options[usize::from(option)].lines += 1;
-            self.option_of[line.index()] = option;
+            let option = *by_place[place as usize].get_or_insert_with(|| self.new_option(place));
+            self.add_line(line, option);
         }
+    }
+
+    /// In the link that is added next.
+    #[inline(always)]
+    fn new_option(&mut self, place: Place) -> u16 {
+        self.options.push(LineOption { link: self.links.len() as u16, place, lines: 0 });
+        self.options.len() as u16 - 1
+    }
+
+    #[inline(always)]
+    fn add_line(&mut self, line: Line, option: u16) {
+        self.options[usize::from(option)].lines += 1;
+        self.option_of[line.index()] = option;
     }
 
     #[inline(always)]
@@ -146,6 +160,8 @@ impl InputGraph {
     }
 
     fn leader(&self, mut node: usize) -> usize {
+        // Two steps nearly always get there, and cost less than a loop of unknown length.
+        node = self.nodes[self.nodes[node].leader].leader;
         while self.nodes[node].leader != node {
             node = self.nodes[node].leader;
         }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow};
 
@@ -42,7 +43,8 @@ impl DeviceThread {
         let work = move || match open() {
             Ok(device) => {
                 _ = report.send(Ok(()));
-                Server { device, messages, most_leaves: shared, queue: Queue::default() }.run();
+                Server { device, messages, most_leaves: shared, queue: Queue::default(), has_ended: false }
+                    .run();
             }
             Err(error) => _ = report.send(Err(error)),
         };
@@ -79,20 +81,25 @@ struct Server {
     messages: Receiver<Message>,
     most_leaves: Arc<AtomicUsize>,
     queue: Queue,
+    has_ended: bool,
 }
 
 impl Server {
     fn run(mut self) {
         let mut running: Option<Vec<Request>> = None;
 
-        while self.receive(running.is_none()) {
+        while !self.has_ended {
             // While the device is busy, a batch that is not full can still grow.
-            let is_due = running.is_none() || self.queue.has_full_batch(self.most_leaves());
-            let filled = if is_due { self.fill() } else { None };
+            self.receive(Duration::ZERO);
+            let mut filled = if self.queue.has_full_batch(self.most_leaves()) { self.fill() } else { None };
 
             let finished = running.take().map(|batch| (batch, self.device.finish()));
-            running = filled.and_then(|batch| self.start(batch));
+            if filled.is_none() && self.is_batch_due(finished.is_none()) {
+                filled = self.fill();
+            }
 
+            // The device gets its next batch first, since the threads that are answered may take this core.
+            running = filled.and_then(|batch| self.start(batch));
             match finished {
                 Some((batch, Ok(logits))) => deliver(batch, &logits),
                 Some((batch, Err(error))) => self.fail(batch, &error),
@@ -105,16 +112,26 @@ impl Server {
         }
     }
 
-    /// Takes in what has been sent. An idle device sleeps here until a batch is due. Returns false at the end.
-    fn receive(&mut self, is_idle: bool) -> bool {
-        loop {
-            let patience = if is_idle { self.queue.patience(self.most_leaves()) } else { Default::default() };
+    /// If it `may_wait`, it sleeps until one is.
+    fn is_batch_due(&mut self, may_wait: bool) -> bool {
+        self.receive(Duration::ZERO);
 
-            match self.messages.recv_timeout(patience) {
-                Ok(Message::Request(request)) => self.queue.0.push_back(request),
-                Ok(Message::Wake) => {}
-                Ok(Message::End) | Err(RecvTimeoutError::Disconnected) => return false,
-                Err(RecvTimeoutError::Timeout) => return true,
+        loop {
+            let patience = self.queue.patience(self.most_leaves());
+            if patience.is_zero() || !may_wait || self.has_ended {
+                return patience.is_zero();
+            }
+            self.receive(patience);
+        }
+    }
+
+    /// Takes in all that has been sent, and waits so long for the first of it.
+    fn receive(&mut self, time: Duration) {
+        for message in self.messages.recv_timeout(time).into_iter().chain(self.messages.try_iter()) {
+            match message {
+                Message::Request(request) => self.queue.0.push_back(request),
+                Message::Wake => {}
+                Message::End => self.has_ended = true,
             }
         }
     }

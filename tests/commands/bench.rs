@@ -19,3 +19,11 @@ fn bench_measures_every_figure() {
         assert!(number(&row["value"]) > 0.0 && row["unit"].as_str().unwrap().ends_with("/s"), "{row}");
     }
 }
+
+#[test]
+fn a_mock_gpu_gets_batches_of_leaves() {
+    let rows = Sandbox::new()
+        .json("bench host pipeline batches --board 4x4 --time 150ms --set selfplay.parallel=30");
+    let [host, pipeline, batches] = [0, 1, 2].map(|index| number(&rows[index]["value"]));
+    assert!(host > 0.0 && pipeline > 0.0 && batches >= 1.0, "{rows:?}");
+}

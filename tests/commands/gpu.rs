@@ -97,7 +97,7 @@ fn an_old_driver_is_named_by_doctor_and_in_a_warning() {
 
     let folder = sandbox.path("");
     let run = |arguments: &str| {
-        let variables = format!("-u CUDA_VISIBLE_DEVICES 'LD_LIBRARY_PATH={}'", folder.display());
+        let variables = format!("CUDA_VISIBLE_DEVICES=0 'LD_LIBRARY_PATH={}'", folder.display());
         sandbox.run_program("env", &format!("{variables} '{DOTZERO}' {arguments}"), "").ok()
     };
 

@@ -92,10 +92,12 @@ impl Backend {
         Backend { device, ..Backend::CPU }.with_precision(Precision::Auto)
     }
 
-    /// CUDA's GPUs from `first` on, with the major number of each one's compute capability.
+    /// CUDA's GPU `first`, and those after it as long as they are of its generation: an old card may be there just
+    /// for a screen. `capabilities` has the major number of each one's compute capability.
     pub fn on_gpus(first: usize, capabilities: &[i32]) -> Backend {
-        let lacks_bf16 = capabilities.iter().any(|&major| major < 8);
-        Backend { devices: capabilities.len(), lacks_bf16, ..Backend::on(Device::Cuda(first)) }
+        let major = capabilities[0];
+        let devices = capabilities.iter().take_while(|&&other| other == major).count();
+        Backend { devices, lacks_bf16: major < 8, ..Backend::on(Device::Cuda(first)) }
             .with_precision(Precision::Auto)
     }
 
@@ -199,12 +201,12 @@ mod tests {
     }
 
     #[test]
-    fn bf16_needs_compute_capability_8_on_every_gpu() {
-        assert_eq!(Backend::on_gpus(0, &[9, 8]).to_string(), "cuda:0 to cuda:1 (bf16)");
-        assert_eq!(Backend::on_gpus(0, &[9, 8]).nth(1).to_string(), "cuda:1 (bf16)");
+    fn gpus_of_one_generation_work_together_and_bf16_needs_the_eighth() {
+        assert_eq!(Backend::on_gpus(0, &[8, 8, 6]).to_string(), "cuda:0 to cuda:1 (bf16)");
+        assert_eq!(Backend::on_gpus(0, &[9, 9]).nth(1).to_string(), "cuda:1 (bf16)");
 
         for asked in Precision::ALL {
-            assert_eq!(Backend::on_gpus(0, &[9, 7]).with_precision(asked).precision(), Precision::F32);
+            assert_eq!(Backend::on_gpus(0, &[7, 9]).with_precision(asked).precision(), Precision::F32);
             assert_eq!(Backend::on_gpus(2, &[7]).inheriting(asked).to_string(), "cuda:2 (f32)");
         }
     }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use dotzero_network::device::DevicePass;
 use dotzero_network::encoding::{Batch, BatchGraph, BatchSizes, Encoding, MatrixPlace, Packing};
 use dotzero_network::loss_terms::PRIOR_LOGIT;
-use dotzero_network::{Backend, ForwardPass, Logits, Model};
+use dotzero_network::{Backend, Device, ForwardPass, Logits, Model};
 use tch::{Kind, Tensor};
 
 use crate::TchResult;
@@ -16,7 +16,7 @@ use crate::scatter_add::ScatterAdd;
 use crate::tensors::NetworkTensors;
 use crate::transfer::{HostBuffer, pinned};
 
-const IF_MEMORY_RUNS_OUT: &str = "end other programs that use it, or give --device cpu";
+const IF_MEMORY_RUNS_OUT: &str = "end other programs that use it, or choose another with --device";
 /// On a CPU, larger batches no longer fit its cache, and are slower.
 const CPU_BOXES: usize = 1536;
 const CPU_BOXES_IN_BF16: usize = 6144;
@@ -77,8 +77,10 @@ impl TorchPass {
 
         let arrays = self.buffers[1].send(kind)?;
         let graph = graph.map(|place| ScatterAdd::new(&arrays, &place));
-        let norms =
-            if self.backend.is_cpu() { Norms::to_lengths(&graph, &weights.embed_node)? } else { Norms::RMS };
+        let norms = match self.backend.device() {
+            Device::Cuda(_) | Device::CpuAsGpu => Norms::RMS,
+            _ => Norms::to_lengths(&graph, &weights.embed_node)?,
+        };
         let activations = forward(network, &graph, &norms, false)?;
 
         let of_prior = weights.option_out.f_select(1, PRIOR_LOGIT as i64)?.f_contiguous()?;

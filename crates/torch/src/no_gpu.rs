@@ -28,7 +28,7 @@ pub fn diagnose() -> NoGpu {
         has_card_on_bus: has_card_on_bus(),
         hides_cards: std::env::var_os("CUDA_VISIBLE_DEVICES").is_some(),
     };
-    NoGpu { explanation: machine.explanation(), has_card: machine.has_card() && !machine.hides_cards }
+    NoGpu { explanation: machine.explanation(), has_card: machine.has_card() && !machine.has_hidden_all() }
 }
 
 /// As in `12.4`.
@@ -41,6 +41,11 @@ impl Machine {
         self.has_card_on_bus || self.driver.is_some_and(|(_, status)| status != NO_DEVICE)
     }
 
+    /// Schedulers also set the variable to show a job its card.
+    fn has_hidden_all(self) -> bool {
+        self.hides_cards && matches!(self.driver, Some((_, NO_DEVICE)))
+    }
+
     fn explanation(self) -> String {
         let needed = self.libtorch_cuda.unwrap_or(13_000) / 1000;
         let (_, release) =
@@ -48,7 +53,7 @@ impl Machine {
         let install_driver = format!("on Ubuntu, run `sudo apt install nvidia-driver-{release}` and restart");
 
         match self.driver {
-            Some((_, NO_DEVICE)) if self.hides_cards => {
+            _ if self.has_hidden_all() => {
                 "CUDA_VISIBLE_DEVICES hides every GPU; run `unset CUDA_VISIBLE_DEVICES`".into()
             }
             _ if !self.has_card() => {

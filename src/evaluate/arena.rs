@@ -85,7 +85,7 @@ impl Task for MatchGame {
 #[derive(Default)]
 pub struct MatchResult {
     pub score: MatchPoints,
-    /// MeanLosses, draws and wins as A, and as B.
+    /// Losses, draws and wins as A, and as B.
     pub by_side: [[u32; 3]; 2],
     /// Of the games that were played to the end.
     pub margins: Summary,

@@ -2,20 +2,24 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use dotzero_core::game::StartingBoard;
 use dotzero_core::words::{joined, percent, significant};
 
-use super::on_interrupt;
 use super::options::{PlayerOptions, count, identities, parsed};
 use super::out_file::{self, ROWS};
 use super::output::{interval, say, say_json, say_table};
 use super::progress::ProgressDisplay;
+use super::{Usage, on_interrupt};
 use crate::base::journal::Journal;
 use crate::dataset::RowWriter;
 use crate::evaluate::arena::OPENING;
 use crate::evaluate::round_robin::{MatchRow, RoundRobin, Standings, WinsDrawsLosses};
+use crate::evaluate::sprt::{Hypotheses, Hypothesis, Sprt};
 use crate::player::{Player, PlayerSpec};
+
+const GAMES: usize = 100;
+const MOST_GAMES_OF_A_TEST: usize = 100_000;
 
 const RESULT_HEADINGS: [&str; 10] =
     ["a", "b", "board", ">games", ">wins", ">draws", ">losses", ">a's share", ">95 % interval", ">Elo"];
@@ -26,15 +30,19 @@ const DETAIL_HEADINGS: [&str; 8] =
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dotzero arena net:model=runs/long hard --games 1000
+  dotzero arena net:model=runs/new net:model=runs/old --sprt 0,10
   dotzero arena easy medium hard solver --out games.jsonl
   dotzero arena mcts:time=100ms 'ugi:time=100ms,cmd=./other-engine' --model runs/long")]
 pub struct Args {
     /// Two players, or more for a round robin
     #[arg(value_name = "SPEC", num_args = 2.., required = true, value_parser = parsed::<PlayerSpec>)]
     players: Vec<PlayerSpec>,
-    /// For each pair. Each opening is played from both sides
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = count)]
-    games: usize,
+    /// For each pair. Each opening is played from both sides [default: 100, or at most 100000 with --sprt]
+    #[arg(long, value_name = "N", value_parser = count)]
+    games: Option<usize>,
+    /// Plays until it can tell whether the first player is stronger by ELO0 or by ELO1. ALPHA and BETA default to 0.05
+    #[arg(long, value_name = "ELO0,ELO1[,ALPHA,BETA]", allow_hyphen_values = true, value_parser = parsed::<Hypotheses>)]
+    sprt: Option<Hypotheses>,
     /// WxH in boxes, alone or with -swedish or -icelandic
     #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
     board: StartingBoard,
@@ -57,6 +65,10 @@ impl Args {
     }
 
     pub fn run(self) -> Result<()> {
+        if self.sprt.is_some() && self.players.len() > 2 {
+            return Err(Usage(anyhow!("--sprt is for two players")).into());
+        }
+
         let stop = on_interrupt();
         if let Some(path) = &self.out {
             out_file::prepare(path, &self.playing.inputs(&self.players), ROWS)?;
@@ -68,8 +80,13 @@ impl Args {
         let (mut journal, seed) = self.open_journal(&players)?;
         let job = self.playing.announce(&players, seed, &stop)?;
 
-        let round_robin =
-            RoundRobin { players: &players, board: self.board, games: self.games, opening: self.opening };
+        let round_robin = RoundRobin {
+            players: &players,
+            board: self.board,
+            games: self.games(),
+            opening: self.opening,
+            hypotheses: self.sprt,
+        };
         let standings = round_robin.play(journal.as_mut(), out.as_mut(), &ProgressDisplay::idle(), job)?;
 
         // After an interruption, the games that were finished still count.
@@ -88,12 +105,16 @@ impl Args {
         Ok(stop.check()?)
     }
 
+    fn games(&self) -> usize {
+        self.games.unwrap_or(if self.sprt.is_some() { MOST_GAMES_OF_A_TEST } else { GAMES })
+    }
+
     /// The journal, if the games are written to a file, and the seed to go on with.
     fn open_journal(&self, players: &[Player]) -> Result<(Option<Journal>, u64)> {
         let seed = &self.playing.machine.seed;
         let Some(path) = &self.out else { return Ok((None, seed.or_drawn())) };
 
-        let command = ("arena", identities(players), self.games, self.board.to_string(), self.opening);
+        let command = ("arena", identities(players), self.games(), self.board.to_string(), self.opening);
         out_file::journal(path, command, seed.seed)
     }
 }
@@ -110,12 +131,28 @@ fn print_tables(Standings { matches, ratings, .. }: &Standings) -> Result<()> {
     say("")?;
     say_table(&DETAIL_HEADINGS, matches.iter().map(detail_cells))?;
 
+    for sprt in matches.iter().filter_map(|row| row.sprt.as_ref()) {
+        say(format!("\n{}", describe_test(sprt)))?;
+    }
+
     if !ratings.is_empty() {
         let rows = ratings.iter().map(|rating| vec![rating.player.clone(), format!("{:+.0}", rating.elo)]);
         say("")?;
         say_table(&["player", ">Elo"], rows)?;
     }
     Ok(())
+}
+
+fn describe_test(Sprt { hypotheses, pairs, llr, bounds: [low, high], accepted, .. }: &Sprt) -> String {
+    let Hypotheses { elo0, elo1, .. } = hypotheses;
+    let verdict = match accepted {
+        Some(Hypothesis::H0) => format!("H0 is accepted: a's lead is below {elo1} Elo"),
+        Some(Hypothesis::H1) => format!("H1 is accepted: a's lead is above {elo0} Elo"),
+        None => "Neither is accepted yet".into(),
+    };
+    format!(
+        "SPRT of {elo0} against {elo1} Elo: LLR {llr:.2} ({low:.2}, {high:.2}), pairs {pairs:?}. {verdict}."
+    )
 }
 
 fn result_cells(row: &MatchRow) -> Vec<String> {

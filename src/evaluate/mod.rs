@@ -5,3 +5,4 @@ pub mod human_game;
 pub mod puzzles;
 pub mod round_robin;
 pub mod score;
+pub mod sprt;

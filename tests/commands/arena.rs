@@ -17,6 +17,29 @@ fn each_rule_player_beats_the_one_before() {
 }
 
 #[test]
+fn a_sequential_test_ends_at_its_verdict_whatever_the_threads() {
+    let sandbox = Sandbox::new();
+    let test = |arguments: &str| sandbox.json(&format!("arena {arguments} --board 4x4 --seed 1")).remove(0);
+
+    let stronger = test("hard medium --sprt -5,30 --threads 1 --out games.jsonl");
+    assert_eq!(stronger["sprt"]["accepted"], "H1");
+    assert!(number(&stronger["games"]) < 200.0);
+    assert_eq!(stronger["games"], sandbox.rows("games.jsonl").len());
+    assert_eq!(sandbox.list(""), ["games.jsonl"]);
+    assert_eq!(stronger["sprt"], test("hard medium --sprt -5,30 --threads 3")["sprt"]);
+
+    assert_eq!(test("medium hard --sprt 0,30,0.01,0.1")["sprt"]["accepted"], "H0");
+    assert!(sandbox.ok("arena hard hard --sprt 0,1 --games 9").out.contains("Neither is accepted yet"));
+
+    sandbox.refuses("arena easy medium hard --sprt 0,10", 2, "two players");
+    for (typed, cause) in
+        [("10", "two or four"), ("5,5", "below the second"), ("0,nan", "Elo"), ("0,5,0,1", "chance")]
+    {
+        sandbox.refuses(&format!("arena easy hard --sprt {typed}"), 2, cause);
+    }
+}
+
+#[test]
 fn openings_vary_and_are_played_from_both_sides_and_repeats_are_counted() {
     let sandbox = Sandbox::new();
     let result = sandbox

@@ -44,7 +44,8 @@ fn any_evaluator_can_play_a_match() {
         Player::with_evaluators("net".parse().unwrap(), oracle, TranspositionTable::new(ByteSize(0)).unwrap())
     });
     let job = JobOptions { seed: 1, threads: 2, stop: &Stop::default() };
-    let round_robin = RoundRobin { players: &players, board: board.into(), games: 20, opening: 2 };
+    let round_robin =
+        RoundRobin { players: &players, board: board.into(), games: 20, opening: 2, hypotheses: None };
 
     let standings = round_robin.play(None, None, &Silent, job).unwrap();
     assert_eq!(standings.matches[0].wins, 20);

@@ -11,6 +11,7 @@ use serde_json::Value;
 use self::saved_game::SavedGame;
 pub use self::standings::{MatchRow, Standings, WinsDrawsLosses};
 use super::arena::{Match, MatchGame, MatchResult};
+use super::sprt::{Hypotheses, Sprt};
 use crate::base::in_order::InOrder;
 use crate::base::journal::Journal;
 use crate::base::progress::Progress;
@@ -26,12 +27,15 @@ pub struct RoundRobin<'a> {
     pub games: usize,
     /// The random safe lines that each game begins with.
     pub opening: usize,
+    /// For two players only. Their match ends once one of these is accepted.
+    pub hypotheses: Option<Hypotheses>,
 }
 
 /// Two players by their indices, and their match so far.
 struct Pairing {
     players: [usize; 2],
     result: MatchResult,
+    sprt: Option<Sprt>,
 }
 
 impl RoundRobin<'_> {
@@ -52,10 +56,16 @@ impl RoundRobin<'_> {
                 recorder.add(index, saved.restore(self.board)?)
             })?;
         }
-        let missing = recorder.in_order.missing(all_games);
+        let mut missing = recorder.in_order.missing(all_games);
         if missing.len() < all_games {
             progress.remark(&format!("Carrying on after {}.", counted(all_games - missing.len(), "game")));
         }
+        if recorder.has_verdict() {
+            missing.clear();
+        }
+
+        let stop = &job.stop.child();
+        let job = JobOptions { stop, ..job };
 
         progress.begin("arena", missing.len(), "games");
         for indices in missing.chunk_by(|first, second| first / self.games == second / self.games) {
@@ -65,11 +75,16 @@ impl RoundRobin<'_> {
                 if let Some(journal) = &mut journal {
                     journal.append(&(index, SavedGame::of(&played)))?;
                 }
-                recorder.add(index, played)
+                recorder.add(index, played)?;
+
+                if recorder.has_verdict() {
+                    stop.request();
+                }
+                Ok(())
             })?;
         }
 
-        let is_complete = recorder.recorded == all_games;
+        let is_complete = recorder.recorded == all_games || recorder.has_verdict();
         Ok(Standings::new(self, recorder.pairings, is_complete))
     }
 
@@ -124,16 +139,32 @@ impl<'a> Recorder<'a> {
 
         for first in 0..count {
             for second in first + 1..count {
-                pairings.push(Pairing { players: [first, second], result: MatchResult::default() });
+                pairings.push(Pairing {
+                    players: [first, second],
+                    result: MatchResult::default(),
+                    sprt: round_robin.hypotheses.map(Sprt::new),
+                });
             }
         }
         Recorder { round_robin, out, pairings, in_order: InOrder::new(), recorded: 0 }
     }
 
+    fn has_verdict(&self) -> bool {
+        self.pairings[0].sprt.as_ref().is_some_and(|sprt| sprt.accepted.is_some())
+    }
+
     fn add(&mut self, index: usize, played: MatchGame) -> Result<()> {
         for due in self.in_order.add(index, played) {
+            // Which later games had ended by then depends on the threads.
+            if self.has_verdict() {
+                break;
+            }
+
             let pairing = &mut self.pairings[self.recorded / self.round_robin.games];
             pairing.result.add(&due);
+            if let Some(sprt) = &mut pairing.sprt {
+                sprt.add(due.outcome());
+            }
             self.recorded += 1;
 
             if let Some(out) = &mut self.out {

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Pairing, RoundRobin};
 use crate::evaluate::score::ratings;
+use crate::evaluate::sprt::Sprt;
 
 pub struct Standings {
     /// The matches of which at least one game was played.
@@ -35,6 +36,8 @@ pub struct MatchRow {
     pub repeats: u32,
     pub forfeits: [u32; 2],
     pub board: StartingBoard,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sprt: Option<Sprt>,
 }
 
 #[derive(Serialize)]
@@ -65,7 +68,7 @@ impl Standings {
     }
 }
 
-fn match_row(round_robin: &RoundRobin, Pairing { players, result }: &Pairing) -> MatchRow {
+fn match_row(round_robin: &RoundRobin, Pairing { players, result, sprt }: &Pairing) -> MatchRow {
     let [a, b] = round_robin.labels(*players);
     let as_side = |side: Side| {
         let [losses, draws, wins] = result.by_side[side as usize];
@@ -89,6 +92,7 @@ fn match_row(round_robin: &RoundRobin, Pairing { players, result }: &Pairing) ->
         repeats: result.repeats,
         forfeits: result.forfeits,
         board: round_robin.board,
+        sprt: sprt.clone(),
     }
 }
 

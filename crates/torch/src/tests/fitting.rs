@@ -275,7 +275,7 @@ fn adamw_takes_the_same_steps_as_libtorchs() {
         gradient.all.copy_(&(&ours.latest.all * 2.0));
         ours.step(&gradient, StepSettings { number, rate: 0.05, decay: 0.1, averaging: 1.0 }).unwrap();
     }
-    assert!(ours.average.outer.allclose(&theirs, 1e-3, 1e-4, false));
+    assert!(ours.average.outer.allclose(&theirs, 1e-4, 1e-5, false));
 }
 
 mod needs_cuda {

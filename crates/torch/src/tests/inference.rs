@@ -4,7 +4,7 @@ use dotzero_core::game::{Line, MARGIN_BINS};
 use dotzero_network::Precision;
 use dotzero_network::cpu::{CpuNetwork, Kernel};
 use dotzero_network::device::OutOfMemory;
-use dotzero_network::encoding::Batch;
+use dotzero_network::encoding::{Batch, BatchSizes};
 use tch::{Kind, Tensor};
 
 use super::*;
@@ -100,6 +100,20 @@ fn our_own_kernels_give_libtorchs_answers_at_any_width() {
             assert_close(&expected, &found, 1e-3);
         }
     }
+}
+
+#[test]
+fn padding_changes_no_answer() {
+    let positions = mixed_positions();
+    let mut padded = batch(&positions);
+    padded.pad(BatchSizes { node: 50, option: 30, position: 12 });
+
+    assert_eq!(padded.rows().position, 32);
+    assert_close(
+        &outputs(Backend::CPU_IN_F32, &positions),
+        &run(&model(), Backend::CPU_IN_F32, padded),
+        1e-5,
+    );
 }
 
 /// Each batch in three parcels, and the next is filled before the last is finished.

@@ -39,9 +39,11 @@ pub fn parallel_map<T: Send>(
         stop.check()?;
         work(index, &stop).inspect_err(|_| stop.request())
     };
-    let mut results: Vec<(usize, Result<T>)> =
-        pool.install(|| (0..count).par_bridge().map(|index| (index, run(index))).collect());
+    by_index(pool.install(|| (0..count).par_bridge().map(|index| (index, run(index))).collect()))
+}
 
+/// The results of work that was shared out, in the order of their indices, or else the first failure.
+pub fn by_index<T>(mut results: Vec<(usize, Result<T>)>) -> Result<Vec<T>> {
     // Work that was stopped goes last, so that the failure which stopped it is the first error.
     let was_stopped = |result: &Result<T>| result.as_ref().is_err_and(|error| error.is::<Stopped>());
     results.sort_by_key(|(index, result)| (was_stopped(result), *index));

@@ -13,13 +13,13 @@ use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
 use dotzero_network::Logits;
 use dotzero_network::device::{Delays, DevicePool, MockDevice};
-use dotzero_network::encoding::Batch;
+use dotzero_network::encoding::{Batch, BatchSizes};
 use rand::RngExt;
 
 use super::Bench;
 use crate::base::threads::parallel_map;
 use crate::network::Network;
-use crate::training::{ShardId, ShardPlayers, play_shard};
+use crate::training::{ShardId, ShardPlayers, play_shard, shard_threads};
 
 /// About as fast as two cores, so that either side's waiting shows.
 const SLOW_GPU: Delays = Delays { batch: Duration::from_millis(1), leaf: Duration::from_micros(5) };
@@ -48,7 +48,7 @@ pub fn pipeline(bench: &Bench) -> Result<f64> {
     Ok(counts.leaves.load(Ordering::Relaxed) as f64 / began.elapsed().as_secs_f64())
 }
 
-/// The mean of the same run.
+/// The mean size, in a run like that of [`pipeline`].
 pub fn batches(bench: &Bench) -> Result<f64> {
     let Counts { leaves, batches } = &*play(bench, SLOW_GPU)?;
     Ok(leaves.load(Ordering::Relaxed) as f64 / batches.load(Ordering::Relaxed).max(1) as f64)
@@ -65,9 +65,9 @@ fn play(bench: &Bench, delays: Delays) -> Result<Arc<Counts>> {
         Ok(Box::new(MockDevice::new(delays, random_answers(shared.clone()))))
     });
     let network = Network::on_devices(Arc::new(model), devices);
+    let threads = shard_threads(network.backend, bench.job.threads);
     let players = ShardPlayers::new(&bench.settings, network, &TranspositionTable::new(ByteSize::mib(64))?);
 
-    let threads = 2 * bench.job.threads;
     let played = parallel_map(threads, threads, &bench.job.stop.within(5 * bench.time), |thread, stop| {
         for generation in (thread as u32..).step_by(threads) {
             play_shard(&bench.settings, &players, ShardId { generation, index: 0 }, |_| (), stop)?;
@@ -86,8 +86,7 @@ fn random_answers(counts: Arc<Counts>) -> impl FnMut(&[&Batch]) -> Result<Logits
     let mut noise = Vec::new();
 
     move |batches| {
-        let options: usize = batches.iter().map(|batch| batch.real.option).sum();
-        let leaves: usize = batches.iter().map(|batch| batch.real.position).sum();
+        let BatchSizes { option: options, position: leaves, .. } = BatchSizes::of_joined(batches);
         counts.leaves.fetch_add(leaves, Ordering::Relaxed);
         counts.batches.fetch_add(1, Ordering::Relaxed);
 

@@ -31,6 +31,6 @@ pub use self::run_plan::{RunPlan, StoredRun};
 pub use self::self_play::{SelfPlayGame, SelfPlaySetup};
 pub use self::self_play_file::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_to_file};
 pub use self::settings::{Overrides, Settings, no_effect_in_fit};
-pub use self::shard::{ShardId, ShardPlayers, play_shard};
+pub use self::shard::{ShardId, ShardPlayers, play_shard, shard_threads};
 pub use self::shard_job::ShardJob;
 pub use self::training_loop::{Resources, Trainer};

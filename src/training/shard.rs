@@ -12,7 +12,7 @@ use super::curriculum::{plan_game, solver_reach};
 use super::{SelfPlayGame, SelfPlaySetup, Settings};
 use crate::base::stop::Stop;
 use crate::dataset::{Row, ShardOrigin};
-use crate::network::Network;
+use crate::network::{Backend, Network};
 use crate::player::{Driver, Player, PlayerKind, PlayerSpec};
 
 /// More than a generation can have games, so that no two games of a run share a number.
@@ -87,6 +87,12 @@ impl ShardPlayers {
             rows,
         }
     }
+}
+
+/// How many shards to play at once. A shard's last games are too few to keep a core busy while they wait for a GPU,
+/// so each core then gets two.
+pub fn shard_threads(backend: Backend, threads: usize) -> usize {
+    if backend.is_cpu() { threads } else { 2 * threads }
 }
 
 /// Returns the shard's rows, and what they cost. `on_game` gets the number of each game's rows.

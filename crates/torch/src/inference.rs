@@ -111,7 +111,7 @@ impl TorchPass {
 
 impl DevicePass for TorchPass {
     fn fill(&mut self, batches: &[&Batch]) -> Result<()> {
-        let real = batches.iter().fold(BatchSizes::default(), |sum, batch| sum.plus(batch.real));
+        let real = BatchSizes::of_joined(batches);
         let is_small = real.node * self.width.pow(2) < LEAST_WORK_FOR_BF16;
         let kind = if is_small && self.backend.is_cpu() { Kind::Float } else { kind_of(self.backend) };
 

@@ -9,12 +9,12 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use dotzero_core::stop::Stopped;
 use dotzero_network::Model;
 use rayon::ScopeFifo;
 
 use super::shard_store::ShardStore;
 use crate::base::stop::Stop;
+use crate::base::threads::by_index;
 use crate::training::run_folder::SHARDS;
 use crate::training::shard::{ShardId, ShardPlayers};
 use crate::training::shard_file::Shard;
@@ -125,10 +125,7 @@ impl<'s, 'a> Orders<'s, 'a> {
         let began = finished.iter().map(|shard| shard.began).min().unwrap_or(open.placed);
         let ended = finished.iter().map(|shard| shard.ended).max().unwrap_or(began);
 
-        // Work that was stopped goes last, so that the failure which stopped it is the first error.
-        finished
-            .sort_by_key(|done| (done.shard.as_ref().is_err_and(|error| error.is::<Stopped>()), done.index));
-        let shards = finished.into_iter().map(|done| done.shard).collect::<Result<_>>()?;
+        let shards = by_index(finished.into_iter().map(|done| (done.index, done.shard)).collect())?;
         Ok(Delivery { shards, time: ended - began })
     }
 

@@ -12,7 +12,7 @@ use crate::base::stop::Stop;
 use crate::base::threads::parallel_map;
 use crate::network::Network;
 use crate::training::Event;
-use crate::training::shard::{ShardId, ShardPlayers};
+use crate::training::shard::{ShardId, ShardPlayers, shard_threads};
 use crate::training::validation::ValidationSet;
 
 impl<'a> Trainer<'a> {
@@ -54,11 +54,11 @@ impl<'a> Trainer<'a> {
         let needed = &self.history[first..];
         self.begin_phase(self.generation(), "reading shards", needed.len(), "generations");
 
+        let store = self.shard_store(validation);
         for row in needed {
             let generation = row.generation;
             let model = self.folder.read_model(self.settings.player_of(generation))?.ok();
             let players = model.map(|model| self.players(Arc::new(model))).transpose()?;
-            let store = self.shard_store(validation);
 
             let shards = parallel_map(row.shards, self.shard_threads(), stop, |index, stop| {
                 store.read_or_restore(ShardId { generation, index }, players.as_ref(), stop)
@@ -88,10 +88,8 @@ impl<'a> Trainer<'a> {
         Ok(ShardPlayers::new(&self.settings, network, &self.resources.table))
     }
 
-    /// A shard's last games are too few to keep a core busy while they wait for a GPU, so each core gets two.
     pub(super) fn shard_threads(&self) -> usize {
-        let threads = self.resources.threads;
-        if self.resources.backend.is_cpu() { threads } else { 2 * threads }
+        shard_threads(self.resources.backend, self.resources.threads)
     }
 
     pub(super) fn shard_store<'s>(&self, validation: &'s ValidationSet) -> ShardStore<'s>

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::DevicePass;
 use crate::Logits;
-use crate::encoding::{Batch, Packing};
+use crate::encoding::{Batch, BatchSizes, Packing};
 
 #[derive(Clone, Copy, Default)]
 pub struct Delays {
@@ -37,7 +37,7 @@ impl<F: FnMut(&[&Batch]) -> Result<Logits>> DevicePass for MockDevice<F> {
         self.buffer.resize(self.buffer.len().max(packing.word_count()), 0);
         packing.write(&mut self.buffer);
 
-        let leaves: usize = batches.iter().map(|batch| batch.real.position).sum();
+        let leaves = BatchSizes::of_joined(batches).position;
         self.filled = Some(((self.answer)(batches)?, self.delays.batch + self.delays.leaf * leaves as u32));
         Ok(())
     }

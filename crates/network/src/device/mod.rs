@@ -17,7 +17,6 @@ use anyhow::Result;
 
 pub use self::evaluator::DeviceEvaluator;
 pub use self::mock::{Delays, MockDevice};
-pub use self::queue::FULL_BATCH;
 use self::thread::DeviceThread;
 use crate::Logits;
 use crate::encoding::{Batch, Encoding};

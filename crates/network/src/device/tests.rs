@@ -16,6 +16,7 @@ use rayon::ThreadPoolBuilder;
 use super::queue::{Parcel, Queue, Request};
 use super::*;
 use crate::cpu::{CpuNetwork, Kernel};
+use crate::encoding::BatchSizes;
 use crate::{Model, NetworkEvaluator, NetworkShape};
 
 const DELAYS: Delays = Delays { batch: Duration::from_micros(300), leaf: Duration::from_micros(1) };
@@ -39,7 +40,7 @@ fn pool(devices: usize, check: impl Fn(usize, usize) -> Result<()> + Send + Sync
         let check = check.clone();
 
         Ok(Box::new(MockDevice::new(DELAYS, move |batches| {
-            check(device, batches.iter().map(|batch| batch.real.position).sum())?;
+            check(device, BatchSizes::of_joined(batches).position)?;
 
             let mut all = Logits::default();
             for batch in batches {

@@ -19,6 +19,11 @@ pub struct BatchSizes {
 }
 
 impl BatchSizes {
+    /// The real rows of all these.
+    pub fn of_joined(batches: &[&Batch]) -> BatchSizes {
+        batches.iter().fold(BatchSizes::default(), |sum, batch| sum.plus(batch.real))
+    }
+
     pub fn plus(self, other: BatchSizes) -> BatchSizes {
         BatchSizes {
             node: self.node + other.node,

@@ -13,6 +13,10 @@ has() { command -v "$1" >/dev/null 2>&1; }
 # Cargo reads .cargo/config.toml from the folder that it runs in.
 in_root() { (cd "$root" && "$@"); }
 
+release_folder() {
+    in_root cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1\/release/'
+}
+
 # has_environment NAME PACKAGE...: whether $cache/NAME is finished, with just these packages, and still runs.
 has_environment() {
     [[ $(cat "$cache/$1/installed" 2>/dev/null) == "${*:2}" ]] && "$cache/$1/bin/python" -c '' 2>/dev/null

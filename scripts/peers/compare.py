@@ -1,35 +1,18 @@
 """Measures dotzero beside OpenSpiel, mctx, PyTorch and ONNX Runtime. Run it through scripts/peers/run."""
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import openspiel_trainer
 import searches
+from turns import ROOT, compare, dotzero
 
 SIMS = 1500
-ROUNDS = 5
 IN_F32 = "net:reduce=false,precision=f32"
-
-
-def dotzero(*arguments: object) -> list[dict[str, Any]]:
-    command = [str(Path(__file__).parents[1] / "dotzero"), *map(str, arguments), "--json"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise SystemExit(done.stderr)
-    return [json.loads(row) for row in done.stdout.splitlines()]
-
-
-def compare(ours: str, our_rate: Callable[[], float], peer: str, their_rate: Callable[[], float]) -> None:
-    """They take turns, and the best of each counts: whatever else a machine does only slows them down."""
-    best, theirs = map(max, zip(*((our_rate(), their_rate()) for _ in range(ROUNDS)), strict=True))
-    print(f"{ours:<22}{best:>9.0f}   {peer:<26}{theirs:>9.0f}{best / theirs:>8.2f} x", flush=True)
 
 
 def bench_for(seconds: float, figure: str, *more: object) -> Callable[[], float]:
@@ -65,7 +48,7 @@ def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
     import eager
     import onnx_runtime
 
-    model = Path(__file__).parents[2] / "models/default.safetensors"
+    model = ROOT / "models/default.safetensors"
     rows = folder / "built-in.jsonl"
     bench = partial(bench_for, seconds)
     ours = ("--threads", 1, "--model", model)
@@ -97,7 +80,7 @@ def compare_trainers(folder: Path, minutes: float) -> None:
     dotzero("train", "--run", folder / "pure", "--pure", "--board", "3x3", "--time", "1m", "--device", "cpu")
     ours = dotzero("puzzles", "3x3", "--player", "net", "--model", folder / "pure")[-1]
     print(f"dotzero solves {ours['solved']} of {ours['total']} puzzles after 1 minute", flush=True)
-    rows = dotzero("solve", Path(__file__).parents[2] / "datasets/3x3.jsonl.zst")
+    rows = dotzero("solve", ROOT / "datasets/3x3.jsonl.zst")
     openspiel_trainer.train(folder / "openspiel", minutes * 60)
     for games, solved, total in openspiel_trainer.scores(folder / "openspiel", rows):
         print(f"OpenSpiel solves {solved} of {total} puzzles after {games} games")
@@ -112,7 +95,7 @@ def main() -> None:
     cli.add_argument("--onnx-only", action="store_true", help="compare speeds with ONNX Runtime alone")
     args = cli.parse_args()
     # After our own packages, so that only torch comes from there.
-    sys.path.append(str((Path(__file__).parents[2] / ".libtorch").resolve().parent))
+    sys.path.append(str((ROOT / ".libtorch").resolve().parent))
     with tempfile.TemporaryDirectory() as folder:
         if not args.onnx_only:
             compare_speeds(Path(folder), args.seconds)

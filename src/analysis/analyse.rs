@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use dotzero_core::game::{Candidates, Game, Line, Outcome};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::Tree;
@@ -10,9 +10,10 @@ use dotzero_core::search::dot::{self, Dump, Limits};
 use dotzero_core::words::counted;
 use serde::Serialize;
 
+use super::explain::{Explanation, explain};
 use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
-use crate::player::{Agent, Budget, GameMemory, Player};
+use crate::player::{Agent, Budget, GameMemory, Player, PlayerSpec};
 
 /// What a search found. Values are the mover's, from -1 to 1.
 #[derive(Serialize)]
@@ -30,6 +31,21 @@ pub struct Analysis {
     pub unsearched: Vec<Line>,
     #[serde(skip)]
     pub tree: SearchTree,
+}
+
+/// The JSON of `analyse`.
+#[derive(Serialize)]
+pub struct ExplainedAnalysis {
+    #[serde(flatten)]
+    pub analysis: Analysis,
+    pub explanation: Explanation,
+}
+
+impl Analysis {
+    pub fn explained(self, player: &Player, job: JobOptions) -> Result<ExplainedAnalysis> {
+        let explanation = explain(self.tree.game.position(), &mut player.solver(job.threads), job.stop)?;
+        Ok(ExplainedAnalysis { analysis: self, explanation })
+    }
 }
 
 /// A candidate at the root.
@@ -81,7 +97,13 @@ impl SearchTree {
     }
 }
 
-/// Searches the game's last position. The player must be one that searches.
+pub fn ensure_searches(spec: &PlayerSpec) -> Result<()> {
+    let label = &spec.label;
+    ensure!(spec.searches(), "`{label}` has no search to show; use mcts, net or rollout, or `dotzero solve`");
+    Ok(())
+}
+
+/// Searches the game's last position. The player must be one that [searches](ensure_searches).
 pub fn analyse(game: &Game, player: &Player, progress: &dyn Progress, job: JobOptions) -> Result<Analysis> {
     let mut rng = Rng::seeded(job.seed);
     let mut agent = Agent::new(player, job.threads, &mut rng)?;

@@ -17,6 +17,11 @@ pub struct JobOptions<'a> {
     pub stop: &'a Stop,
 }
 
+/// Those that this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     ThreadPoolBuilder::new()
         .num_threads(threads.max(1))

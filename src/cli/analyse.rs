@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::Result;
 use dotzero_core::game::{Board, Game, Line};
 use dotzero_core::notation::moves::{describe, name};
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::search::dot::Limits;
 use dotzero_core::words::{counted, joined, significant};
-use serde::Serialize;
 
 use super::options::{PlayerOptions, count, parsed};
 use super::out_file::{self, Format};
@@ -16,8 +15,7 @@ use super::output::{colour, for_shell, put, remark, say, say_json, say_table};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
-use crate::analysis::analyse::{Analysis, RankedLine, analyse};
-use crate::analysis::explain::{Explanation, explain};
+use crate::analysis::analyse::{Analysis, ExplainedAnalysis, RankedLine, analyse, ensure_searches};
 use crate::base::files::NewFile;
 use crate::player::PlayerSpec;
 
@@ -51,13 +49,6 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     playing: PlayerOptions,
-}
-
-#[derive(Serialize)]
-struct Explained {
-    #[serde(flatten)]
-    analysis: Analysis,
-    explanation: Explanation,
 }
 
 impl Args {
@@ -94,21 +85,18 @@ impl Args {
             ));
         }
 
-        let explanation = explain(row.position(), &mut player.solver(job.threads), job.stop)?;
+        let explained = analysis.explained(&player, job)?;
         if self.json {
-            return say_json(&Explained { analysis, explanation });
+            return say_json(&explained);
         }
 
+        let ExplainedAnalysis { analysis, explanation } = explained;
         print_analysis(&analysis, &row.game)?;
         say(format!("\n{}", joined(explanation.statements.iter().map(|statement| &statement.text), "\n")))
     }
 
     fn check_options(&self) -> Result<()> {
-        let label = &self.player.label;
-        ensure!(
-            self.player.searches(),
-            Usage(anyhow!("`{label}` has no search to show; use mcts, net or rollout, or `dotzero solve`"))
-        );
+        ensure_searches(&self.player).map_err(Usage)?;
 
         if self.dot.is_none() && (self.depth.is_some() || self.min_visits.is_some() || self.boards) {
             remark("--depth, --min-visits and --boards have no effect without --dot.");

@@ -19,9 +19,6 @@ use crate::evaluate::round_robin::{MatchRow, RoundRobin, Standings, WinsDrawsLos
 use crate::evaluate::sprt::{Hypotheses, Hypothesis, Sprt};
 use crate::player::{Player, PlayerSpec};
 
-const GAMES: usize = 100;
-const MOST_GAMES_OF_A_TEST: usize = 100_000;
-
 const RESULT_HEADINGS: [&str; 10] =
     ["a", "b", "board", ">games", ">wins", ">draws", ">losses", ">a's share", ">95 % interval", ">Elo"];
 const DETAIL_HEADINGS: [&str; 8] =
@@ -112,7 +109,7 @@ impl Args {
     }
 
     fn games(&self) -> usize {
-        self.games.unwrap_or(if self.sprt.is_some() { MOST_GAMES_OF_A_TEST } else { GAMES })
+        self.games.unwrap_or(RoundRobin::default_games(self.sprt))
     }
 
     /// The journal, if the games are written to a file, and the seed to go on with.

@@ -14,7 +14,7 @@ use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
 use crate::base::stop::Stop;
 use crate::bench::{Bench, BenchOptions, EXTRA_FIGURES, FIGURES, Figure, MOCK_GPU_FIGURES, Measurement};
-use crate::network::{Backend, WHY_NO_LIBTORCH, load_model, loaded_libtorch};
+use crate::network::{Backend, load_model, loaded_libtorch, why_no_libtorch};
 use crate::player::MOST_SIMS;
 use crate::training::Overrides;
 
@@ -87,7 +87,7 @@ impl Args {
         }
         for figure in all_figures().filter(|figure| self.wants(figure.name)) {
             if figure.name == "fit" && self.figures.is_empty() && loaded_libtorch().is_none() {
-                remark(format!("`fit` is left out. It needs libtorch, but {WHY_NO_LIBTORCH}."));
+                remark(format!("`fit` is left out. It needs libtorch, but {}.", why_no_libtorch()));
                 continue;
             }
 

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::network::{Backend, Network, WHY_NO_LIBTORCH, loaded_libtorch};
+use crate::network::{Backend, Network, loaded_libtorch, why_no_libtorch};
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing
@@ -32,7 +32,7 @@ impl Args {
         let mut facts = vec![("dotzero", env!("CARGO_PKG_VERSION").to_owned())];
         match loaded_libtorch() {
             Some(libtorch) => facts.extend(libtorch.describe()),
-            None => facts.push(("libtorch", format!("absent: {WHY_NO_LIBTORCH}"))),
+            None => facts.push(("libtorch", format!("absent: {}", why_no_libtorch()))),
         }
         facts.push(("kernel", Kernel::chosen()?.name().into()));
         facts.push(("threads", self.machine.threads.count().to_string()));

@@ -30,6 +30,7 @@ mod table;
 mod train;
 mod train_display;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
@@ -38,10 +39,12 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::joined;
 
+pub use self::out_file::ensure_not_an_input;
 use self::output::{PipeClosed, remark};
 use crate::base::stop::Stop;
 use crate::network::loaded_libtorch;
 
+const DONE: u8 = 0;
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
@@ -102,9 +105,9 @@ impl Command {
         }
     }
 
-    fn run(self) -> Result<()> {
+    fn run(self, load_libtorch: impl FnOnce() -> Result<()>) -> Result<()> {
         if self.wants_libtorch() {
-            hand_over::load_libtorch()?;
+            load_libtorch()?;
         }
 
         match self {
@@ -149,24 +152,30 @@ fn command() -> clap::Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let parsed = command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+    run(std::env::args_os(), hand_over::load_libtorch).into()
+}
+
+/// Runs a command, and returns its exit status. If it may need libtorch, `load_libtorch` is called first.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, load_libtorch: impl FnOnce() -> Result<()>) -> u8 {
+    let parsed =
+        command().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches));
 
     let result = match parsed {
-        Ok(cli) => cli.command.run(),
+        Ok(cli) => cli.command.run(load_libtorch),
         Err(error) if is_help_or_version(&error) => {
             _ = error.print();
-            return ExitCode::from(error.exit_code() as u8);
+            return error.exit_code() as u8;
         }
         Err(error) => Err(Usage(in_one_line(&error)).into()),
     };
 
     match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is::<Stopped>() => ExitCode::from(INTERRUPTED),
-        Err(error) if error.is::<PipeClosed>() => ExitCode::SUCCESS,
+        Ok(()) => DONE,
+        Err(error) if error.is::<Stopped>() => INTERRUPTED,
+        Err(error) if error.is::<PipeClosed>() => DONE,
         Err(error) => {
             remark(format!("error: {error:#}"));
-            ExitCode::from(if error.is::<Usage>() { WRONG_USAGE } else { FAILED })
+            if error.is::<Usage>() { WRONG_USAGE } else { FAILED }
         }
     }
 }

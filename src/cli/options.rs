@@ -4,17 +4,16 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
-use bytesize::ByteSize;
+use anyhow::Result;
 use clap::Args;
 use dotzero_core::game::StartingBoard;
-use dotzero_core::words::{counted, distinct, joined, number, quoted};
+use dotzero_core::words::{counted, distinct, joined, number};
 use dotzero_network::Model;
 
 use super::Usage;
 use super::output::remark;
 use crate::base::stop::Stop;
-use crate::base::threads::{JobOptions, MOST_THREADS};
+use crate::base::threads::{JobOptions, MOST_THREADS, cores};
 use crate::network::{Backend, Device, Network, Precision, find_backend, may_be_gpu};
 use crate::player::{Player, PlayerSpec};
 use crate::training::Overrides;
@@ -29,16 +28,6 @@ pub fn count(typed: &str) -> Result<usize> {
     number("it", typed, 1..=1_000_000_000)
 }
 
-/// A value parser for the size of the solver's table.
-pub fn memory(typed: &str) -> Result<ByteSize> {
-    let allowed = ByteSize::kb(1)..=ByteSize::tb(16);
-
-    match typed.trim().parse() {
-        Ok(size) if allowed.contains(&size) => Ok(size),
-        _ => bail!("{} is no size from 1KB to 16TB; write it like 500MB or 4GB", quoted(typed)),
-    }
-}
-
 #[derive(Args)]
 pub struct Threads {
     /// [default: the cores that this process may use]
@@ -48,7 +37,7 @@ pub struct Threads {
 
 impl Threads {
     pub fn count(&self) -> usize {
-        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+        self.threads.unwrap_or_else(cores)
     }
 }
 
@@ -186,17 +175,9 @@ impl PlayerOptions {
         Ok((players.remove(0), job))
     }
 
-    /// The files that these players may read: models, and what an engine's command names.
+    /// The files that these players may read.
     pub fn inputs<'a>(&self, specs: impl IntoIterator<Item = &'a PlayerSpec>) -> Vec<PathBuf> {
-        let mut inputs = Vec::from_iter(self.model.clone());
-
-        for spec in specs {
-            inputs.extend(spec.model.clone());
-            inputs.extend(spec.command.iter().map(PathBuf::from));
-            // A path may also be part of a word, as in `--model=PATH`.
-            inputs.extend(spec.command.iter().flat_map(|word| word.split(['=', ','])).map(PathBuf::from));
-        }
-        inputs
+        self.model.iter().cloned().chain(specs.into_iter().flat_map(PlayerSpec::inputs)).collect()
     }
 
     /// Remarks on each of the user's models that was trained on other boards than `board`.

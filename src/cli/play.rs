@@ -12,7 +12,7 @@ use dotzero_core::words::{joined, nearest, printable, quoted};
 use super::options::{PlayerOptions, parsed};
 use super::out_file::{self, extension, names_a_format};
 use super::output::{colour, put, remark, say};
-use super::position_options::{POSITION, PositionOptions, side};
+use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use crate::base::files::expand_home;
 use crate::base::stop::Stop;
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<PlayerSpec>)]
     hints: PlayerSpec,
     /// Your side: a, who moves first, or b [default: asked on a terminal, and else the side to move]
-    #[arg(long, value_parser = |typed: &str| side(typed).ok_or("write a or b"))]
+    #[arg(long, value_parser = parsed::<Side>)]
     side: Option<Side>,
     /// The board, if no position is given
     #[arg(long, default_value = "5x5", conflicts_with = "position", value_parser = parsed::<StartingBoard>)]
@@ -92,7 +92,7 @@ impl Args {
         }
 
         while let Some(entry) = ask(&format!("{mover} is to move. Do you play A or B? [{mover}] "))? {
-            match side(&entry) {
+            match entry.parse().ok() {
                 Some(chosen) => return Ok(Some(chosen)),
                 None if entry.is_empty() => return Ok(Some(mover)),
                 None if entry.eq_ignore_ascii_case("quit") => break,

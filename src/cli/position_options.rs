@@ -1,6 +1,6 @@
 //! The options of a command that takes a POSITION.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use dotzero_core::game::{Side, StartingBoard};
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
@@ -30,7 +30,7 @@ pub struct PositionOptions {
     #[arg(long, value_name = "WxH", value_parser = parsed::<StartingBoard>)]
     size: Option<StartingBoard>,
     /// Who is to move in a diagram that does not say: a or b
-    #[arg(long, value_name = "SIDE", value_parser = |typed: &str| side(typed).ok_or("write a or b"))]
+    #[arg(long, value_name = "SIDE", value_parser = parsed::<Side>)]
     mover: Option<Side>,
     /// Whose numbers a list of lines has [default: dotzero]
     #[arg(long, value_name = "PROGRAM", ignore_case = true)]
@@ -49,14 +49,6 @@ enum Numberer {
     Openspiel,
 }
 
-pub fn side(typed: &str) -> Option<Side> {
-    match typed.trim().to_lowercase().as_str() {
-        "a" | "first" => Some(Side::A),
-        "b" | "second" => Some(Side::B),
-        _ => None,
-    }
-}
-
 impl PositionOptions {
     /// The one position that the argument and these options name.
     pub fn read(&self, position: &str) -> Result<Row> {
@@ -68,9 +60,7 @@ impl PositionOptions {
     pub fn open(&self, position: &str) -> Result<PositionSource> {
         let source = PositionSource::open(position, self.hints())?;
 
-        if let PositionSource::One(Some(input)) = &source
-            && let Some(text) = &input.remark
-        {
+        if let Some(text) = source.remark() {
             remark(text);
         }
         Ok(source)
@@ -101,15 +91,6 @@ impl PositionOptions {
 
     /// Goes back to the position that `--move` names.
     pub fn rewind(&self, input: InputRow) -> Result<InputRow> {
-        self.hints().check(&input.row.game)?;
-        let Some(count) = self.after else { return Ok(input) };
-
-        let game = input.row.game.first(count).context("--move")?;
-        if game == input.row.game {
-            return Ok(input);
-        }
-
-        // What is known about a game's last position does not hold for an earlier one.
-        Ok(InputRow { row: Row::new(game), fields: Default::default(), ..input })
+        input.rewound(self.after, self.hints())
     }
 }

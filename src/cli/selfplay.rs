@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use dotzero_core::game::StartingBoard;
 use dotzero_core::words::counted;
 
@@ -14,7 +14,7 @@ use super::{Usage, on_interrupt};
 use crate::dataset::RowWriter;
 use crate::player::PlayerSpec;
 use crate::stats::MovesLeft;
-use crate::training::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_to_file};
+use crate::training::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_rows};
 
 const OPENER: &str = "hard";
 
@@ -55,41 +55,33 @@ impl Args {
     }
 
     pub fn run(self) -> Result<()> {
-        self.check_moves_left()?;
         let options = SelfPlayOptions { board: self.board, games: self.games, moves_left: self.moves_left };
+        options.check().map_err(Usage)?;
+        if matches!(self.moves_left, MovesLeft::All) && self.opener.label != OPENER {
+            remark("--opener has no effect without --moves-left.");
+        }
+
         let specs = [options.complete_spec(self.player.clone()), self.opener.clone()];
 
         let stop = on_interrupt();
         out_file::prepare(&self.out, &self.playing.inputs(&specs), ROWS)?;
         let players = self.playing.players(&specs)?;
         self.playing.remark_on_board(&players, self.board);
-        let out = RowWriter::create(&self.out)?;
+        let mut out = RowWriter::create(&self.out)?;
 
         let command = ("selfplay", identities(&players), self.games, self.moves_left, self.board.to_string());
         let (mut journal, seed) = out_file::journal(&self.out, command, self.playing.machine.seed.seed)?;
         let job = self.playing.announce(&players, seed, &stop)?;
 
         let players = PlayerAndOpener { player: &players[0], opener: &players[1] };
+        let write = |rows: &str| out.write_text(rows.as_bytes());
         let summary =
-            self_play_to_file(options, players, out, journal.as_mut(), &ProgressDisplay::idle(), job)?;
+            self_play_rows(options, players, write, journal.as_mut(), &ProgressDisplay::idle(), job)?;
+        out.finish()?;
         out_file::close(journal, summary.games == self.games);
 
         self.print(&summary)?;
         Ok(stop.check()?)
-    }
-
-    fn check_moves_left(&self) -> Result<()> {
-        let board = self.board;
-        let lines = board.position().free_count();
-
-        if matches!(self.moves_left, MovesLeft::Between(_, most) if most > lines) {
-            let error = anyhow!("--moves-left must be within 1..{lines}, since {board} has {lines} lines");
-            return Err(Usage(error).into());
-        }
-        if matches!(self.moves_left, MovesLeft::All) && self.opener.label != OPENER {
-            remark("--opener has no effect without --moves-left.");
-        }
-        Ok(())
     }
 
     fn print(&self, summary: &SelfPlaySummary) -> Result<()> {

@@ -10,15 +10,14 @@ use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Line, Margin, Position};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::solver::{MAX_BOXES, MAX_LINKS};
-use dotzero_core::words::{duration, joined, number, printable};
+use dotzero_core::words::{duration, joined, memory, number, printable};
 
-use super::options::{Threads, memory};
+use super::options::Threads;
 use super::output::{colour, put, remark, say, say_json};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
-use crate::analysis::solve::{Incomplete, Job, Session, Solution, SolveGoal, SolveOptions, Workers};
+use crate::analysis::solve::{Job, Session, Solution, SolveGoal, SolveOptions, Workers};
 use crate::base::journal::Journal;
 use crate::base::stop::Stop;
 use crate::dataset::{InputRow, PositionSource};
@@ -103,11 +102,10 @@ impl Args {
     fn inputs(&self) -> Result<impl Iterator<Item = Result<InputRow>>> {
         let mut source = self.choice.open(&self.position)?;
         if self.choice.row.is_some() {
-            source = PositionSource::One(Some(Box::new(source.pick(self.choice.row)?)));
+            source = PositionSource::of(source.pick(self.choice.row)?);
         }
 
-        let rows = std::iter::from_fn(move || source.next_row().transpose());
-        Ok(rows.map(|input| self.choice.rewind(input?)))
+        Ok(source.into_rows().map(|input| self.choice.rewind(input?)))
     }
 
     /// Without a place for one, or while the same command runs, the work is not saved.
@@ -121,40 +119,15 @@ impl Args {
     }
 
     fn goal(&self) -> SolveGoal {
-        if self.outcome_only {
-            SolveGoal::Outcome
-        } else if self.value_only {
-            SolveGoal::Margin
-        } else {
-            SolveGoal::MarginOfEveryLine
-        }
+        SolveGoal::of_flags(self.outcome_only, self.value_only)
     }
 
     fn print(&self, number: usize, solution: &Solution) -> Result<()> {
-        if let Some(incomplete) = solution.incomplete {
-            let reason = self.explain(incomplete, solution.row.position());
-            remark(format!("Row {number}: {reason}. Only what is proven is shown."));
+        if let Some(text) = solution.remark(self.time) {
+            remark(format!("Row {number}: {text}"));
         }
 
         if self.json { say_json(solution) } else { print_board(solution) }
-    }
-
-    fn explain(&self, incomplete: Incomplete, position: &Position) -> String {
-        match incomplete {
-            Incomplete::TooLarge => {
-                format!(
-                    "{} lines are free, and the solver takes at most {MAX_LINKS}, counting a chain as one, and {MAX_BOXES} open boxes",
-                    position.free_count()
-                )
-            }
-            Incomplete::Interrupted => "interrupted".into(),
-            Incomplete::OutOfTime => {
-                format!(
-                    "out of time after {}; raise --time or --memory",
-                    humantime::format_duration(self.time)
-                )
-            }
-        }
     }
 }
 

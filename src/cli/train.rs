@@ -11,7 +11,7 @@ use dotzero_core::stop::Stopped;
 use dotzero_core::words::{counted, distinct, duration, joined};
 use serde_json::json;
 
-use super::options::{MachineOptions, SettingOptions, memory, parsed};
+use super::options::{MachineOptions, SettingOptions, parsed};
 use super::output::{for_shell, program, put, remark, say, say_json};
 use super::progress::ProgressDisplay;
 use super::train_display::TrainDisplay;
@@ -21,6 +21,7 @@ use crate::base::threads::JobOptions;
 use crate::network::{libtorch_for, names_built_in, why_no_gpu};
 use crate::report;
 use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
+use dotzero_core::words::memory;
 
 /// Trains a model by self-play
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Seek, Write};
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Line};
+use dotzero_core::game::{Board, Line, Position};
 use npyz::npz::{NpzWriter, file_name_from_array_name};
 use npyz::zip::write::FileOptions;
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
@@ -16,15 +16,15 @@ const LARGE_BYTES: usize = 4_000_000_000;
 pub struct Arrays {
     pub board: Board,
     /// `[rows, lines]`
-    drawn: Vec<bool>,
+    pub drawn: Vec<bool>,
     /// `[rows, lines]`
-    policy: Vec<f32>,
+    pub policy: Vec<f32>,
     /// `[rows]`
-    margin: Vec<i16>,
+    pub margin: Vec<i16>,
     /// `[rows]`
-    exact: Vec<bool>,
+    pub exact: Vec<bool>,
     /// `[rows]`
-    lead: Vec<i16>,
+    pub lead: Vec<i16>,
 }
 
 impl Arrays {
@@ -32,19 +32,23 @@ impl Arrays {
         Arrays { board, drawn: vec![], policy: vec![], margin: vec![], exact: vec![], lead: vec![] }
     }
 
-    pub fn len(&self) -> usize {
-        self.margin.len()
+    pub(super) fn len(&self) -> usize {
+        self.lead.len()
     }
 
     /// Adds a row of this board, if it has a margin.
     pub fn push(&mut self, row: &Row) {
         let Some(margin) = row.margin else { return };
-        let position = row.position();
 
-        self.drawn.extend(self.board.lines().map(|line| !position.is_free(line)));
+        self.push_position(row.position());
         self.push_policy(row);
         self.margin.push(margin as i16);
         self.exact.push(row.exact);
+    }
+
+    /// Adds to `drawn` and `lead` alone.
+    pub fn push_position(&mut self, position: &Position) {
+        self.drawn.extend(self.board.lines().map(|line| !position.is_free(line)));
         self.lead.push(position.lead() as i16);
     }
 

@@ -16,6 +16,7 @@ mod suites;
 #[cfg(test)]
 mod charset_tests;
 
+pub use arrays::Arrays;
 pub use contest::ContestRecord;
 pub use export::{Export, ExportOptions, export};
 pub use json_rows::JsonRows;

@@ -1,6 +1,6 @@
 //! Reads whatever a user gives as a position: moves, a puzzle's name, or a file in any format.
 
-use std::io::{BufRead, Cursor, Read};
+use std::io::{self, BufRead, Cursor, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, bail};
@@ -20,6 +20,37 @@ pub struct InputRow {
     pub fields: Map<String, Value>,
     /// For the user, if the input could be read in another way.
     pub remark: Option<String>,
+}
+
+impl InputRow {
+    pub fn new(row: Row) -> InputRow {
+        InputRow { row, fields: Map::new(), remark: None }
+    }
+
+    /// The fields that were read, with those of the row written over them.
+    pub fn into_fields(self) -> Result<Map<String, Value>> {
+        let InputRow { row, mut fields, .. } = self;
+
+        if let Value::Object(written) = serde_json::to_value(row)? {
+            // A policy is passed on as it was written, since f32 would change its digits.
+            fields.extend(written.into_iter().filter(|(key, _)| key != "policy"));
+        }
+        Ok(fields)
+    }
+
+    /// Checks the hints, and goes back to the position after the game's first `moves`, if they are given.
+    pub fn rewound(self, moves: Option<usize>, hints: Hints) -> Result<InputRow> {
+        hints.check(&self.row.game)?;
+        let Some(count) = moves else { return Ok(self) };
+
+        let game = self.row.game.first(count).context("--move")?;
+        if game == self.row.game {
+            return Ok(self);
+        }
+
+        // What is known about a game's last position does not hold for an earlier one.
+        Ok(InputRow { remark: self.remark, ..InputRow::new(Row::new(game)) })
+    }
 }
 
 /// One position or many.
@@ -74,7 +105,7 @@ impl PositionSource {
         }
     }
 
-    fn open_file(path: &Path, mut hints: Hints) -> Result<PositionSource> {
+    pub fn open_file(path: &Path, mut hints: Hints) -> Result<PositionSource> {
         let name = text::name_of(path);
         hints.dialect.by_name = Some(Dialect::of_name(path));
         PositionSource::read(text::open(path)?, name.clone(), hints).context(name)
@@ -99,8 +130,19 @@ impl PositionSource {
     }
 
     fn one(row: Row, remark: Option<String>) -> PositionSource {
-        let input = InputRow { row, fields: Map::new(), remark };
+        PositionSource::of(InputRow { remark, ..InputRow::new(row) })
+    }
+
+    pub fn of(input: InputRow) -> PositionSource {
         PositionSource::One(Some(Box::new(input)))
+    }
+
+    /// For the user, if the input could be read in another way.
+    pub fn remark(&self) -> Option<&str> {
+        match self {
+            PositionSource::One(Some(input)) => input.remark.as_deref(),
+            _ => None,
+        }
     }
 
     pub fn next_row(&mut self) -> Result<Option<InputRow>> {
@@ -122,6 +164,11 @@ impl PositionSource {
                 Ok(Some(InputRow { row: rows.row()?, fields, remark: None }))
             }
         }
+    }
+
+    /// They are read as they are needed. Stop at the first error.
+    pub fn into_rows(mut self) -> impl Iterator<Item = Result<InputRow>> {
+        std::iter::from_fn(move || self.next_row().transpose())
     }
 
     /// The row with this number, from 1; or else the only one.
@@ -175,7 +222,8 @@ fn berlekamp_problem(name: &str) -> Result<Option<Row>> {
 fn not_found(argument: &str) -> Error {
     let looks_like_a_path = argument.contains(['/', '.']);
     if looks_like_a_path {
-        return anyhow!("cannot read {argument}: there is no such file");
+        return io::Error::new(ErrorKind::NotFound, format!("cannot read {argument}: there is no such file"))
+            .into();
     }
 
     let names: Vec<&str> = SUITES.iter().map(|suite| suite.name).chain(["berlekamp-3"]).collect();

@@ -1,6 +1,7 @@
 //! Models and checkpoints on disk.
 
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -17,11 +18,10 @@ pub fn built_in_model() -> Result<Model> {
 /// The file that `path` stands for: itself, or the newest model of a run folder.
 pub fn locate_model(path: &Path) -> Result<PathBuf> {
     let path = files::expand_home(path);
-    ensure!(
-        files::exists(&path)?,
-        "there is no model at {}; name a model file or a run folder",
-        path.display()
-    );
+    if !files::exists(&path)? {
+        let message = format!("there is no model at {}; name a model file or a run folder", path.display());
+        return Err(io::Error::new(ErrorKind::NotFound, message).into());
+    }
     if !path.is_dir() {
         return Ok(path);
     }

@@ -10,13 +10,23 @@ use dotzero_network::{Backend, Checkpoint, Device, Learner, NoGpu, TensorLibrary
 /// Files by which NVIDIA's driver shows on Linux, and under Windows' Linux.
 const GPU_DRIVERS: [&str; 2] = ["/dev/nvidiactl", "/dev/dxg"];
 
-pub const WHY_NO_LIBTORCH: &str = if cfg!(feature = "libtorch") {
+const WHY_NOT_INSTALLED: &str = if cfg!(feature = "libtorch") {
     "the program that has it is missing; keep dotzero-libtorch beside dotzero, as installing does"
 } else {
     "this dotzero was built without it; to get one with it, run scripts/install in a checkout of dotzero"
 };
 
 static LIBTORCH: OnceLock<&'static dyn TensorLibrary> = OnceLock::new();
+static WHY_NO_LIBTORCH: OnceLock<String> = OnceLock::new();
+
+/// For a program that is installed in another way than by cargo.
+pub fn explain_no_libtorch(reason: impl Into<String>) {
+    _ = WHY_NO_LIBTORCH.set(reason.into());
+}
+
+pub fn why_no_libtorch() -> &'static str {
+    WHY_NO_LIBTORCH.get().map_or(WHY_NOT_INSTALLED, String::as_str)
+}
 
 pub fn provide_libtorch(libtorch: &'static dyn TensorLibrary) {
     _ = LIBTORCH.set(libtorch);
@@ -31,7 +41,7 @@ pub fn loaded_libtorch() -> Option<&'static dyn TensorLibrary> {
 
 /// `purpose` is what the error says needs it.
 pub fn libtorch_for(purpose: &str) -> Result<&'static dyn TensorLibrary> {
-    loaded_libtorch().with_context(|| format!("{purpose} needs libtorch, but {WHY_NO_LIBTORCH}"))
+    loaded_libtorch().with_context(|| format!("{purpose} needs libtorch, but {}", why_no_libtorch()))
 }
 
 /// Whether it takes libtorch to tell what this device stands for.

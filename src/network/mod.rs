@@ -20,8 +20,8 @@ pub use self::files::{
     built_in_model, load_checkpoint, load_model, locate_model, models_of_run, names_built_in,
 };
 pub use self::libtorch::{
-    WHY_NO_LIBTORCH, find_backend, libtorch_for, loaded_libtorch, may_be_gpu, new_learner, provide_libtorch,
-    why_no_gpu,
+    explain_no_libtorch, find_backend, libtorch_for, loaded_libtorch, may_be_gpu, new_learner,
+    provide_libtorch, why_no_gpu, why_no_libtorch,
 };
 
 /// A model, and where it runs.

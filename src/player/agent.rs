@@ -14,6 +14,7 @@ use super::search_threads::SearchThread;
 use super::ugi_engine::UgiEngine;
 use super::{Budget, Decision, GameMemory, Heuristic, Player, PlayerKind, traps};
 use crate::base::stop::Stop;
+use crate::base::threads::cores;
 
 /// A player on one thread. It works in steps, so that many games can share each batch of evaluations.
 pub struct Agent<'p> {
@@ -49,9 +50,7 @@ impl<'p> Agent<'p> {
             // Not from `rng`, whose later numbers must not depend on the threads.
             let mut seeds = Rng::seeded(rng.clone().seed());
             // More than the processor can run would only make it late.
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-
-            for _ in 0..threads.min(cores.max(2)) {
+            for _ in 0..threads.min(cores().max(2)) {
                 search_threads.push(SearchThread::new(player, &mut seeds)?);
             }
         }
@@ -71,7 +70,8 @@ impl<'p> Agent<'p> {
 
     /// A tensor library sets itself up on first use, and again for large batches. That must not be on the clock.
     pub fn warm_up(&mut self) -> Result<()> {
-        if !self.player.spec.needs_model() {
+        // Any other evaluator may know only the board that it plays on.
+        if self.player.network().is_none() {
             return Ok(());
         }
 

@@ -42,7 +42,7 @@ pub use self::parallel::play_all;
 pub use self::reach::{SolverReach, is_affordable, solving_cost};
 pub use self::spec::{MOST_SIMS, PlayerKind, PlayerSpec};
 pub use self::ugi_engine::Forfeit;
-use crate::network::{Backend, Network, Precision, load_model};
+use crate::network::{Backend, Network, load_model};
 
 /// Pages that are never touched cost nothing, and a search touches few of them.
 const TABLE: ByteSize = ByteSize::mib(32);
@@ -63,21 +63,21 @@ pub struct Player {
 impl Player {
     /// If the player needs a model, loads the spec's, or else `default_model`, or else the built-in one.
     pub fn load(spec: PlayerSpec, default_model: Option<&Path>, backend: Backend) -> Result<Player> {
-        let table = TranspositionTable::new(TABLE)?;
-        let player = if spec.needs_model() {
-            let backend = match spec.precision {
-                Precision::Auto => backend,
-                Precision::Int8 => Backend::CPU,
-                precision => backend.with_precision(precision),
-            };
-            let network = match spec.model.as_deref().or(default_model) {
-                Some(path) => Network::new(load_model(path)?, backend)?,
-                None => Network::built_in(backend)?,
-            };
-            Player::with_network(spec, network, table)
-        } else {
-            Player::new(spec, table)
+        if !spec.needs_model() {
+            return Player::with_own_table(|table| Player::new(spec, table));
+        }
+
+        let backend = spec.backend(backend);
+        let network = match spec.model.as_deref().or(default_model) {
+            Some(path) => Network::new(load_model(path)?, backend)?,
+            None => Network::built_in(backend)?,
         };
+        Player::with_own_table(|table| Player::with_network(spec, network, table))
+    }
+
+    /// The player that `new` makes of a fresh transposition table.
+    pub fn with_own_table(new: impl FnOnce(Arc<TranspositionTable>) -> Player) -> Result<Player> {
+        let player = new(TranspositionTable::new(TABLE)?);
 
         if player.spec.time.is_some() {
             player.get_ready_for_a_clock();

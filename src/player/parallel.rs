@@ -50,9 +50,10 @@ pub fn play_all<T: Task + Send>(
             new_driver(1, thread)?.run(std::iter::from_fn(next).map(start), finish, stop)
         })?;
     } else {
-        let (width, largest_group) = sizes(players);
-        let groups: Vec<&[usize]> =
-            indices.chunks(indices.len().div_ceil(8).clamp(1, largest_group)).collect();
+        let Sizes { width, smallest_group, largest_group } = sizes(players);
+        let group_size = indices.len().div_ceil(8).clamp(smallest_group, largest_group);
+        let groups = Vec::from_iter(indices.chunks(group_size));
+
         parallel_map(groups.len(), threads, stop, |number, stop| {
             let group = groups[number];
             new_driver(width, group[0])?.run(group.iter().map(start), finish, stop)
@@ -61,12 +62,26 @@ pub fn play_all<T: Task + Send>(
     Ok(())
 }
 
-/// How many tasks run side by side, and the most in a group.
-fn sizes(players: &[&Player]) -> (usize, usize) {
+/// In tasks.
+struct Sizes {
+    /// How many run side by side.
+    width: usize,
+    smallest_group: usize,
+    largest_group: usize,
+}
+
+fn sizes(players: &[&Player]) -> Sizes {
     let width =
         if players.iter().any(|player| player.batch_size() == BatchSize::Hundreds) { 512 } else { 64 };
 
     // Long searches fill a batch by themselves, and a kill costs all the games under way.
     let sims = players.iter().filter_map(|player| player.spec.sims).fold(DEFAULT_SIMS, u32::max);
-    ((width * DEFAULT_SIMS).div_ceil(sims) as usize, 2 * width as usize)
+    let is_serial =
+        players.iter().flat_map(|player| &player.evaluators).any(|evaluators| evaluators.is_serial());
+
+    Sizes {
+        width: (width * DEFAULT_SIMS).div_ceil(sims) as usize,
+        smallest_group: if is_serial { 32 } else { 1 },
+        largest_group: 2 * width as usize,
+    }
 }

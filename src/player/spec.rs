@@ -11,7 +11,7 @@ use dotzero_core::words::{duration, nearest, number, printable, quoted, unknown}
 
 use super::{Handicap, Heuristic};
 use crate::base::threads::MOST_THREADS;
-use crate::network::Precision;
+use crate::network::{Backend, Precision};
 
 pub const MOST_SIMS: u32 = 10_000_000;
 
@@ -125,6 +125,24 @@ impl PlayerSpec {
     /// Whether it grows a tree, if only a root.
     pub fn searches(&self) -> bool {
         self.needs_model() || self.kind == PlayerKind::Rollout
+    }
+
+    /// The files that it may read: its model, and what an engine's command names.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let mut inputs = Vec::from_iter(self.model.clone());
+        inputs.extend(self.command.iter().map(PathBuf::from));
+        // A path may also be part of a word, as in `--model=PATH`.
+        inputs.extend(self.command.iter().flat_map(|word| word.split(['=', ','])).map(PathBuf::from));
+        inputs
+    }
+
+    /// Where its network runs, on a machine whose choice is `backend`.
+    pub fn backend(&self, backend: Backend) -> Backend {
+        match self.precision {
+            Precision::Auto => backend,
+            Precision::Int8 => Backend::CPU,
+            precision => backend.with_precision(precision),
+        }
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<()> {

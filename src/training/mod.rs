@@ -1,6 +1,6 @@
 //! Training: self-play, fitting and measuring, generation after generation. Start reading at `training_loop`.
 //!
-//! Self-play and fitting can also be had alone, outside any run: see `self_play_file` and `fit_files`.
+//! Self-play and fitting can also be had alone, outside any run: see `self_play_rows` and `fit_files`.
 
 mod curriculum;
 mod event;
@@ -13,7 +13,7 @@ mod ratings;
 mod run_folder;
 mod run_plan;
 mod self_play;
-mod self_play_file;
+mod self_play_rows;
 mod settings;
 mod shard;
 mod shard_file;
@@ -35,7 +35,7 @@ pub use self::ratings::{RunHistory, rate};
 pub use self::run_folder::{RunFolder, RunLimits};
 pub use self::run_plan::{RunPlan, StoredRun};
 pub use self::self_play::{SelfPlayGame, SelfPlaySetup};
-pub use self::self_play_file::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_to_file};
+pub use self::self_play_rows::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_rows};
 pub use self::settings::{Overrides, Settings, no_effect_in_fit};
 pub use self::shard::{ShardId, ShardPlayers, play_shard, shard_threads};
 pub use self::shard_job::ShardJob;

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use bytesize::ByteSize;
 
 /// The closest of `known`, if any is close enough to have been meant.
 pub fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
@@ -97,6 +98,16 @@ pub fn duration(text: &str) -> Result<Duration> {
     };
     ensure!(!time.is_zero() && time <= LONGEST, "a duration must be above zero and at most ten years");
     Ok(time)
+}
+
+/// Reads the size of the solver's tables, such as `500MB`.
+pub fn memory(text: &str) -> Result<ByteSize> {
+    let allowed = ByteSize::kb(1)..=ByteSize::tb(16);
+
+    match text.trim().parse() {
+        Ok(size) if allowed.contains(&size) => Ok(size),
+        _ => bail!("{} is no size from 1KB to 16TB; write it like 500MB or 4GB", quoted(text)),
+    }
 }
 
 /// `value` to three significant digits, with no exponent.

@@ -5,18 +5,19 @@ mod players;
 mod reviewed_move;
 mod reviewer;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use dotzero_core::game::{Candidates, Game, Line, Outcome, Position, Side};
 use serde::Serialize;
 
 pub use self::mistakes::mistakes_as_puzzles;
-pub use self::players::{PlayerSummaries, PlayerSummary};
+pub use self::players::{GameRow, PlayerSummaries, PlayerSummary};
 use self::reviewed_move::CLEAR_ADVANTAGE;
 pub use self::reviewed_move::{BestAndPlayed, Comparison, ReviewedMove};
 use self::reviewer::{Assessment, PositionValue, Reviewer};
 use super::explain::explain_mistake;
 use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
+use crate::dataset::InputRow;
 use crate::player::Player;
 
 pub struct Review {
@@ -64,6 +65,14 @@ impl Review {
             decisive_proven: decisive.map(ReviewedMove::is_outcome_proven),
         }
     }
+}
+
+pub fn ensure_has_moves(games: &[InputRow]) -> Result<()> {
+    ensure!(
+        games.iter().any(|input| !input.row.game.moves().is_empty()),
+        "there are no moves to review; give a game's lines in order, or use `dotzero analyse` on a position"
+    );
+    Ok(())
 }
 
 /// Compares each move with the best one, and explains the mistakes. `player` judges the positions that the solver does

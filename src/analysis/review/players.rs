@@ -3,7 +3,18 @@
 use dotzero_core::game::{Game, Outcome, Side};
 use serde::Serialize;
 
-use super::Review;
+use super::{Review, ReviewSummary};
+use crate::dataset::InputRow;
+
+/// One of many games that were reviewed.
+#[derive(Serialize)]
+pub struct GameRow {
+    pub row: usize,
+    pub first: String,
+    pub second: String,
+    #[serde(flatten)]
+    summary: ReviewSummary,
+}
 
 #[derive(Default, Serialize)]
 pub struct PlayerSummary {
@@ -26,15 +37,25 @@ pub struct PlayerSummary {
 pub struct PlayerSummaries(pub Vec<PlayerSummary>);
 
 impl PlayerSummaries {
-    /// `names` are those of A and B.
-    pub fn add(&mut self, names: &[String; 2], game: &Game, review: &Review) {
-        for (name, side) in names.iter().zip([Side::A, Side::B]) {
-            let index = self.0.iter().position(|summary| summary.player == *name).unwrap_or(self.0.len());
-            if index == self.0.len() {
-                self.0.push(PlayerSummary { player: name.clone(), ..PlayerSummary::default() });
-            }
-            self.0[index].add(side, game, review);
+    /// Counts the game in row number `row`. A player without a name goes by its side.
+    pub fn add(&mut self, row: usize, input: &InputRow, review: &Review) -> GameRow {
+        let [first, second] = [("first", Side::A), ("second", Side::B)].map(|(field, side)| {
+            let given =
+                input.fields.get(field).and_then(|name| name.as_str()).filter(|name| !name.is_empty());
+            let name = given.map_or(side.to_string(), String::from);
+
+            self.of_player(&name).add(side, &input.row.game, review);
+            name
+        });
+        GameRow { row, first, second, summary: review.summary() }
+    }
+
+    fn of_player(&mut self, name: &str) -> &mut PlayerSummary {
+        let index = self.0.iter().position(|summary| summary.player == name).unwrap_or(self.0.len());
+        if index == self.0.len() {
+            self.0.push(PlayerSummary { player: name.into(), ..PlayerSummary::default() });
         }
+        &mut self.0[index]
     }
 }
 

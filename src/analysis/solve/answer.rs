@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dotzero_core::game::{Bounds, Line, Margin, Position};
+use dotzero_core::solver::{MAX_BOXES, MAX_LINKS};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -19,6 +20,16 @@ pub enum SolveGoal {
     Outcome,
     Margin,
     MarginOfEveryLine,
+}
+
+impl SolveGoal {
+    pub fn of_flags(outcome_only: bool, value_only: bool) -> SolveGoal {
+        match (outcome_only, value_only) {
+            (true, _) => SolveGoal::Outcome,
+            (false, true) => SolveGoal::Margin,
+            (false, false) => SolveGoal::MarginOfEveryLine,
+        }
+    }
 }
 
 /// What was proven about a position.
@@ -73,7 +84,7 @@ pub struct Solution {
     #[serde(skip)]
     pub answer: Answer,
     #[serde(skip)]
-    pub incomplete: Option<Incomplete>,
+    incomplete: Option<Incomplete>,
     #[serde(skip)]
     pub time: Duration,
     #[serde(flatten)]
@@ -87,10 +98,11 @@ impl Solution {
         incomplete: Option<Incomplete>,
         time: Duration,
     ) -> Result<Solution> {
-        let InputRow { mut row, fields, .. } = input;
+        let InputRow { mut row, mut fields, .. } = input;
         fill_in(&mut row, &answer, incomplete.is_none());
 
-        let mut fields = updated_fields(fields, &row)?;
+        fields.retain(|key, _| !ANSWER_FIELDS.contains(&key.as_str()));
+        let mut fields = InputRow { fields, ..InputRow::new(row.clone()) }.into_fields()?;
 
         // A line that only keeps the outcome must not pass for the best beside exact margins.
         let in_place_of_earlier =
@@ -99,6 +111,21 @@ impl Solution {
             fields.insert(BEST_LINE.into(), line.index().into());
         }
         Ok(Solution { row, answer, incomplete, time, fields })
+    }
+
+    /// What the user should know, if the goal was not reached within `limit`.
+    pub fn remark(&self, limit: Duration) -> Option<String> {
+        let reason = match self.incomplete? {
+            Incomplete::TooLarge => format!(
+                "{} lines are free, and the solver takes at most {MAX_LINKS}, counting a chain as one, and {MAX_BOXES} open boxes",
+                self.row.position().free_count()
+            ),
+            Incomplete::Interrupted => "interrupted".into(),
+            Incomplete::OutOfTime => {
+                format!("out of time after {}; raise --time or --memory", humantime::format_duration(limit))
+            }
+        };
+        Some(format!("{reason}. Only what is proven is shown."))
     }
 }
 
@@ -119,15 +146,4 @@ fn fill_in(row: &mut Row, answer: &Answer, is_complete: bool) {
     if is_complete && !answer.lines.is_empty() {
         row.set_margins(answer.lines.iter().map(|&(line, bounds)| (line, bounds.low)).collect());
     }
-}
-
-/// The fields that were read, with those of the solved row written over them.
-fn updated_fields(mut fields: Map<String, Value>, row: &Row) -> Result<Map<String, Value>> {
-    fields.retain(|key, _| !ANSWER_FIELDS.contains(&key.as_str()));
-
-    if let Value::Object(solved) = serde_json::to_value(row)? {
-        // A policy is passed on as it was written, since f32 would change its digits.
-        fields.extend(solved.into_iter().filter(|(key, _)| key != "policy"));
-    }
-    Ok(fields)
 }

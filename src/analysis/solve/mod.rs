@@ -14,7 +14,8 @@ use dotzero_core::game::{Bounds, Position};
 use dotzero_core::solver::Solver;
 use dotzero_core::words::counted;
 
-pub use self::answer::{Answer, Incomplete, Solution, SolveGoal};
+use self::answer::Incomplete;
+pub use self::answer::{Answer, Solution, SolveGoal};
 pub use self::external::{Job, Workers};
 use self::local::{LocalSolver, Report};
 use self::saved_work::SavedWork;

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use dotzero_core::game::Side;
-use serde::Serialize;
 
-use crate::analysis::review::{PlayerSummaries, PlayerSummary, Review, ReviewSummary};
+use crate::analysis::review::{GameRow, PlayerSummaries, PlayerSummary, Review};
 use crate::cli::output::{say, say_json, say_table};
 use crate::dataset::InputRow;
 
@@ -13,34 +12,18 @@ pub struct ManyGames {
     players: PlayerSummaries,
 }
 
-#[derive(Serialize)]
-struct GameRow<'a> {
-    row: usize,
-    first: &'a str,
-    second: &'a str,
-    #[serde(flatten)]
-    summary: ReviewSummary,
-}
-
 impl ManyGames {
     pub fn new(json: bool) -> ManyGames {
         ManyGames { json, players: PlayerSummaries::default() }
     }
 
     pub fn add(&mut self, row: usize, input: &InputRow, review: &Review) -> Result<()> {
-        let name = |(field, side): (&str, Side)| {
-            let given =
-                input.fields.get(field).and_then(|name| name.as_str()).filter(|name| !name.is_empty());
-            given.map_or(side.to_string(), String::from)
-        };
-        let names = [("first", Side::A), ("second", Side::B)].map(name);
-        self.players.add(&names, &input.row.game, review);
-
-        let [first, second] = &names;
+        let game_row = self.players.add(row, input, review);
         if self.json {
-            return say_json(&GameRow { row, first, second, summary: review.summary() });
+            return say_json(&game_row);
         }
 
+        let GameRow { first, second, .. } = game_row;
         let [a, b] = [Side::A, Side::B].map(|side| input.row.position().boxes_of(side));
         let turning_point = match review.decisive_move() {
             Some(decisive) if decisive.is_outcome_proven() => format!(", lost at move {}", decisive.number),

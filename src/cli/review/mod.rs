@@ -15,7 +15,7 @@ use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
-use crate::analysis::review::{compare_moves, mistakes_as_puzzles, review};
+use crate::analysis::review::{compare_moves, ensure_has_moves, mistakes_as_puzzles, review};
 use crate::dataset::{InputRow, RowWriter};
 use crate::player::PlayerSpec;
 
@@ -114,10 +114,7 @@ impl Args {
             }
         }
 
-        ensure!(
-            games.iter().any(|input| !input.row.game.moves().is_empty()),
-            "there are no moves to review; give a game's lines in order, or use `dotzero analyse` on a position"
-        );
+        ensure_has_moves(&games)?;
         Ok(games)
     }
 }

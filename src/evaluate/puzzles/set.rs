@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Puzzle;
 use crate::base::progress::Progress;
-use crate::dataset::{PositionSource, Suite};
+use crate::dataset::{InputRow, PositionSource, Suite};
 
 #[derive(Default)]
 pub struct PuzzleSet {
@@ -52,26 +52,36 @@ impl PuzzleSet {
         progress.begin("reading", 0, "rows");
 
         for source in sources {
-            set.add(source, progress)?;
+            set.add_source(source, progress)?;
         }
+        set.remark_if_empty(progress);
+        Ok(set)
+    }
 
-        if set.puzzles.is_empty() {
+    pub fn remark_if_empty(&self, progress: &dyn Progress) {
+        if self.puzzles.is_empty() {
             progress.remark(
                 "There is no puzzle here: a row needs `answers`, or `margins` whose lines differ in result.",
             );
         }
-        Ok(set)
     }
 
-    /// A row without a name is named by its source and its number.
-    fn add(&mut self, source: &str, progress: &dyn Progress) -> Result<()> {
+    pub fn add_source(&mut self, source: &str, progress: &dyn Progress) -> Result<()> {
         let suite = Suite::named(source).map_or(source, |suite| suite.name);
-        let stem = Path::new(suite).file_prefix().unwrap_or_default().to_string_lossy();
-        let mut rows = PositionSource::open_set(source)?;
-        let mut number = 0;
+        self.add_rows(suite, PositionSource::open_set(source)?.into_rows(), progress)
+    }
 
-        while let Some(input) = rows.next_row()? {
-            number += 1;
+    /// A row without a name is named by its suite and its number.
+    pub fn add_rows(
+        &mut self,
+        suite: &str,
+        rows: impl Iterator<Item = Result<InputRow>>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let stem = Path::new(suite).file_prefix().unwrap_or_default().to_string_lossy();
+
+        for (number, input) in (1..).zip(rows) {
+            let input = input?;
             progress.advance(1);
 
             let name = input.row.name.clone().unwrap_or_else(|| format!("{stem}-{number}"));

@@ -39,6 +39,11 @@ struct Pairing {
 }
 
 impl RoundRobin<'_> {
+    /// For each pair, unless the user says otherwise. A test ends by itself long before that.
+    pub fn default_games(hypotheses: Option<Hypotheses>) -> usize {
+        if hypotheses.is_some() { 100_000 } else { 100 }
+    }
+
     /// Plays the games that `journal` lacks, adds them to it, and writes all games to `out` in order. If the job
     /// is stopped, the standings are of the games so far.
     pub fn play(

@@ -1,6 +1,7 @@
 //! A position, and the one rule: whoever closes a box scores it and moves again.
 
 use std::fmt;
+use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
 
@@ -17,6 +18,18 @@ pub enum Side {
 impl Side {
     pub fn other(self) -> Side {
         if self == Side::A { Side::B } else { Side::A }
+    }
+}
+
+impl FromStr for Side {
+    type Err = anyhow::Error;
+
+    fn from_str(typed: &str) -> Result<Side> {
+        match typed.trim().to_lowercase().as_str() {
+            "a" | "first" => Ok(Side::A),
+            "b" | "second" => Ok(Side::B),
+            _ => bail!("write a or b"),
+        }
     }
 }
 

@@ -50,6 +50,11 @@ pub trait EvaluatorFactory: Send + Sync {
         BatchSize::Dozens
     }
 
+    /// Whether its evaluators take turns, as Python's do. Then larger batches gain more than more threads.
+    fn is_serial(&self) -> bool {
+        false
+    }
+
     /// Whether the same position may get another evaluation each time, so that none must be cached.
     fn is_random(&self) -> bool {
         false
@@ -71,8 +76,16 @@ pub trait EvaluatorFactory: Send + Sync {
 pub struct Evaluation {
     /// The policy before it is normalised: by line number, with the largest at 1.
     weights: Box<[f32]>,
+    outlook: Outlook,
+}
+
+#[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are margins, and a box would slow them down")]
+enum Outlook {
     /// The distribution over the margin.
-    chances: [f32; MARGIN_BINS],
+    Margins([f32; MARGIN_BINS]),
+    /// The mover's, with the score counted in.
+    Value(f32),
 }
 
 impl Evaluation {
@@ -83,7 +96,8 @@ impl Evaluation {
         logit: impl FnMut(Line) -> f32,
         margins: impl IntoIterator<Item = (i32, f32)>,
     ) -> Evaluation {
-        Evaluation { weights: policy_weights(position, logit), chances: margin_distribution(margins) }
+        let outlook = Outlook::Margins(margin_distribution(margins));
+        Evaluation { weights: policy_weights(position, logit), outlook }
     }
 }
 
@@ -127,6 +141,21 @@ fn finite(number: f32, least: f32) -> f32 {
 // For dotzero's own crates, and no part of what it exports.
 #[doc(hidden)]
 impl Evaluation {
+    /// For an evaluator that has only the mover's value, from -1 to 1, with the score counted in.
+    pub fn with_value(position: &Position, logit: impl FnMut(Line) -> f32, value: f32) -> Evaluation {
+        let outlook = Outlook::Value(finite(value, -1.0).min(1.0));
+        Evaluation { weights: policy_weights(position, logit), outlook }
+    }
+
+    /// The prior of each line, by its number. A drawn line has none.
+    pub fn line_priors(&self, position: &Position) -> impl Iterator<Item = f32> {
+        let sum: f32 = position.free_lines().map(|line| self.weights[line.index()]).sum();
+        let prior =
+            move |line: Line| if position.is_free(line) { self.weights[line.index()] / sum } else { 0.0 };
+
+        position.board().lines().map(prior)
+    }
+
     /// Each candidate's prior: the sum over its equal lines, normalised over the candidates.
     pub fn priors(&self, candidates: &Candidates) -> impl Iterator<Item = f32> {
         let weight = |line: &Line| self.weights.get(line.index()).copied().unwrap_or(1.0);
@@ -143,16 +172,26 @@ impl Evaluation {
 
     /// The mover's value, from -1 to 1. This is where the score comes in.
     pub fn value(&self, lead: Margin) -> f32 {
+        let chances = match &self.outlook {
+            Outlook::Margins(chances) => chances,
+            Outlook::Value(value) => return *value,
+        };
+
         // In two passes, so that the first has no branch and vectorises.
         let terms: [f32; MARGIN_BINS] =
-            std::array::from_fn(|bin| self.chances[bin] * worth(lead + bin_margin(bin)));
+            std::array::from_fn(|bin| chances[bin] * worth(lead + bin_margin(bin)));
         terms.iter().sum()
     }
 
     /// For a mover with this lead.
     pub fn forecast(&self, lead: Margin) -> Forecast {
+        let chances = match &self.outlook {
+            Outlook::Margins(chances) => chances,
+            Outlook::Value(value) => return Forecast { chance: (1.0 + value) / 2.0, final_lead: f32::NAN },
+        };
+
         let mut forecast = Forecast::default();
-        for (bin, chance) in self.chances.iter().enumerate() {
+        for (bin, chance) in chances.iter().enumerate() {
             let ending = Forecast::proven(Bounds::exactly(lead + bin_margin(bin)));
             forecast.chance += chance * ending.chance;
             forecast.final_lead += chance * ending.final_lead;

@@ -10,7 +10,7 @@ use crate::game::{Bounds, Side};
 pub struct Forecast {
     /// Of winning, where a draw counts as half.
     pub chance: f32,
-    /// The mean of the lead at the end of the game.
+    /// The mean of the lead at the end of the game. NaN if the evaluator knows no margins.
     pub final_lead: f32,
 }
 

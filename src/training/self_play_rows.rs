@@ -1,9 +1,9 @@
-//! Self-play into a file of rows, outside any run.
+//! Self-play for its rows, outside any run.
 
 use std::collections::HashSet;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use dotzero_core::game::StartingBoard;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::SearchCost;
@@ -17,7 +17,6 @@ use crate::base::in_order::InOrder;
 use crate::base::journal::Journal;
 use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
-use crate::dataset::RowWriter;
 use crate::evaluate::arena::fingerprint;
 use crate::player::{Player, PlayerKind, PlayerSpec, Task, play_all};
 use crate::stats::MovesLeft;
@@ -34,6 +33,17 @@ pub struct SelfPlayOptions {
 }
 
 impl SelfPlayOptions {
+    pub fn check(&self) -> Result<()> {
+        let board = self.board;
+        let lines = board.position().free_count();
+
+        ensure!(
+            !matches!(self.moves_left, MovesLeft::Between(_, most) if most > lines),
+            "--moves-left must be within 1..{lines}, since {board} has {lines} lines"
+        );
+        Ok(())
+    }
+
     /// Fills in what `spec` leaves open, so that its games are varied and give rows.
     pub fn complete_spec(&self, mut spec: PlayerSpec) -> PlayerSpec {
         if spec.kind == PlayerKind::Mcts {
@@ -69,7 +79,7 @@ pub struct PlayerAndOpener<'a> {
     pub opener: &'a Player,
 }
 
-/// What is in the file.
+/// What was written.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct SelfPlaySummary {
     pub games: usize,
@@ -81,19 +91,19 @@ pub struct SelfPlaySummary {
     pub seconds: f64,
 }
 
-/// Plays the games that `journal` does not hold yet, and writes the rows of all to `out`, in order.
+/// Plays the games that `journal` does not hold yet, and gives the rows of all to `write`, in order, as JSON Lines.
 ///
-/// The games that were finished are worth keeping. So a job that is stopped after some still writes its file, and
+/// The games that were finished are worth keeping. So a job that is stopped after some succeeds, and
 /// its summary has fewer games than were asked for.
-pub fn self_play_to_file(
+pub fn self_play_rows(
     options: SelfPlayOptions,
     PlayerAndOpener { player, opener }: PlayerAndOpener,
-    out: RowWriter,
+    mut write: impl FnMut(&str) -> Result<()> + Send,
     mut journal: Option<&mut Journal>,
     progress: &dyn Progress,
     job: JobOptions,
 ) -> Result<SelfPlaySummary> {
-    let mut writer = GameWriter::new(out);
+    let mut writer = GameWriter::new(&mut write);
     let mut seconds_before = 0.0;
     if let Some(journal) = &mut journal {
         journal.replay(|(index, game): (usize, FinishedGame)| {
@@ -127,7 +137,6 @@ pub fn self_play_to_file(
         return Err(error);
     }
 
-    writer.out.finish()?;
     Ok(SelfPlaySummary { seconds: seconds(), ..writer.summary })
 }
 
@@ -158,17 +167,19 @@ impl FinishedGame {
 }
 
 /// Takes games as they end, and writes and counts them in the order of their indices.
-struct GameWriter {
-    out: RowWriter,
+struct GameWriter<'a> {
+    write: WriteRows<'a>,
     in_order: InOrder<FinishedGame>,
     fingerprints: HashSet<u64>,
     summary: SelfPlaySummary,
 }
 
-impl GameWriter {
-    fn new(out: RowWriter) -> GameWriter {
+type WriteRows<'a> = &'a mut (dyn FnMut(&str) -> Result<()> + Send);
+
+impl<'a> GameWriter<'a> {
+    fn new(write: WriteRows<'a>) -> GameWriter<'a> {
         GameWriter {
-            out,
+            write,
             in_order: InOrder::new(),
             fingerprints: HashSet::new(),
             summary: Default::default(),
@@ -184,7 +195,7 @@ impl GameWriter {
             self.summary.sims += game.cost.sims;
             self.summary.evaluations += game.cost.evaluations;
 
-            self.out.write_text(game.rows.as_bytes())?;
+            (self.write)(&game.rows)?;
         }
         Ok(())
     }

@@ -1,0 +1,167 @@
+from collections.abc import Callable, Iterable, Sequence
+from os import PathLike
+from typing import Any, Literal, TypeAlias, final, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__all__ = [
+    "VERSION",
+    "Model",
+    "Player",
+    "Position",
+    "analyse",
+    "arena",
+    "arrays",
+    "command_line",
+    "puzzles",
+    "read",
+    "review",
+    "selfplay",
+    "solve",
+]
+
+_Row: TypeAlias = dict[str, Any]
+_Path: TypeAlias = str | PathLike[str]
+_Position: TypeAlias = Position | _Row | _Path
+_Positions: TypeAlias = _Position | Iterable[_Position]
+_Evaluator: TypeAlias = Callable[[list[Position]], tuple[ArrayLike, ArrayLike]]
+_Model: TypeAlias = Model | _Evaluator | _Path
+_Player: TypeAlias = Player | str
+
+VERSION: str
+
+@final
+class Position:
+    def __new__(
+        cls,
+        position: _Position,
+        *,
+        row: int | None = None,
+        move: int | None = None,
+        size: str | None = None,
+        mover: str | None = None,
+        numbering: Literal["dotzero", "openspiel"] | None = None,
+        dbl: Literal["dabble", "ksquares"] | None = None,
+    ) -> Position: ...
+    def play(self, *lines: int | np.integer[Any] | str) -> Position: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def height(self) -> int: ...
+    @property
+    def free(self) -> list[int]: ...
+    @property
+    def candidates(self) -> list[int]: ...
+    @property
+    def moves(self) -> list[int]: ...
+    @property
+    def mover(self) -> Literal["A", "B"]: ...
+    @property
+    def score(self) -> tuple[int, int]: ...
+    @property
+    def lead(self) -> int: ...
+    @property
+    def is_over(self) -> bool: ...
+    def to_row(self) -> _Row: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+    def _repr_svg_(self) -> str: ...
+
+@final
+class Model:
+    @staticmethod
+    def load(path: _Path | None = None, *, precision: Literal["int8", "f32"] = "int8") -> Model: ...
+    def evaluate(
+        self, positions: _Positions, *, threads: int | None = None
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...
+
+@final
+class Player:
+    def __new__(cls, spec: str, model: _Model) -> Player: ...
+
+def read(source: _Path) -> list[_Row]: ...
+def arrays(positions: _Positions) -> dict[str, NDArray[Any]]: ...
+@overload
+def solve(
+    position: Position | _Row,
+    *,
+    time: str | float = "5m",
+    memory: str | float = "2GB",
+    value_only: bool = False,
+    outcome_only: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+) -> _Row: ...
+@overload
+def solve(
+    position: _Positions,
+    *,
+    time: str | float = "5m",
+    memory: str | float = "2GB",
+    value_only: bool = False,
+    outcome_only: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Any: ...
+def analyse(
+    position: _Position,
+    *,
+    player: _Player | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> _Row: ...
+def review(
+    position: _Positions,
+    *,
+    player: _Player | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> list[_Row]: ...
+def puzzles(
+    *sources: _Path | Iterable[_Row],
+    player: _Player | Sequence[_Player] | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> list[_Row]: ...
+def arena(
+    *players: _Player,
+    games: int | None = None,
+    board: str = "5x5",
+    opening: int = 4,
+    sprt: Sequence[float] | None = None,
+    out: _Path | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> list[_Row]: ...
+@overload
+def selfplay(
+    player: _Player,
+    *,
+    games: int,
+    board: str = "5x5",
+    moves_left: str = "all",
+    opener: _Player | None = None,
+    out: None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> list[_Row]: ...
+@overload
+def selfplay(
+    player: _Player,
+    *,
+    games: int,
+    board: str = "5x5",
+    moves_left: str = "all",
+    opener: _Player | None = None,
+    out: _Path,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> _Row: ...
+def command_line(arguments: list[str], hand_over: Callable[[], str]) -> int: ...

@@ -1,0 +1,36 @@
+//! The Python module. Like the command line, it only converts arguments, calls a use case, and converts the result.
+//!
+//! The doc comments of what it exports are Python's docstrings, and `dotzero/_native.pyi` has the types.
+
+mod arrays;
+mod callable;
+mod commands;
+mod error;
+mod input;
+mod job;
+mod json;
+mod model;
+mod player;
+mod position;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::arrays::arrays;
+    #[pymodule_export]
+    use crate::commands::{
+        analyse::analyse, arena::arena, command_line::command_line, puzzles::puzzles, review::review,
+        selfplay::selfplay, solve::solve,
+    };
+    #[pymodule_export]
+    use crate::input::read;
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::player::Player;
+    #[pymodule_export]
+    use crate::position::Position;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

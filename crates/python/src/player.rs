@@ -1,0 +1,156 @@
+//! `dotzero.Player`, and the arguments that name players and their models.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::ensure;
+use dotzero::unstable::{self, Backend, Network, PlayerSpec, Progress, RowWriter, ensure_not_an_input};
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::callable::CallableEvaluator;
+use crate::error::{Result, wrong_type};
+use crate::job::Caller;
+use crate::model::{Model, ensure_runs_here};
+
+/// What judges positions for `mcts` and `net`.
+#[derive(Clone)]
+pub enum ModelArgument {
+    Path(PathBuf),
+    Loaded(Model),
+    Callable(Arc<Py<PyAny>>),
+}
+
+impl FromPyObject<'_, '_> for ModelArgument {
+    type Error = PyErr;
+
+    fn extract(argument: Borrowed<PyAny>) -> PyResult<ModelArgument> {
+        if let Ok(model) = argument.cast::<Model>() {
+            return Ok(ModelArgument::Loaded(model.get().clone()));
+        }
+        if argument.is_callable() {
+            return Ok(ModelArgument::Callable(Arc::new(argument.to_owned().unbind())));
+        }
+
+        let path = argument.extract().map_err(|_| wrong_type("a Model, a path or a callable", &argument))?;
+        Ok(ModelArgument::Path(path))
+    }
+}
+
+/// A player with a model of its own: `Player("mcts:sims=200,name=mine", model)`.
+///
+/// `spec` is as on the command line. `model` is a Model, a path, or any callable that takes a list
+/// of positions and returns their priors and values, as `Model.evaluate` does.
+#[pyclass(frozen, module = "dotzero")]
+#[derive(Clone)]
+pub struct Player {
+    pub spec: PlayerSpec,
+    model: Option<ModelArgument>,
+}
+
+#[pymethods]
+impl Player {
+    #[new]
+    fn new(spec: &str, model: ModelArgument) -> Result<Player> {
+        let Players(mut players) = Players::new(vec![Player::named(spec)?], Some(model))?;
+        Ok(players.remove(0))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Player {}>", self.spec.label)
+    }
+}
+
+/// A spec will do for a player.
+impl FromPyObject<'_, '_> for Player {
+    type Error = PyErr;
+
+    fn extract(argument: Borrowed<PyAny>) -> PyResult<Player> {
+        if let Ok(spec) = argument.cast::<PyString>() {
+            return Ok(Player::named(spec.to_str()?)?);
+        }
+
+        match argument.cast::<Player>() {
+            Ok(player) => Ok(player.get().clone()),
+            Err(_) => Err(wrong_type(r#"a spec such as "mcts", or Player("mcts", model)"#, &argument)),
+        }
+    }
+}
+
+impl Player {
+    pub fn named(spec: &str) -> Result<Player> {
+        Ok(Player { spec: spec.parse()?, model: None })
+    }
+
+    fn lacks_model(&self) -> bool {
+        self.spec.needs_model() && self.spec.model.is_none() && self.model.is_none()
+    }
+
+    fn load(self, caller: &Caller) -> anyhow::Result<unstable::Player> {
+        let Player { spec, model } = self;
+        ensure_runs_here(spec.precision)?;
+
+        let player = match model {
+            None => unstable::Player::load(spec, None, Backend::CPU)?,
+            Some(ModelArgument::Path(path)) => unstable::Player::load(spec, Some(&path), Backend::CPU)?,
+            Some(ModelArgument::Loaded(Model { mut network, .. })) => {
+                let backend = spec.backend(network.backend);
+                if backend != network.backend {
+                    network = Network::new(network.model, backend)?;
+                }
+                unstable::Player::with_own_table(|table| {
+                    unstable::Player::with_network(spec, network, table)
+                })?
+            }
+            Some(ModelArgument::Callable(callable)) => {
+                let evaluator = Arc::new(CallableEvaluator { callable, caller: caller.clone() });
+                unstable::Player::with_own_table(|table| {
+                    unstable::Player::with_evaluators(spec, evaluator, table)
+                })?
+            }
+        };
+
+        if let Some(remark) = player.network().and_then(Network::remark) {
+            caller.remark(&format!("{}: {remark}", player.spec.label));
+        }
+        Ok(player)
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        let mut inputs = self.spec.inputs();
+        match &self.model {
+            Some(ModelArgument::Path(path)) => inputs.push(path.clone()),
+            Some(ModelArgument::Loaded(model)) => inputs.extend(model.path.clone()),
+            _ => {}
+        }
+        inputs
+    }
+}
+
+/// The players of one call.
+pub struct Players(Vec<Player>);
+
+impl Players {
+    /// `model` goes to those that need one and have none. It would mislead if there were none such.
+    pub fn new(mut players: Vec<Player>, model: Option<ModelArgument>) -> anyhow::Result<Players> {
+        ensure!(
+            model.is_none() || players.iter().any(Player::lacks_model),
+            "`model` would have no effect: it is for `mcts` and `net` players that have no model of their own"
+        );
+
+        for player in players.iter_mut().filter(|player| player.lacks_model()) {
+            player.model = model.clone();
+        }
+        Ok(Players(players))
+    }
+
+    /// Fails if `path` is a file that one of them reads.
+    pub fn create_out_file(&self, path: &Path) -> anyhow::Result<RowWriter> {
+        ensure_not_an_input(path, &Vec::from_iter(self.0.iter().flat_map(Player::inputs)))?;
+        RowWriter::create(path)
+    }
+
+    pub fn load(self, caller: &Caller) -> anyhow::Result<Vec<unstable::Player>> {
+        self.0.into_iter().map(|player| player.load(caller)).collect()
+    }
+}

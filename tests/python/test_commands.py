@@ -1,0 +1,128 @@
+"""Each function against its command."""
+
+import os
+import shutil
+import signal
+import threading
+import time
+from pathlib import Path
+
+import dotzero
+import pytest
+from conftest import ROOT, command, knows_nothing, untimed
+
+OTHER_MODEL = ROOT / "tests/fixtures/version-1/built-in.safetensors"
+
+
+def test_solve():
+    assert [dotzero.solve("berlekamp-13")] == command("solve", "berlekamp-13")
+    assert dotzero.solve("berlekamp", value_only=True) == command("solve", "berlekamp", "--value-only")
+    assert [dotzero.solve("3x3", outcome_only=True, time=60, memory=1e8, threads=1)] == command(
+        "solve", "3x3", "--outcome-only", "--memory", "100MB", "--threads", 1
+    )
+    assert dotzero.solve([]) == []
+
+
+def test_a_solve_that_runs_out_of_time_warns_and_gives_bounds():
+    with pytest.warns(UserWarning, match="out of time"):
+        row = dotzero.solve("5x5", time=0.05, memory="20MB")
+    assert row["bounds"][0] < row["bounds"][1] and "margin" not in row
+
+
+def test_analyse():
+    ours = dotzero.analyse("berlekamp-3", model=OTHER_MODEL, seed=1)
+    assert untimed([ours]) == untimed(command("analyse", "berlekamp-3", "--model", OTHER_MODEL, "--seed", 1))
+
+
+def test_arena_and_review():
+    ours = dotzero.arena("net", "easy", "hard", games=2, board="3x3", opening=2, out="ours.jsonl", seed=1)
+    flags = ("--games", 2, "--board", "3x3", "--opening", 2, "--out", "games.jsonl", "--seed", 1)
+
+    assert untimed(ours) == untimed(command("arena", "net", "easy", "hard", *flags))
+    assert Path("ours.jsonl").read_text() == Path("games.jsonl").read_text()
+
+    second = dotzero.read("games.jsonl")[1]
+    assert dotzero.review(second, seed=1) == command("review", "games.jsonl", "--row", 2, "--seed", 1)
+    assert dotzero.review("games.jsonl", seed=1) == command("review", "games.jsonl", "--seed", 1)
+
+
+def test_a_sequential_test():
+    ours = dotzero.arena("hard", "easy", sprt=(0, 50), seed=1)
+    assert untimed(ours) == untimed(command("arena", "hard", "easy", "--sprt", "0,50", "--seed", 1))
+
+
+def test_puzzles():
+    assert untimed(dotzero.puzzles(seed=1)) == untimed(command("puzzles", "--seed", 1))
+
+    summary = command("puzzles", "3x3", "--player", "easy", "--seed", 1)[-1]
+    assert dotzero.puzzles("3x3", player="easy", seed=1)[-1] == summary
+    assert (
+        dotzero.puzzles(dotzero.read(ROOT / "datasets/3x3.jsonl.zst"), player="easy", seed=1)[-1] == summary
+    )
+
+
+def test_selfplay():
+    keywords = {"games": 6, "board": "4x3", "moves_left": "20..26", "opener": "medium", "seed": 1}
+    flags = [word for key, value in keywords.items() for word in ("--" + key.replace("_", "-"), value)]
+    summary = command("selfplay", "--player", "mcts:sims=20", "--out", "rows.jsonl", *flags)
+
+    assert dotzero.selfplay("mcts:sims=20", **keywords) == dotzero.read("rows.jsonl")
+    assert untimed([dotzero.selfplay("mcts:sims=20", out="ours.jsonl", **keywords)]) == untimed(summary)
+    assert Path("ours.jsonl").read_text() == Path("rows.jsonl").read_text()
+
+
+def test_no_output_replaces_a_model():
+    shutil.copy(OTHER_MODEL, "model")
+    for model in ["model", dotzero.Model.load("model")]:
+        with pytest.raises(ValueError, match="is an input too"):
+            dotzero.selfplay("net", games=1, model=model, out="./model")
+    assert Path("model").read_bytes() == OTHER_MODEL.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("wrong", "kind", "words"),
+    [
+        (lambda: dotzero.arena("hard"), ValueError, "two players"),
+        (lambda: dotzero.arena("hard", "mtcs"), ValueError, "did you mean `mcts`"),
+        (lambda: dotzero.arena("hard", knows_nothing), TypeError, r'Player\("mcts", model\)'),
+        (lambda: dotzero.arena("hard", "easy", games=0), ValueError, "games must be"),
+        (lambda: dotzero.arena("hard", "easy", model=knows_nothing), ValueError, "no effect"),
+        (lambda: dotzero.Player("net:model=builtin", knows_nothing), ValueError, "no effect"),
+        (lambda: dotzero.analyse("3x3", player="hard"), ValueError, "no search"),
+        (lambda: dotzero.analyse("1x1:0,1,2,3"), ValueError, "the game is over"),
+        (lambda: dotzero.analyse("3x3", threads=-1), ValueError, "threads must be"),
+        (lambda: dotzero.analyse("3x3", model="missing"), FileNotFoundError, "no model at missing"),
+        (lambda: dotzero.analyse("3x3", player="net:precision=bf16"), ValueError, "the dotzero command"),
+        (lambda: dotzero.review("3x3"), ValueError, "no moves"),
+        (lambda: dotzero.solve("3x3", time=-1), ValueError, "duration"),
+        (lambda: dotzero.solve("3x3", memory="much"), ValueError, "no size"),
+        (lambda: dotzero.selfplay("hard", games=1, board="2x2", moves_left="1..20"), ValueError, "1..12"),
+    ],
+)
+def test_a_mistake_names_its_cause(wrong, kind, words):
+    with pytest.raises(kind, match=words):
+        wrong()
+
+
+HOURS = "mcts:sims=10000000,solve=0"
+LONG_WORK = {
+    "solve": lambda: dotzero.solve("5x5", time="1h", memory="100MB"),
+    "analyse": lambda: dotzero.analyse("5x5", player=HOURS),
+    "review": lambda: dotzero.review("5x5:0,1,2", player=HOURS),
+    "puzzles": lambda: dotzero.puzzles("5x5-early", player=HOURS),
+    "arena": lambda: dotzero.arena(HOURS, "hard"),
+    "selfplay": lambda: dotzero.selfplay(HOURS, games=100),
+    "callable": lambda: dotzero.selfplay(HOURS, games=100, model=knows_nothing),
+    "evaluate": lambda: dotzero.Model.load().evaluate([dotzero.Position("20x20")] * 100_000),
+}
+
+
+@pytest.mark.parametrize("name", LONG_WORK)
+def test_long_work_lets_another_thread_run_and_stops_on_its_ctrl_c(name):
+    def interrupt():
+        time.sleep(0.5)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        LONG_WORK[name]()

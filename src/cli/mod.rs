@@ -39,7 +39,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::joined;
 
-pub use self::out_file::ensure_not_an_input;
+pub use self::out_file::{ROWS, prepare_with};
 use self::output::{PipeClosed, remark};
 use crate::base::stop::Stop;
 use crate::network::loaded_libtorch;

@@ -74,11 +74,20 @@ fn file_read_for(input: &Path) -> PathBuf {
 }
 
 /// Refuses to replace one of `inputs`, remarks on a name that misleads, and clears up after a killed process.
-pub fn prepare(out: &Path, inputs: &[PathBuf], Format(format, extensions): Format) -> Result<()> {
+pub fn prepare(out: &Path, inputs: &[PathBuf], format: Format) -> Result<()> {
+    prepare_with(out, inputs, format, |text| remark(text))
+}
+
+pub fn prepare_with(
+    out: &Path,
+    inputs: &[PathBuf],
+    Format(format, extensions): Format,
+    remark: impl Fn(&str),
+) -> Result<()> {
     ensure_not_an_input(out, inputs)?;
 
     if names_a_format(out) && !extensions.contains(&extension(out).as_str()) {
-        remark(format!("{} will hold {format}, whatever its name says.", out.display()));
+        remark(&format!("{} will hold {format}, whatever its name says.", out.display()));
     }
 
     files::remove_abandoned_drafts(out);

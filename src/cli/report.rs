@@ -72,8 +72,8 @@ fn export_runs(runs: &[PathBuf], format: TableFormat) -> Result<()> {
         "low",
         "high",
     ];
-    format.print(
-        &headings,
-        &Vec::from_iter(report::overview(runs, &Stop::default())?.runs.into_iter().map(cells)),
-    )
+
+    let mut summaries = report::overview(runs, &Stop::default())?.runs;
+    summaries.sort_by(RunSummary::rank);
+    format.print(&headings, &Vec::from_iter(summaries.into_iter().map(cells)))
 }

@@ -154,13 +154,15 @@ impl Match<'_> {
         let mut result = MatchResult::default();
         let mut in_order = InOrder::new();
 
-        self.play_some(&in_order.missing(self.games), job, &Silent, |index, played| {
-            for due in in_order.add(index, played) {
-                result.add(&due);
-                watch(&due)?;
-            }
-            Ok(())
-        })?;
+        for round in in_order.missing(self.games).take_while(|_| !job.stop.is_due()) {
+            self.play_some(&round, job, &Silent, |index, played| {
+                for due in in_order.add(index, played) {
+                    result.add(&due);
+                    watch(&due)?;
+                }
+                Ok(())
+            })?;
+        }
         Ok(result)
     }
 

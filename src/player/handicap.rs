@@ -17,10 +17,8 @@ pub struct Handicap {
 
 impl Handicap {
     pub fn prevents_thought(self, position: &Position, rng: &mut Rng) -> bool {
-        let is_too_early = |foresight: f32| {
-            let safe_lines = position.free_lines().filter(|&line| position.is_safe(line)).count();
-            safe_lines as f32 > foresight * position.board().line_count() as f32
-        };
+        let is_too_early =
+            |foresight: f32| position.safe_count() as f32 > foresight * position.board().line_count() as f32;
         self.foresight.is_some_and(is_too_early)
             || self.lapses.is_some_and(|lapses| rng.random_bool(lapses.into()))
     }

@@ -1,5 +1,6 @@
 //! What a report's table and plots show, as data.
 
+use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -41,7 +42,13 @@ pub fn overview(paths: &[PathBuf], stop: &Stop) -> Result<Overview> {
 }
 
 impl RunSummary {
-    fn of(run: &Run) -> RunSummary {
+    /// The strongest run comes first, among those on the same boards.
+    pub fn rank(&self, other: &RunSummary) -> Ordering {
+        let rating = |run: &RunSummary| run.rating.unwrap_or(f64::MIN);
+        self.rated_on.cmp(&other.rated_on).then(rating(other).total_cmp(&rating(self)))
+    }
+
+    pub(super) fn of(run: &Run) -> RunSummary {
         let models = models_of_run(&run.path).unwrap_or_default();
         let latest = run.history.last().cloned().unwrap_or_default();
 

@@ -3,36 +3,30 @@
 use dotzero_core::notation::svg::escape;
 use dotzero_core::words::percent;
 
-use super::Run;
-use crate::evaluate::bradley_terry::Rating;
+use super::{Run, RunSummary};
 
-/// The strongest run comes first, among those on the same boards.
 pub fn overview(runs: &[Run]) -> String {
-    let rating = |run: &Run| run.newest_rating().map_or(f64::MIN, |rating| rating.elo);
-    let mut ranked = Vec::from_iter(runs);
-    ranked.sort_by(|a, b| rating(b).total_cmp(&rating(a)));
-    ranked.sort_by_key(|run| run.settings.boards_rated_on());
+    let mut summaries = Vec::from_iter(runs.iter().map(|run| (run.legend(), RunSummary::of(run))));
+    summaries.sort_by(|(_, first), (_, second)| first.rank(second));
 
     let headings =
         ["run", "boards", "generations", "processor minutes", "rows", "accuracy", "against hard", "rating"];
-    let rows: Vec<_> = ranked.into_iter().map(overview_row).collect();
+    let rows = Vec::from_iter(summaries.into_iter().map(|(legend, run)| overview_row(legend, run)));
     table(&headings.map(String::from), &rows)
 }
 
-fn overview_row(run: &Run) -> Vec<String> {
-    let latest = run.history.last().cloned().unwrap_or_default();
-    let with_interval =
-        |rating: Rating| format!("{:.0} ± {:.0}", rating.elo, rating.interval[1] - rating.elo);
+fn overview_row(legend: String, run: RunSummary) -> Vec<String> {
+    let with_interval = |(elo, [_, high]): (f64, [f64; 2])| format!("{elo:.0} ± {:.0}", high - elo);
 
     vec![
-        run.legend(),
-        run.settings.boards_rated_on().replace(',', ", "),
-        latest.generation.to_string(),
-        format!("{:.1}", run.processor_seconds() / 60.0),
-        latest.rows.to_string(),
-        latest.accuracy.map_or("-".into(), percent),
-        latest.share_against_hard.map_or("-".into(), percent),
-        run.newest_rating().map_or("-".into(), with_interval),
+        legend,
+        run.rated_on.replace(',', ", "),
+        run.generation.to_string(),
+        format!("{:.1}", run.processor_seconds / 60.0),
+        run.rows.to_string(),
+        run.accuracy.map_or("-".into(), percent),
+        run.share_against_hard.map_or("-".into(), percent),
+        run.rating.zip(run.rating_interval).map_or("-".into(), with_interval),
     ]
 }
 

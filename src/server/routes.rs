@@ -108,9 +108,13 @@ async fn turn(
     State(site): Shared,
     Json(TurnRequest { game, opponent }): Json<TurnRequest>,
 ) -> Answer<Vec<Line>> {
-    let Site { engine, sources, searches } = &*site;
-    let (game, player) = (game.game()?, engine.opponent(opponent, sources)?);
-    searches.answer(move |job| play_turn(game, &player, job)).await
+    let game = game.game()?;
+    let shared = site.clone();
+
+    // Loading a generation's model takes too long for the thread that answers requests.
+    let work =
+        move |job: JobOptions| play_turn(game, &shared.engine.opponent(opponent, &shared.sources)?, job);
+    site.searches.answer(work).await
 }
 
 async fn hint(State(site): Shared, Json(game): Json<GameAddress>) -> Answer<Line> {

@@ -112,17 +112,18 @@ pub fn self_play_rows(
         })?;
     }
 
-    let unplayed = writer.in_order.missing(options.games);
-    if unplayed.len() < options.games {
-        progress.remark(&format!("Carrying on after {}.", counted(options.games - unplayed.len(), "game")));
+    let mut unplayed = writer.in_order.missing(options.games);
+    let played_before = writer.in_order.count();
+    if played_before > 0 {
+        progress.remark(&format!("Carrying on after {}.", counted(played_before, "game")));
     }
 
     let began = Instant::now();
     let seconds = || seconds_before + began.elapsed().as_secs_f64();
-    progress.begin("self-play", unplayed.len(), "games");
+    progress.begin("self-play", options.games.saturating_sub(played_before), "games");
 
     let start_game = |index, rng: &mut Rng| SelfPlayGame::new(options.plan_game(index, rng), player, rng);
-    let save_game = |index, game: SelfPlayGame| {
+    let mut save_game = |index, game: SelfPlayGame| {
         progress.advance(1);
         let game = FinishedGame::of(game, seconds())?;
         if let Some(journal) = &mut journal {
@@ -131,7 +132,9 @@ pub fn self_play_rows(
         writer.add(index, game)
     };
 
-    if let Err(error) = play_all(&[player, opener], &unplayed, start_game, save_game, progress, job)
+    let play =
+        |round: Vec<usize>| play_all(&[player, opener], &round, start_game, &mut save_game, progress, job);
+    if let Err(error) = unplayed.try_for_each(play)
         && (!error.is::<Stopped>() || writer.summary.games == 0)
     {
         return Err(error);

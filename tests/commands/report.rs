@@ -40,6 +40,9 @@ fn runs_are_ranked_by_their_games_against_the_anchors_and_not_by_their_own_progr
     sandbox.ok("report novice master");
     let page = String::from_utf8(sandbox.read("report.html")).unwrap();
     assert!(page.find("</span>master").unwrap() < page.find("</span>novice").unwrap());
+
+    let table = sandbox.ok("report novice master --table csv").out;
+    assert!(table.find("master").unwrap() < table.find("novice").unwrap());
 }
 
 mod needs_chromium {

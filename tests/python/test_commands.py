@@ -43,6 +43,7 @@ def test_arena_and_review():
 
     second = dotzero.read("games.jsonl")[1]
     assert dotzero.review(second, seed=1) == command("review", "games.jsonl", "--row", 2, "--seed", 1)
+    assert [row.get("player") for row in dotzero.review([second])] == [None, "easy", "net"]
     assert dotzero.review("games.jsonl", seed=1) == command("review", "games.jsonl", "--seed", 1)
 
 
@@ -56,9 +57,7 @@ def test_puzzles():
 
     summary = command("puzzles", "3x3", "--player", "easy", "--seed", 1)[-1]
     assert dotzero.puzzles("3x3", player="easy", seed=1)[-1] == summary
-    assert (
-        dotzero.puzzles(dotzero.read(ROOT / "datasets/3x3.jsonl.zst"), player="easy", seed=1)[-1] == summary
-    )
+    assert dotzero.puzzles(dotzero.read("3x3"), player="easy", seed=1)[-1] == summary
 
 
 def test_selfplay():
@@ -69,6 +68,11 @@ def test_selfplay():
     assert dotzero.selfplay("mcts:sims=20", **keywords) == dotzero.read("rows.jsonl")
     assert untimed([dotzero.selfplay("mcts:sims=20", out="ours.jsonl", **keywords)]) == untimed(summary)
     assert Path("ours.jsonl").read_text() == Path("rows.jsonl").read_text()
+
+
+def test_an_output_whose_name_misleads_warns():
+    with pytest.warns(UserWarning, match="will hold JSON Lines"):
+        dotzero.selfplay("hard", games=1, out="rows.npz")
 
 
 def test_no_output_replaces_a_model():
@@ -94,6 +98,7 @@ def test_no_output_replaces_a_model():
         (lambda: dotzero.analyse("3x3", model="missing"), FileNotFoundError, "no model at missing"),
         (lambda: dotzero.analyse("3x3", player="net:precision=bf16"), ValueError, "the dotzero command"),
         (lambda: dotzero.review("3x3"), ValueError, "no moves"),
+        (lambda: dotzero.solve("3x3", time=None), TypeError, "a str or numbers"),
         (lambda: dotzero.solve("3x3", time=-1), ValueError, "duration"),
         (lambda: dotzero.solve("3x3", memory="much"), ValueError, "no size"),
         (lambda: dotzero.selfplay("hard", games=1, board="2x2", moves_left="1..20"), ValueError, "1..12"),
@@ -112,6 +117,8 @@ LONG_WORK = {
     "puzzles": lambda: dotzero.puzzles("5x5-early", player=HOURS),
     "arena": lambda: dotzero.arena(HOURS, "hard"),
     "selfplay": lambda: dotzero.selfplay(HOURS, games=100),
+    "many games": lambda: dotzero.arena("easy", "medium", "hard", games=10**9),
+    "many rows": lambda: dotzero.selfplay("hard", games=10**9),
     "callable": lambda: dotzero.selfplay(HOURS, games=100, model=knows_nothing),
     "evaluate": lambda: dotzero.Model.load().evaluate([dotzero.Position("20x20")] * 100_000),
 }

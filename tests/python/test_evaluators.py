@@ -1,5 +1,6 @@
 """Our models, and callables in their place."""
 
+import pickle
 import threading
 
 import dotzero
@@ -47,6 +48,15 @@ def test_a_large_batch_gives_what_its_positions_give_alone():
         np.testing.assert_allclose(values[index], alone[1][0], atol=1e-6)
 
 
+def test_models_and_players_pickle():
+    for precision in ["int8", "f32"]:
+        model = Model.load(precision=precision)
+        again = pickle.loads(pickle.dumps(Player("net", model)))
+        assert untimed([dotzero.analyse("5x5:0", player=again)]) == untimed(
+            [dotzero.analyse("5x5:0", player="net", model=model)]
+        )
+
+
 def test_a_model_behind_a_callable_chooses_as_the_model_does():
     model = Model.load()
     ours = dotzero.puzzles("berlekamp", "sizes", player="net", model=model.evaluate, seed=1)
@@ -69,7 +79,7 @@ def test_the_search_follows_a_callables_values():
     def values_alone(positions):
         return knows_nothing(positions)[0], np.array(oracle(positions)[1])[:, None]
 
-    puzzles = dotzero.read(ROOT / "datasets/3x3.jsonl.zst")[:100]
+    puzzles = dotzero.read("3x3")[:100]
     knowing, ignorant = (
         dotzero.puzzles(puzzles, player="mcts:sims=50,solve=0", model=model, seed=1)[-1]
         for model in (values_alone, knows_nothing)
@@ -131,7 +141,7 @@ def test_a_callables_exception_arrives_as_itself_and_ends_the_calls(use, raised)
 @pytest.mark.parametrize(
     ("answer", "kind", "words"),
     [
-        (lambda priors, values: None, TypeError, "a pair of priors and values"),
+        (lambda priors, values: None, TypeError, "priors and values"),
         (lambda priors, values: (values, priors), ValueError, r"need \[1, 24\]"),
         (lambda priors, values: (priors, priors), ValueError, "values have the shape"),
         (lambda priors, values: (-priors, values), ValueError, "softmax"),

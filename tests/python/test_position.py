@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import dotzero
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT, command
 from dotzero import Position
@@ -40,6 +41,7 @@ def test_closing_a_box_scores_and_keeps_the_turn():
     assert (after.mover, after.score, after.lead, after.moves) == ("B", (1, 0), 1, [0, 2, 3, 5])
     assert (after.play(np.int64(1)).mover, after.play(1).score) == ("A", (0, 1))
     assert after.play(1, 4, 6).is_over and (after.width, after.height) == (2, 1)
+    assert after.name_of(5) == "a1-b1"
 
 
 def test_the_order_of_the_moves_does_not_tell_positions_apart():
@@ -134,7 +136,7 @@ def test_a_reading_that_was_a_guess_warns():
         (lambda: Position("3x3:0", move=-1), ValueError, "move must be"),
         (lambda: Position("3x3", dbl="dable"), ValueError, "dabble"),
         (lambda: Position({"width": 3}), ValueError, "height"),
-        (lambda: Position({"width": 3, "height": 3, "moves": {1}}), TypeError, "set"),
+        (lambda: Position({"width": 3, "height": 3, "moves": {1}}), ValueError, "`moves`"),
         (lambda: dotzero.arrays(["3x3", "3x3:99"]), ValueError, "at index 1"),
         (lambda: dotzero.arrays(["3x3", "4x4"]), ValueError, "3x3 and 4x4"),
     ],
@@ -142,6 +144,29 @@ def test_a_reading_that_was_a_guess_warns():
 def test_a_mistake_names_its_cause(wrong, kind, words):
     with pytest.raises(kind, match=words):
         wrong()
+
+
+def test_a_data_frame_with_gaps_and_columns_of_its_own_holds_its_rows():
+    rows = [
+        dotzero.read("berlekamp")[0],
+        dotzero.solve("3x3:0,1,2,3,4,5,6,7"),
+        Position("3x3-swedish:4").to_row(),
+    ]
+    frame = pd.DataFrame(rows).assign(seen=pd.Timestamp(0))
+
+    assert [Position(row) for _, row in frame.iterrows()] == [Position(row) for row in rows]
+    assert (dotzero.arrays(frame)["drawn"] == dotzero.arrays(rows)["drawn"]).all()
+    assert [row.get("name") for row in dotzero.read(frame)] == ["berlekamp-1", None, None]
+
+
+def test_a_tilde_is_the_home_folder(monkeypatch):
+    monkeypatch.setenv("HOME", str(Path("home").absolute()))
+    dotzero.selfplay("solver", games=3, board=(3, 2), moves_left=(9, 12), out="~/rows.jsonl", seed=1)
+
+    assert (
+        dotzero.read("~/rows.jsonl") == dotzero.read(Path("~/rows.jsonl")) == dotzero.read("home/rows.jsonl")
+    )
+    assert dotzero.puzzles("~/rows.jsonl", player="hard")[-1]["total"] > 0
 
 
 def test_arrays_are_those_of_export():

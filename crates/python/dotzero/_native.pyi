@@ -23,6 +23,8 @@ __all__ = [
 
 _Row: TypeAlias = dict[str, Any]
 _Path: TypeAlias = str | PathLike[str]
+_Line: TypeAlias = int | np.integer[Any] | str
+_Board: TypeAlias = str | tuple[int, int]
 _Position: TypeAlias = Position | _Row | _Path
 _Positions: TypeAlias = _Position | Iterable[_Position]
 _Evaluator: TypeAlias = Callable[[list[Position]], tuple[ArrayLike, ArrayLike]]
@@ -39,12 +41,13 @@ class Position:
         *,
         row: int | None = None,
         move: int | None = None,
-        size: str | None = None,
+        size: _Board | None = None,
         mover: str | None = None,
         numbering: Literal["dotzero", "openspiel"] | None = None,
         dbl: Literal["dabble", "ksquares"] | None = None,
     ) -> Position: ...
-    def play(self, *lines: int | np.integer[Any] | str) -> Position: ...
+    def play(self, *lines: _Line) -> Position: ...
+    def name_of(self, line: _Line) -> str: ...
     @property
     def width(self) -> int: ...
     @property
@@ -90,7 +93,7 @@ def solve(
     memory: str | float = "2GB",
     value_only: bool = False,
     outcome_only: bool = False,
-    seed: int = 0,
+    seed: int | None = None,
     threads: int | None = None,
 ) -> _Row: ...
 @overload
@@ -101,7 +104,7 @@ def solve(
     memory: str | float = "2GB",
     value_only: bool = False,
     outcome_only: bool = False,
-    seed: int = 0,
+    seed: int | None = None,
     threads: int | None = None,
 ) -> Any: ...
 def analyse(
@@ -130,9 +133,9 @@ def puzzles(
 def arena(
     *players: _Player,
     games: int | None = None,
-    board: str = "5x5",
+    board: _Board = "5x5",
     opening: int = 4,
-    sprt: Sequence[float] | None = None,
+    sprt: str | Sequence[float] | None = None,
     out: _Path | None = None,
     model: _Model | None = None,
     seed: int | None = None,
@@ -143,8 +146,8 @@ def selfplay(
     player: _Player,
     *,
     games: int,
-    board: str = "5x5",
-    moves_left: str = "all",
+    board: _Board = "5x5",
+    moves_left: str | int | tuple[int, int] = "all",
     opener: _Player | None = None,
     out: None = None,
     model: _Model | None = None,
@@ -156,8 +159,8 @@ def selfplay(
     player: _Player,
     *,
     games: int,
-    board: str = "5x5",
-    moves_left: str = "all",
+    board: _Board = "5x5",
+    moves_left: str | int | tuple[int, int] = "all",
     opener: _Player | None = None,
     out: _Path,
     model: _Model | None = None,

@@ -79,7 +79,7 @@ struct Answer {
 impl Answer {
     fn of(returned: &Bound<PyAny>) -> PyResult<Answer> {
         let Ok([priors, values]) = returned.extract::<[Bound<PyAny>; 2]>() else {
-            return Err(wrong_type("the evaluator to return a pair of priors and values", returned));
+            return Err(wrong_type("the evaluator to return just two things, priors and values", returned));
         };
         Ok(Answer { priors: to_array(&priors)?, values: to_array(&values)? })
     }
@@ -120,10 +120,8 @@ fn evaluation(position: &Position, priors: &ArrayViewD<f32>, value: f32) -> Resu
 
     for line in position.free_lines() {
         let prior = priors[[line.index()]];
-        ensure!(
-            (0.0..f32::INFINITY).contains(&prior),
-            "the evaluator gave the prior {prior}; priors are probabilities, so put logits through a softmax"
-        );
+        ensure!(prior.is_finite(), "the evaluator gave the prior {prior}");
+        ensure!(prior >= 0.0, "the evaluator gave the prior {prior}; put logits through a softmax");
     }
     Ok(Evaluation::with_value(position, |line| priors[[line.index()]].ln(), value))
 }

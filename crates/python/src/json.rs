@@ -1,10 +1,10 @@
 //! Results go through JSON, so that they are the command line's to the last digit.
 
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict};
+use pyo3::types::{IntoPyDict, PyDict, PyFloat};
 use serde::Serialize;
 
-use crate::error::{Result, wrong_type};
+use crate::error::Result;
 
 /// Results as a command prints them, one a row.
 #[derive(Default)]
@@ -35,17 +35,19 @@ fn parse<'py>(py: Python<'py>, text: &str) -> Result<Bound<'py, PyAny>> {
     Ok(py.import("json")?.call_method1("loads", (text,))?)
 }
 
-/// NumPy's arrays and numbers count as Python's.
+/// A row as it may come from pandas, where a missing field is NaN and a list may be an array.
 pub fn from_python(row: &Bound<PyDict>) -> PyResult<String> {
     let py = row.py();
-    let to_list = wrap_pyfunction!(to_list, py)?;
+    let is_missing =
+        |value: &Bound<PyAny>| value.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan());
+    let fields = row.iter().filter(|(_, value)| !is_missing(value)).into_py_dict(py)?;
 
-    py.import("json")?
-        .call_method("dumps", (row,), Some(&[("default", to_list)].into_py_dict(py)?))?
-        .extract()
+    let options = [("default", wrap_pyfunction!(to_list_or_text, py)?)].into_py_dict(py)?;
+    py.import("json")?.call_method("dumps", (fields,), Some(&options))?.extract()
 }
 
+/// Text does no harm in a field of the user's own, and in one of ours it is refused by name.
 #[pyfunction]
-fn to_list<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    value.call_method0("tolist").map_err(|_| wrong_type("a row to hold numbers, text and lists", value))
+fn to_list_or_text<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    if value.hasattr("tolist")? { value.call_method0("tolist") } else { Ok(value.str()?.into_any()) }
 }

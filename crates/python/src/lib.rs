@@ -9,6 +9,7 @@ mod error;
 mod input;
 mod job;
 mod json;
+mod keywords;
 mod model;
 mod player;
 mod position;

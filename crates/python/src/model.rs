@@ -8,6 +8,7 @@ use dotzero_core::game::Position;
 use dotzero_core::search::worth;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::arrays::{by_line, common_board};
 use crate::error::{Result, warn};
@@ -82,6 +83,19 @@ impl Model {
         let priors = outputs.iter().flat_map(|output| &output.priors).copied().collect();
         let values = outputs.iter().flat_map(|output| &output.values).copied().collect();
         Ok((by_line(py, priors, board)?, PyArray1::from_vec(py, values)))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
+        let Network { model, backend, .. } = &self.network;
+        let arguments = (model.to_bytes()?, backend.precision() == Precision::F32, &self.path);
+
+        Ok((py.get_type::<Model>().getattr("_unpickle")?, arguments.into_pyobject(py)?))
+    }
+
+    #[staticmethod]
+    fn _unpickle(bytes: &[u8], in_f32: bool, path: Option<PathBuf>) -> Result<Model> {
+        let backend = if in_f32 { Backend::CPU_IN_F32 } else { Backend::CPU };
+        Ok(Model { network: Network::new(dotzero_network::Model::from_bytes(bytes)?, backend)?, path })
     }
 
     fn __repr__(&self) -> String {

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::ensure;
-use dotzero::unstable::{self, Backend, Network, PlayerSpec, Progress, RowWriter, ensure_not_an_input};
+use dotzero::unstable::{
+    Backend, Network, Player as LoadedPlayer, PlayerSpec, Progress, ROWS, RowWriter, prepare_out_file,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -42,71 +44,84 @@ impl FromPyObject<'_, '_> for ModelArgument {
 /// `spec` is as on the command line. `model` is a Model, a path, or any callable that takes a list
 /// of positions and returns their priors and values, as `Model.evaluate` does.
 #[pyclass(frozen, module = "dotzero")]
-#[derive(Clone)]
 pub struct Player {
-    pub spec: PlayerSpec,
-    model: Option<ModelArgument>,
+    spec: String,
+    model: Py<PyAny>,
 }
 
 #[pymethods]
 impl Player {
     #[new]
-    fn new(spec: &str, model: ModelArgument) -> Result<Player> {
-        let Players(mut players) = Players::new(vec![Player::named(spec)?], Some(model))?;
-        Ok(players.remove(0))
+    fn new(py: Python, spec: String, model: Py<PyAny>) -> Result<Player> {
+        let player = Player { spec, model };
+        player.to_argument(py)?;
+        Ok(player)
     }
 
-    fn __repr__(&self) -> String {
-        format!("<Player {}>", self.spec.label)
+    fn __repr__(&self, py: Python) -> PyResult<String> {
+        Ok(format!("Player{}", (&self.spec, &self.model).into_pyobject(py)?.repr()?))
+    }
+
+    fn __getnewargs__(&self) -> (&str, &Py<PyAny>) {
+        (&self.spec, &self.model)
     }
 }
 
-/// A spec will do for a player.
-impl FromPyObject<'_, '_> for Player {
+impl Player {
+    fn to_argument(&self, py: Python) -> Result<PlayerArgument> {
+        let Players(mut players) =
+            Players::new(vec![PlayerArgument::named(&self.spec)?], self.model.extract(py)?)?;
+        Ok(players.remove(0))
+    }
+}
+
+/// A [`Player`], or just a spec.
+pub struct PlayerArgument {
+    pub spec: PlayerSpec,
+    model: Option<ModelArgument>,
+}
+
+impl FromPyObject<'_, '_> for PlayerArgument {
     type Error = PyErr;
 
-    fn extract(argument: Borrowed<PyAny>) -> PyResult<Player> {
+    fn extract(argument: Borrowed<PyAny>) -> PyResult<PlayerArgument> {
         if let Ok(spec) = argument.cast::<PyString>() {
-            return Ok(Player::named(spec.to_str()?)?);
+            return Ok(PlayerArgument::named(spec.to_str()?)?);
         }
 
         match argument.cast::<Player>() {
-            Ok(player) => Ok(player.get().clone()),
+            Ok(player) => Ok(player.get().to_argument(argument.py())?),
             Err(_) => Err(wrong_type(r#"a spec such as "mcts", or Player("mcts", model)"#, &argument)),
         }
     }
 }
 
-impl Player {
-    pub fn named(spec: &str) -> Result<Player> {
-        Ok(Player { spec: spec.parse()?, model: None })
+impl PlayerArgument {
+    pub fn named(spec: &str) -> Result<PlayerArgument> {
+        Ok(PlayerArgument { spec: spec.parse()?, model: None })
     }
 
     fn lacks_model(&self) -> bool {
         self.spec.needs_model() && self.spec.model.is_none() && self.model.is_none()
     }
 
-    fn load(self, caller: &Caller) -> anyhow::Result<unstable::Player> {
-        let Player { spec, model } = self;
+    fn load(self, caller: &Caller) -> anyhow::Result<LoadedPlayer> {
+        let PlayerArgument { spec, model } = self;
         ensure_runs_here(spec.precision)?;
 
         let player = match model {
-            None => unstable::Player::load(spec, None, Backend::CPU)?,
-            Some(ModelArgument::Path(path)) => unstable::Player::load(spec, Some(&path), Backend::CPU)?,
+            None => LoadedPlayer::load(spec, None, Backend::CPU)?,
+            Some(ModelArgument::Path(path)) => LoadedPlayer::load(spec, Some(&path), Backend::CPU)?,
             Some(ModelArgument::Loaded(Model { mut network, .. })) => {
                 let backend = spec.backend(network.backend);
                 if backend != network.backend {
                     network = Network::new(network.model, backend)?;
                 }
-                unstable::Player::with_own_table(|table| {
-                    unstable::Player::with_network(spec, network, table)
-                })?
+                LoadedPlayer::with_own_table(|table| LoadedPlayer::with_network(spec, network, table))?
             }
             Some(ModelArgument::Callable(callable)) => {
                 let evaluator = Arc::new(CallableEvaluator { callable, caller: caller.clone() });
-                unstable::Player::with_own_table(|table| {
-                    unstable::Player::with_evaluators(spec, evaluator, table)
-                })?
+                LoadedPlayer::with_own_table(|table| LoadedPlayer::with_evaluators(spec, evaluator, table))?
             }
         };
 
@@ -128,13 +143,13 @@ impl Player {
 }
 
 /// The players of one call.
-pub struct Players(Vec<Player>);
+pub struct Players(Vec<PlayerArgument>);
 
 impl Players {
     /// `model` goes to those that need one and have none. It would mislead if there were none such.
-    pub fn new(mut players: Vec<Player>, model: Option<ModelArgument>) -> anyhow::Result<Players> {
+    pub fn new(mut players: Vec<PlayerArgument>, model: Option<ModelArgument>) -> anyhow::Result<Players> {
         ensure!(
-            model.is_none() || players.iter().any(Player::lacks_model),
+            model.is_none() || players.iter().any(PlayerArgument::lacks_model),
             "`model` would have no effect: it is for `mcts` and `net` players that have no model of their own"
         );
 
@@ -145,12 +160,13 @@ impl Players {
     }
 
     /// Fails if `path` is a file that one of them reads.
-    pub fn create_out_file(&self, path: &Path) -> anyhow::Result<RowWriter> {
-        ensure_not_an_input(path, &Vec::from_iter(self.0.iter().flat_map(Player::inputs)))?;
+    pub fn create_out_file(&self, path: &Path, caller: &Caller) -> anyhow::Result<RowWriter> {
+        let inputs = Vec::from_iter(self.0.iter().flat_map(PlayerArgument::inputs));
+        prepare_out_file(path, &inputs, ROWS, |remark| caller.remark(remark))?;
         RowWriter::create(path)
     }
 
-    pub fn load(self, caller: &Caller) -> anyhow::Result<Vec<unstable::Player>> {
+    pub fn load(self, caller: &Caller) -> anyhow::Result<Vec<LoadedPlayer>> {
         self.0.into_iter().map(|player| player.load(caller)).collect()
     }
 }

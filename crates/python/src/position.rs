@@ -9,11 +9,12 @@ use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::{Hints, Numbering, diagram, moves};
-use dotzero_core::words::{unknown, within};
+use dotzero_core::words::unknown;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyType};
 
 use crate::error::{Result, wrong_type};
+use crate::keywords::{Flag, count};
 use crate::{input, json};
 
 /// A position, with the moves that led to it where they are known. It never changes.
@@ -46,26 +47,24 @@ impl Position {
         position: &Bound<PyAny>,
         row: Option<i64>,
         r#move: Option<i64>,
-        size: Option<&str>,
+        size: Option<Flag>,
         mover: Option<&str>,
         numbering: Option<&str>,
         dbl: Option<&str>,
     ) -> Result<Position> {
-        let count = |name, given: Option<i64>, least| {
-            given.map(|count| anyhow::Ok(within(name, count, least..=1_000_000_000)? as usize)).transpose()
-        };
         let numberings = [("dotzero", Numbering::Dotzero), ("openspiel", Numbering::OpenSpiel)];
         let dialects = [("dabble", Dialect::Dabble), ("ksquares", Dialect::KSquares)];
 
         let hints = Hints {
-            size: size.map(str::parse).transpose().context("size")?,
+            size: size.map(|size| size.typed("x", "").parse()).transpose().context("size")?,
             mover: mover.map(str::parse).transpose().context("mover")?,
             numbering: choice("numbering", numbering, numberings)?,
             dialect: DialectHint { chosen: choice("dbl", dbl, dialects)?, by_name: None },
         };
 
-        let input = input::one(position, count("row", row, 1)?, hints)?;
-        Ok(Position(input.rewound(count("move", r#move, 0)?, hints)?.row.game))
+        let row = row.map(|row| count("row", row, 1)).transpose()?;
+        let moves = r#move.map(|moves| count("move", moves, 0)).transpose()?;
+        Ok(Position(input::one(position, row, hints)?.rewound(moves, hints)?.row.game))
     }
 
     /// The position after these lines, each given by its number or its dots: `play(3, "a1-b1")`.
@@ -74,16 +73,14 @@ impl Position {
         let mut game = self.0.clone();
 
         for line in lines {
-            let typed = match line.cast::<PyString>() {
-                Ok(dots) => dots.to_string(),
-                Err(_) => line
-                    .extract::<i64>()
-                    .map_err(|_| wrong_type("a line's number or dots", &line))?
-                    .to_string(),
-            };
-            game.play(moves::parse_line(game.board(), &typed)?)?;
+            game.play(self.line(&line)?)?;
         }
         Ok(Position(game))
+    }
+
+    /// A line's dots, such as "a1-b1".
+    fn name_of(&self, line: &Bound<PyAny>) -> Result<String> {
+        Ok(moves::name(self.0.board(), self.line(line)?))
     }
 
     /// The board's width, in boxes.
@@ -171,6 +168,17 @@ impl Position {
 }
 
 impl Position {
+    fn line(&self, line: &Bound<PyAny>) -> Result<Line> {
+        let typed = match line.cast::<PyString>() {
+            Ok(dots) => dots.clone(),
+            Err(_) => line
+                .call_method0("__index__")
+                .map_err(|_| wrong_type("a line's number or dots", line))?
+                .str()?,
+        };
+        Ok(moves::parse_line(self.0.board(), typed.to_str()?)?)
+    }
+
     /// Reads back as the same position, with the same moves and owners.
     fn to_text(&self) -> String {
         if StartingBoard::of(&self.0).is_some() { moves::write(&self.0) } else { diagram::write(&self.0) }

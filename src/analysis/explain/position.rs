@@ -95,7 +95,7 @@ fn census(Facts { position, chains, .. }: &Facts) -> Option<Statement> {
         parts.push(if chains.is_empty() { "no chain, no loop" } else { "no other chain" }.into());
     }
 
-    let safe_lines = position.free_lines().filter(|&line| position.is_safe(line)).count();
+    let safe_lines = position.safe_count();
     let text = format!("The board has {}, and {}.", parts.join(", "), counted(safe_lines, "safe line"));
     Some(Statement::new(Topic::Chains, Basis::Counted, text))
 }

@@ -61,32 +61,34 @@ impl RoundRobin<'_> {
                 recorder.add(index, saved.restore(self.board)?)
             })?;
         }
-        let mut missing = recorder.in_order.missing(all_games);
-        if missing.len() < all_games {
-            progress.remark(&format!("Carrying on after {}.", counted(all_games - missing.len(), "game")));
-        }
-        if recorder.has_verdict() {
-            missing.clear();
+        let played_before = recorder.in_order.count();
+        if played_before > 0 {
+            progress.remark(&format!("Carrying on after {}.", counted(played_before, "game")));
         }
 
         let stop = &job.stop.child();
         let job = JobOptions { stop, ..job };
+        if recorder.has_verdict() {
+            stop.request();
+        }
 
-        progress.begin("arena", missing.len(), "games");
-        for indices in missing.chunk_by(|first, second| first / self.games == second / self.games) {
-            let pair = recorder.pairings[indices[0] / self.games].players;
+        progress.begin("arena", all_games.saturating_sub(played_before), "games");
+        for round in recorder.in_order.missing(all_games).take_while(|_| !stop.is_due()) {
+            for indices in round.chunk_by(|first, second| first / self.games == second / self.games) {
+                let pair = recorder.pairings[indices[0] / self.games].players;
 
-            self.play_match(pair, indices, progress, job, |index, played| {
-                if let Some(journal) = &mut journal {
-                    journal.append(&(index, SavedGame::of(&played)))?;
-                }
-                recorder.add(index, played)?;
+                self.play_match(pair, indices, progress, job, |index, played| {
+                    if let Some(journal) = &mut journal {
+                        journal.append(&(index, SavedGame::of(&played)))?;
+                    }
+                    recorder.add(index, played)?;
 
-                if recorder.has_verdict() {
-                    stop.request();
-                }
-                Ok(())
-            })?;
+                    if recorder.has_verdict() {
+                        stop.request();
+                    }
+                    Ok(())
+                })?;
+            }
         }
 
         let is_complete = recorder.recorded == all_games || recorder.has_verdict();

@@ -246,6 +246,11 @@ impl Position {
         let [first, second] = self.degrees_beside(line);
         first.min(second) > 2
     }
+
+    /// The number of safe lines.
+    pub fn safe_count(&self) -> usize {
+        self.free_lines().filter(|&line| self.is_safe(line)).count()
+    }
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::job::Job;
-use crate::player::{ModelArgument, Player, Players};
+use crate::player::{ModelArgument, PlayerArgument, Players};
 use crate::{input, json};
 
 /// Searches a position, and returns its `best` line, its `value`, its ranked `lines` and an `explanation`.
@@ -17,7 +17,7 @@ use crate::{input, json};
 #[pyo3(signature = (position, *, player=None, model=None, seed=None, threads=None))]
 pub fn analyse<'py>(
     position: &Bound<'py, PyAny>,
-    player: Option<Player>,
+    player: Option<PlayerArgument>,
     model: Option<ModelArgument>,
     seed: Option<i64>,
     threads: Option<i64>,
@@ -25,7 +25,7 @@ pub fn analyse<'py>(
     let py = position.py();
     let game = input::one(position, None, Hints::default())?.row.game;
 
-    let player = player.unwrap_or(Player::named("mcts:solve=0")?);
+    let player = player.unwrap_or(PlayerArgument::named("mcts:solve=0")?);
     ensure_searches(&player.spec)?;
     let players = Players::new(vec![player], model)?;
 

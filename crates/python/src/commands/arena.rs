@@ -1,18 +1,15 @@
 //! `dotzero.arena`.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, anyhow};
 use dotzero::unstable::{Hypotheses, RoundRobin};
-use dotzero_core::words::joined;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::count;
 use crate::error::Result;
 use crate::job::Job;
 use crate::json::JsonLines;
-use crate::player::{ModelArgument, Player, Players};
+use crate::keywords::{Flag, UserPath, count};
+use crate::player::{ModelArgument, PlayerArgument, Players};
 
 /// Plays a match between every two players, and returns a row for each, with its `share` and `interval`.
 ///
@@ -21,19 +18,27 @@ use crate::player::{ModelArgument, Player, Players};
 /// leads is accepted. `out` names a file for the games. `model` is a Model, a path or a callable,
 /// for the players that have none of their own.
 #[pyfunction]
-#[pyo3(signature = (*players, games=None, board="5x5", opening=4, sprt=None, out=None, model=None, seed=None, threads=None))]
+#[pyo3(
+    signature = (
+        *players, games=None, board=Flag::of("5x5"), opening=4, sprt=None, out=None, model=None, seed=None,
+        threads=None
+    ),
+    text_signature = "(*players, games=None, board='5x5', opening=4, sprt=None, out=None, model=None, \
+                      seed=None, threads=None)"
+)]
 pub fn arena<'py>(
     players: &Bound<'py, PyTuple>,
     games: Option<i64>,
-    board: &str,
+    board: Flag,
     opening: i64,
-    sprt: Option<Vec<f64>>,
-    out: Option<PathBuf>,
+    sprt: Option<Flag>,
+    out: Option<UserPath>,
     model: Option<ModelArgument>,
     seed: Option<i64>,
     threads: Option<i64>,
 ) -> Result<Vec<Bound<'py, PyAny>>> {
     let py = players.py();
+    let players: Vec<PlayerArgument> = players.extract()?;
     if players.len() < 2 {
         return Err(anyhow!("a match needs two players").into());
     }
@@ -42,14 +47,14 @@ pub fn arena<'py>(
     }
 
     let hypotheses =
-        sprt.map(|numbers| joined(numbers, ",").parse::<Hypotheses>()).transpose().context("sprt")?;
+        sprt.map(|sprt| sprt.typed(",", "").parse::<Hypotheses>()).transpose().context("sprt")?;
     let games = games.map_or(Ok(RoundRobin::default_games(hypotheses)), |games| count("games", games, 1))?;
-    let board = board.parse().context("board")?;
+    let board = board.typed("x", "").parse().context("board")?;
     let opening = count("opening", opening, 0)?;
-    let players = Players::new(players.extract::<Vec<Player>>()?, model)?;
+    let players = Players::new(players, model)?;
 
     let standings = Job::new(seed, threads)?.run(py, |job, caller| {
-        let mut out = out.map(|path| players.create_out_file(&path)).transpose()?;
+        let mut out = out.map(|path| players.create_out_file(&path.0, caller)).transpose()?;
         let round_robin = RoundRobin { players: &players.load(caller)?, board, games, opening, hypotheses };
         let standings = round_robin.play(None, out.as_mut(), caller, job)?;
 

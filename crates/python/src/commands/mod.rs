@@ -9,9 +9,3 @@ pub mod puzzles;
 pub mod review;
 pub mod selfplay;
 pub mod solve;
-
-use dotzero_core::words::within;
-
-fn count(keyword: &str, given: i64, least: i64) -> anyhow::Result<usize> {
-    Ok(within(keyword, given, least..=1_000_000_000)? as usize)
-}

@@ -1,16 +1,15 @@
 //! `dotzero.puzzles`.
 
-use std::path::PathBuf;
-
 use dotzero::unstable::{PuzzleSet, Silent, score_players};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::PyTuple;
 
 use crate::error::Result;
 use crate::input;
 use crate::job::Job;
 use crate::json::JsonLines;
-use crate::player::{ModelArgument, Player, Players};
+use crate::keywords::{UserPath, is_list};
+use crate::player::{ModelArgument, PlayerArgument, Players};
 
 /// The suite of rows that come from no file.
 const UNNAMED_SUITE: &str = "rows";
@@ -33,10 +32,8 @@ pub fn puzzles<'py>(
 ) -> Result<Vec<Bound<'py, PyAny>>> {
     let py = sources.py();
     let players = match player {
-        None => vec![Player::named("net")?, Player::named("mcts:solve=0")?],
-        Some(list) if list.is_instance_of::<PyList>() || list.is_instance_of::<PyTuple>() => {
-            list.extract()?
-        }
+        None => vec![PlayerArgument::named("net")?, PlayerArgument::named("mcts:solve=0")?],
+        Some(list) if is_list(list) => list.extract()?,
         Some(one) => vec![one.extract()?],
     };
     let players = Players::new(players, model)?;
@@ -62,8 +59,8 @@ fn read_set(sources: &Bound<PyTuple>) -> Result<PuzzleSet> {
     }
 
     for source in sources {
-        match source.extract::<PathBuf>() {
-            Ok(name) => set.add_source(&name.to_string_lossy(), &Silent)?,
+        match source.extract::<UserPath>() {
+            Ok(UserPath(name)) => set.add_source(&name.to_string_lossy(), &Silent)?,
             Err(_) => set.add_rows(UNNAMED_SUITE, input::many(&source)?.rows.into_iter().map(Ok), &Silent)?,
         }
     }

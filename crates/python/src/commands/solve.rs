@@ -7,29 +7,14 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use crate::error::Result;
-use crate::input::{self, Inputs};
+use crate::input::{self, Inputs, Kind};
 use crate::job::Job;
 use crate::json::JsonLines;
-
-/// As on the command line, or a number of seconds or bytes.
-#[derive(FromPyObject)]
-pub enum Amount {
-    #[pyo3(annotation = "str")]
-    Text(String),
-    #[pyo3(annotation = "float")]
-    Number(f64),
-}
-
-impl Amount {
-    fn text(&self, unit: &str) -> String {
-        match self {
-            Amount::Text(text) => text.clone(),
-            Amount::Number(number) => format!("{number}{unit}"),
-        }
-    }
-}
+use crate::keywords::Flag;
 
 /// The position's row, with its exact `margin` and the `margins` of its lines.
+///
+/// A margin counts only the open boxes, so the game ends with `lead + margin` for the mover.
 ///
 /// For a list, a suite or a file of rows, it returns a list. `time` is for each position, as "90s"
 /// or in seconds. `memory` is the most for the solver's tables, as "500MB" or in bytes. If either
@@ -40,18 +25,18 @@ impl Amount {
 #[pyfunction]
 #[pyo3(
     signature = (
-        position, *, time=Amount::Text("5m".into()), memory=Amount::Text("2GB".into()), value_only=false,
-        outcome_only=false, seed=0, threads=None
+        position, *, time=Flag::of("5m"), memory=Flag::of("2GB"), value_only=false,
+        outcome_only=false, seed=None, threads=None
     ),
-    text_signature = "(position, *, time='5m', memory='2GB', value_only=False, outcome_only=False, seed=0, threads=None)"
+    text_signature = "(position, *, time='5m', memory='2GB', value_only=False, outcome_only=False, seed=None, threads=None)"
 )]
 pub fn solve<'py>(
     position: &Bound<'py, PyAny>,
-    time: Amount,
-    memory: Amount,
+    time: Flag,
+    memory: Flag,
     value_only: bool,
     outcome_only: bool,
-    seed: i64,
+    seed: Option<i64>,
     threads: Option<i64>,
 ) -> Result<Bound<'py, PyAny>> {
     if value_only && outcome_only {
@@ -60,10 +45,11 @@ pub fn solve<'py>(
 
     let py = position.py();
     let goal = SolveGoal::of_flags(outcome_only, value_only);
-    let time = words::duration(&time.text("s"))?;
-    let memory = words::memory(&memory.text("B"))?;
-    let job = Job::new(Some(seed), threads)?;
-    let Inputs { rows, is_single } = input::many(position)?;
+    let time = words::duration(&time.typed(",", "s"))?;
+    let memory = words::memory(&memory.typed(",", "B"))?;
+    let job = Job::new(seed.or(Some(0)), threads)?;
+    let Inputs { rows, kind } = input::many(position)?;
+    let is_single = kind == Kind::One;
 
     let solutions = job.run(py, |job, caller| {
         let options = SolveOptions { goal, time, memory, threads: job.threads, seed: job.seed };

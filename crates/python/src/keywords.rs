@@ -1,0 +1,65 @@
+//! Keywords whose values the command line's parsers read.
+
+use std::path::PathBuf;
+
+use dotzero::unstable::expand_home;
+use dotzero_core::words::within;
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString, PyTuple};
+
+use crate::error::wrong_type;
+
+/// The text of a flag's value, or the numbers in it: `"4x3"` or `(4, 3)`.
+pub enum Flag {
+    Text(String),
+    Numbers(Vec<f64>),
+}
+
+impl Flag {
+    pub fn of(text: &str) -> Flag {
+        Flag::Text(text.into())
+    }
+
+    /// As it would be typed, with `separator` between its numbers and `unit` after them.
+    pub fn typed(&self, separator: &str, unit: &str) -> String {
+        match self {
+            Flag::Text(text) => text.clone(),
+            Flag::Numbers(numbers) => {
+                Vec::from_iter(numbers.iter().map(f64::to_string)).join(separator) + unit
+            }
+        }
+    }
+}
+
+impl FromPyObject<'_, '_> for Flag {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<PyAny>) -> PyResult<Flag> {
+        if let Ok(text) = value.cast::<PyString>() {
+            return Ok(Flag::of(text.to_str()?));
+        }
+
+        let numbers =
+            if is_list(&value) { value.extract() } else { value.extract().map(|number| vec![number]) };
+        numbers.map(Flag::Numbers).map_err(|_| wrong_type("a str or numbers", &value))
+    }
+}
+
+pub fn is_list(value: &Bound<PyAny>) -> bool {
+    value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
+}
+
+/// No shell has looked at it, so `~` is expanded here.
+pub struct UserPath(pub PathBuf);
+
+impl FromPyObject<'_, '_> for UserPath {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<PyAny>) -> PyResult<UserPath> {
+        Ok(UserPath(expand_home(&value.extract::<PathBuf>()?)))
+    }
+}
+
+pub fn count(keyword: &str, given: i64, least: i64) -> anyhow::Result<usize> {
+    Ok(within(keyword, given, least..=1_000_000_000)? as usize)
+}

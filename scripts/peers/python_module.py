@@ -41,10 +41,12 @@ def compare_evaluating(folder: Path) -> None:
         compare(f"evaluate, threads={threads}", ours, "bench forward", partial(bench, threads))
 
 
-def compare_solving() -> None:
+def compare_solving(program: str) -> None:
+    """The program is run directly, since scripts/dotzero first looks whether it must be built."""
     for suite in ("5x5-late", "5x5-middle", "5x5-early"):
         count = len(dotzero.read(suite))
-        ours, theirs = partial(dotzero.solve, suite), partial(command, "solve", suite)
+        ours = partial(dotzero.solve, suite)
+        theirs = partial(subprocess.check_output, [program, "solve", suite, "--json"])
         compare(f"solve {suite}", rate(count, ours), "dotzero solve", rate(count, theirs))
 
 
@@ -54,7 +56,7 @@ def compare_self_play() -> None:
     for sims, games in [(100, 256), (100, 16), (800, 16)]:
         ours = rate(1000 * games, partial(mlp_self_play.in_dotzero, sims, games))
         theirs = rate(1000, partial(mlp_self_play.in_openspiel, sims))
-        compare(f"selfplay, sims={sims}", ours, "OpenSpiel, games in 1000 s", theirs)
+        compare(f"{games} games, sims={sims}", ours, "OpenSpiel, games in 1000 s", theirs)
 
 
 def time_importing() -> None:
@@ -72,7 +74,7 @@ def main() -> None:
     time_importing()
     with tempfile.TemporaryDirectory() as folder:
         compare_evaluating(Path(folder))
-    compare_solving()
+    compare_solving(sys.argv[1])
     compare_self_play()
 
 

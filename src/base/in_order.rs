@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The most indices that are listed at once.
 const ROUND: usize = 1 << 20;
 
 pub struct InOrder<T> {

@@ -39,7 +39,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::joined;
 
-pub use self::out_file::{ROWS, prepare_with};
+pub use self::out_file::{ROWS, prepare_out_file};
 use self::output::{PipeClosed, remark};
 use crate::base::stop::Stop;
 use crate::network::loaded_libtorch;

@@ -8,14 +8,13 @@ use dotzero_core::game::{Game, Line};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::solver::nimstring::NimValue;
-use dotzero_core::words::{counted, duration, joined};
+use dotzero_core::words::{counted, duration, joined, memory};
 
 use super::output::{colour, put, say, say_json};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use crate::analysis::nimstring::{NimstringAnalysis, analyse_nimstring};
 use crate::base::stop::Stop;
-use dotzero_core::words::memory;
 
 /// Finds the Nimstring values of a position and of its regions
 #[derive(clap::Args)]

@@ -75,10 +75,11 @@ fn file_read_for(input: &Path) -> PathBuf {
 
 /// Refuses to replace one of `inputs`, remarks on a name that misleads, and clears up after a killed process.
 pub fn prepare(out: &Path, inputs: &[PathBuf], format: Format) -> Result<()> {
-    prepare_with(out, inputs, format, |text| remark(text))
+    prepare_out_file(out, inputs, format, |text| remark(text))
 }
 
-pub fn prepare_with(
+/// [`prepare`], for a caller that shows remarks in its own way.
+pub fn prepare_out_file(
     out: &Path,
     inputs: &[PathBuf],
     Format(format, extensions): Format,

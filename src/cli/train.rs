@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use dotzero_core::game::StartingBoard;
 use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
-use dotzero_core::words::{counted, distinct, duration, joined};
+use dotzero_core::words::{counted, distinct, duration, joined, memory};
 use serde_json::json;
 
 use super::options::{MachineOptions, SettingOptions, parsed};
@@ -21,7 +21,6 @@ use crate::base::threads::JobOptions;
 use crate::network::{libtorch_for, names_built_in, why_no_gpu};
 use crate::report;
 use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
-use dotzero_core::words::memory;
 
 /// Trains a model by self-play
 #[derive(clap::Args)]

@@ -15,6 +15,9 @@ use crate::base::threads::{JobOptions, parallel_map};
 const TASK: u64 = 0;
 const DRIVER: u64 = 1;
 
+/// With fewer games, most of a small network's time goes into being called.
+const GROUP_FOR_A_SERIAL_EVALUATOR: usize = 32;
+
 /// Runs the tasks with these indices on all threads, and gives each to `done` as soon as it ends. `progress` is
 /// told of each line.
 ///
@@ -62,7 +65,7 @@ pub fn play_all<T: Task + Send>(
     Ok(())
 }
 
-/// In tasks.
+/// Each is a number of tasks.
 struct Sizes {
     /// How many run side by side.
     width: usize,
@@ -81,7 +84,7 @@ fn sizes(players: &[&Player]) -> Sizes {
 
     Sizes {
         width: (width * DEFAULT_SIMS).div_ceil(sims) as usize,
-        smallest_group: if is_serial { 32 } else { 1 },
+        smallest_group: if is_serial { GROUP_FOR_A_SERIAL_EVALUATOR } else { 1 },
         largest_group: 2 * width as usize,
     }
 }

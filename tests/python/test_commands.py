@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import threading
-import time
 from pathlib import Path
 
 import dotzero
@@ -17,7 +16,7 @@ OTHER_MODEL = ROOT / "tests/fixtures/version-1/built-in.safetensors"
 def test_solve():
     assert [dotzero.solve("berlekamp-13")] == command("solve", "berlekamp-13")
     assert dotzero.solve("berlekamp", value_only=True) == command("solve", "berlekamp", "--value-only")
-    assert [dotzero.solve("3x3", outcome_only=True, time=60, memory=1e8, threads=1)] == command(
+    assert [dotzero.solve("3x3", outcome_only=True, time=60, memory=1e9 / 10, threads=1)] == command(
         "solve", "3x3", "--outcome-only", "--memory", "100MB", "--threads", 1
     )
     assert dotzero.solve([]) == []
@@ -25,7 +24,7 @@ def test_solve():
 
 def test_a_solve_that_runs_out_of_time_warns_and_gives_bounds():
     with pytest.warns(UserWarning, match="out of time"):
-        row = dotzero.solve("5x5", time=0.05, memory="20MB")
+        row = dotzero.solve("5x5", time=1 / 30, memory="20MB")
     assert row["bounds"][0] < row["bounds"][1] and "margin" not in row
 
 
@@ -120,16 +119,21 @@ LONG_WORK = {
     "many games": lambda: dotzero.arena("easy", "medium", "hard", games=10**9),
     "many rows": lambda: dotzero.selfplay("hard", games=10**9),
     "callable": lambda: dotzero.selfplay(HOURS, games=100, model=knows_nothing),
-    "evaluate": lambda: dotzero.Model.load().evaluate([dotzero.Position("20x20")] * 100_000),
+    "evaluate": lambda: dotzero.Model.load(precision="f32").evaluate(
+        [dotzero.Position("20x20")] * 200_000, threads=1
+    ),
 }
 
 
 @pytest.mark.parametrize("name", LONG_WORK)
 def test_long_work_lets_another_thread_run_and_stops_on_its_ctrl_c(name):
-    def interrupt():
-        time.sleep(0.5)
-        os.kill(os.getpid(), signal.SIGINT)
+    # A process in the background may have inherited that it ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    interrupt = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
+    interrupt.start()
 
-    threading.Thread(target=interrupt).start()
-    with pytest.raises(KeyboardInterrupt):
-        LONG_WORK[name]()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            LONG_WORK[name]()
+    finally:
+        interrupt.cancel()

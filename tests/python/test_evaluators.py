@@ -1,7 +1,9 @@
 """Our models, and callables in their place."""
 
+import gc
 import pickle
 import threading
+import weakref
 
 import dotzero
 import numpy as np
@@ -57,6 +59,18 @@ def test_models_and_players_pickle():
         )
 
 
+def test_a_network_that_holds_its_own_player_is_freed():
+    class Network:
+        def evaluate(self, positions):
+            return knows_nothing(positions)
+
+    network = Network()
+    network.player = Player("net", network.evaluate)
+    network = weakref.ref(network)
+    gc.collect()
+    assert network() is None
+
+
 def test_a_model_behind_a_callable_chooses_as_the_model_does():
     model = Model.load()
     ours = dotzero.puzzles("berlekamp", "sizes", player="net", model=model.evaluate, seed=1)
@@ -106,7 +120,7 @@ def test_a_callable_sees_open_positions_of_its_board_on_the_callers_thread(spec)
 
 def test_a_seed_gives_the_same_games_on_any_threads():
     one, four = (
-        dotzero.selfplay("mcts:sims=30", board="4x3", games=16, model=knows_nothing, seed=1, threads=count)
+        dotzero.selfplay("mcts:sims=30", board="4x3", games=128, model=knows_nothing, seed=1, threads=count)
         for count in (1, 4)
     )
     assert one == four

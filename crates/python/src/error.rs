@@ -13,7 +13,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error(anyhow::Error);
 
 impl Error {
-    /// Says which item of a list it is about.
+    /// Says which item of a list it is about, unless it is Python's own.
     pub fn at_index(self, index: usize) -> Error {
         Error(self.0.context(format!("at index {index}")))
     }

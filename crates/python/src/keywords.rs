@@ -20,6 +20,16 @@ impl Flag {
         Flag::Text(text.into())
     }
 
+    /// With its numbers in whole `parts` of one, since a computed number has more digits than a parser takes.
+    pub fn rounded(mut self, parts: f64) -> Flag {
+        if let Flag::Numbers(numbers) = &mut self {
+            for number in numbers {
+                *number = (*number * parts).ceil() / parts;
+            }
+        }
+        self
+    }
+
     /// As it would be typed, with `separator` between its numbers and `unit` after them.
     pub fn typed(&self, separator: &str, unit: &str) -> String {
         match self {

@@ -9,6 +9,7 @@ use dotzero::unstable::{
 };
 use pyo3::prelude::*;
 use pyo3::types::PyString;
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::callable::CallableEvaluator;
 use crate::error::{Result, wrong_type};
@@ -60,6 +61,11 @@ impl Player {
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
         Ok(format!("Player{}", (&self.spec, &self.model).into_pyobject(py)?.repr()?))
+    }
+
+    /// The callable may be a method of whatever holds this player.
+    fn __traverse__(&self, visit: PyVisit) -> std::result::Result<(), PyTraverseError> {
+        visit.call(&self.model)
     }
 
     fn __getnewargs__(&self) -> (&str, &Py<PyAny>) {

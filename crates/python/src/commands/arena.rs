@@ -1,7 +1,7 @@
 //! `dotzero.arena`.
 
 use anyhow::{Context, anyhow};
-use dotzero::unstable::{Hypotheses, RoundRobin};
+use dotzero::unstable::{Hypotheses, OPENING, RoundRobin};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -20,8 +20,8 @@ use crate::player::{ModelArgument, PlayerArgument, Players};
 #[pyfunction]
 #[pyo3(
     signature = (
-        *players, games=None, board=Flag::of("5x5"), opening=4, sprt=None, out=None, model=None, seed=None,
-        threads=None
+        *players, games=None, board=Flag::of("5x5"), opening=OPENING as i64, sprt=None, out=None, model=None,
+        seed=None, threads=None
     ),
     text_signature = "(*players, games=None, board='5x5', opening=4, sprt=None, out=None, model=None, \
                       seed=None, threads=None)"

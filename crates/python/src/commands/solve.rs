@@ -45,8 +45,8 @@ pub fn solve<'py>(
 
     let py = position.py();
     let goal = SolveGoal::of_flags(outcome_only, value_only);
-    let time = words::duration(&time.typed(",", "s"))?;
-    let memory = words::memory(&memory.typed(",", "B"))?;
+    let time = words::duration(&time.rounded(1e6).typed(",", "s"))?;
+    let memory = words::memory(&memory.rounded(1.0).typed(",", "B"))?;
     let job = Job::new(seed.or(Some(0)), threads)?;
     let Inputs { rows, kind } = input::many(position)?;
     let is_single = kind == Kind::One;

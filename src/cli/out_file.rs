@@ -78,7 +78,7 @@ pub fn prepare(out: &Path, inputs: &[PathBuf], format: Format) -> Result<()> {
     prepare_out_file(out, inputs, format, |text| remark(text))
 }
 
-/// [`prepare`], for a caller that shows remarks in its own way.
+/// The same, for a caller that shows remarks in its own way.
 pub fn prepare_out_file(
     out: &Path,
     inputs: &[PathBuf],

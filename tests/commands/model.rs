@@ -20,7 +20,7 @@ mod slow_strength {
         ("5x5-late", [98.3, 99.8, 100.0]),
         ("5x5-middle", [90.0, 99.0, 99.5]),
         ("5x5-early", [79.0, 95.0, 96.0]),
-        ("5x5-opening", [78.0, 90.0, 91.5]),
+        ("5x5-opening", [78.0, 90.5, 91.0]),
     ];
     const MATCHES: [(&str, f64); 5] = [
         ("net hard --games 400", 95.0),

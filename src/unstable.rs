@@ -11,7 +11,7 @@ pub use crate::base::threads::{JobOptions, MOST_THREADS, cores, parallel_map};
 pub use crate::cli::{ROWS, prepare_out_file, run as run_command};
 pub use crate::dataset::{Arrays, InputRow, PositionSource, Row, RowWriter, Suite};
 pub use crate::evaluate::arena::OPENING;
-pub use crate::evaluate::puzzles::{PlayerResults, PuzzleSet, score_players};
+pub use crate::evaluate::puzzles::{DEFAULT_PLAYERS, PlayerResults, PuzzleSet, score_players};
 pub use crate::evaluate::round_robin::{RoundRobin, Standings};
 pub use crate::evaluate::sprt::Hypotheses;
 pub use crate::network::{

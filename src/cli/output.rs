@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use comfy_table::{CellAlignment, Table, presets};
 use console::Style;
-use dotzero_core::game::Side;
+use dotzero_core::game::{Margin, Side};
 use dotzero_core::notation::picture::Part;
 use dotzero_core::words::printable;
 use serde::Serialize;
@@ -71,6 +71,10 @@ pub fn say_table<H: AsRef<str>>(headings: &[H], rows: impl IntoIterator<Item = V
 /// A confidence interval of a share, in percent.
 pub fn interval([low, high]: [f64; 2]) -> String {
     format!("{:.1} to {:.1} %", 100.0 * low, 100.0 * high)
+}
+
+pub fn signed(margin: Margin) -> String {
+    if margin == 0 { "0".into() } else { format!("{margin:+}") }
 }
 
 /// How the user calls this program, for commands that are printed to be copied.

@@ -56,8 +56,17 @@ impl PositionOptions {
         Ok(self.rewind(input)?.row)
     }
 
-    /// All positions that the argument names.
-    pub fn open(&self, position: &str) -> Result<PositionSource> {
+    /// The row that was chosen, or else every row. They are read as they are needed.
+    pub fn read_all(&self, position: &str) -> Result<impl Iterator<Item = Result<InputRow>>> {
+        let mut source = self.open(position)?;
+        if self.row.is_some() {
+            source = PositionSource::of(source.pick(self.row)?);
+        }
+
+        Ok(source.into_rows().map(|input| self.rewind(input?)))
+    }
+
+    fn open(&self, position: &str) -> Result<PositionSource> {
         let source = PositionSource::open(position, self.hints())?;
 
         if let Some(text) = source.remark() {
@@ -90,7 +99,7 @@ impl PositionOptions {
     }
 
     /// Goes back to the position that `--move` names.
-    pub fn rewind(&self, input: InputRow) -> Result<InputRow> {
+    fn rewind(&self, input: InputRow) -> Result<InputRow> {
         input.rewound(self.after, self.hints())
     }
 }

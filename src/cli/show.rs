@@ -8,7 +8,7 @@ use dotzero_core::notation::moves::parse_lines;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::{golem, openspiel};
 
-use super::output::{colour, put, remark, say_json};
+use super::output::{colour, put, remark, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
 use crate::dataset::{ContestRecord, Row};
 use crate::evaluate::puzzles::Puzzle;
@@ -112,8 +112,7 @@ impl Args {
             .flatten()
             .find(|&&(solved, _)| self.margins && solved == line)
         {
-            Some((_, 0)) => "0".into(),
-            Some((_, margin)) => format!("{margin:+}"),
+            Some(&(_, margin)) => signed(margin),
             None => line.to_string(),
         };
         let labels = (self.numbers || self.margins).then_some(&label as &dyn Fn(Line) -> String);

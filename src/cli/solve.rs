@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use bytesize::ByteSize;
-use dotzero_core::game::{Bounds, Line, Margin, Position};
+use dotzero_core::game::{Bounds, Line, Position};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{duration, joined, memory, number, printable};
 
 use super::options::Threads;
-use super::output::{colour, put, remark, say, say_json};
+use super::output::{colour, put, remark, say, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
@@ -66,7 +66,7 @@ impl Args {
             !self.external || self.position != "-",
             Usage(anyhow!("with --external, standard input is for the answers; name a file"))
         );
-        let mut inputs = self.inputs()?.peekable();
+        let mut inputs = self.choice.read_all(&self.position)?.peekable();
         let journal = inputs.peek().and_then(|first| self.journal(first.as_ref().ok()?.row.position()));
         let options = SolveOptions {
             goal: self.goal(),
@@ -96,16 +96,6 @@ impl Args {
 
         ensure!(solved? > 0, "{} holds no position", self.position);
         Ok(())
-    }
-
-    /// The row that was chosen, or else every row. They are read as they are needed.
-    fn inputs(&self) -> Result<impl Iterator<Item = Result<InputRow>>> {
-        let mut source = self.choice.open(&self.position)?;
-        if self.choice.row.is_some() {
-            source = PositionSource::of(source.pick(self.choice.row)?);
-        }
-
-        Ok(source.into_rows().map(|input| self.choice.rewind(input?)))
     }
 
     /// Without a place for one, or while the same command runs, the work is not saved.
@@ -201,8 +191,4 @@ fn describe_margin(position: &Position, margin: Bounds) -> String {
         text += &format!(" With the score, that is a {} for {mover}.", outcome.name());
     }
     text
-}
-
-fn signed(margin: Margin) -> String {
-    if margin == 0 { "0".into() } else { format!("{margin:+}") }
 }

@@ -27,17 +27,6 @@ impl InputRow {
         InputRow { row, fields: Map::new(), remark: None }
     }
 
-    /// The fields that were read, with those of the row written over them.
-    pub fn into_fields(self) -> Result<Map<String, Value>> {
-        let InputRow { row, mut fields, .. } = self;
-
-        if let Value::Object(written) = serde_json::to_value(row)? {
-            // A policy is passed on as it was written, since f32 would change its digits.
-            fields.extend(written.into_iter().filter(|(key, _)| key != "policy"));
-        }
-        Ok(fields)
-    }
-
     /// Checks the hints, and goes back to the position after the game's first `moves`, if they are given.
     pub fn rewound(self, moves: Option<usize>, hints: Hints) -> Result<InputRow> {
         hints.check(&self.row.game)?;

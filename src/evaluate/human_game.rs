@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use dotzero_core::game::{Game, Line, Outcome, Side, StartingBoard};
+use dotzero_core::game::{Game, Line, Outcome, Side};
+use dotzero_core::notation;
 use dotzero_core::notation::dbl::{self, Dialect};
 use dotzero_core::notation::figure::Figure;
-use dotzero_core::notation::{diagram, moves};
 use dotzero_core::rng::Rng;
 
 use crate::base::files;
@@ -133,10 +133,7 @@ impl<'a> HumanGame<'a> {
         let game = &self.game;
 
         match format {
-            SaveFormat::Text if StartingBoard::of(game).is_some() => {
-                files::write(path, moves::write(game) + "\n")
-            }
-            SaveFormat::Text => files::write(path, diagram::write(game)),
+            SaveFormat::Text => files::write(path, format!("{}\n", notation::write(game).trim_end())),
             SaveFormat::Dbl => files::write(path, dbl::write(game, Dialect::of_name(path))?),
             SaveFormat::Svg { title } => {
                 files::write(path, Figure { title, ..Figure::default() }.to_svg(game))

@@ -38,7 +38,7 @@ pub fn read<'py>(source: &Bound<'py, PyAny>) -> Result<Vec<Bound<'py, PyAny>>> {
 
     let mut rows = JsonLines::default();
     for input in inputs.rows {
-        rows.push(&input.into_fields()?)?;
+        rows.push(&input.row.written_over(input.fields)?)?;
     }
     rows.to_list(source.py())
 }

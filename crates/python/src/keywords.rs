@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dotzero::unstable::expand_home;
-use dotzero_core::words::within;
+use dotzero_core::words::{joined, within};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString, PyTuple};
 
@@ -34,9 +34,7 @@ impl Flag {
     pub fn typed(&self, separator: &str, unit: &str) -> String {
         match self {
             Flag::Text(text) => text.clone(),
-            Flag::Numbers(numbers) => {
-                Vec::from_iter(numbers.iter().map(f64::to_string)).join(separator) + unit
-            }
+            Flag::Numbers(numbers) => joined(numbers, separator) + unit,
         }
     }
 }

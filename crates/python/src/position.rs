@@ -4,11 +4,11 @@ use std::hash::{Hash, Hasher};
 
 use anyhow::Context;
 use dotzero::unstable::Row;
-use dotzero_core::game::{Candidates, Game, Line, Margin, StartingBoard};
+use dotzero_core::game::{Candidates, Game, Line, Margin};
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::notation::{Hints, Numbering, diagram, moves};
+use dotzero_core::notation::{self, Hints, Numbering, moves};
 use dotzero_core::words::unknown;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyType};
@@ -147,7 +147,7 @@ impl Position {
     }
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
-        Ok(format!("Position({})", PyString::new(py, &self.to_text()).repr()?))
+        Ok(format!("Position({})", PyString::new(py, &notation::write(&self.0)).repr()?))
     }
 
     fn _repr_svg_(&self) -> String {
@@ -163,7 +163,7 @@ impl Position {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
-        (py.get_type::<Position>(), (self.to_text(),))
+        (py.get_type::<Position>(), (notation::write(&self.0),))
     }
 }
 
@@ -177,11 +177,6 @@ impl Position {
                 .str()?,
         };
         Ok(moves::parse_line(self.0.board(), typed.to_str()?)?)
-    }
-
-    /// Reads back as the same position, with the same moves and owners.
-    fn to_text(&self) -> String {
-        if StartingBoard::of(&self.0).is_some() { moves::write(&self.0) } else { diagram::write(&self.0) }
     }
 }
 

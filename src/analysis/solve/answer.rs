@@ -102,7 +102,7 @@ impl Solution {
         fill_in(&mut row, &answer, incomplete.is_none());
 
         fields.retain(|key, _| !ANSWER_FIELDS.contains(&key.as_str()));
-        let mut fields = InputRow { fields, ..InputRow::new(row.clone()) }.into_fields()?;
+        let mut fields = row.written_over(fields)?;
 
         // A line that only keeps the outcome must not pass for the best beside exact margins.
         let in_place_of_earlier =

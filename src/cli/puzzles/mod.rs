@@ -18,13 +18,11 @@ use super::{Usage, on_interrupt};
 use crate::base::threads::JobOptions;
 use crate::dataset::SUITES;
 use crate::evaluate::puzzles::{
-    GenerationOptions, NamedPuzzle, PlayerResults, Puzzle, PuzzleSet, score_players,
+    DEFAULT_PLAYERS, GenerationOptions, NamedPuzzle, PlayerResults, Puzzle, PuzzleSet, score_players,
 };
 use crate::network::Backend;
 use crate::player::{Player, PlayerSpec};
 
-/// The solver would settle every puzzle whatever the model, so it stays off.
-const DEFAULT_PLAYERS: [&str; 2] = ["net", "mcts:solve=0"];
 /// With more puzzles than this, the table shows only the totals.
 const MOST_PUZZLES_SHOWN: usize = 40;
 const MOST_ANSWERS_SHOWN: usize = 4;

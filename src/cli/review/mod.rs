@@ -102,16 +102,11 @@ impl Args {
     }
 
     fn read_games(&self) -> Result<Vec<InputRow>> {
-        let mut source = self.choice.open(&self.position)?;
         let mut games = Vec::new();
-
-        if self.choice.row.is_some() {
-            games.push(self.choice.rewind(source.pick(self.choice.row)?)?);
-        } else {
-            while let Some(input) = source.next_row()? {
-                ensure!(games.len() < MOST_GAMES, "there are more than the limit of {MOST_GAMES} games here");
-                games.push(self.choice.rewind(input)?);
-            }
+        for input in self.choice.read_all(&self.position)? {
+            let input = input?;
+            ensure!(games.len() < MOST_GAMES, "there are more than the limit of {MOST_GAMES} games here");
+            games.push(input);
         }
 
         ensure_has_moves(&games)?;

@@ -2,7 +2,7 @@
 
 use dotzero_core::game::{Board, Line, Margin};
 use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Row;
 use super::fields::{Fields, LineAsWritten, WholeNumber};
@@ -14,6 +14,15 @@ impl Serialize for Row {
 }
 
 impl Row {
+    /// The fields that it was read from, with its own written over them.
+    pub fn written_over(&self, mut fields: Map<String, Value>) -> serde_json::Result<Map<String, Value>> {
+        if let Value::Object(own) = serde_json::to_value(self)? {
+            // A policy is passed on as it was written, since f32 would change its digits.
+            fields.extend(own.into_iter().filter(|(key, _)| key != "policy"));
+        }
+        Ok(fields)
+    }
+
     fn to_fields(&self) -> Fields {
         let position = self.position();
         let board = position.board();

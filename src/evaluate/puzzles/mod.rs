@@ -19,6 +19,9 @@ use crate::base::threads::JobOptions;
 use crate::dataset::{PositionSource, Row};
 use crate::player::{DecidedMove, Player, Task, play_all};
 
+/// The solver would settle every puzzle whatever the model, so it stays off.
+pub const DEFAULT_PLAYERS: [&str; 2] = ["net", "mcts:solve=0"];
+
 /// A position, and the lines that solve it.
 ///
 /// ```

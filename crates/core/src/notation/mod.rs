@@ -87,6 +87,11 @@ pub fn parse_pasted(argument: &str, hints: Hints) -> Option<Result<Reading>> {
     bare_list::is_list(&text).then(|| bare_list::parse(&text, hints))
 }
 
+/// What [`parse`] reads back as the same game: its board and moves, or a diagram if it began elsewhere.
+pub fn write(game: &Game) -> String {
+    if StartingBoard::of(game).is_some() { moves::write(game) } else { diagram::write(game) }
+}
+
 impl Hints {
     /// Fails if they contradict what the content itself says.
     pub fn check(self, game: &Game) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `dotzero.puzzles`.
 
-use dotzero::unstable::{PuzzleSet, Silent, score_players};
+use dotzero::unstable::{DEFAULT_PLAYERS, PuzzleSet, Silent, score_players};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -32,7 +32,7 @@ pub fn puzzles<'py>(
 ) -> Result<Vec<Bound<'py, PyAny>>> {
     let py = sources.py();
     let players = match player {
-        None => vec![PlayerArgument::named("net")?, PlayerArgument::named("mcts:solve=0")?],
+        None => DEFAULT_PLAYERS.into_iter().map(PlayerArgument::named).collect::<Result<_>>()?,
         Some(list) if is_list(list) => list.extract()?,
         Some(one) => vec![one.extract()?],
     };

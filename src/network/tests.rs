@@ -13,10 +13,12 @@ struct Pinned {
     logits: Vec<f32>,
 }
 
-fn pinned() -> Vec<Pinned> {
-    let rows = include_str!("../../tests/fixtures/version-1/logits.jsonl").lines();
-    let pinned: Vec<Pinned> = rows.map(|row| serde_json::from_str(row).unwrap()).collect();
-    assert_eq!(pinned.len(), 14);
+const OF_FEATURES_2: &str = include_str!("../../tests/fixtures/version-1/logits.jsonl");
+const OF_FEATURES_3: &str = include_str!("../../tests/fixtures/features-3/logits.jsonl");
+
+fn pinned(rows: &str) -> Vec<Pinned> {
+    let pinned: Vec<Pinned> = rows.lines().map(|row| serde_json::from_str(row).unwrap()).collect();
+    assert!(pinned.len() >= 14);
     pinned
 }
 
@@ -27,7 +29,7 @@ fn logits(mut pass: Box<dyn ForwardPass>, position: Position) -> Vec<f32> {
 }
 
 fn assert_keeps_the_pinned_logits(forward_pass: impl Fn(Model) -> Box<dyn ForwardPass>) {
-    for Pinned { model, position, logits: expected } in pinned() {
+    for Pinned { model, position, logits: expected } in pinned(&[OF_FEATURES_2, OF_FEATURES_3].concat()) {
         // The model that was built in then is a fixture now.
         let model = model.replace("models/default", "tests/fixtures/version-1/built-in");
         let found = logits(forward_pass(load_model(model.as_ref()).unwrap()), position.parse().unwrap());
@@ -64,7 +66,7 @@ fn a_released_model_grows_into_the_newest_features_with_the_same_answers() {
     assert_ne!(released.feature_version, grown.feature_version);
 
     let networks = [released, grown].map(|model| Network::new(model, Backend::CPU_IN_F32).unwrap());
-    for pinned in pinned() {
+    for pinned in pinned(OF_FEATURES_2) {
         let position = pinned.position.parse().unwrap();
         let [before, after] =
             networks.each_ref().map(|network| logits(network.forward_pass().unwrap(), position));
@@ -83,7 +85,7 @@ fn the_built_in_model_quantises_well() {
 fn int8_gives_the_same_bits_on_every_machine() {
     let mut hasher = crc32fast::Hasher::new();
 
-    for pinned in pinned().iter().filter(|pinned| pinned.model.starts_with("tests/fixtures")) {
+    for pinned in pinned(OF_FEATURES_2).iter().filter(|pinned| pinned.model.starts_with("tests/fixtures")) {
         let network = Network::new(load_model(pinned.model.as_ref()).unwrap(), Backend::CPU).unwrap();
         for logit in logits(network.forward_pass().unwrap(), pinned.position.parse().unwrap()) {
             hasher.update(&logit.to_le_bytes());

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use crate::sandbox::{ROOT, Sandbox, number};
 
-fn with_version_1() -> Sandbox {
+pub fn with_fixtures(folder: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.run_program("cp", &format!("-R '{ROOT}/tests/fixtures/version-1/.' ."), "").ok();
+    sandbox.run_program("cp", &format!("-R '{ROOT}/tests/fixtures/{folder}/.' ."), "").ok();
     sandbox
 }
 
 #[test]
 fn an_old_model_still_gives_its_priors_and_values() {
-    let sandbox = with_version_1();
+    let sandbox = with_fixtures("version-1");
     for (at, expected) in sandbox.rows("analyses.jsonl").iter().enumerate() {
         let command =
             format!("analyse rows.jsonl.zst --row {} --model run --player net --device cpu", at + 1);
@@ -28,7 +28,7 @@ fn an_old_model_still_gives_its_priors_and_values() {
 
 #[test]
 fn an_old_run_resumes_whole_and_old_rows_and_settings_are_read() {
-    let sandbox = with_version_1();
+    let sandbox = with_fixtures("version-1");
     let before = sandbox.rows("run/metrics.jsonl");
     let remarks = sandbox.ok("train --run run --generations 3 --device cpu").err;
     assert!(remarks.contains("Resuming after generation 2") && !remarks.contains("damaged"), "{remarks}");
@@ -42,7 +42,7 @@ fn an_old_run_resumes_whole_and_old_rows_and_settings_are_read() {
 
 #[test]
 fn an_old_job_is_played_and_an_old_workers_shard_is_taken() {
-    let sandbox = with_version_1();
+    let sandbox = with_fixtures("version-1");
     sandbox.ok("shard job.json --model run --out again.jsonl.zst --device cpu");
     let games =
         |name| sandbox.rows(name).iter().map(|row| number(&row["game"]) as u64).collect::<BTreeSet<_>>();
@@ -55,7 +55,7 @@ fn an_old_job_is_played_and_an_old_workers_shard_is_taken() {
 
 #[test]
 fn an_old_config_that_was_cut_short_is_refused_with_advice() {
-    let sandbox = with_version_1();
+    let sandbox = with_fixtures("version-1");
     let config = String::from_utf8(sandbox.read("run/config.toml")).unwrap();
     sandbox.write("run/config.toml", config.split("[evaluate]").next().unwrap());
     sandbox.refuses(
@@ -63,4 +63,21 @@ fn an_old_config_that_was_cut_short_is_refused_with_advice() {
         1,
         "lacks `evaluate.games` and 1 other setting; mend the file, or start a new run",
     );
+}
+
+#[test]
+fn a_run_with_features_version_3_resumes_with_its_settings_and_its_shards() {
+    let sandbox = with_fixtures("features-3");
+    let kept = || {
+        ["config.toml", "changes.jsonl", "datasets/000002-001.jsonl.zst"]
+            .map(|name| sandbox.read(&format!("run/{name}")))
+    };
+    let (files, metrics) = (kept(), sandbox.rows("run/metrics.jsonl"));
+
+    let remarks = sandbox.ok("train --run run --generations 3 --device cpu").err;
+    assert!(remarks.contains("Resuming after generation 2") && !remarks.contains("damaged"), "{remarks}");
+
+    let after = sandbox.rows("run/metrics.jsonl");
+    assert!(kept() == files && after[..2] == metrics);
+    assert!(number(&after[2]["window_rows"]) > number(&after[2]["new_rows"]));
 }

@@ -1,7 +1,9 @@
 """Review, practise, the tree and runs."""
 
+import json
 import re
 import subprocess
+from pathlib import Path
 
 from playwright.sync_api import expect
 from user import GREEDY_GAME, TINY_RUN
@@ -54,6 +56,26 @@ def test_a_wrong_try_is_refuted_and_progress_is_kept(server, visit):
     user.draw(answer)
     user.sees("is right")
     expect(user(".sets button").filter(has_text="Very hard")).to_contain_text("0 of")
+
+
+def test_progress_that_a_release_stored_is_all_there(server, visit):
+    stored = json.loads((Path(__file__).parents[1] / "fixtures/features-3/local-storage.json").read_text())
+    user = visit(server)
+    user.page.evaluate("stored => Object.assign(localStorage, stored)", stored)
+    user.page.goto(server.url)
+
+    expect(user.field("Level, and Elo above the first")).to_have_value("6")
+    expect(user("html")).to_have_attribute("data-theme", "dark")
+
+    user.go_to("Practise")
+    user.sees("1 of 13", ".sets")
+    user.sees("Your mistakes: 1 of 5")
+    user.field("Go to puzzle").fill("5")
+    user.field("Go to puzzle").press("Enter")
+    user.sees("5 of 5, solved before")
+    user.sees("B to move and win.")
+    user.draw(8)
+    user.sees("e2-e3 is right")
 
 
 def test_the_tree_folds_and_graphviz_takes_its_download(server, visit):

@@ -7,7 +7,7 @@ use dotzero_core::game::{Margin, Position, Side};
 use dotzero_core::solver::Solver;
 use dotzero_core::solver::nimstring::{NimValue, regions};
 
-use super::chains::{Chain, ChainKind, lengths};
+use super::chains::{Chain, ChainKind, chains, lengths};
 use crate::analysis::nimstring::{NimstringAnalysis, analyse_nimstring};
 use crate::base::progress::Silent;
 use crate::base::stop::Stop;
@@ -23,6 +23,18 @@ const NIMSTRING_MEMORY: ByteSize = ByteSize::mib(16);
 pub fn favoured_by_rule(position: &Position, long_chains: usize) -> Side {
     let is_odd = (position.free_count() + position.open_boxes() + long_chains) % 2 == 1;
     if is_odd { position.mover() } else { position.mover().other() }
+}
+
+/// Whether there is a long chain or a loop, or one may yet form.
+pub fn is_control_at_stake(position: &Position) -> bool {
+    let mut settled = *position;
+    settled.take_forced(|_| ());
+    has_junctions(&settled) || chains(&settled).iter().any(|chain| chain.kind != ChainKind::Short)
+}
+
+/// Without any, the chains are final.
+pub fn has_junctions(position: &Position) -> bool {
+    position.board().cells().any(|cell| position.degree(cell) > 2)
 }
 
 /// `None` if it is out of reach.

@@ -6,7 +6,7 @@ use dotzero_core::solver::Solver;
 
 use super::QUICK_REACH;
 use super::chains::{Chain, ChainKind, chains, lengths};
-use super::control::{favoured_by_rule, nimstring, winner_of_nimstring};
+use super::control::{favoured_by_rule, is_control_at_stake, nimstring, winner_of_nimstring};
 use crate::analysis::nimstring::NimstringAnalysis;
 use crate::base::stop::Stop;
 use crate::player::is_affordable;
@@ -54,25 +54,14 @@ impl Facts {
         lengths(&self.chains, ChainKind::Long).len()
     }
 
-    /// Whether there is a long chain or a loop, or one may yet form.
-    pub fn is_control_at_stake(&self) -> bool {
-        let is_short = |chain: &Chain| chain.kind == ChainKind::Short;
-        self.has_junctions() || !chains(&self.settled).iter().all(is_short)
-    }
-
-    /// Without any, the chains are final.
-    pub fn has_junctions(&self) -> bool {
-        self.settled.board().cells().any(|cell| self.settled.degree(cell) > 2)
-    }
-
     /// `None` while boxes are on offer, since the mover may then change the count.
     pub fn rule_favours(&self) -> Option<Side> {
-        let applies = self.position.offer() == Offer::Nothing && self.is_control_at_stake();
+        let applies = self.position.offer() == Offer::Nothing && is_control_at_stake(&self.position);
         applies.then(|| favoured_by_rule(&self.position, self.long_chains()))
     }
 
     pub fn control(&self) -> Option<Side> {
-        let nimstring = self.nimstring.as_ref().filter(|_| self.is_control_at_stake())?;
+        let nimstring = self.nimstring.as_ref().filter(|_| is_control_at_stake(&self.position))?;
         Some(winner_of_nimstring(&self.position, nimstring.value))
     }
 }

@@ -7,7 +7,7 @@ use dotzero_core::solver::Solver;
 use dotzero_core::words::counted;
 use serde::Serialize;
 
-use super::control::{favoured_by_rule, nimstring, winner_of_nimstring};
+use super::control::{favoured_by_rule, is_control_at_stake, nimstring, winner_of_nimstring};
 use super::line_kind::LineKind;
 use super::{Basis, PATIENT_REACH, Statement, Topic, ending, perfect_play};
 use crate::analysis::analyse::analyse;
@@ -48,7 +48,7 @@ pub fn explain_mistake(
     let statements = [
         cost(position, mistake),
         contrast(position, lines),
-        change_of_control(position.mover(), control),
+        change_of_control(position, mistake, control),
         games.as_ref().and_then(|games| long_chain_rule(position, games, control)),
     ];
 
@@ -111,62 +111,55 @@ fn contrast(position: &Position, lines: BestAndPlayed<Line>) -> Option<Statement
     (kinds.played != kinds.best).then(|| Statement::new(Topic::Line, Basis::Counted, text))
 }
 
-fn change_of_control(mover: Side, control: BestAndPlayed<Option<Side>>) -> Option<Statement> {
-    let text = match (control.best?, control.played?) {
-        (best, played) if best == played => {
+/// Nimstring proves who gets control. What that is worth is said only of a mistake that is proven too.
+fn change_of_control(
+    position: &Position,
+    mistake: &ReviewedMove,
+    control: BestAndPlayed<Option<Side>>,
+) -> Option<Statement> {
+    let mover = position.mover();
+    let (best, played) = (control.best?, control.played?);
+    if !is_control_at_stake(position) {
+        return None;
+    }
+
+    let text = match (best == played, played == mover, mistake.is_proven_mistake()) {
+        (true, _, true) => {
             format!("{best} wins the fight for control after either line, so the difference is in the boxes.")
         }
-        (_, played) if played == mover => {
-            format!("{mover} gets control this way, but it is not worth the price.")
-        }
-        (_, played) => format!("It hands control to {played}."),
+        (true, _, false) => format!("{best} wins the fight for control after either line."),
+        (false, true, true) => format!("{mover} gets control this way, but it is not worth the price."),
+        (false, true, false) => format!("{mover} gets control this way."),
+        (false, false, _) => format!("It hands control to {played}."),
     };
     Some(Statement::new(Topic::Control, Basis::Proven, text))
 }
 
-/// The rule is given as the reason only if, in both games, whoever it favours does get control, and wins.
+/// The rule is given as the reason if, in both games, whoever it favours wins, and Nimstring does not deny them
+/// control. Two games can never show that the rule is not the reason, since perfect play may go many ways.
 fn long_chain_rule(
     position: &Position,
     games: &BestAndPlayed<Game>,
     control: BestAndPlayed<Option<Side>>,
 ) -> Option<Statement> {
     let mover = position.mover();
-    let games = BestAndPlayed { best: &games.best, played: &games.played };
-    let outcomes = games.map(|game| Outcome::of(game.position().lead_of(mover)));
-    if position.offer() != Offer::Nothing || outcomes.best == outcomes.played {
-        return None;
-    }
+    let [best, played] = [&games.best, &games.played].map(long_chains_opened);
 
-    let counts = games.map(long_chains_opened);
     let holds_for = |side: Side, game: &Game, count, by_nimstring: Option<Side>| {
-        let end = game.position();
         favoured_by_rule(position, count) == side
             && by_nimstring.is_none_or(|holder| holder == side)
-            && end.mover() == side
-            && end.lead() > 0
+            && game.position().lead_of(side) > 0
     };
-    let is_the_reason = holds_for(mover, games.best, counts.best, control.best)
-        && holds_for(mover.other(), games.played, counts.played, control.played);
+    let is_the_reason = position.offer() == Offer::Nothing
+        && holds_for(mover, &games.best, best, control.best)
+        && holds_for(mover.other(), &games.played, played, control.played);
 
-    if counts.best == counts.played {
-        return None;
-    }
-
-    let chains = counted(counts.played, "long chain");
-    Some(if is_the_reason {
-        let text = format!(
-            "Best play now leads to {chains}, where the better line leads to {}. So the long chain rule favours {}.",
-            counts.best,
-            mover.other()
-        );
-        Statement::new(Topic::LongChainRule, Basis::RuleOfThumb, text)
-    } else {
-        let text = format!(
-            "The long chain rule does not explain it. Best play now leads to {chains}, and after the better line to {}.",
-            counts.best
-        );
-        Statement::new(Topic::LongChainRule, Basis::Proven, text)
-    })
+    let text = format!(
+        "Best play now leads to {}, where the better line leads to {best}. So the long chain rule favours {}.",
+        counted(played, "long chain"),
+        mover.other()
+    );
+    is_the_reason.then(|| Statement::new(Topic::LongChainRule, Basis::RuleOfThumb, text))
 }
 
 fn long_chains_opened(game: &Game) -> usize {

@@ -8,7 +8,7 @@ use dotzero_core::solver::nimstring::NimValue;
 use dotzero_core::words::{counted, joined};
 
 use super::chains::{ChainKind, lengths};
-use super::control::{controlled_value, favoured_by_rule};
+use super::control::{controlled_value, favoured_by_rule, has_junctions, is_control_at_stake};
 use super::facts::Facts;
 use super::line_kind::{LineKind, oddness};
 use super::{Basis, Statement, Topic, ending};
@@ -103,7 +103,8 @@ fn census(Facts { position, chains, .. }: &Facts) -> Option<Statement> {
 fn long_chain_rule(facts: &Facts) -> Option<Statement> {
     let favoured = facts.rule_favours()?;
     let even = favoured_by_rule(&facts.position, 0);
-    let so_far = if facts.has_junctions() { " so far" } else { "" };
+    let may_change = has_junctions(&facts.settled);
+    let so_far = if may_change { " so far" } else { "" };
 
     let mut text = format!(
         "{even} wants an even number of long chains, and {} an odd one. With {}{so_far}, the rule favours {favoured}.",
@@ -111,16 +112,19 @@ fn long_chain_rule(facts: &Facts) -> Option<Statement> {
         facts.long_chains()
     );
 
-    if let Some(lead) = facts.final_lead()
-        && seen_by(favoured, facts, lead) <= 0
-    {
-        text += &format!(
-            " But it is no guide here: the solver shows that {}.",
-            ending(facts.position.mover(), lead)
-        );
-    } else if facts.control() == Some(favoured.other()) {
-        text += &format!(" But {} can still change the count.", favoured.other());
-    }
+    // That the count so far names the loser is no fault of the rule, which is about the final count.
+    let other = favoured.other();
+    let upset = facts.final_lead().filter(|&lead| seen_by(favoured, facts, lead) <= 0);
+    let upset = upset.map(|lead| ending(facts.position.mover(), lead));
+
+    text += &match (facts.control(), upset) {
+        (Some(holder), _) if holder == other => format!(" But {other} can still change the count."),
+        (None, Some(ending)) if may_change => {
+            format!(" But the count is not final, and the solver shows that {ending}.")
+        }
+        (_, Some(ending)) => format!(" But control is not enough here: the solver shows that {ending}."),
+        (_, None) => String::new(),
+    };
     Some(Statement::new(Topic::LongChainRule, Basis::RuleOfThumb, text))
 }
 
@@ -162,7 +166,7 @@ fn exact_worth(Facts { settled, .. }: &Facts, holder: Side, lead: Margin) -> Str
 }
 
 fn nimstring(facts: &Facts) -> Option<Statement> {
-    let analysis = facts.nimstring.as_ref().filter(|_| facts.is_control_at_stake())?;
+    let analysis = facts.nimstring.as_ref().filter(|_| is_control_at_stake(&facts.position))?;
     let mover = facts.position.mover();
 
     let mut text = match (analysis.value, &analysis.regions[..]) {

@@ -1,6 +1,7 @@
 //! Explanations against brute force and against theory.
 
-use dotzero_core::game::{Game, Offer, Outcome, Position};
+use dotzero_core::game::{Candidates, Game, Line, Offer, Outcome, Position};
+use dotzero_core::notation::moves::parse_line;
 use dotzero_core::rng::Rng;
 use dotzero_core::testing::{BruteForce, board, position};
 
@@ -10,6 +11,7 @@ use super::*;
 use crate::analysis::review::review;
 use crate::base::progress::Silent;
 use crate::base::threads::JobOptions;
+use crate::evaluate::puzzles::Puzzle;
 use crate::player::tests::player;
 use crate::player::{Heuristic, sloppy_line};
 
@@ -91,7 +93,10 @@ fn margins_and_the_failures_of_the_rule_agree_with_brute_force() {
         if let Some(favoured) = explanation.rule_favours {
             let outcome = Outcome::of(position.lead() + margin);
             let wins = outcome == if favoured == position.mover() { Outcome::Win } else { Outcome::Loss };
-            assert_eq!(about(&explanation.statements, Topic::LongChainRule).contains("no guide"), !wins);
+            let rule = about(&explanation.statements, Topic::LongChainRule);
+            let has_control = explanation.control == Some(favoured);
+            assert_eq!(rule.contains("control is not enough"), has_control && !wins, "{rule}");
+            assert_eq!(rule.contains("can still change the count"), !has_control, "{rule}");
             failures += usize::from(!wins);
         }
     }
@@ -140,7 +145,7 @@ fn a_refutation_reaches_the_true_ending_and_the_rule_is_the_reason_only_where_it
     let truth = BruteForce::new(board("3x3"));
     let job = JobOptions { seed: 1, threads: 1, stop: &Stop::default() };
     let mut rng = Rng::seeded(2);
-    let mut by_basis = Vec::new();
+    let mut reasons = 0;
 
     for _ in 0..25 {
         let game = sloppy_game("3x3", &mut rng);
@@ -159,12 +164,67 @@ fn a_refutation_reaches_the_true_ending_and_the_rule_is_the_reason_only_where_it
                 explanation.statements.iter().filter(|statement| statement.topic == Topic::LongChainRule)
             {
                 let turns_the_game = best_lead > 0 && final_lead < 0 && position.offer() == Offer::Nothing;
-                assert!(rule.basis == Basis::Proven || turns_the_game);
-                by_basis.push(rule.basis);
+                assert!(rule.basis == Basis::RuleOfThumb && turns_the_game);
+                reasons += 1;
             }
         }
     }
-    assert!(by_basis.contains(&Basis::Proven) && by_basis.contains(&Basis::RuleOfThumb));
+    assert!(reasons > 0);
+}
+
+/// The statements about each wrong candidate of a puzzle.
+fn mistakes_in(puzzle: &Puzzle) -> Vec<(Line, Vec<Statement>)> {
+    let job = JobOptions { seed: 1, threads: 1, stop: &Stop::default() };
+    let player = player("solver:solve=64");
+
+    let explained = |line| {
+        let mut game = Game::starting_at(*puzzle.position(), Vec::new());
+        game.extend([line]);
+        let mistake = review(&game, &player, &Silent, job).unwrap().moves.remove(0);
+        (line, mistake.explanation.unwrap().statements)
+    };
+    Candidates::of(puzzle.position(), true)
+        .lines()
+        .filter(|&line| !puzzle.is_solved_by(line))
+        .map(explained)
+        .collect()
+}
+
+#[test]
+fn berlekamps_problems_turn_on_control_and_the_long_chain_rule_is_never_denied() {
+    for (number, puzzle) in (1..).zip(Puzzle::suite("berlekamp").unwrap()) {
+        let position = puzzle.position();
+        let (mover, other) = (position.mover(), position.mover().other());
+
+        // The sixth is won on boxes, without control. Where a chain is on offer, the question is whether to double-deal.
+        let explanation = explained(position);
+        assert_eq!(explanation.control, Some(if number == 6 { other } else { mover }), "{number}");
+        assert_eq!(about(&explanation.statements, Topic::LongChainRule).contains("not enough"), number == 6);
+        let is_about_the_count = number != 6 && position.offer() == Offer::Nothing;
+
+        let mut reasons = Vec::new();
+        for (line, statements) in mistakes_in(&puzzle) {
+            let rule = about(&statements, Topic::LongChainRule);
+            if rule.is_empty() {
+                continue;
+            }
+            assert!(rule.ends_with(&format!("So the long chain rule favours {other}.")), "{number}: {rule}");
+            assert_eq!(about(&statements, Topic::Control), format!("It hands control to {other}."));
+
+            // A wants the dots and the long chains to be even.
+            let chains: usize = rule.split(' ').find_map(|word| word.parse().ok()).unwrap();
+            let dots = (position.board().width() + 1) * (position.board().height() + 1);
+            assert_eq!((dots + chains).is_multiple_of(2), other == Side::A, "{number}: {rule}");
+            reasons.push(line);
+        }
+
+        assert_eq!(!reasons.is_empty(), is_about_the_count, "{number}");
+        if number == 3 {
+            let equals =
+                Candidates::of(position, true).equals(parse_line(position.board(), "b3-c3").unwrap());
+            assert!(reasons.iter().any(|line| equals.contains(line)));
+        }
+    }
 }
 
 #[test]

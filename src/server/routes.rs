@@ -157,6 +157,7 @@ async fn game_review(State(site): Shared, Json(game): Json<GameAddress>) -> Resu
     let work = move |rows: &RowSender, job: JobOptions| {
         ensure!(!game.moves().is_empty(), "there are no moves to review");
         let review = review(&game, &player, rows, job)?;
+        job.stop.check()?;
         Ok(json!({"moves": review.moves, "summary": review.summary()}))
     };
     site.searches.stream(work).await

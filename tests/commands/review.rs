@@ -68,7 +68,7 @@ fn what_the_solver_does_not_reach_is_an_estimate() {
             .all(|row| row["proven"] == false && row["boxes_lost"].is_null() && row["value"].is_f64())
     );
     assert!(moves[8..40].iter().all(|row| row["proven"] == true));
-    assert!(sandbox.ok("review game.jsonl --player hard").out.contains("losing line"));
+    assert!(sandbox.ok("review game.jsonl --player hard").out.starts_with("The game "));
     sandbox.refuses("review 3x3", 1, "no moves to review");
 }
 
@@ -111,8 +111,45 @@ fn a_verdict_without_a_proof_is_worded_as_an_estimate() {
     sandbox.ok("arena random hard --games 1 --seed 1 --out game.jsonl");
     let shown = sandbox.ok("review game.jsonl --player net --seed 1").out;
     assert!(
-        shown.contains("which is no proof") && shown.contains("The proofs reach back to move"),
+        shown.starts_with("By the search's estimate, which is no proof")
+            && shown.contains("is proven lost for"),
         "{shown}"
     );
-    assert!(!shown.contains("\nThe game was lost"));
+    assert!(!shown.contains("The game was lost"));
+}
+
+#[test]
+fn a_lost_game_leads_with_where_it_turned_or_with_how_far_back_it_is_proven_lost() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("arena medium hard --games 12 --seed 1 --out games.jsonl");
+    let mut leads = [0, 0];
+
+    for row in 1..=12 {
+        let review = format!("review games.jsonl --row {row} --player solver");
+        let summary = sandbox.json(&review).pop().unwrap();
+        let shown = sandbox.ok(&review).out;
+
+        if let Some(decisive) = summary["decisive_move"].as_u64() {
+            assert!(shown.starts_with(&format!("The game was lost at move {decisive},")), "{shown}");
+            assert!(shown.find(&format!("\nMove {decisive}, by")) == shown.find("\nMove "), "{shown}");
+            leads[0] += 1;
+            continue;
+        }
+
+        let (loser, from) = (summary["loser"].as_str().unwrap(), number(&summary["proven_lost_from"]));
+        assert!(
+            shown.starts_with(&format!("The game is proven lost for {loser} from move {from} on")),
+            "{shown}"
+        );
+        assert_eq!(shown.matches(&format!(", by {loser}:")).count(), 0, "{shown}");
+
+        let position = format!("games.jsonl --row {row} --move {}", from - 1.0);
+        let solved = sandbox.ok(&format!("solve {position} --outcome-only")).out;
+        assert!(
+            solved.contains(&format!("loss for {loser}"))
+                || !solved.contains(&format!("for {loser}")) && solved.contains("win for")
+        );
+        leads[1] += 1;
+    }
+    assert!(leads[0] > 0 && leads[1] > 0, "{leads:?}");
 }

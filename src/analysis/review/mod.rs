@@ -7,6 +7,7 @@ mod reviewer;
 
 use anyhow::{Result, ensure};
 use dotzero_core::game::{Candidates, Game, Line, Outcome, Position, Side};
+use dotzero_core::stop::Stopped;
 use serde::Serialize;
 
 pub use self::mistakes::mistakes_as_puzzles;
@@ -21,7 +22,7 @@ use crate::dataset::InputRow;
 use crate::player::Player;
 
 pub struct Review {
-    /// In the order played.
+    /// In the order played. If the review was stopped, they are only the last ones.
     pub moves: Vec<ReviewedMove>,
 }
 
@@ -33,6 +34,8 @@ pub struct ReviewSummary {
     pub first_losing_move: Option<usize>,
     pub decisive_move: Option<usize>,
     pub decisive_proven: Option<bool>,
+    pub loser: Option<Side>,
+    pub proven_lost_from: Option<usize>,
 }
 
 impl Review {
@@ -41,14 +44,36 @@ impl Review {
         self.moves.iter().find(|reviewed| reviewed.is_outcome_proven() && reviewed.is_losing())
     }
 
-    /// The losing move after which the game never turned again, if it ended or stands lost.
-    pub fn decisive_move(&self) -> Option<&ReviewedMove> {
+    /// Who has lost, or stands to lose after the last move.
+    pub fn loser(&self) -> Option<Side> {
         let last = self.moves.last()?;
         let final_value = last.values()?.played;
-        let loser = if final_value < 0.0 { last.mover } else { last.mover.other() };
 
+        let loser = if final_value < 0.0 { last.mover } else { last.mover.other() };
+        (final_value.abs() > CLEAR_ADVANTAGE).then_some(loser)
+    }
+
+    /// The losing move after which the game never turned again, if it ended or stands lost.
+    pub fn decisive_move(&self) -> Option<&ReviewedMove> {
         let last_losing = self.moves.iter().rfind(|reviewed| reviewed.is_losing());
-        last_losing.filter(|reviewed| reviewed.mover == loser && final_value.abs() > CLEAR_ADVANTAGE)
+        last_losing.filter(|reviewed| Some(reviewed.mover) == self.loser())
+    }
+
+    /// The number of the earliest move before which the game is proven lost for its loser, and stays so.
+    pub fn proven_lost_from(&self) -> Option<usize> {
+        let loser = self.loser()?;
+        let was_lost = |reviewed: &&ReviewedMove| {
+            let lost = if reviewed.mover == loser { Outcome::Loss } else { Outcome::Win };
+            reviewed.outcomes().is_some_and(|outcomes| outcomes.best == lost && outcomes.played == lost)
+        };
+        self.moves.iter().rev().take_while(was_lost).last().map(|reviewed| reviewed.number)
+    }
+
+    /// The last move that is proven to have changed the outcome.
+    pub fn last_turn(&self) -> Option<&ReviewedMove> {
+        self.moves
+            .iter()
+            .rfind(|reviewed| reviewed.outcomes().is_some_and(|outcomes| outcomes.played < outcomes.best))
     }
 
     /// The earliest move from which on every outcome is proven, and its outcome with perfect play.
@@ -63,6 +88,8 @@ impl Review {
             first_losing_move: self.first_losing_move().map(|reviewed| reviewed.number),
             decisive_move: decisive.map(|reviewed| reviewed.number),
             decisive_proven: decisive.map(ReviewedMove::is_outcome_proven),
+            loser: self.loser(),
+            proven_lost_from: self.proven_lost_from(),
         }
     }
 }
@@ -76,35 +103,61 @@ pub fn ensure_has_moves(games: &[InputRow]) -> Result<()> {
 }
 
 /// Compares each move with the best one, and explains the mistakes. `player` judges the positions that the solver does
-/// not reach.
+/// not reach. If the job is stopped, this is what was found until then.
 pub fn review(game: &Game, player: &Player, progress: &dyn Progress, job: JobOptions) -> Result<Review> {
-    let Review { mut moves } = compare_moves(game, player, progress, job)?;
+    let mut moves = Vec::new();
+    let done = compare_from_the_end(game, &mut moves, player, progress, job)
+        .and_then(|()| explain_mistakes(game, &mut moves, player, progress, job));
 
-    let is_mistake = |reviewed: &ReviewedMove| reviewed.is_proven_mistake() || reviewed.is_losing();
-    progress.begin("explaining", moves.iter().filter(|reviewed| is_mistake(reviewed)).count(), "mistakes");
-    let mut solver = player.solver(job.threads);
-
-    for ((position, _), reviewed) in game.history().zip(&mut moves) {
-        if is_mistake(reviewed) {
-            reviewed.explanation = Some(explain_mistake(&position, reviewed, player, &mut solver, job)?);
-            progress.advance(1);
-        }
+    match done {
+        Err(error) if !error.is::<Stopped>() => Err(error),
+        _ => Ok(Review { moves }),
     }
-    Ok(Review { moves })
 }
 
-/// A review without the explanations.
+/// A review without the explanations. It fails if the job is stopped.
 pub fn compare_moves(
     game: &Game,
     player: &Player,
     progress: &dyn Progress,
     job: JobOptions,
 ) -> Result<Review> {
+    let mut moves = Vec::new();
+    compare_from_the_end(game, &mut moves, player, progress, job)?;
+    Ok(Review { moves })
+}
+
+fn explain_mistakes(
+    game: &Game,
+    moves: &mut [ReviewedMove],
+    player: &Player,
+    progress: &dyn Progress,
+    job: JobOptions,
+) -> Result<()> {
+    let is_mistake = |reviewed: &ReviewedMove| reviewed.is_proven_mistake() || reviewed.is_losing();
+    progress.begin("explaining", moves.iter().filter(|reviewed| is_mistake(reviewed)).count(), "mistakes");
+    let mut solver = player.solver(job.threads);
+
+    for ((position, _), reviewed) in game.history().zip(moves) {
+        if is_mistake(reviewed) {
+            reviewed.explanation = Some(explain_mistake(&position, reviewed, player, &mut solver, job)?);
+            progress.advance(1);
+        }
+    }
+    Ok(())
+}
+
+/// In that order, the transposition table already holds much of what the solver needs.
+fn compare_from_the_end(
+    game: &Game,
+    moves: &mut Vec<ReviewedMove>,
+    player: &Player,
+    progress: &dyn Progress,
+    job: JobOptions,
+) -> Result<()> {
     progress.begin("reviewing", game.moves().len(), "moves");
     let mut reviewer = Reviewer::new(player, job)?;
-    let mut moves = Vec::new();
 
-    // From the end: the transposition table then already holds much of what the solver needs.
     let mut after = reviewer.assess(game, None)?.value;
     for (index, &line) in game.moves().iter().enumerate().rev() {
         let game = game.first(index)?;
@@ -112,13 +165,11 @@ pub fn compare_moves(
         let played = after.outcome(position.mover()).map(|outcome| (line, outcome));
         let before = reviewer.assess(&game, played)?;
 
-        moves.push(review_move(index + 1, position, line, before, after));
+        moves.insert(0, review_move(index + 1, position, line, before, after));
         after = before.value;
         progress.advance(1);
     }
-
-    moves.reverse();
-    Ok(Review { moves })
+    Ok(())
 }
 
 fn review_move(

@@ -28,7 +28,9 @@ impl ManyGames {
         let turning_point = match review.decisive_move() {
             Some(decisive) if decisive.is_outcome_proven() => format!(", lost at move {}", decisive.number),
             Some(decisive) => format!(", lost at move {} by the search's estimate", decisive.number),
-            None => String::new(),
+            None => review
+                .proven_lost_from()
+                .map_or(String::new(), |from| format!(", proven lost from move {from} on")),
         };
         say(format!("Row {row}: {first} {a}, {second} {b}{turning_point}."))
     }

@@ -68,9 +68,16 @@ impl Args {
         let mut many = ManyGames::new(self.json);
         let mut puzzles = Vec::new();
 
-        let reviewed = (1..).zip(&games).try_for_each(|(number, input)| {
+        let reviewed: Result<()> = (1..).zip(&games).try_for_each(|(number, input)| {
             let game = &input.row.game;
             let review = review_one(game, &player, &ProgressDisplay::idle(), job)?;
+
+            match games.len() {
+                1 if self.json => one_game::print_json(&review)?,
+                1 => one_game::print_review(&review, game.board())?,
+                _ => many.add(number, input, &review)?,
+            }
+            stop.check()?;
 
             if out.is_some() {
                 for mut puzzle in mistakes_as_puzzles(game, &review, &player, &ProgressDisplay::idle(), job)?
@@ -81,12 +88,7 @@ impl Args {
                     puzzles.push(puzzle);
                 }
             }
-
-            match games.len() {
-                1 if self.json => one_game::print_json(&review),
-                1 => one_game::print_review(&review, game.board()),
-                _ => many.add(number, input, &review),
-            }
+            Ok(())
         });
 
         // After an interruption, the games that were finished still count.

@@ -12,50 +12,115 @@ use crate::cli::output::{say, say_json, say_table};
 const LEAST_COST_SHOWN: f32 = 0.005;
 
 pub fn print_json(review: &Review) -> Result<()> {
-    for reviewed in &review.moves {
-        say_json(reviewed)?;
-    }
-    say_json(&review.summary())
+    review.moves.iter().try_for_each(say_json)?;
+    if is_whole(review) { say_json(&review.summary()) } else { Ok(()) }
 }
 
+fn is_whole(review: &Review) -> bool {
+    review.moves.first().is_some_and(|first| first.number == 1)
+}
+
+/// What decided the game comes first, and what only cost boxes comes last.
 pub fn print_review(review: &Review, board: Board) -> Result<()> {
-    let headings = [">move", "by", "played", "best", ">value", ">cost", "proven", ""];
-    say_table(&headings, review.moves.iter().map(|reviewed| cells(reviewed, board)))?;
-    for reviewed in &review.moves {
+    if is_whole(review) {
+        say(joined(verdict(review, board), "\n"))?;
+    } else {
+        say(format!("Interrupted, after the last {}.", counted(review.moves.len(), "move")))?;
+    }
+
+    let decisive = review.decisive_move().map(|reviewed| reviewed.number);
+    let (deciding, others): (Vec<_>, Vec<_>) =
+        review.moves.iter().partition(|reviewed| Some(reviewed.number) == decisive);
+    let (idle, telling): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|reviewed| kept_outcome(reviewed).is_some());
+
+    for reviewed in deciding {
         print_explanation(reviewed, board)?;
     }
 
-    say(match review.first_losing_move() {
+    say("")?;
+    let headings = [">move", "by", "played", "best", ">value", ">cost", "proven", ""];
+    say_table(&headings, review.moves.iter().map(|reviewed| cells(reviewed, board)))?;
+
+    telling.into_iter().chain(idle).try_for_each(|reviewed| print_explanation(reviewed, board))
+}
+
+/// Where the game turned, or else how far back its outcome is proven.
+fn verdict(review: &Review, board: Board) -> Vec<String> {
+    let decisive = review.decisive_move();
+    let mut sentences = Vec::new();
+
+    match decisive {
+        Some(decisive) if decisive.is_outcome_proven() => {
+            sentences.push(format!("The game was lost at {}.", describe_mistake(decisive, board)));
+        }
+        Some(decisive) => {
+            let mistake = describe_mistake(decisive, board);
+            sentences.push(format!(
+                "By the search's estimate, which is no proof, the game was lost at {mistake}."
+            ));
+            sentences.extend(reach_of_proofs(review));
+        }
+        None => {
+            let last_turn = review.last_turn().filter(|_| review.loser().is_none());
+            sentences.extend(
+                last_turn.map(|turn| format!("The game last turned at {}.", describe_mistake(turn, board))),
+            );
+            sentences.extend(reach_of_proofs(review));
+        }
+    }
+
+    match review.first_losing_move() {
+        Some(first) if decisive.is_some_and(|decisive| decisive.number == first.number) => {}
         Some(first) => {
-            format!("\nThe first losing line that is proven is {}.", describe_mistake(first, board))
+            sentences
+                .push(format!("The first losing line that is proven is {}.", describe_mistake(first, board)));
         }
-        None => "\nNo line is proven to lose a game that was not lost before it.".into(),
-    })?;
+        None if sentences.is_empty() => {
+            sentences.push("No line is proven to lose a game that was not lost before it.".into());
+        }
+        None => {}
+    }
+    sentences
+}
 
-    if let Some(decisive) = review.decisive_move() {
-        let mistake = describe_mistake(decisive, board);
-        if decisive.is_outcome_proven() {
-            return say(format!("The game was lost at {mistake}."));
-        }
-        say(format!("By the search's estimate, which is no proof, the game was lost at {mistake}."))?;
+fn reach_of_proofs(review: &Review) -> Option<String> {
+    const FURTHER: &str = "A larger budget, such as --player mcts:time=10s, reaches further.";
+
+    if let Some((loser, from)) = review.loser().zip(review.proven_lost_from()) {
+        return Some(match from {
+            1 => format!(
+                "The game is proven lost for {loser} from its start, and {} never let it go.",
+                loser.other()
+            ),
+            _ => format!(
+                "The game is proven lost for {loser} from move {from} on, so no later move decided it. {FURTHER}"
+            ),
+        });
     }
 
-    if let Some((ReviewedMove { number, mover, .. }, outcome)) = review.earliest_proof()
-        && *number > 1
-    {
-        say(format!(
-            "The proofs reach back to move {number}, which perfect play makes a {} for {mover}. \
-             A larger budget reaches further.",
-            outcome.name()
-        ))?;
-    }
-    Ok(())
+    let (ReviewedMove { number, mover, .. }, outcome) =
+        review.earliest_proof().filter(|(first, _)| first.number > 1)?;
+    let outcome = outcome.name();
+    Some(format!(
+        "The proofs reach back to move {number}, which perfect play makes a {outcome} for {mover}. {FURTHER}"
+    ))
+}
+
+/// The mover's, if it is proven to be the same after the line played as after the best one.
+fn kept_outcome(reviewed: &ReviewedMove) -> Option<Outcome> {
+    reviewed.outcomes().filter(|outcomes| outcomes.played == outcomes.best).map(|outcomes| outcomes.best)
 }
 
 fn print_explanation(reviewed: &ReviewedMove, board: Board) -> Result<()> {
     let Some(explanation) = &reviewed.explanation else { return Ok(()) };
 
-    say(format!("\nMove {}, by {}:", reviewed.number, reviewed.mover))?;
+    let standing = match kept_outcome(reviewed) {
+        Some(Outcome::Loss) => ", who had already lost",
+        Some(Outcome::Win) => ", who still wins",
+        _ => "",
+    };
+    say(format!("\nMove {}, by {}{standing}:", reviewed.number, reviewed.mover))?;
     for statement in &explanation.statements {
         say(format!("  {}", statement.text))?;
     }

@@ -80,7 +80,12 @@ export interface Verdict extends ReviewedMove {
 
 export interface Review {
   moves: ReviewedMove[];
-  summary: { decisive_move: number | null; decisive_proven: boolean | null };
+  summary: {
+    decisive_move: number | null;
+    decisive_proven: boolean | null;
+    loser: Side | null;
+    proven_lost_from: number | null;
+  };
 }
 
 export interface PuzzleName {

@@ -185,19 +185,20 @@ function present({ params, signal }, { game, view, stage, aside }, { moves, summ
     ),
   );
   addMistakes(puzzlesOf(side));
-  goTo(numberIn(params, "at") ?? summary.decisive_move ?? lastTurn ?? moves.length);
+  goTo(numberIn(params, "at") ?? summary.decisive_move ?? summary.proven_lost_from ?? lastTurn ?? moves.length);
 }
 
 /**
  * @param {Review["summary"]} summary
  * @param {number} [lastTurn]
  */
-function conclusion({ decisive_move: move, decisive_proven: isProven }, lastTurn) {
-  if (move === null && lastTurn) return `The game last turned at move ${lastTurn}.`;
-  if (move === null) return "No single move decided the game.";
-  return isProven
-    ? `The game was lost at move ${move}.`
-    : `The game seems to have been lost at move ${move}.`;
+function conclusion({ decisive_move: move, decisive_proven: isProven, loser, proven_lost_from: from }, lastTurn) {
+  const proof = `The game is proven lost for ${loser} from ${from === 1 ? "its start" : `move ${from} on`}.`;
+
+  if (move && isProven) return `The game was lost at move ${move}.`;
+  if (move) return `The game seems to have been lost at move ${move}.${from ? ` ${proof}` : ""}`;
+  if (from) return proof;
+  return lastTurn ? `The game last turned at move ${lastTurn}.` : "No single move decided the game.";
 }
 
 /**
@@ -212,5 +213,5 @@ function describe(move, view) {
 function cost({ explanation, outcome_proven: isProven, value, best_value, boxes_lost }) {
   if (!isProven) return explanation ? "seems to lose the game" : "";
   if (value < best_value) return value < 0 ? "loses the game" : "lets the win slip";
-  return boxes_lost ? `costs ${counted(boxes_lost, "box")}` : "";
+  return boxes_lost ? `costs ${counted(boxes_lost, "box")}${value < 0 ? " of a lost game" : ""}` : "";
 }

@@ -8,6 +8,7 @@ Arguments that are not listed here go to that command. Every node needs dotzero,
 """
 
 import argparse
+import errno
 import json
 import os
 import signal
@@ -21,6 +22,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
+# As under nohup. They are noted before Ray sets handlers of its own.
+IGNORED = [number for number in SIGNALS if signal.getsignal(number) == signal.SIG_IGN]
 
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 try:
@@ -62,7 +67,12 @@ def deliver(out: Path, shard: bytes) -> None:
     with draft.open("wb") as file:
         file.write(shard)
         file.flush()
-        os.fsync(file.fileno())
+        try:
+            os.fsync(file.fileno())
+        except OSError as error:
+            # Some mounts cannot.
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS):
+                raise
     draft.replace(out)
 
 
@@ -70,6 +80,9 @@ class Coordinator:
     """The dotzero that hands out the jobs. It stops when this process ends, however that happens."""
 
     def __init__(self, command: list[str]) -> None:
+        # It is stopped by SIGTERM, so it must not inherit that as ignored.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+
         # In a group of its own, so that one Ctrl-C does not reach it twice, which would end it unsaved.
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
@@ -211,13 +224,10 @@ def main() -> None:
             f"error: cannot start {dotzero}; run scripts/install, or name it with --dotzero"
         ) from error
 
-    # It saves its work, and this process ends with it.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT):
-        signal.signal(number, lambda *_: coordinator.interrupt())
-
-    # A closing terminal may send SIGHUP twice, and under nohup it stays ignored.
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, lambda *_: coordinator.stop())
+    # It saves its work, and this process ends with it. A closing terminal may send SIGHUP twice.
+    for number in SIGNALS:
+        end = coordinator.stop if number == signal.SIGHUP else coordinator.interrupt
+        signal.signal(number, signal.SIG_IGN if number in IGNORED else lambda *_, end=end: end())
 
     try:
         if passed_on[0] == "solve":

@@ -17,6 +17,30 @@ release_folder() {
     in_root cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1\/release/'
 }
 
+require_rust() {
+    has cargo || fail "Rust is missing; install it with rustup, and open a new terminal"
+    has "${CC:-cc}" || fail "a C compiler is missing; install gcc on Linux, or run xcode-select --install on macOS"
+}
+
+has_card() { [[ -n ${CUDA_VISIBLE_DEVICES-all} && $(nvidia-smi -L 2>/dev/null) == GPU* ]]; }
+
+# Succeeds if the build is to have libtorch: where there is a card, or where the user has set one up.
+set_up_libtorch_if_wanted() {
+    local option=''
+    if [[ ! -e $root/.libtorch/lib/libtorch_cuda.so ]] && has_card; then
+        say "There is an NVIDIA GPU, which needs libtorch. To do without both, set CUDA_VISIBLE_DEVICES to nothing."
+        option=--cuda
+    elif [[ ! -e $root/.libtorch && -z ${LIBTORCH:-} ]]; then
+        return 1
+    fi
+
+    # pip takes Ctrl-C for a failure, after which this would go on.
+    trap 'exit 130' INT
+    "$root/scripts/setup" $option </dev/null && return
+    say "So dotzero is built without libtorch, and uses only the CPU."
+    return 1
+}
+
 # has_environment NAME PACKAGE...: whether $cache/NAME is finished, with just these packages, and still runs.
 has_environment() {
     [[ $(cat "$cache/$1/installed" 2>/dev/null) == "${*:2}" ]] && "$cache/$1/bin/python" -c '' 2>/dev/null

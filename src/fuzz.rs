@@ -112,11 +112,11 @@ fn assert_read_or_refused(parsed: Result<Game>) {
 
 /// The first position in a file with this content.
 pub(crate) fn read_as_file(bytes: &[u8]) -> Result<Row> {
-    let reader = text::decode(Cursor::new(bytes.to_vec()))?;
+    let reader = text::unpack(Cursor::new(bytes.to_vec()))?;
     let source = PositionSource::read(reader, "file".into(), notation::Hints::default())?;
     Ok(source.pick(Some(1))?.row)
 }
 
 fn as_text(bytes: &[u8]) -> String {
-    notation::plain(&text::to_string(bytes.to_vec()))
+    notation::plain(&text::decode(bytes))
 }

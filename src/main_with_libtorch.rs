@@ -5,6 +5,11 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    if let Err(mismatch) = dotzero_torch::Libtorch::check_version() {
+        eprintln!("error: {mismatch}");
+        return std::process::ExitCode::FAILURE;
+    }
+
     dotzero::unstable::provide_libtorch(&dotzero_torch::Libtorch);
     dotzero::command_line()
 }

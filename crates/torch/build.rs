@@ -13,7 +13,14 @@ fn main() {
     // Resolve links, so that an installed binary outlives the checkout.
     let folder = fs::canonicalize(&folder).unwrap_or(folder);
     println!("cargo:rustc-env=DOTZERO_LIBTORCH={}", folder.display());
-    println!("cargo:version={}", version::version_in(&folder));
+
+    // tch checks the version only of a PyTorch that it finds by itself.
+    let found = version::version_in(&folder).unwrap_or("of unknown version".into());
+    if found != version::NEEDED {
+        return println!("cargo::error={}", version::mismatch(&folder, &found));
+    }
+    println!("cargo:version={found}");
+    println!("cargo:rerun-if-changed={}", folder.join("../include/torch/headeronly/version.h").display());
 
     compile_cpp(&folder.join("../include"));
 

@@ -103,7 +103,8 @@ pub fn ensure_searches(spec: &PlayerSpec) -> Result<()> {
     Ok(())
 }
 
-/// Searches the game's last position. The player must be one that [searches](ensure_searches).
+/// Searches the game's last position. The player must be one that [searches](ensure_searches). If the job is stopped, this
+/// is what was found until then.
 pub fn analyse(game: &Game, player: &Player, progress: &dyn Progress, job: JobOptions) -> Result<Analysis> {
     let mut rng = Rng::seeded(job.seed);
     let mut agent = Agent::new(player, job.threads, &mut rng)?;
@@ -119,7 +120,6 @@ pub fn analyse(game: &Game, player: &Player, progress: &dyn Progress, job: JobOp
 
     let began = Instant::now();
     agent.decide(&mut memory, game, budget, &mut rng, job.stop, report)?;
-    job.stop.check()?;
     let seconds = began.elapsed().as_secs_f64();
 
     let searched = SearchTree { game: game.clone(), player: player.spec.label.clone(), memory };

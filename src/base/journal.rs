@@ -42,7 +42,7 @@ impl Journal {
         let opened = File::options().read(true).append(true).create(true).open(&path);
         let mut file = opened.with_context(|| format!("cannot write {}", path.display()))?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            bail!("the same command is already writing {}; wait for it, or name another file", out.display());
+            bail!("the same command is already writing {}; wait for it to end", out.display());
         }
 
         let saved_seed = read_record(&mut file).with_context(|| format!("cannot read {}", path.display()))?;
@@ -73,7 +73,8 @@ impl Journal {
             }
 
             let is_empty = fs::metadata(&path).is_ok_and(|found| found.len() == 0);
-            if is_empty && fs::remove_file(&path).is_ok() {
+            let has_attachments = !Attachments { journal: path.clone() }.all().is_empty();
+            if is_empty && !has_attachments && fs::remove_file(&path).is_ok() {
                 continue;
             }
             others.push(path);
@@ -119,16 +120,23 @@ impl Journal {
 
         if self.last_sync.elapsed() > BETWEEN_SYNCS {
             self.last_sync = Instant::now();
-            self.file.sync_data()?;
+            files::sync(&self.file)?;
         }
         Ok(())
     }
 
-    /// Where to keep a state that is replaced rather than added to. It is deleted with the journal.
-    pub fn attachment(&self) -> PathBuf {
-        let mut path = self.path.clone().into_os_string();
-        path.push(ATTACHMENT);
-        path.into()
+    pub fn attachments(&self) -> Attachments {
+        Attachments { journal: self.path.clone() }
+    }
+
+    /// Deletes what other commands have left for `out`, if they have not touched it for so long.
+    pub fn remove_abandoned(&self, out: &Path, age: Duration) {
+        let is_old = |path: &Path| files::age(path).is_some_and(|found| found > age);
+
+        for journal in self.others(out).into_iter().filter(|journal| is_old(journal)) {
+            Attachments { journal }.remove_with_journal();
+        }
+        files::remove_abandoned_drafts(out);
     }
 
     /// Deletes the journal, once its file is written.
@@ -141,10 +149,32 @@ impl Journal {
 impl Drop for Journal {
     fn drop(&mut self) {
         if self.is_empty {
-            files::remove_abandoned_drafts(&self.attachment());
-            _ = fs::remove_file(self.attachment());
-            _ = fs::remove_file(&self.path);
+            self.attachments().remove_with_journal();
         }
+    }
+}
+
+/// Files beside a journal, for states that are replaced rather than added to. They are deleted with it.
+pub struct Attachments {
+    journal: PathBuf,
+}
+
+impl Attachments {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.journal.with_added_extension(format!("{name}{ATTACHMENT}"))
+    }
+
+    pub fn all(&self) -> Vec<PathBuf> {
+        let name = self.journal.file_name().unwrap_or_default().to_string_lossy();
+        files::beside(&self.journal, &format!("{name}."))
+    }
+
+    fn remove_with_journal(self) {
+        for path in self.all() {
+            files::remove_abandoned_drafts(&path);
+            _ = fs::remove_file(path);
+        }
+        _ = fs::remove_file(self.journal);
     }
 }
 

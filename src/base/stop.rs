@@ -20,6 +20,11 @@ impl Stop {
         self.requested.store(true, Ordering::Relaxed);
     }
 
+    /// For a signal handler, which requests it by setting this.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.requested.clone()
+    }
+
     /// A stop for part of the work. It follows this one, and can also be requested alone.
     pub fn child(&self) -> Stop {
         Stop { parent: Some(Arc::new(self.clone())), ..Stop::default() }

@@ -17,6 +17,8 @@ use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
 use crate::analysis::analyse::{Analysis, ExplainedAnalysis, RankedLine, analyse, ensure_searches};
 use crate::base::files::NewFile;
+use crate::base::stop::Stop;
+use crate::base::threads::JobOptions;
 use crate::player::PlayerSpec;
 
 /// Ranks a position's lines, and draws the search tree
@@ -67,6 +69,9 @@ impl Args {
         let analysis = analyse(&row.game, &player, &progress, job)?;
         progress.finish();
 
+        if stop.is_due() {
+            remark(format!("Interrupted after {}.", counted(analysis.sims, "simulation")));
+        }
         if let Some(path) = &self.dot {
             let limits = Limits { depth: self.depth, min_visits: self.min_visits, boards: self.boards };
             let dump = analysis.tree.to_dot(row.name.as_deref(), limits)?;
@@ -75,7 +80,7 @@ impl Args {
             let Some(file) = dot_file else {
                 put(&dump.text)?;
                 remark(counts);
-                return Ok(());
+                return Ok(stop.check()?);
             };
             file.finish(dump.text.as_bytes())?;
             remark(format!(
@@ -85,14 +90,20 @@ impl Args {
             ));
         }
 
-        let explained = analysis.explained(&player, job)?;
+        // That takes a moment at most, so only a second Ctrl-C cuts it short.
+        let explained = analysis.explained(&player, JobOptions { stop: &Stop::default(), ..job })?;
+        self.print(&explained, &row.game)?;
+        Ok(stop.check()?)
+    }
+
+    fn print(&self, explained: &ExplainedAnalysis, game: &Game) -> Result<()> {
         if self.json {
-            return say_json(&explained);
+            return say_json(explained);
         }
 
-        let ExplainedAnalysis { analysis, explanation } = explained;
-        print_analysis(&analysis, &row.game)?;
-        say(format!("\n{}", joined(explanation.statements.iter().map(|statement| &statement.text), "\n")))
+        print_analysis(&explained.analysis, game)?;
+        let statements = explained.explanation.statements.iter().map(|statement| &statement.text);
+        say(format!("\n{}", joined(statements, "\n")))
     }
 
     fn check_options(&self) -> Result<()> {

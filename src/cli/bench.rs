@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use dotzero_core::game::StartingBoard;
 use dotzero_core::words::{duration, number};
+use dotzero_network::{Model, TrainingRecord};
 
 use super::Usage;
 use super::options::{PlayerOptions, SettingOptions, parsed};
@@ -14,7 +15,7 @@ use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
 use crate::base::stop::Stop;
 use crate::bench::{Bench, BenchOptions, EXTRA_FIGURES, FIGURES, Figure, MOCK_GPU_FIGURES, Measurement};
-use crate::network::{Backend, load_model, loaded_libtorch, why_no_libtorch};
+use crate::network::{Backend, load_model};
 use crate::player::MOST_SIMS;
 use crate::training::Overrides;
 
@@ -54,10 +55,7 @@ fn all_figures() -> impl Iterator<Item = &'static Figure> {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        self.wants("fit")
-            || self.wants_mock_gpu()
-            || self.settings.may_ask_for_bf16()
-            || self.playing.machine.device.may_be_gpu()
+        self.wants_mock_gpu() || self.settings.may_ask_for_bf16() || self.playing.machine.device.may_be_gpu()
     }
 
     pub fn run(self) -> Result<()> {
@@ -71,7 +69,10 @@ impl Args {
         }
 
         let model = self.playing.model.as_deref().map(load_model).transpose()?;
-        let settings = overrides.resolve(None, model.as_ref()).map_err(Usage)?;
+
+        // Figures are compared between models, so they do not go by how one was trained.
+        let untrained = model.clone().map(|model| Model { training: TrainingRecord::default(), ..model });
+        let settings = overrides.resolve(None, untrained.as_ref()).map_err(Usage)?;
         let backend = backend.with_precision(settings.precision);
 
         let stop = Stop::default();
@@ -86,11 +87,6 @@ impl Args {
             bench.write_positions(path)?;
         }
         for figure in all_figures().filter(|figure| self.wants(figure.name)) {
-            if figure.name == "fit" && self.figures.is_empty() && loaded_libtorch().is_none() {
-                remark(format!("`fit` is left out. It needs libtorch, but {}.", why_no_libtorch()));
-                continue;
-            }
-
             let measurement = bench.measure(figure, &ProgressDisplay::idle())?;
             self.print(&measurement)?;
         }

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::network::{Backend, Network, loaded_libtorch, why_no_libtorch};
+use crate::network::{Backend, Network, describe_devices, loaded_libtorch, why_no_libtorch};
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing
@@ -34,6 +34,7 @@ impl Args {
             Some(libtorch) => facts.extend(libtorch.describe()),
             None => facts.push(("libtorch", format!("absent: {}", why_no_libtorch()))),
         }
+        facts.extend(describe_devices());
         facts.push(("kernel", Kernel::chosen()?.name().into()));
         facts.push(("threads", self.machine.threads.count().to_string()));
         facts.push(("graphviz", describe_graphviz().into()));

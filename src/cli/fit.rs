@@ -13,8 +13,9 @@ use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
 use crate::base::files::NewFile;
 use crate::base::progress::Progress;
-use crate::network::{libtorch_for, load_model};
-use crate::training::{FitData, FitOptions, FitSummary, Overrides, fit_to_file, no_effect_in_fit};
+use crate::training::{
+    FitData, FitOptions, FitSummary, Overrides, fit_to_file, load_model_to_train, no_effect_in_fit,
+};
 
 /// Trains a model on files of position rows
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ pub struct Args {
     /// The model file to write. After a kill, the same command carries on
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
-    /// Starts from this model's weights
+    /// Starts from this model, with the settings that it was last fitted with
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
     /// Stops fitting after this long
@@ -47,18 +48,21 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
-        libtorch_for("`fit`")?;
+    pub fn wants_libtorch(&self) -> bool {
+        self.machine.device.may_mean_a_card()
+    }
 
+    pub fn run(self) -> Result<()> {
         let mut overrides = Overrides::default();
         self.settings.add_to(&mut overrides, &self.machine.seed)?;
-        let from = self.from.as_deref().map(load_model).transpose()?;
+        let from = self.from.as_deref().map(load_model_to_train).transpose()?;
         let settings = overrides.resolve(None, from.as_ref()).map_err(Usage)?;
         if let Some(text) = no_effect_in_fit(&overrides) {
             remark(text);
         }
 
         let backend = self.machine.backend()?.with_precision(settings.precision).for_fitting();
+        self.machine.device.warn_of_unused_gpu(false)?;
         let stop = on_interrupt();
         let out = self.create_out()?;
 
@@ -72,14 +76,7 @@ impl Args {
         let (mut journal, seed) = progress.aside(|| out_file::journal(&self.out, command, given_seed))?;
         let job = progress.aside(|| self.machine.announce(backend, seed, &stop));
 
-        let options = FitOptions {
-            from,
-            shape: settings.network,
-            settings: settings.fit,
-            backend,
-            epochs: self.epochs,
-            time: self.time,
-        };
+        let options = FitOptions { from, settings, backend, epochs: self.epochs, time: self.time };
         let fitted = fit_to_file(&data, options, out, journal.as_mut(), &progress, job)?;
 
         let is_interrupted = stop.is_due();

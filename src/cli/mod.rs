@@ -24,6 +24,7 @@ mod selfplay;
 mod serve;
 mod shard;
 mod show;
+mod signals;
 mod solve;
 mod stats;
 mod table;
@@ -41,7 +42,7 @@ use dotzero_core::words::joined;
 
 pub use self::out_file::{ROWS, prepare_out_file};
 use self::output::{PipeClosed, remark};
-use crate::base::stop::Stop;
+use self::signals::on_interrupt;
 use crate::network::loaded_libtorch;
 
 const DONE: u8 = 0;
@@ -87,10 +88,11 @@ enum Command {
 }
 
 impl Command {
-    /// Whether it may fit a network, or run one on a GPU or in bf16. This must consume no input.
+    /// Whether it may run a network on a GPU or in bf16. This must consume no input.
     fn wants_libtorch(&self) -> bool {
         match self {
-            Command::Fit(_) | Command::Doctor(_) => true,
+            Command::Doctor(_) => true,
+            Command::Fit(args) => args.wants_libtorch(),
             Command::Train(args) => args.wants_libtorch(),
             Command::Selfplay(args) => args.wants_libtorch(),
             Command::Puzzles(args) => args.wants_libtorch(),
@@ -200,21 +202,4 @@ fn in_one_line(error: &clap::Error) -> anyhow::Error {
     let tip = if has_tip { "" } else { "; see --help" };
 
     anyhow!("{}{tip}", paragraphs.join("; ").trim_start_matches("error: "))
-}
-
-/// After this call, Ctrl-C and SIGTERM request the stop that is returned, and a second one exits at once.
-/// Call it once, and only where there is something to save or clean up.
-fn on_interrupt() -> Stop {
-    let stop = Stop::default();
-    let requested = stop.clone();
-
-    // Without a handler the signal ends the process, which is the next best thing.
-    _ = ctrlc::set_handler(move || {
-        if requested.is_due() {
-            // SAFETY: ends the process without running libtorch's destructors under its working threads.
-            unsafe { libc::_exit(INTERRUPTED.into()) };
-        }
-        requested.request();
-    });
-    stop
 }

@@ -1,6 +1,7 @@
 //! The options that several commands share.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -14,7 +15,7 @@ use super::Usage;
 use super::output::remark;
 use crate::base::stop::Stop;
 use crate::base::threads::{JobOptions, MOST_THREADS, cores};
-use crate::network::{Backend, Device, Network, Precision, find_backend, may_be_gpu};
+use crate::network::{Backend, Device, Network, Precision, find_backend, has_card, may_be_gpu, why_no_gpu};
 use crate::player::{Player, PlayerSpec};
 use crate::training::Overrides;
 
@@ -67,12 +68,23 @@ impl DeviceOption {
         find_backend(self.device)
     }
 
-    pub fn is_auto(&self) -> bool {
-        self.device == Device::Auto
-    }
-
     pub fn may_be_gpu(&self) -> bool {
         may_be_gpu(self.device)
+    }
+
+    /// For long work, which is to use a card or else to say why it cannot.
+    pub fn may_mean_a_card(&self) -> bool {
+        self.may_be_gpu() || (self.device == Device::Auto && has_card())
+    }
+
+    /// Work that was meant for a GPU must not spend its hours on the CPU unnoticed.
+    pub fn warn_of_unused_gpu(&self, is_meant_for_one: bool) -> Result<()> {
+        if self.device == Device::Auto && self.backend()?.is_cpu() && (is_meant_for_one || has_card()) {
+            let heading = console::style("WARNING: no GPU can be used, so this runs on the CPU.");
+            _ = writeln!(io::stderr(), "{}", heading.for_stderr().red().bold());
+            remark(format!("The cause: {}.", why_no_gpu()));
+        }
+        Ok(())
     }
 }
 
@@ -214,9 +226,17 @@ pub struct SettingOptions {
 }
 
 impl SettingOptions {
-    /// The file is not looked at, since it may be a pipe that can be read only once.
     pub fn may_ask_for_bf16(&self) -> bool {
-        self.config.is_some() || self.set.iter().any(|setting| setting.to_lowercase().contains("bf16"))
+        // A pipe can be read only once.
+        if self.config.as_ref().is_some_and(|path| !path.is_file()) {
+            return true;
+        }
+
+        let mut overrides = Overrides::default();
+        let added = self.add_to(&mut overrides, &Seed { seed: None });
+        added
+            .and_then(|()| overrides.resolve(None, None))
+            .is_ok_and(|settings| settings.precision == Precision::Bf16)
     }
 
     /// Adds the file, then each `--set`, then the seed.

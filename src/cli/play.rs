@@ -113,7 +113,7 @@ fn ask(prompt: &str) -> Result<Option<String>> {
     if length == 0 || !io::stdin().is_terminal() {
         say("")?;
     }
-    Ok((length > 0).then(|| text::to_string(entry).trim().to_owned()))
+    Ok((length > 0).then(|| text::decode(&entry).trim().to_owned()))
 }
 
 /// Shows a game, and does what the user types.

@@ -9,7 +9,7 @@ use super::options::DeviceOption;
 use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::progress::ProgressDisplay;
-use crate::network::{Backend, Precision, load_model, loaded_libtorch};
+use crate::network::{Precision, cpu_inherits_bf16, inherited, load_model};
 use crate::training::ShardJob;
 
 /// Plays one shard of a run, on any machine
@@ -36,9 +36,8 @@ impl Args {
         let can_be_read_twice = self.job.trim_start().starts_with('{') || Path::new(&self.job).is_file();
         let is_in_bf16 =
             || ShardJob::read(&self.job).is_ok_and(|job| job.settings.precision == Precision::Bf16);
-        let would_take_bf16 = Backend::CPU.inheriting(Precision::Bf16).precision() == Precision::Bf16;
 
-        self.device.may_be_gpu() || (would_take_bf16 && (!can_be_read_twice || is_in_bf16()))
+        self.device.may_be_gpu() || (cpu_inherits_bf16() && (!can_be_read_twice || is_in_bf16()))
     }
 
     pub fn run(self) -> Result<()> {
@@ -46,10 +45,7 @@ impl Args {
         let model = load_model(&self.model)?;
         out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS)?;
 
-        let mut backend = self.device.backend()?.inheriting(job.settings.precision);
-        if backend.precision() == Precision::Bf16 && loaded_libtorch().is_none() {
-            backend = backend.with_precision(Precision::F32);
-        }
+        let backend = inherited(self.device.backend()?, job.settings.precision);
         remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
 
         job.play(model, backend, &self.out, &ProgressDisplay::idle(), &on_interrupt())

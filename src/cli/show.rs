@@ -6,7 +6,7 @@ use dotzero_core::notation::dbl::{self, Dialect};
 use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::moves::parse_lines;
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::notation::{golem, openspiel};
+use dotzero_core::notation::{golem, openspiel, trmph};
 
 use super::output::{colour, put, remark, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
@@ -91,7 +91,7 @@ impl Args {
             Format::Dbl => put(dbl::write(game, Dialect::KSquares)?),
             Format::Dabble => put(dbl::write(game, Dialect::Dabble)?),
             Format::Golem => put(golem::write(game)?),
-            Format::Trmph => put(golem::write_link(game)?),
+            Format::Trmph => put(trmph::write(game)?),
             Format::Openspiel => put(openspiel::write(game)?),
             Format::Contest => say_json(&ContestRecord::of(game)?),
         }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Line, Position};
 use dotzero_core::notation::moves::describe;
@@ -21,6 +21,9 @@ use crate::analysis::solve::{Job, Session, Solution, SolveGoal, SolveOptions, Wo
 use crate::base::journal::Journal;
 use crate::base::stop::Stop;
 use crate::dataset::{InputRow, PositionSource};
+
+/// Saved work that no solve has touched for so long is deleted.
+const ABANDONED_AFTER: Duration = Duration::from_hours(30 * 24);
 
 /// Finds exact values
 #[derive(clap::Args)]
@@ -67,7 +70,10 @@ impl Args {
             Usage(anyhow!("with --external, standard input is for the answers; name a file"))
         );
         let mut inputs = self.choice.read_all(&self.position)?.peekable();
-        let journal = inputs.peek().and_then(|first| self.journal(first.as_ref().ok()?.row.position()));
+        let journal = match inputs.peek() {
+            Some(Ok(first)) => self.journal(first.row.position()),
+            _ => Ok(None),
+        };
         let options = SolveOptions {
             goal: self.goal(),
             time: self.time,
@@ -98,14 +104,22 @@ impl Args {
         Ok(())
     }
 
-    /// Without a place for one, or while the same command runs, the work is not saved.
-    fn journal(&self, first: &Position) -> Option<Journal> {
+    fn journal(&self, first: &Position) -> Result<Option<Journal>> {
         let cache = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let folder = cache.or(std::env::home_dir().map(|home| home.join(".cache")))?.join("dotzero/solves");
-        std::fs::create_dir_all(&folder).ok()?;
+        let cache = cache.or(std::env::home_dir().map(|home| home.join(".cache")));
+        let folder = cache.context("there is no home folder; set XDG_CACHE_HOME")?.join("dotzero/solves");
+        std::fs::create_dir_all(&folder).with_context(|| {
+            format!("cannot make {}; XDG_CACHE_HOME names another place", folder.display())
+        })?;
 
         let command = format!("{:?}", (&self.position, first, self.goal(), self.seed));
-        Journal::open(&folder.join("solve"), &command, self.seed).ok()?
+        let name = folder.join("solve");
+        let journal = Journal::open(&name, &command, self.seed)?;
+
+        if let Some(journal) = &journal {
+            journal.remove_abandoned(&name, ABANDONED_AFTER);
+        }
+        Ok(journal)
     }
 
     fn goal(&self) -> SolveGoal {

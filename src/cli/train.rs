@@ -18,7 +18,7 @@ use super::train_display::TrainDisplay;
 use super::{Usage, on_interrupt, puzzles};
 use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
-use crate::network::{libtorch_for, names_built_in, why_no_gpu};
+use crate::network::{Precision, cpu_inherits_bf16};
 use crate::report;
 use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
 
@@ -42,7 +42,7 @@ pub struct Args {
     /// The run's total number of generations
     #[arg(long, value_name = "N")]
     generations: Option<u32>,
-    /// Starts a new run from this model's weights and stage of training. `builtin` brings its settings too
+    /// Starts a new run from this model, or `builtin`, with the settings that it was last trained with
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
     /// With --from: makes the network as wide and deep as the settings say, keeping what it has learned
@@ -74,7 +74,14 @@ pub struct Args {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
+        let stored = || RunFolder::stored_settings(self.run.as_ref()?).ok()?;
+        let resumes_in_bf16 =
+            || cpu_inherits_bf16() && stored().is_some_and(|run| run.precision == Precision::Bf16);
+
         !self.print_config
+            && (self.machine.device.may_mean_a_card()
+                || self.settings.may_ask_for_bf16()
+                || resumes_in_bf16())
     }
 
     pub fn run(self) -> Result<()> {
@@ -83,13 +90,12 @@ impl Args {
             return put(plan.config());
         }
 
-        libtorch_for("`train`")?;
         let resources = Resources {
             backend: self.machine.backend()?,
             threads: self.machine.threads.count(),
             table: TranspositionTable::new(self.memory)?,
         };
-        self.warn_of_unused_gpu(&resources);
+        self.machine.device.warn_of_unused_gpu(self.preset.is_some())?;
         let stop = on_interrupt();
         let folder = self.open_folder()?;
         let run = folder.path().to_owned();
@@ -125,32 +131,17 @@ impl Args {
         self.conclude(&trainer, job)
     }
 
-    /// A run that was meant for a GPU must not spend its hours on the CPU unnoticed.
-    fn warn_of_unused_gpu(&self, resources: &Resources) {
-        if self.machine.device.is_auto()
-            && resources.backend.is_cpu()
-            && let Some(no_gpu) = why_no_gpu()
-            && (no_gpu.has_card || self.preset.is_some())
-        {
-            let heading = console::style("WARNING: no GPU can be used, so this run is on the CPU.");
-            remark(format!("{}\nThe cause: {}.\n", heading.for_stderr().red().bold(), no_gpu.explanation));
-        }
-    }
-
     fn plan(&self) -> Result<RunPlan> {
         let mut start = StoredRun::read(self.run.as_deref(), self.from.as_deref())?;
-        let overrides = self.overrides(start.is_new())?;
+        let overrides = self.overrides()?;
         if self.grow {
             start.grow(&overrides, &ProgressDisplay::idle()).map_err(Usage)?;
         }
         Ok(start.plan(overrides, self.machine.seed.or_drawn()).map_err(Usage)?)
     }
 
-    fn overrides(&self, is_new_run: bool) -> Result<Overrides> {
+    fn overrides(&self) -> Result<Overrides> {
         let mut overrides = Overrides::default();
-        if is_new_run && self.from.as_deref().is_some_and(names_built_in) {
-            overrides.add_built_in_recipe()?;
-        }
         if self.preset.is_some() {
             overrides.add_gpu_preset()?;
         }
@@ -206,7 +197,8 @@ impl Args {
         if !self.json {
             say("")?;
         }
-        puzzles::berlekamp_table(&model, trainer.resources.backend, job, self.json)?;
+        let reduce = trainer.settings.selfplay.reduce;
+        puzzles::berlekamp_table(&model, reduce, trainer.resources.backend, job, self.json)?;
         if self.json {
             return say_json(&json!({"run": run.to_string_lossy(), "model": model.to_string_lossy()}));
         }

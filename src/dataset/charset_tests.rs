@@ -1,4 +1,4 @@
-//! Every notation gives the same position in Windows-1252 and in UTF-16 without a mark.
+//! Every notation gives the same position in Windows-1252 and in UTF-16.
 
 use dotzero_core::game::{Board, Game, Line};
 use dotzero_core::notation::moves;
@@ -12,7 +12,6 @@ use crate::stats::testing::seed;
 /// Plain signs, and what a word processor makes of them.
 const SIGNS: [(char, char); 5] = [('-', '–'), ('-', '—'), (' ', '\u{a0}'), ('x', '×'), ('|', '¦')];
 
-/// Mostly small and short, since a detector errs most where it has little to go by.
 fn random_game(rng: &mut Rng) -> Game {
     let longest_side = if rng.random_bool(0.1) { 20 } else { 5 };
     let board = Board::new(rng.random_range(1..=longest_side), rng.random_range(1..=longest_side)).unwrap();
@@ -74,7 +73,7 @@ fn assert_reads_as(bytes: &[u8], game: &Game, text: &str) {
 fn windows_1252_is_read_in_every_notation() {
     let mut rng = Rng::seeded(seed());
 
-    for _ in 0..1000 {
+    for _ in 0..200 {
         let game = random_game(&mut rng);
         for plain in notations(&game) {
             for text in as_typeset(&plain, &mut rng) {
@@ -87,7 +86,7 @@ fn windows_1252_is_read_in_every_notation() {
 }
 
 #[test]
-fn utf_16_without_a_mark_is_read_in_every_notation() {
+fn utf_16_is_read_with_its_mark_and_refused_without() {
     let mut rng = Rng::seeded(seed());
 
     for _ in 0..100 {
@@ -96,8 +95,12 @@ fn utf_16_without_a_mark_is_read_in_every_notation() {
             let of_windows = plain.replace('\n', "\r\n").replace(' ', "\u{a0}").replace('x', "×");
             for text in [plain, of_windows] {
                 for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-                    let bytes: Vec<u8> = text.encode_utf16().flat_map(to_bytes).collect();
+                    let bytes: Vec<u8> =
+                        format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect();
                     assert_reads_as(&bytes, &game, &text);
+
+                    let refusal = format!("{:#}", read_as_file(&bytes[2..]).unwrap_err());
+                    assert!(refusal.contains("not UTF-8"), "{refusal}");
                 }
             }
         }

@@ -9,8 +9,8 @@ use dotzero_core::game::Board;
 use dotzero_core::words::joined;
 use serde::Serialize;
 
+use super::PositionSource;
 use super::arrays::Arrays;
-use super::read_rows;
 use crate::base::files::NewFile;
 use crate::base::progress::Progress;
 use crate::base::stop::Stop;
@@ -63,7 +63,7 @@ fn read_by_board(options: &ExportOptions, progress: &dyn Progress, stop: &Stop) 
     let mut found: Vec<BoardRows> = Vec::new();
 
     for path in &options.files {
-        for row in read_rows(path)? {
+        for row in PositionSource::open_dataset(path)?.into_bare_rows() {
             stop.check()?;
             progress.advance(1);
             let row = row?;

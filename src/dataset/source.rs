@@ -1,18 +1,22 @@
 //! Reads whatever a user gives as a position: moves, a puzzle's name, or a file in any format.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, ErrorKind, Read};
 use std::path::Path;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use dotzero_core::notation::dbl::Dialect;
-use dotzero_core::notation::{self, Hints, moves};
+use dotzero_core::notation::{self, Hints, Reading, RecordedGame, moves};
 use dotzero_core::words::{counted, nearest, quoted};
 use serde_json::{Map, Value};
 
-use super::json_rows::is_json;
+use super::json_rows::{NOT_UTF_8, is_json};
 use super::suites::BERLEKAMP;
 use super::{ContestRecord, JsonRows, Row, SUITES, Suite};
 use crate::base::text::{self, Reader};
+
+/// Of a file of Little Golem's games, or of links. That is some 30,000 games.
+const LONGEST_ARCHIVE: usize = 16 << 20;
 
 /// A row, and the object that it was read from, with any fields that mean nothing to us.
 pub struct InputRow {
@@ -25,6 +29,16 @@ pub struct InputRow {
 impl InputRow {
     pub fn new(row: Row) -> InputRow {
         InputRow { row, fields: Map::new(), remark: None }
+    }
+
+    /// The players become `first` and `second`, as in the games of `arena`.
+    fn of_record(RecordedGame { game, event, players }: RecordedGame) -> InputRow {
+        let mut input = InputRow::new(Row { name: event, ..Row::new(game) });
+
+        for (field, player) in ["first", "second"].into_iter().zip(players) {
+            input.fields.extend(player.map(|name| (field.into(), name.into())));
+        }
+        input
     }
 
     /// Checks the hints, and goes back to the position after the game's first `moves`, if they are given.
@@ -44,8 +58,8 @@ impl InputRow {
 
 /// One position or many.
 pub enum PositionSource {
-    /// Empty once the position is taken.
-    One(Option<Box<InputRow>>),
+    /// Those that are not taken yet.
+    Read(VecDeque<InputRow>),
     Rows(JsonRows),
 }
 
@@ -63,7 +77,7 @@ impl PositionSource {
             }
         }
         if let Some(row) = berlekamp_problem(argument)? {
-            return Ok(PositionSource::one(row, None));
+            return Ok(PositionSource::of(InputRow::new(row)));
         }
         if !is_file && let Some(suite) = Suite::named(argument) {
             return Ok(PositionSource::Rows(suite.open()?));
@@ -72,18 +86,16 @@ impl PositionSource {
             return PositionSource::open_file(path, hints);
         }
         if let Some(reading) = notation::parse_pasted(argument, hints) {
-            let (game, remark) = reading?;
-            return Ok(PositionSource::one(Row::new(game), remark));
+            return reading.map(PositionSource::of_reading);
         }
         Err(not_found(argument))
     }
 
     fn typed(argument: &str, hints: Hints) -> Result<PositionSource> {
-        let game = match hints.numbering {
-            Some(_) => notation::parse(argument, hints)?.0,
-            None => moves::parse(argument)?,
-        };
-        Ok(PositionSource::one(Row::new(game), None))
+        Ok(match hints.numbering {
+            Some(_) => PositionSource::of_reading(notation::parse(argument, hints)?),
+            None => PositionSource::of(InputRow::new(Row::new(moves::parse(argument)?))),
+        })
     }
 
     /// As [`PositionSource::open`] where many positions are expected, so that `3x3` is the suite and not the board.
@@ -100,64 +112,92 @@ impl PositionSource {
         PositionSource::read(text::open(path)?, name.clone(), hints).context(name)
     }
 
+    /// As [`PositionSource::open_file`] for one of a dataset's files, which may be empty.
+    pub fn open_dataset(path: &Path) -> Result<PositionSource> {
+        let name = text::name_of(path);
+        let mut reader = text::open(path)?;
+        let head = read_head(&mut reader).context(name.clone())?;
+
+        if is_json(&head) == Some(false) {
+            return PositionSource::read_text(head, reader, Hints::default()).context(name);
+        }
+        Ok(PositionSource::Rows(JsonRows::new(Box::new(Cursor::new(head).chain(reader)), name)))
+    }
+
     /// Tells rows from the other formats by the first characters.
     pub fn read(mut reader: Reader, name: String, hints: Hints) -> Result<PositionSource> {
         let head = read_head(&mut reader)?;
-        let has_rows = is_json(&head) == Some(true);
 
-        let reader = Box::new(Cursor::new(head).chain(reader));
-        if has_rows {
-            return Ok(PositionSource::Rows(JsonRows::new(reader, name)));
+        if is_json(&head) != Some(true) {
+            return PositionSource::read_text(head, reader, hints);
         }
-
-        let content = text::read_all(reader)?;
-        if let Some(row) = berlekamp_problem(&content)? {
-            return Ok(PositionSource::one(row, None));
-        }
-        let (game, remark) = notation::parse(&content, hints)?;
-        Ok(PositionSource::one(Row::new(game), remark))
+        Ok(PositionSource::Rows(JsonRows::new(Box::new(Cursor::new(head).chain(reader)), name)))
     }
 
-    fn one(row: Row, remark: Option<String>) -> PositionSource {
-        PositionSource::of(InputRow { remark, ..InputRow::new(row) })
+    fn read_text(mut head: Vec<u8>, mut rest: Reader, hints: Hints) -> Result<PositionSource> {
+        rest.by_ref().take(text::LONGEST as u64).read_to_end(&mut head)?;
+        let limit = if notation::is_archive(&text::decode(&head)) { LONGEST_ARCHIVE } else { text::LONGEST };
+        let content = text::read_all(Box::new(Cursor::new(head).chain(rest)), limit)?;
+
+        ensure!(!content.contains('\0'), NOT_UTF_8);
+        if let Some(index) = content.lines().position(|row| row.starts_with("{\"")) {
+            bail!(
+                "row {} is JSON, but the text above it is not; delete that, or begin it with `#`",
+                index + 1
+            );
+        }
+
+        match berlekamp_problem(&content)? {
+            Some(row) => Ok(PositionSource::of(InputRow::new(row))),
+            None => notation::parse(&content, hints).map(PositionSource::of_reading),
+        }
+    }
+
+    fn of_reading(Reading { games, remark }: Reading) -> PositionSource {
+        let input = |game| InputRow { remark: remark.clone(), ..InputRow::of_record(game) };
+        PositionSource::Read(games.into_iter().map(input).collect())
     }
 
     pub fn of(input: InputRow) -> PositionSource {
-        PositionSource::One(Some(Box::new(input)))
+        PositionSource::Read([input].into())
+    }
+
+    /// Whether it is one position, and no file of rows.
+    pub fn is_single(&self) -> bool {
+        matches!(self, PositionSource::Read(inputs) if inputs.len() == 1)
     }
 
     /// For the user, if the input could be read in another way.
     pub fn remark(&self) -> Option<&str> {
         match self {
-            PositionSource::One(Some(input)) => input.remark.as_deref(),
-            _ => None,
+            PositionSource::Read(inputs) => inputs.front()?.remark.as_deref(),
+            PositionSource::Rows(_) => None,
         }
     }
 
     pub fn next_row(&mut self) -> Result<Option<InputRow>> {
         match self {
-            PositionSource::One(input) => Ok(input.take().map(|input| *input)),
-            PositionSource::Rows(rows) => {
-                if !rows.advance()? {
-                    return Ok(None);
-                }
-
-                let fields = rows.get()?;
-                if ContestRecord::is_one(&fields) {
-                    return rows
-                        .get::<ContestRecord>()?
-                        .into_input(fields)
-                        .map(Some)
-                        .with_context(|| rows.place());
-                }
-                Ok(Some(InputRow { row: rows.row()?, fields, remark: None }))
-            }
+            PositionSource::Read(inputs) => Ok(inputs.pop_front()),
+            PositionSource::Rows(rows) => rows.advance()?.then(|| rows.input()).transpose(),
         }
     }
 
     /// They are read as they are needed. Stop at the first error.
     pub fn into_rows(mut self) -> impl Iterator<Item = Result<InputRow>> {
         std::iter::from_fn(move || self.next_row().transpose())
+    }
+
+    /// The same without the other fields, which is twice as fast.
+    pub fn into_bare_rows(self) -> Box<dyn Iterator<Item = Result<Row>>> {
+        let PositionSource::Rows(mut rows) = self else {
+            return Box::new(self.into_rows().map(|input| Ok(input?.row)));
+        };
+
+        Box::new(std::iter::from_fn(move || match rows.advance() {
+            Ok(true) => Some(rows.row().or_else(|_| Ok(rows.input()?.row))),
+            Ok(false) => None,
+            Err(error) => Some(Err(error)),
+        }))
     }
 
     /// The row with this number, from 1; or else the only one.
@@ -175,6 +215,17 @@ impl PositionSource {
             }
         }
         bail!("there is no row {wanted}: the input has {}", counted(count, "position"))
+    }
+}
+
+impl JsonRows {
+    /// The current object, which is a position row or a contest's record.
+    pub(super) fn input(&self) -> Result<InputRow> {
+        let fields = self.get()?;
+        if ContestRecord::is_one(&fields) {
+            return self.get::<ContestRecord>()?.into_input(fields).with_context(|| self.place());
+        }
+        Ok(InputRow { row: self.row()?, fields, remark: None })
     }
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::distinct::DistinctCounter;
-use super::{JsonRows, Row};
+use super::{ContestRecord, InputRow, PositionSource, Row};
 use crate::base::progress::Progress;
 use crate::base::stop::Stop;
 use crate::stats::{Column, ColumnStatistics, Columns};
@@ -23,8 +23,10 @@ const REPEATED: &str = "repeated";
 /// Up to this many distinct positions, which take 96 MB, repeats are counted exactly.
 const MOST_HASHES: usize = 12_000_000;
 
+type Fields = Map<String, Value>;
+
 pub struct StatisticsOptions {
-    /// Any JSON Lines, or `-` for standard input.
+    /// Any JSON Lines or file of games, or `-` for standard input.
     pub file: PathBuf,
     /// The columns to give. If none is named, all are given.
     pub columns: Vec<String>,
@@ -51,20 +53,19 @@ pub fn statistics(
     stop: &Stop,
 ) -> Result<FileStatistics> {
     progress.begin("reading", 0, "rows");
-    let mut objects = JsonRows::open(&options.file)?;
+    let mut source = PositionSource::open_dataset(&options.file)?;
 
     let mut rows = 0;
     let mut columns = Columns::default();
     let mut positions = PositionCounts::new();
-    while objects.advance()? {
+    while let Some((fields, position)) = next_object(&mut source)? {
         stop.check()?;
         progress.advance(1);
         rows += 1;
 
-        let fields: Map<String, Value> = objects.get()?;
         columns.add_row(&fields);
-        if is_position(&fields) {
-            positions.add(&objects.row()?, &mut columns);
+        if let Some(row) = position {
+            positions.add(&row, &mut columns);
         }
     }
     let boards = positions.finish(&mut columns);
@@ -79,7 +80,29 @@ pub fn statistics(
     Ok(FileStatistics { rows, boards, repeated, columns: select(&columns, &options.columns)? })
 }
 
-fn is_position(fields: &Map<String, Value>) -> bool {
+/// The next row's fields, and its position if it has one.
+fn next_object(source: &mut PositionSource) -> Result<Option<(Fields, Option<Row>)>> {
+    let input = match source {
+        PositionSource::Read(inputs) => inputs.pop_front(),
+        PositionSource::Rows(objects) => {
+            if !objects.advance()? {
+                return Ok(None);
+            }
+
+            let fields = objects.get()?;
+            if !ContestRecord::is_one(&fields) {
+                let position = is_position(&fields).then(|| objects.row()).transpose()?;
+                return Ok(Some((fields, position)));
+            }
+            Some(objects.input()?)
+        }
+    };
+
+    let Some(InputRow { row, fields, .. }) = input else { return Ok(None) };
+    Ok(Some((row.written_over(fields)?, Some(row))))
+}
+
+fn is_position(fields: &Fields) -> bool {
     let is_list = |name| fields.get(name).is_some_and(Value::is_array);
     fields.contains_key("width") && (is_list("moves") || is_list("drawn"))
 }

@@ -44,7 +44,7 @@ impl Suite {
     }
 
     pub fn open(&self) -> Result<JsonRows> {
-        Ok(JsonRows::new(text::decode(self.content)?, self.name.into()))
+        Ok(JsonRows::new(text::unpack(self.content)?, self.name.into()))
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Session<'a> {
             }
 
             let executed = if row.len() < LONGEST {
-                self.execute(&plain(&text::to_string(row)))
+                self.execute(&plain(&text::decode(&row)))
             } else {
                 input.skip_until(b'\n')?;
                 Err(anyhow!("the row is too long"))

@@ -1,4 +1,4 @@
-//! Asks NVIDIA's driver what tch cannot: its version, why it finds no GPU, and what each GPU can do.
+//! Asks NVIDIA's driver what libtorch does not say: its version, why it finds no GPU, and what each GPU can do.
 
 use std::ffi::{c_int, c_uint};
 use std::sync::OnceLock;

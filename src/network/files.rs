@@ -31,7 +31,7 @@ pub fn locate_model(path: &Path) -> Result<PathBuf> {
 }
 
 /// Whether `path` is the word for the built-in model. A file of that name comes first.
-pub fn names_built_in(path: &Path) -> bool {
+fn names_built_in(path: &Path) -> bool {
     path == "builtin" && !path.exists()
 }
 

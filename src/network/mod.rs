@@ -1,7 +1,10 @@
 //! Joins a model to the back end that runs it, and finds models' files. Only this module names a back end.
 
+mod cuda_driver;
+mod devices;
 mod files;
 mod libtorch;
+mod no_gpu;
 
 #[cfg(test)]
 mod tests;
@@ -11,18 +14,23 @@ use std::sync::Arc;
 use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Evaluator, EvaluatorFactory};
-use dotzero_network::cpu::{CpuNetwork, Kernel, QuantisationError};
+use dotzero_network::cpu::{CpuLearner, CpuNetwork, Kernel, QuantisationError};
 use dotzero_network::device::DevicePool;
 pub use dotzero_network::{Backend, Device, Learner, MeanLosses, Precision};
-use dotzero_network::{ForwardPass, Model, NetworkEvaluator};
+use dotzero_network::{Checkpoint, ForwardPass, Model, NetworkEvaluator};
 
-pub use self::files::{
-    built_in_model, load_checkpoint, load_model, locate_model, models_of_run, names_built_in,
-};
-pub use self::libtorch::{
-    explain_no_libtorch, find_backend, libtorch_for, loaded_libtorch, may_be_gpu, new_learner,
-    provide_libtorch, why_no_gpu, why_no_libtorch,
-};
+pub use self::devices::{cpu_inherits_bf16, describe_devices, find_backend, inherited, may_be_gpu};
+pub use self::files::{built_in_model, load_checkpoint, load_model, locate_model, models_of_run};
+use self::libtorch::libtorch_for;
+pub use self::libtorch::{explain_no_libtorch, loaded_libtorch, provide_libtorch, why_no_libtorch};
+pub use self::no_gpu::{has_card, why_no_gpu};
+
+pub fn new_learner(checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
+    if backend.is_cpu() {
+        return Ok(Box::new(CpuLearner::in_precision(checkpoint, backend.precision())?));
+    }
+    libtorch_for("a GPU")?.learner(checkpoint, backend)
+}
 
 /// A model, and where it runs.
 #[derive(Clone)]

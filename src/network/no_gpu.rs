@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use dotzero_network::NoGpu;
-
-use crate::cuda_driver::{Driver, NO_DEVICE};
+use super::cuda_driver::{Driver, NO_DEVICE};
+use super::libtorch::{loaded_libtorch, why_no_libtorch};
 
 /// The first release of NVIDIA's driver for each major version of CUDA.
 const FIRST_DRIVERS: [(i64, u32); 2] = [(12, 525), (13, 580)];
@@ -12,6 +11,7 @@ const FIRST_DRIVERS: [(i64, u32); 2] = [(12, 525), (13, 580)];
 /// Versions of CUDA are as in 12040 for 12.4.
 #[derive(Clone, Copy)]
 struct Machine {
+    has_libtorch: bool,
     /// What libtorch was built for. `None` if it is for CPUs only.
     libtorch_cuda: Option<i64>,
     /// The newest CUDA that it runs, and its status.
@@ -21,14 +21,15 @@ struct Machine {
     hides_cards: bool,
 }
 
-pub fn diagnose() -> NoGpu {
-    let machine = Machine {
-        libtorch_cuda: tch::utils::has_cudart().then(tch::utils::version_cudart),
-        driver: Driver::installed().map(|driver| (driver.cuda_version(), driver.status())),
-        has_card_on_bus: has_card_on_bus(),
-        hides_cards: std::env::var_os("CUDA_VISIBLE_DEVICES").is_some(),
-    };
-    NoGpu { explanation: machine.explanation(), has_card: machine.has_card() && !machine.has_hidden_all() }
+/// Whether this machine has a card that the user is likely to expect to be used.
+pub fn has_card() -> bool {
+    let machine = Machine::here();
+    machine.has_card() && !machine.has_hidden_all()
+}
+
+/// The cause, where no GPU can be used.
+pub fn why_no_gpu() -> String {
+    Machine::here().explanation()
 }
 
 /// As in `12.4`.
@@ -37,6 +38,16 @@ pub fn cuda_name(version: i64) -> String {
 }
 
 impl Machine {
+    fn here() -> Machine {
+        Machine {
+            has_libtorch: loaded_libtorch().is_some(),
+            libtorch_cuda: loaded_libtorch().and_then(|libtorch| libtorch.cuda_version()),
+            driver: Driver::installed().map(|driver| (driver.cuda_version(), driver.status())),
+            has_card_on_bus: has_card_on_bus(),
+            hides_cards: std::env::var_os("CUDA_VISIBLE_DEVICES").is_some(),
+        }
+    }
+
     fn has_card(self) -> bool {
         self.has_card_on_bus || self.driver.is_some_and(|(_, status)| status != NO_DEVICE)
     }
@@ -60,6 +71,9 @@ impl Machine {
                 "this machine has no NVIDIA GPU; ask for one with `docker run --gpus all` or `srun --gpus 1`, or give \
                  `--device cpu`"
                     .into()
+            }
+            _ if !self.has_libtorch => {
+                format!("there is an NVIDIA GPU, and it needs libtorch, but {}", why_no_libtorch())
             }
             _ if self.libtorch_cuda.is_none() => {
                 "this libtorch is for CPUs only; in a checkout of dotzero, run `scripts/setup --cuda && scripts/install`"
@@ -103,6 +117,7 @@ mod tests {
     #[test]
     fn each_cause_is_named_with_its_remedy() {
         let sound = Machine {
+            has_libtorch: true,
             libtorch_cuda: Some(13_000),
             driver: Some((13_000, 0)),
             has_card_on_bus: true,
@@ -127,6 +142,7 @@ mod tests {
                 "driver-525",
             ),
             (Machine { libtorch_cuda: None, ..old_driver }, "for CPUs only", "scripts/setup --cuda"),
+            (Machine { has_libtorch: false, ..sound }, "there is an NVIDIA GPU", "needs libtorch"),
             (Machine { hides_cards: true, ..finds_none }, "hides every GPU", "unset CUDA_VISIBLE_DEVICES"),
             (Machine { driver: Some((13_000, 803)), ..sound }, "status is 803", "nvidia-smi"),
         ] {

@@ -182,7 +182,7 @@ impl<'p> Agent<'p> {
         let mut known = RootKnowledge { is_solvable, drawing_line: None };
 
         if !budget.analyse || !spec.searches() {
-            let candidates = Candidates::of(position, spec.reduce);
+            let candidates = Candidates::of(position, spec.reduces());
             if candidates.len() == 1 {
                 return Ok(candidates.lines().next().map(Decision::plain));
             }

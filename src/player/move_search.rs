@@ -44,7 +44,7 @@ impl MoveSearch {
     pub fn new_tree(Player { spec, reach, .. }: &Player, position: &Position, budget: Budget) -> Tree {
         let options = SearchOptions {
             cpuct: spec.cpuct,
-            reduce: spec.reduce,
+            reduce: spec.reduces(),
             prove: !reach.is_off(),
             for_analysis: budget.analyse,
         };

@@ -88,7 +88,8 @@ pub struct PlayerSpec {
     pub alpha: Option<f32>,
     pub temperature: Option<f32>,
     pub solve: Option<usize>,
-    pub reduce: bool,
+    /// `None` is as the model was trained.
+    pub reduce: Option<bool>,
     pub precision: Precision,
     /// Of one search.
     pub threads: Option<usize>,
@@ -110,12 +111,17 @@ impl PlayerSpec {
             alpha: None,
             temperature: None,
             solve: None,
-            reduce: true,
+            reduce: None,
             precision: Precision::Auto,
             threads: None,
             handicap: Handicap::default(),
             command: Vec::new(),
         }
+    }
+
+    /// Whether it considers only the candidates.
+    pub fn reduces(&self) -> bool {
+        self.reduce.unwrap_or(true)
     }
 
     pub fn needs_model(&self) -> bool {
@@ -162,7 +168,7 @@ impl PlayerSpec {
             "precision" => self.precision = value.parse()?,
             "threads" => self.threads = Some(number(key, value, 1..=MOST_THREADS)?),
             "reduce" => {
-                self.reduce = value.to_lowercase().parse().ok().context("reduce must be true or false")?
+                self.reduce = Some(value.to_lowercase().parse().ok().context("reduce must be true or false")?)
             }
             _ => self.command = shlex::split(value).context("`cmd` has a quote that is not closed")?,
         }

@@ -91,7 +91,7 @@ fn medium_gives_away_the_fewest_boxes() {
 fn specs_are_read_and_slips_get_the_nearest_right_form() {
     let spec: PlayerSpec = "MCTS: sims=40, time=2s,reduce=false,name=mine".parse().unwrap();
     assert_eq!(
-        (spec.sims, spec.time, spec.reduce, &*spec.label),
+        (spec.sims, spec.time, spec.reduces(), &*spec.label),
         (Some(40), Some(Duration::from_secs(2)), false, "mine")
     );
     assert_eq!(Budget::of(&"mcts:time=1s".parse().unwrap()).sims, None);

@@ -12,7 +12,7 @@ use crate::network::{Backend, Network, load_model};
 
 const NOTE: &str = r#"<p class="note">From Elwyn Berlekamp's <i>The Dots and Boxes Game</i>, chapter 3. The expected
 line is <span class="expected">dashed</span>, the network's first choice is <span class="chosen">shaded</span>, and the
-numbers are its priors in percent. Equal lines count as one. No search or solver is used.</p>"#;
+numbers are its priors in percent. Equal lines count as one, unless the run has <code>selfplay.reduce=false</code>. No search or solver is used.</p>"#;
 
 /// Smaller priors are not written on the board.
 const LEAST_PRIOR_SHOWN: f32 = 0.01;
@@ -35,7 +35,7 @@ fn boards_of_run(run: &Run, puzzles: &[Puzzle]) -> Result<String> {
     let mut solved = 0;
     let mut figures = String::new();
     for (puzzle, evaluation) in puzzles.iter().zip(&evaluations) {
-        let priors = priors_by_line(puzzle.position(), evaluation);
+        let priors = priors_by_line(puzzle.position(), evaluation, run.settings.selfplay.reduce);
         let chosen = first_choice(&priors)?;
 
         solved += usize::from(puzzle.is_solved_by(chosen));
@@ -46,8 +46,8 @@ fn boards_of_run(run: &Run, puzzles: &[Puzzle]) -> Result<String> {
     Ok(format!(r#"<h3>{}: {solved} of {total}</h3><div class="boards">{figures}</div>"#, run.legend()))
 }
 
-fn priors_by_line(position: &Position, evaluation: &Evaluation) -> Vec<(Line, f32)> {
-    let candidates = Candidates::of(position, true);
+fn priors_by_line(position: &Position, evaluation: &Evaluation, reduce: bool) -> Vec<(Line, f32)> {
+    let candidates = Candidates::of(position, reduce);
     candidates.lines().zip(evaluation.priors(&candidates)).collect()
 }
 

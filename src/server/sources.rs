@@ -90,7 +90,7 @@ impl GameFile {
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<GameFile> {
         let mut content = Vec::new();
         let decoded =
-            text::decode(Cursor::new(bytes))?.take(LARGEST_CONTENT.as_u64() + 1).read_to_end(&mut content);
+            text::unpack(Cursor::new(bytes))?.take(LARGEST_CONTENT.as_u64() + 1).read_to_end(&mut content);
         let size = decoded.context("the file is damaged or cut off")?;
         ensure!(
             size as u64 <= LARGEST_CONTENT.as_u64(),

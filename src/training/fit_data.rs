@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::progress::Progress;
 use crate::base::stop::Stop;
-use crate::dataset::{PackedRows, ReplayBuffer, read_rows};
+use crate::dataset::{PackedRows, PositionSource, ReplayBuffer};
 
 /// One game in so many is held out, up to a number of rows that is quick to measure.
 const HELD_OUT_ONE_IN: u64 = 20;
@@ -32,7 +32,7 @@ impl FitData {
         let mut skipped = 0;
 
         for (file, path) in paths.iter().enumerate() {
-            for row in read_rows(path)? {
+            for row in PositionSource::open_dataset(path)?.into_bare_rows() {
                 stop.check()?;
                 progress.advance(1);
                 let row = row?;

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use dotzero_core::rng::Rng;
-use dotzero_network::{Checkpoint, FitSettings, Model, NetworkShape};
+use dotzero_network::{Checkpoint, FitSettings, Model};
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-use super::FitData;
+use super::{FitData, Settings};
 use crate::base::files::{self, NewFile};
 use crate::base::journal::Journal;
 use crate::base::progress::Progress;
@@ -17,12 +17,13 @@ use crate::base::threads::JobOptions;
 use crate::network::{Backend, Learner, MeanLosses, load_checkpoint, new_learner};
 
 const DEFAULT_EPOCHS: usize = 4;
+/// The name of the journal's attachment.
+const CHECKPOINT: &str = "fit";
 
 pub struct FitOptions {
-    /// The model to start from. Without one, the weights are random and of this `shape`.
+    /// The model to start from. Without one, the weights are random.
     pub from: Option<Model>,
-    pub shape: NetworkShape,
-    pub settings: FitSettings,
+    pub settings: Settings,
     pub backend: Backend,
     /// Fitting ends at whichever limit comes first. With neither, it takes four epochs.
     pub epochs: Option<usize>,
@@ -53,7 +54,7 @@ pub fn fit_to_file<'a>(
     job: JobOptions,
 ) -> Result<Fitted<'a>> {
     let mut rng = Rng::seeded(job.seed);
-    let first = options.from.unwrap_or_else(|| Model::untrained(options.shape, &mut rng));
+    let first = options.from.unwrap_or_else(|| Model::untrained(options.settings.network, &mut rng));
 
     let saved = match &mut journal {
         Some(journal) => SavedFit::read(journal, progress)?,
@@ -67,7 +68,7 @@ pub fn fit_to_file<'a>(
     let limit = job.stop.within(options.time.map(|time| time.saturating_sub(time_before)));
     let mut fitter = Fitter {
         data,
-        settings: options.settings,
+        settings: options.settings.fit,
         threads: job.threads,
         learner,
         rows_before,
@@ -94,7 +95,7 @@ pub fn fit_to_file<'a>(
     ensure!(rows_fitted > 0, "--time was over before the first step; give it longer");
 
     let mut fitted = Fitted { data, learner: fitter.learner, rows_fitted, seconds };
-    fitted.write(out, job.seed)?;
+    fitted.write(out, &options.settings, job.seed)?;
     Ok(fitted)
 }
 
@@ -107,10 +108,11 @@ pub struct Fitted<'a> {
 }
 
 impl Fitted<'_> {
-    fn write(&mut self, out: NewFile, seed: u64) -> Result<()> {
+    fn write(&mut self, out: NewFile, settings: &Settings, seed: u64) -> Result<()> {
         let record = self.learner.training_mut();
         record.method = "fit".into();
         record.seed = seed;
+        record.settings = Some(settings.record());
         if let Some(board) = self.data.board.map(|board| board.to_string())
             && !record.boards.contains(&board)
         {
@@ -195,7 +197,7 @@ impl Fitter<'_> {
             && let Some(journal) = &mut self.journal
         {
             journal.append(&time)?;
-            files::write(&journal.attachment(), self.learner.checkpoint()?.to_bytes()?)?;
+            files::write(&journal.attachments().path(CHECKPOINT), self.learner.checkpoint()?.to_bytes()?)?;
         }
         Ok(())
     }
@@ -224,6 +226,9 @@ struct SavedFit {
 
 impl SavedFit {
     fn read(journal: &mut Journal, progress: &dyn Progress) -> Result<Option<SavedFit>> {
+        let path = journal.attachments().path(CHECKPOINT);
+        files::remove_abandoned_drafts(&path);
+
         let mut last_time = None;
         journal.replay(|time: Duration| {
             last_time = Some(time);
@@ -231,11 +236,11 @@ impl SavedFit {
         })?;
 
         let Some(time) = last_time else { return Ok(None) };
-        if !files::exists(&journal.attachment())? {
+        if !files::exists(&path)? {
             return Ok(None);
         }
 
-        match load_checkpoint(&journal.attachment()) {
+        match load_checkpoint(&path) {
             Ok(checkpoint) => {
                 progress.remark(&format!("Carrying on after {:.0} s.", time.as_secs_f64()));
                 Ok(Some(SavedFit { checkpoint, time }))

@@ -33,7 +33,7 @@ pub use self::fit_files::{FitOptions, FitSummary, fit_to_file};
 pub use self::metrics::Metrics;
 pub use self::ratings::{RunHistory, rate};
 pub use self::run_folder::{RunFolder, RunLimits};
-pub use self::run_plan::{RunPlan, StoredRun};
+pub use self::run_plan::{RunPlan, StoredRun, load_model_to_train};
 pub use self::self_play::{SelfPlayGame, SelfPlaySetup};
 pub use self::self_play_rows::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_rows};
 pub use self::settings::{Overrides, Settings, no_effect_in_fit};

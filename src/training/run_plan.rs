@@ -11,7 +11,23 @@ use dotzero_network::encoding::FeatureVersion;
 
 use super::{Overrides, RunFolder, Settings};
 use crate::base::progress::Progress;
-use crate::network::load_model;
+use crate::network::{load_model, locate_model};
+
+/// Loads a model with its settings. A file from before models recorded them takes those of the run that it lies in.
+pub fn load_model_to_train(path: &Path) -> Result<Model> {
+    let mut model = load_model(path)?;
+
+    if model.training.settings.is_none() {
+        let is_its_run = |run: &Settings| run.seed == model.training.seed && run.network == model.shape;
+        model.training.settings = settings_of_enclosing_run(path).filter(is_its_run).map(|run| run.record());
+    }
+    Ok(model)
+}
+
+fn settings_of_enclosing_run(model: &Path) -> Option<Settings> {
+    let file = locate_model(model).ok()?.canonicalize().ok()?;
+    RunFolder::stored_settings(file.parent()?.parent()?).ok()?
+}
 
 /// What the files on disk give a run to start from.
 pub struct StoredRun {
@@ -32,14 +48,9 @@ impl StoredRun {
         if let Some(from) = from
             && !start.has_begun
         {
-            start.model = Some(load_model(from)?);
+            start.model = Some(load_model_to_train(from)?);
         }
         Ok(start)
-    }
-
-    /// Whether the run has no settings of its own yet.
-    pub fn is_new(&self) -> bool {
-        self.stored.is_none()
     }
 
     /// Makes the model as wide and deep as `overrides` say, keeping what it has learned.

@@ -145,7 +145,7 @@ impl<'p> SelfPlayGame<'p> {
     ) -> Result<(), Stopped> {
         let Some(variations) = self.plan.variations else { return Ok(()) };
 
-        let reduce = self.player.spec.reduce;
+        let reduce = self.player.spec.reduces();
         let rows = variations.rows(&self.game, solver, rng, reduce, stop)?;
         if rows.is_empty() {
             // There was no choice left.
@@ -188,7 +188,7 @@ impl Task for SelfPlayGame<'_> {
             return Ok(());
         }
 
-        let candidates = Candidates::of(self.game.position(), self.player.spec.reduce);
+        let candidates = Candidates::of(self.game.position(), self.player.spec.reduces());
         let line = if turn.decision.solved.is_some() {
             self.record_solved(turn)?
         } else if candidates.len() > 1 && self.player.spec.kind != PlayerKind::Solver {

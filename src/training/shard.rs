@@ -63,7 +63,7 @@ impl ShardPlayers {
 
         let opener_spec = PlayerSpec {
             temperature: Some(1.0),
-            reduce: settings.selfplay.reduce,
+            reduce: Some(settings.selfplay.reduce),
             ..PlayerSpec::new(PlayerKind::Net)
         };
         let opener = Player::with_network(opener_spec, network, table.clone());

@@ -12,6 +12,9 @@ use super::Metrics;
 use crate::base::files;
 
 const PREFIX: &str = "events.out.tfevents.";
+const SUFFIX: &str = ".dotzero";
+/// `SessionLog.START`
+const START: i32 = 1;
 
 // The parts of TensorBoard's `event.proto` and `summary.proto` that scalars need.
 
@@ -25,6 +28,14 @@ struct Event {
     file_version: Option<String>,
     #[prost(message, optional, tag = "5")]
     summary: Option<Summary>,
+    #[prost(message, optional, tag = "7")]
+    session_log: Option<SessionLog>,
+}
+
+#[derive(Message)]
+struct SessionLog {
+    #[prost(int32, tag = "1")]
+    status: i32,
 }
 
 #[derive(Message)]
@@ -41,34 +52,53 @@ struct Scalar {
     value: Option<f32>,
 }
 
-/// A TensorBoard that is running reads on at a file's end, and then in the file with the next name. So each trainer
-/// begins a new file, and only appends to it.
+/// A TensorBoard that is running reads on at a file's end, and then in the file with the next name. It gets stuck on
+/// a file that is deleted or replaced. So each trainer begins a new file, and only appends to it.
 pub struct EventFile {
     folder: PathBuf,
     path: PathBuf,
+    /// The first generation that earlier trainers did not write.
+    first_missing: i64,
 }
 
 impl EventFile {
     pub fn in_folder(folder: &Path) -> EventFile {
-        EventFile { folder: folder.into(), path: folder.join(format!("{PREFIX}{:.0}.dotzero", now())) }
+        let path_of = |number: u64| folder.join(format!("{PREFIX}{number}{SUFFIX}"));
+        let newest = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+            entry.file_name().to_str()?.strip_prefix(PREFIX)?.strip_suffix(SUFFIX)?.parse::<u64>().ok()
+        });
+        let newest = newest.max();
+
+        let first_missing = match newest.and_then(|number| last_event(&fs::read(path_of(number)).ok()?)) {
+            Some(Event { summary: Some(_), step, .. }) => step.saturating_add(1),
+            Some(Event { step, .. }) => step,
+            None => 1,
+        };
+
+        // Its name must come last, even if the clock has not moved on.
+        let number = (now() as u64).max(newest.map_or(0, |number| number.saturating_add(1)));
+        EventFile { folder: folder.into(), path: path_of(number), first_missing }
     }
 
-    /// Writes the generations so far, in place of what earlier trainers wrote.
+    /// Writes those of the generations so far that the earlier files lack.
     pub fn begin(&self, history: &[Metrics]) -> Result<()> {
-        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with(PREFIX) && name.ends_with(".dotzero") {
-                _ = fs::remove_file(entry.path());
-            }
-        }
+        let step = self.first_missing.clamp(1, history.len() as i64 + 1);
 
         // As if the run had never paused, so that relative times are its own.
         let began = now() - history.last().map_or(0.0, |row| row.seconds);
         let version =
             Event { wall_time: began, file_version: Some("brain.Event:2".into()), ..Event::default() };
 
-        let mut bytes = framed(&version);
-        for row in history {
+        // If the run has gone back to a checkpoint, this makes TensorBoard forget what came after.
+        let start = Event {
+            wall_time: began,
+            step,
+            session_log: Some(SessionLog { status: START }),
+            ..Event::default()
+        };
+
+        let mut bytes = [framed(&version), framed(&start)].concat();
+        for row in &history[step as usize - 1..] {
             bytes.extend(framed(&event(row, began + row.seconds)));
         }
         files::write(&self.path, bytes)
@@ -107,7 +137,7 @@ fn event(row: &Metrics, wall_time: f64) -> Event {
     let measured =
         |(tag, value): (&str, Option<f64>)| Some(Scalar { tag: tag.into(), value: Some(value? as f32) });
     let summary = Summary { values: scalars.into_iter().filter_map(measured).collect() };
-    Event { wall_time, step: row.generation.into(), file_version: None, summary: Some(summary) }
+    Event { wall_time, step: row.generation.into(), summary: Some(summary), ..Event::default() }
 }
 
 /// Its length and its bytes, each followed by a checksum.
@@ -118,4 +148,21 @@ fn framed(event: &Event) -> Vec<u8> {
     let bytes = event.encode_to_vec();
     let length = (bytes.len() as u64).to_le_bytes();
     [&length[..], &checksum(&length), &bytes, &checksum(&bytes)].concat()
+}
+
+/// The last one that is whole.
+fn last_event(mut bytes: &[u8]) -> Option<Event> {
+    const BEFORE_EVENT: usize = size_of::<u64>() + size_of::<u32>();
+    let mut last = None;
+
+    while let Some(&length) = bytes.first_chunk()
+        && let Some(body) =
+            bytes.get(BEFORE_EVENT..).and_then(|rest| rest.get(..u64::from_le_bytes(length) as usize))
+        && let Ok(event) = Event::decode(body)
+        && let Some(rest) = bytes.strip_prefix(&framed(&event)[..])
+    {
+        bytes = rest;
+        last = Some(event);
+    }
+    last
 }

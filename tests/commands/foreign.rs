@@ -31,6 +31,11 @@ fn each_is_read_however_it_was_saved_or_refused_with_the_cause() {
 
     for expected in json_rows(&foreign("expected.jsonl")) {
         let name = expected["file"].as_str().unwrap();
+        if name == "contest-gbk.txt" {
+            sandbox.refuses(&format!("show '{ROOT}/tests/foreign/{name}'"), 1, "the file is not UTF-8");
+            continue;
+        }
+
         let clean = foreign(name).replace("\r\n", "\n");
         let mut files = as_saved(&clean);
         files.push(clean.clone().into());
@@ -45,11 +50,22 @@ fn each_is_read_however_it_was_saved_or_refused_with_the_cause() {
         for content in files {
             sandbox.write(name, content);
             let Some(cause) = expected["refused"].as_str() else {
-                assert_is(&sandbox.json(&format!("show {name}"))[0], &expected);
+                let games = expected["games"].as_array().cloned().unwrap_or(vec![expected.clone()]);
+                for (row, game) in (1..).zip(&games) {
+                    assert_is(&sandbox.json(&format!("show {name} --row {row}"))[0], game);
+                }
+                sandbox.refuses(&format!("show {name} --row {}", games.len() + 1), 1, "there is no row");
                 continue;
             };
 
-            let words = ["size is missing", "penalty", "side by side", "score is not level"];
+            let words = [
+                "size is missing",
+                "penalty",
+                "side by side",
+                "score is not level",
+                "start again",
+                "does not begin at turn 1",
+            ];
             sandbox.refuses(
                 &format!("show {name}"),
                 1,
@@ -141,4 +157,69 @@ fn a_file_of_games_is_reviewed_with_a_summary_for_each_player() {
     assert!(
         sandbox.rows("puzzles.jsonl").last().unwrap()["name"].as_str().unwrap().starts_with("row-3-move-")
     );
+}
+
+#[test]
+fn every_form_with_several_games_serves_as_a_file_of_rows() {
+    let sandbox = Sandbox::new();
+    let moves_only = foreign("golem-export-moves.txt").repeat(2);
+
+    for (content, count) in [
+        (foreign("golem-export-archive.txt"), 4),
+        (foreign("trmph-links.txt"), 3),
+        (foreign("diagrams-stacked.txt"), 2),
+        (foreign("golem-with-size.txt").repeat(2), 2),
+        (foreign("contest-record.dbr").repeat(2), 2),
+        (moves_only, 2),
+    ] {
+        sandbox.write("games", &content);
+        assert_eq!(sandbox.json("solve games --time 1ms").len(), count, "{content}");
+        assert_eq!(sandbox.json("stats games --column lines_left")[0]["count"], count);
+        assert_eq!(sandbox.json("puzzles games --player easy").pop().unwrap()["skipped"], count);
+
+        // They are read, and have nothing to learn from.
+        sandbox.refuses("fit games --out model", 1, "no row has `margins`");
+        sandbox.refuses("export games --out arrays.npz", 1, "`margin`");
+    }
+}
+
+#[test]
+fn an_archive_of_little_golem_is_reviewed_by_its_players_names_whatever_its_length() {
+    let sandbox = Sandbox::new();
+    let archive = foreign("golem-export-archive.txt");
+    sandbox.write("games", format!("Games of First\n4 found\n\n{archive}"));
+
+    let rows = sandbox.json("review games --player hard");
+    assert_eq!((rows.len(), &rows[4]["player"], &rows[4]["games"]), (6, &json!("First"), &json!(4)));
+
+    sandbox.write("games", (archive + "\n").repeat(1000));
+    assert_eq!(sandbox.json("show games --row 3998")[0]["name"], "Club ladder 2");
+}
+
+#[test]
+fn links_and_exports_survive_mail_and_chat() {
+    let sandbox = Sandbox::new();
+    let broken = |text: &str| {
+        let rows = text.trim().as_bytes().chunks(71).map(|row| String::from_utf8_lossy(row) + "\n");
+        String::from_iter(rows)
+    };
+    let link = foreign("trmph-links.txt").lines().nth(1).unwrap().to_owned();
+    let export = foreign("golem-export-moves.txt");
+
+    for (clean, mangled) in [
+        (&link, broken(&link) + "Thanks"),
+        (&link, format!("See [{link}]({link}).")),
+        (
+            &link,
+            format!(
+                "https://chat.example/out?to={}&from=1",
+                link.replace('/', "%2F").replace('#', "%23").replace(',', "%252C")
+            ),
+        ),
+        (&export, broken(&export)),
+        (&export, format!("{};b[resign]", export.trim())),
+    ] {
+        sandbox.write("file", &mangled);
+        assert_eq!(sandbox.json("show file"), sandbox.json(&format!("show '{clean}'")), "{mangled}");
+    }
 }

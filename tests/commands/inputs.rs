@@ -13,15 +13,8 @@ pub fn as_saved(clean: &str) -> Vec<Vec<u8>> {
     let untidy = format!("\n\n  {}\n", clean.replace('\n', " \t\n  ").replace(' ', "\u{a0}"));
     let old_mac = clean.replace('\n', "\r");
     let encoded = [utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes)];
-    let unmarked = clean.is_ascii().then(|| utf16(clean, u16::to_le_bytes));
     let compressed = zstd::encode_all(marked.as_bytes(), 0).unwrap();
-    [marked, untidy, old_mac]
-        .map(String::into_bytes)
-        .into_iter()
-        .chain(encoded)
-        .chain(unmarked)
-        .chain([compressed])
-        .collect()
+    [marked, untidy, old_mac].map(String::into_bytes).into_iter().chain(encoded).chain([compressed]).collect()
 }
 
 #[test]
@@ -58,6 +51,16 @@ fn what_is_unclear_is_named_with_its_row() {
         ("2,2\n\n(0, 0) - (1, 1)", "row 3: (0, 0) and (1, 1) are not neighbours"),
         ("2,2\n(2, 0) - (3, 0)", "row 2: (3, 0) is off the board"),
         ("(0, 0) - (1, 0)", "size is missing"),
+        ("2,2\n(0, 0) - (1, 0)\n(1,0) - (0,0)", "row 3: `(1,0) - (0,0)` is already drawn"),
+        ("5x5\n1.d5 2.k4\n3.i2 4.f11d5", "row 3: turn 4: `d5` is already drawn"),
+        ("[Size \"4\"]\n\n;b[haa];r[vaa];b[haa]", "the game at row 1: turn 3: `haa` is already drawn"),
+        ("[Size \"4\"]\n\n;b[haa];b[vaa]", "turn 2: `vaa` is not by the player whose turn it is"),
+        ("[Size \"4\"]\n\n;b[haa];r[va", "turn 2: `r[va` is no turn, or is cut off"),
+        (";b[haa];r[vaa]", "size is missing"),
+        ("www.trmph.com/dnb/board#5&#44;b1a2", "a comma must follow the link's size"),
+        ("+--x--x\n|\n+  +  +\n\n+  +  +", "row 2: its lines are not between two rows of dots"),
+        ("Games\n{\"width\":1,\"height\":1,\"moves\":[]}", "row 2 is JSON, but the text above it is not"),
+        ("3\0x\03\0", "not UTF-8"),
         ("2x2\n0\n0", "row 3: move 2: line 0 is already drawn"),
         ("+--+  +\n|  |\n+--+  +", "row 2: box 1 is closed and needs an owner"),
         ("+--+  +\n|A |\n+--+  +", "add a row `A to move`"),
@@ -76,6 +79,48 @@ fn what_is_unclear_is_named_with_its_row() {
     }
     sandbox.write("file", "+--+  +\n|A |\n+--+  +\nA to move");
     sandbox.refuses("show file --format dbl", 1, "order of the moves");
+}
+
+#[test]
+fn a_note_may_stand_beside_any_row_of_a_diagram() {
+    let sandbox = Sandbox::new();
+    let clean = sandbox.ok(&format!("show {GAME}")).out;
+    let rows = Vec::from_iter(clean.lines());
+
+    for dot in ["+", "o", "."] {
+        for note in ["one more line", "B is +3 up | or is it?", "<- c++ solver", "+1 for me"] {
+            for noted in 0..5 {
+                let row = |(index, row): (usize, &&str)| {
+                    format!("{:13}{}\n", row.replace('+', dot), if index == noted { note } else { "" })
+                };
+                sandbox.write("file", String::from_iter(rows.iter().enumerate().map(row)));
+                assert_eq!(sandbox.ok("show file").out, clean, "{dot} {note} {noted}");
+            }
+        }
+    }
+}
+
+#[test]
+fn stacked_diagrams_keep_their_own_captions() {
+    let sandbox = Sandbox::new();
+    let drawing = "+--+  +\n|A |\n+--+  +\n\n+  +  +\n";
+
+    for content in [
+        format!("{drawing}A to move\n{drawing}B to move\n"),
+        format!("{drawing}A to move\n\nProblem 2\n{drawing}B to move\n"),
+        format!("{drawing}\nA to move\n\n{drawing}\nB to move\n"),
+        format!("A to move\n{drawing}B to move\n{drawing}"),
+        format!("A to move\n\n{drawing}\nB to move\n\n{drawing}"),
+        format!("{drawing}A to move\n\n\nB to move\n\n{drawing}"),
+    ] {
+        sandbox.write("file", &content);
+        let scores = Vec::from_iter(sandbox.json("solve file").iter().map(|row| row["score"].to_string()));
+        assert_eq!(scores, ["[1,0]", "[0,1]"], "{content}");
+    }
+
+    // Boxes that are three rows tall, and have no lines.
+    sandbox.write("file", "+-----+\n|\n|\n|\n+     +\n\n\n\n+-----+\n");
+    assert_eq!(sandbox.json("show file")[0]["height"], 2);
 }
 
 #[test]

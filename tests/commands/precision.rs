@@ -113,15 +113,54 @@ fn only_what_needs_libtorch_loads_it() {
 }
 
 #[test]
-fn a_copy_of_dotzero_alone_plays_and_names_the_program_that_fitting_needs() {
+#[cfg(target_os = "linux")]
+fn training_on_a_cpu_never_loads_libtorch() {
     let sandbox = Sandbox::new();
+    sandbox.write("settings.toml", sandbox.ok("train --print-config").out);
+
+    let mut trainer = sandbox.spawn(&format!("{} --config settings.toml", train("run", 100_000)));
+    sandbox.wait_for("run/models/000001.safetensors");
+    let maps = std::fs::read_to_string(format!("/proc/{}/maps", trainer.id())).unwrap();
+    trainer.kill().unwrap();
+    trainer.wait().unwrap();
+    assert!(maps.contains("dotzero") && !maps.contains("libtorch"));
+}
+
+#[test]
+fn a_copy_of_dotzero_alone_trains_and_names_the_program_that_a_gpu_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{} --set precision=bf16", train("begun-in-bf16", 1)));
+
     sandbox.run_program("cp", &format!("'{DOTZERO}' dotzero"), "").ok();
     let copy = sandbox.path("dotzero");
-    let run = |arguments| sandbox.run_program(copy.to_str().unwrap(), arguments, "");
+    let run = |arguments: &str| sandbox.run_program(copy.to_str().unwrap(), arguments, "");
 
-    run("puzzles --player net --device cpu --require 13").ok();
+    assert!(run(&train("run", 1)).ok().out.contains(" of 13"));
+    run("fit run/datasets/000001-000.jsonl.zst --out model --device cpu").ok();
+    assert!(run(&train("begun-in-bf16", 2)).ok().err.contains("device cpu (f32)"));
     assert!(run("doctor").ok().out.contains("kernel"));
-    let ran = run("train");
+
+    let ran = run("train --device cuda");
     assert!(ran.status == Some(1) && ran.err.contains("keep dotzero-libtorch beside dotzero"), "{}", ran.err);
-    assert_eq!(sandbox.list(""), ["dotzero"]);
+    assert_eq!(sandbox.list("runs"), [""; 0]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_libtorch_of_another_version_is_refused_when_it_is_loaded() {
+    let sandbox = Sandbox::new();
+    let facts = sandbox.json("doctor");
+    let folder = facts.iter().find(|row| row["name"] == "folder").unwrap()["value"].as_str().unwrap();
+
+    // It finds CUDA's libraries by where it lies.
+    sandbox.run_program("mkdir", "-p torch/lib torch/include/torch/headeronly", "").ok();
+    sandbox.run_program("cp", &format!("'{folder}/libtorch_cpu.so' torch/lib"), "").ok();
+    std::os::unix::fs::symlink(format!("{folder}/../../nvidia"), sandbox.path("nvidia")).unwrap();
+
+    let parts = ["MAJOR 2", "MINOR 12", "PATCH 1"].map(|part| format!("#define TORCH_VERSION_{part}\n"));
+    sandbox.write("torch/include/torch/headeronly/version.h", parts.concat());
+
+    let ran =
+        sandbox.run_program("env", &format!("'LD_LIBRARY_PATH=torch/lib:{folder}' '{DOTZERO}' doctor"), "");
+    assert!(ran.status == Some(1) && ran.err.contains("is 2.12.1, and dotzero needs 2.11.0"), "{}", ran.err);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{ROOT, Sandbox, TINY, json_rows, number, python};
+use crate::sandbox::{DOTZERO, ROOT, Sandbox, TINY, json_rows, number, python};
 
 const FORMATS: &str = include_str!("../../docs/formats.md");
 
@@ -56,12 +56,18 @@ for at, row in enumerate(rows):
 
     #[test]
     #[ignore = "needs Python with TensorBoard"]
-    fn tensorboard_serves_each_generation_of_a_resumed_run_once() {
+    fn a_running_tensorboard_serves_each_generation_of_a_resumed_run_once() {
         let sandbox = Sandbox::new();
-        sandbox.ok(&format!("train --run runs/first --generations 2 --seed 1 {TINY}"));
-        sandbox.ok("train --run runs/first --generations 3");
+        let train = format!("'{DOTZERO}' train --json --run runs/first");
+        let commands = [
+            format!("{train} --generations 2 --seed 1 {TINY}"),
+            format!("{train} --generations 3"),
+            // The third generation is played again, and comes out otherwise.
+            format!("rm runs/first/*/000003* && {train} --generations 4 --set selfplay.games=9"),
+        ];
 
-        let script = format!("'{ROOT}/tests/tensorboard_scalars.py' runs first/tensorboard");
+        let commands = shlex::try_join(commands.iter().map(String::as_str)).unwrap();
+        let script = format!("'{ROOT}/tests/tensorboard_scalars.py' runs first/tensorboard {commands}");
         let served = json_rows(&sandbox.run_program(&python(), &script, "").ok().out).remove(0);
 
         let metrics = sandbox.rows("runs/first/metrics.jsonl");

@@ -1,5 +1,6 @@
 //! Runs dotzero in a scratch folder.
 
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -61,12 +62,27 @@ impl Sandbox {
             .current_dir(self.0.path())
             .env("XDG_CACHE_HOME", self.path(".cache"))
             .env_remove("LD_LIBRARY_PATH");
+
+        // Tests that were started in the background would pass on that these are ignored.
+        let heed_signals = || {
+            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+                // SAFETY: it only sets a default, which is allowed between fork and exec.
+                unsafe { libc::signal(signal, libc::SIG_DFL) };
+            }
+            Ok(())
+        };
+        // SAFETY: as above.
+        unsafe { command.pre_exec(heed_signals) };
         command
     }
 
     /// `arguments` are split as a shell would.
     pub fn spawn(&self, arguments: &str) -> Child {
-        let mut command = self.command(DOTZERO, arguments);
+        self.spawn_program(DOTZERO, arguments)
+    }
+
+    pub fn spawn_program(&self, program: &str, arguments: &str) -> Child {
+        let mut command = self.command(program, arguments);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 

@@ -28,6 +28,11 @@ fn setup_names_a_missing_compiler_and_a_libtorch_of_another_version() {
     }
 }
 
+#[test]
+fn libtorch_is_set_up_for_a_card_and_not_otherwise() {
+    Sandbox::new().run_program(&format!("{ROOT}/tests/choose-the-build"), "", "").ok();
+}
+
 mod needs_python {
     use super::*;
 

@@ -96,7 +96,7 @@ fn a_sweep_that_is_killed_carries_on_from_its_checkpoint() {
     let command = "solve 5x5-swedish --json --memory 60MB --threads 1";
 
     let mut child = sandbox.spawn(command);
-    while !sandbox.list(SAVED).iter().any(|name| name.ends_with(".checkpoint")) {
+    while checkpoints(&sandbox) == 0 {
         assert!(child.try_wait().unwrap().is_none(), "nothing was saved");
         std::thread::sleep(Duration::from_millis(20));
     }
@@ -105,12 +105,69 @@ fn a_sweep_that_is_killed_carries_on_from_its_checkpoint() {
 
     // A run that gets nowhere loses nothing.
     sandbox.ok(&format!("{command} --time 1ms"));
-    assert_eq!(sandbox.list(SAVED).iter().filter(|name| name.ends_with(".checkpoint")).count(), 1);
+    assert_eq!(checkpoints(&sandbox), 1);
 
     let ran = sandbox.ok(command);
     assert!(ran.err.contains("Carrying on"), "{}", ran.err);
     assert_eq!(json_rows(&ran.out)[0]["margin"], -3);
     assert_eq!(sandbox.list(SAVED), [""; 0]);
+}
+
+fn checkpoints(sandbox: &Sandbox) -> usize {
+    sandbox.list(SAVED).iter().filter(|name| name.ends_with(".checkpoint")).count()
+}
+
+#[test]
+fn rows_that_each_need_a_sweep_each_keep_their_checkpoint() {
+    let sandbox = Sandbox::new();
+    let row = |drawn| format!(r#"{{"width":5,"height":5,"drawn":{drawn}}}"#);
+    let rows =
+        [row("[0,13,14,18,21,22,32,36,38,42,48,51,52,56]"), row("[1,2,12,14,15,23,25,29,35,42,45,52,55,56]")];
+    sandbox.write("rows", rows.join("\n"));
+
+    // A slow machine needs longer to get as far as a sweep.
+    let mut seconds = 1.0;
+    while checkpoints(&sandbox) < 2 {
+        let solved =
+            sandbox.json(&format!("solve rows --value-only --threads 1 --memory 100MB --time {seconds:.1}s"));
+        assert!(solved.iter().all(|row| row["exact"] == false), "the rows share one checkpoint");
+        seconds += 0.25;
+    }
+}
+
+#[test]
+fn a_solve_says_so_if_it_cannot_save_and_clears_what_was_abandoned() {
+    let sandbox = Sandbox::new();
+    let unfinished = |board: &str| sandbox.ok(&format!("solve {board} --time 20ms --memory 50MB")).err;
+
+    sandbox.write(".cache", "a file, where the folder should be");
+    assert!(unfinished("5x5").contains("The work cannot be saved: cannot make"));
+    assert_eq!(sandbox.ok("solve 2x2").err, "");
+    std::fs::remove_file(sandbox.path(".cache")).unwrap();
+
+    sandbox.run_program("mkdir", &format!("-p {SAVED}"), "").ok();
+    for (name, days) in
+        [("0000000a", 31), ("0000000a.1.checkpoint", 31), ("0000000b", 29), ("0000000b.1.checkpoint", 90)]
+    {
+        let path = format!("{SAVED}/.solve.journal-{name}");
+        sandbox.write(&path, "work");
+        let file = std::fs::File::open(sandbox.path(path)).unwrap();
+        file.set_modified(std::time::SystemTime::now() - Duration::from_hours(24 * days)).unwrap();
+    }
+
+    sandbox.ok("solve 2x2");
+    assert_eq!(sandbox.list(SAVED), [".solve.journal-0000000b", ".solve.journal-0000000b.1.checkpoint"]);
+}
+
+#[test]
+fn a_position_that_is_too_large_is_told_what_it_has_too_many_of() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.ok("solve 11x11").err.contains("121 boxes are open, and the solver takes at most 120"));
+
+    // Of the 82 free lines, the two of the first box are one chain.
+    assert!(
+        sandbox.ok("solve 6x6:0,6").err.contains(": 81 lines are free, counting each chain or loop as one")
+    );
 }
 
 /// Plays the part of the Ray driver, for at most so many jobs.

@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::sandbox::{DOTZERO, ROOT, Ran, Sandbox, TINY, number, signal};
+use crate::sandbox::{DOTZERO, Ran, Sandbox, TINY, number, signal};
 
 pub fn train(run: &str, generations: u32) -> String {
     format!("train --run {run} --generations {generations} --seed 5 {TINY}")
@@ -114,7 +114,7 @@ fn survives_kills(kills: u32) {
 
     for _ in 0..kills {
         let mut trainer = sandbox.spawn(&train("killed", 100_000));
-        // Loading libtorch takes most of a short life, so the delay counts from the first remark.
+        // Starting takes much of a short life, so the delay counts from the first remark.
         std::io::Read::read_exact(trainer.stderr.as_mut().unwrap(), &mut [0]).unwrap();
         std::thread::sleep(Duration::from_millis(rng.random_range(0..120)));
         assert_eq!(trainer.try_wait().unwrap(), None, "it ended by itself");
@@ -192,6 +192,35 @@ fn a_write_that_fails_stops_the_run_with_the_cause_and_it_resumes() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_run_goes_on_where_a_folder_or_a_file_cannot_be_synced() {
+    const MOUNT: &str = "#include <errno.h>
+        #include <sys/stat.h>
+        int fsync(int file) {
+            struct stat found;
+            fstat(file, &found);
+            errno = S_ISDIR(found.st_mode) ? EACCES : FOR_A_FILE;
+            return -1;
+        }";
+
+    let sandbox = Sandbox::new();
+    sandbox.write("mount.c", MOUNT);
+    let train_with = |error: &str| {
+        sandbox
+            .run_program("cc", &format!("-shared -fPIC -DFOR_A_FILE={error} mount.c -o mount.so"), "")
+            .ok();
+        sandbox.run_program("env", &format!("LD_PRELOAD=./mount.so '{DOTZERO}' {}", train(error, 2)), "")
+    };
+
+    train_with("EINVAL").ok();
+    train_with("ENOTSUP").ok();
+    assert_same(&sandbox, "EINVAL", "ENOTSUP");
+
+    // That is how a network's disk says that the bytes are lost.
+    assert!(train_with("ENOSPC").err.contains("No space left"));
+}
+
+#[test]
 fn a_second_signal_ends_even_a_process_that_is_stuck() {
     let sandbox = Sandbox::new();
     let mut stuck = sandbox.spawn("fit - --out folder/model");
@@ -230,34 +259,6 @@ fn resuming_records_what_may_change_and_refuses_the_rest() {
     assert_eq!(sandbox.rows("run/metrics.jsonl")[1]["games"], 30);
     sandbox.write("run/run.json", r#"{"dotzero_run_version": 2}"#);
     sandbox.refuses("train --run run", 1, "newer dotzero");
-}
-
-#[test]
-fn a_run_carries_on_from_a_model_alone_at_its_stage() {
-    let sandbox = Sandbox::new();
-    sandbox.ok(&train("first", 2));
-    sandbox.ok(&format!("{} --from first", train("second", 1)));
-    assert!(
-        sandbox.read("second/models/000000.safetensors") == sandbox.read("first/models/000002.safetensors")
-    );
-    assert!(
-        number(&sandbox.rows("second/metrics.jsonl")[0]["sims"]) > 0.0,
-        "it is past the exact generations"
-    );
-    sandbox.refuses("train --from first --set network.layers=3", 2, "network.layers cannot change");
-    sandbox.ok("train --run deep --from first --grow --set network.layers=3 --generations 0");
-    let config = String::from_utf8(sandbox.read("deep/config.toml")).unwrap();
-    assert!(config.contains("width = 8") && config.contains("layers = 3"));
-}
-
-#[test]
-fn the_built_in_model_brings_its_settings_and_others_win_over_them() {
-    let sandbox = Sandbox::new();
-    let recipe = format!("--from '{ROOT}/models/default.safetensors' --config '{ROOT}/models/default.toml'");
-    let config = |arguments: &str| sandbox.ok(&format!("train --print-config {arguments}")).out;
-
-    assert_eq!(config("--from builtin"), config(&recipe));
-    assert!(config("--from builtin --set fit.rate=0.5").contains("\nrate = 0.5\n"));
 }
 
 #[test]

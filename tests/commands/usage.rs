@@ -65,7 +65,7 @@ fn slips_get_a_clear_error_and_leave_nothing_behind() {
         ("analyse 1x1:0,1,2,3 --player rollout --dot tree.dot", 1, "game is over"),
         ("selfplay --player hard --games 1 --out x --moves-left 70..80", 2, "1..60"),
         ("fit notes.txt --out notes.txt", 2, "is an input too"),
-        ("fit notes.txt --out model", 1, "notes.txt, row 1"),
+        ("fit notes.txt --out model", 1, "notes.txt: no position found"),
     ] {
         sandbox.refuses(arguments, status, expected);
     }

@@ -1,5 +1,6 @@
 """Each function against its command."""
 
+import multiprocessing
 import os
 import shutil
 import signal
@@ -137,3 +138,19 @@ def test_long_work_lets_another_thread_run_and_stops_on_its_ctrl_c(name):
             LONG_WORK[name]()
     finally:
         interrupt.cancel()
+
+
+def random_game(_):
+    return tuple(dotzero.selfplay("random", games=1, board="4x4")[-1]["moves"])
+
+
+def test_forked_workers_without_a_seed_play_different_games():
+    random_game(None)
+    with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
+        assert len(set(pool.map(random_game, range(4), chunksize=1))) == 4
+
+
+def test_an_archive_of_little_golem_is_a_file_of_rows():
+    archive = ROOT / "tests/foreign/golem-export-archive.txt"
+    assert [(row["first"], row["width"]) for row in dotzero.read(archive)] == [("First", n) for n in (5, 4, 5, 6)]
+    assert len(dotzero.solve(archive, time=0.001)) == 4

@@ -30,6 +30,9 @@ def test_the_command_has_its_exit_statuses_and_its_name():
 
 
 def test_ctrl_c_ends_a_command_that_has_no_handler_of_its_own():
+    # A process in the background may have inherited that it ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
     with subprocess.Popen(
         [COMMAND, "engine"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as engine:
@@ -39,12 +42,27 @@ def test_ctrl_c_ends_a_command_that_has_no_handler_of_its_own():
         assert engine.wait(60) in (130, -signal.SIGINT)
 
 
-def test_training_without_the_right_pytorch_says_what_to_install():
-    assert "PyTorch is not installed; run `pip install torch==2.11.0`" in run(COMMAND, "train").stderr
+def test_a_ctrl_c_that_was_ignored_stays_ignored():
+    ignoring = ["sh", "-c", 'trap "" INT; exec "$0" engine', COMMAND]
+    with subprocess.Popen(ignoring, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
+        for _ in range(2):
+            print("isready", file=engine.stdin, flush=True)
+            assert engine.stdout.readline() == "readyok\n"
+            engine.send_signal(signal.SIGINT)
+
+
+def test_a_gpu_without_the_right_pytorch_says_what_to_install():
+    on_gpu = (COMMAND, "train", "--device", "cuda")
+    assert "PyTorch is not installed; run `pip install torch==2.11.0`" in run(*on_gpu).stderr
 
     Path("torch-2.3.0.dist-info").mkdir()
     Path("torch-2.3.0.dist-info/METADATA").write_text("Name: torch\nVersion: 2.3.0\n")
-    assert "PyTorch is 2.3.0 here" in run(COMMAND, "train", PYTHONPATH=".").stderr
+    assert "PyTorch is 2.3.0 here" in run(*on_gpu, PYTHONPATH=".").stderr
+
+
+@pytest.mark.pytorch
+def test_with_pytorch_the_command_takes_the_path_of_a_gpu():
+    assert "device cpu-as-gpu" in run(COMMAND, "train", *TINY, "--device", "cpu-as-gpu").stderr
 
 
 def test_the_stubs_are_those_of_the_module():
@@ -78,7 +96,6 @@ def test_the_manuals_examples():
     run_examples("docs/python.md")
 
 
-@pytest.mark.pytorch
 def test_the_command_trains_a_model_that_the_module_loads():
     model = command("train", "--run", "a run", *TINY)[-1]["model"]
 

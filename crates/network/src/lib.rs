@@ -37,5 +37,5 @@ pub use learner::{DIVERGED, Learner, MeanLosses};
 pub use model::{Model, TrainingRecord};
 pub use shape::{NetworkShape, OPTION_OUTPUTS, TensorRole, TensorSpec};
 pub use targets::{ExactTarget, OptionTarget, PositionTarget, TrainingBatch};
-pub use tensor_library::{NoGpu, TensorLibrary};
+pub use tensor_library::TensorLibrary;
 pub use weights::{Array, Weights};

@@ -35,6 +35,9 @@ pub struct TrainingRecord {
     /// The rows that it was fitted to, counting repeats.
     pub rows_fitted: u64,
     pub seed: u64,
+    /// Those that it was last trained with, for a run that starts from it. Older files lack them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<serde_json::Value>,
 }
 
 /// What the files of models and of checkpoints say about the model.
@@ -68,6 +71,13 @@ impl Model {
 
     pub fn tensors(&self) -> Weights<TensorSpec> {
         self.shape.tensors(self.feature_version)
+    }
+
+    /// Whether its games considered only the candidates. Of older files, those of the rules alone did not.
+    pub fn was_trained_on_candidates(&self) -> bool {
+        let recorded =
+            self.training.settings.as_ref().and_then(|settings| settings["selfplay"]["reduce"].as_bool());
+        recorded.unwrap_or(self.shape.features || self.training.method != "pure")
     }
 
     /// Tells models' weights apart.

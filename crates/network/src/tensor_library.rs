@@ -3,26 +3,20 @@
 use anyhow::Result;
 
 use crate::device::DevicePass;
-use crate::{Backend, Checkpoint, Device, ForwardPass, Learner, Model};
-
-pub struct NoGpu {
-    /// The cause, and the command that mends it.
-    pub explanation: String,
-    /// Whether this machine has a card that the user is likely to expect to be used.
-    pub has_card: bool,
-}
+use crate::{Backend, Checkpoint, ForwardPass, Learner, Model};
 
 pub trait TensorLibrary: Sync {
     fn version(&self) -> String;
 
-    /// Facts about the library and the devices, each with its name.
+    /// Facts about the library, each with its name.
     fn describe(&self) -> Vec<(&'static str, String)>;
 
-    /// Fails, with the reason, if the device is not there.
-    fn find(&self, device: Device) -> Result<Backend>;
+    /// The CUDA that it was built for, as in 12040 for 12.4. `None` if it is for CPUs only.
+    fn cuda_version(&self) -> Option<i64>;
 
-    /// `None` if CUDA can be used.
-    fn why_no_gpu(&self) -> Option<NoGpu>;
+    fn gpu_count(&self) -> usize;
+
+    fn has_mps(&self) -> bool;
 
     /// Puts a copy of a model on a device, for one thread.
     fn forward_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn ForwardPass>>;
@@ -30,5 +24,6 @@ pub trait TensorLibrary: Sync {
     /// The same for a device's own thread, which must be the one that calls this.
     fn device_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn DevicePass>>;
 
+    /// For any back end but the CPU, which has a learner of its own.
     fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>>;
 }

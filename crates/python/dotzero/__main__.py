@@ -16,7 +16,7 @@ def _hand_over() -> str:
     from importlib import metadata
 
     if not os.path.exists(_PROGRAM):
-        return "this wheel was built without it; build one with scripts/wheel in a checkout of dotzero"
+        return "this wheel was built without it; run `scripts/setup && scripts/wheel` in a checkout of dotzero"
 
     advice = f"run `pip install torch=={_PYTORCH_VERSION}`"
     try:
@@ -34,8 +34,9 @@ def _hand_over() -> str:
 
 
 def main() -> int:
-    # Python's handler would only take note of a Ctrl-C.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Python's handler would only take note of a Ctrl-C. It sets none where the signal is ignored.
+    if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     # The name in usages, and in commands that are printed to be copied.
     sys.argv[0] = os.environ["DOTZERO_COMMAND"] = "dotzero"

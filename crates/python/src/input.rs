@@ -69,7 +69,7 @@ pub fn many(argument: &Bound<PyAny>) -> Result<Inputs> {
 }
 
 fn all_of(py: Python, source: PositionSource) -> Result<Inputs> {
-    let kind = if matches!(source, PositionSource::One(_)) { Kind::One } else { Kind::FileOfRows };
+    let kind = if source.is_single() { Kind::One } else { Kind::FileOfRows };
     let mut rows = Vec::new();
 
     for input in source.into_rows() {

@@ -11,6 +11,9 @@ use std::time::Duration;
 use dotzero::unstable::{JobOptions, MOST_THREADS, Progress, Stop, cores};
 use dotzero_core::words::within;
 use pyo3::prelude::*;
+use rand::RngExt;
+use rand::rand_core::UnwrapErr;
+use rand::rngs::SysRng;
 
 use crate::error::{Result, warn};
 
@@ -45,7 +48,9 @@ pub struct Job {
 
 impl Job {
     pub fn new(seed: Option<i64>, threads: Option<i64>) -> Result<Job> {
-        let seed = within("seed", seed.unwrap_or_else(|| rand::random_range(0..i64::MAX)), 0..=i64::MAX)?;
+        // From the system, since forked workers would share the state of any generator of ours.
+        let seed = seed.unwrap_or_else(|| UnwrapErr(SysRng).random_range(0..i64::MAX));
+        let seed = within("seed", seed, 0..=i64::MAX)?;
         let threads =
             threads.map(|threads| within("threads", threads, 1..=MOST_THREADS as i64)).transpose()?;
 

@@ -7,7 +7,6 @@
 
 mod backward;
 mod beyond_tch;
-mod cuda_driver;
 mod device;
 mod flat_weights;
 mod forward;
@@ -16,7 +15,6 @@ mod inference;
 mod learner;
 mod libtorch;
 mod loss_gradient;
-mod no_gpu;
 mod normalise;
 mod optimiser;
 mod scatter_add;
@@ -29,11 +27,8 @@ mod version;
 mod tests;
 
 use anyhow::Result;
-use dotzero_network::cpu::{CpuLearner, Kernel};
 use dotzero_network::device::DevicePass;
-use dotzero_network::{
-    Backend, Checkpoint, Device, ForwardPass, Learner, Model, NoGpu, Precision, TensorLibrary,
-};
+use dotzero_network::{Backend, Checkpoint, ForwardPass, Learner, Model, TensorLibrary};
 
 use self::inference::TorchPass;
 
@@ -41,21 +36,43 @@ type TchResult<T> = Result<T, tch::TchError>;
 
 pub struct Libtorch;
 
+impl Libtorch {
+    /// Fails if another libtorch has been loaded than the one that this was built for, as after an upgrade of PyTorch.
+    pub fn check_version() -> Result<(), String> {
+        let folder = libtorch::libtorch_folder();
+
+        match version::version_in(&folder) {
+            Some(found) if found != version::NEEDED => Err(version::mismatch(&folder, &found)),
+            // A copy of the libraries alone does not say.
+            _ => Ok(()),
+        }
+    }
+}
+
 impl TensorLibrary for Libtorch {
     fn version(&self) -> String {
-        libtorch::libtorch_version()
+        version::version_in(&libtorch::libtorch_folder()).unwrap_or("of unknown version".into())
     }
 
     fn describe(&self) -> Vec<(&'static str, String)> {
-        device::describe_libtorch()
+        let has_cuda = libtorch::loaded("/libtorch_cuda.so").is_some();
+        vec![
+            ("libtorch", self.version()),
+            ("folder", libtorch::libtorch_folder().display().to_string()),
+            ("cuda library", if has_cuda { "loaded" } else { "not loaded" }.into()),
+        ]
     }
 
-    fn find(&self, device: Device) -> Result<Backend> {
-        device::find(device)
+    fn cuda_version(&self) -> Option<i64> {
+        tch::utils::has_cudart().then(tch::utils::version_cudart)
     }
 
-    fn why_no_gpu(&self) -> Option<NoGpu> {
-        (!tch::Cuda::is_available()).then(no_gpu::diagnose)
+    fn gpu_count(&self) -> usize {
+        if tch::Cuda::is_available() { tch::Cuda::device_count() as usize } else { 0 }
+    }
+
+    fn has_mps(&self) -> bool {
+        tch::utils::has_mps()
     }
 
     fn forward_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn ForwardPass>> {
@@ -68,12 +85,6 @@ impl TensorLibrary for Libtorch {
     }
 
     fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
-        if backend.is_cpu() {
-            libtorch::keep_freed_memory();
-            let kernel = Kernel::chosen()?;
-            let kernel = if backend.precision() == Precision::F32 { kernel } else { kernel.in_bf16() };
-            return Ok(Box::new(CpuLearner::new(checkpoint, kernel)));
-        }
         Ok(Box::new(learner::TorchLearner::new(checkpoint, backend)?))
     }
 }

@@ -6,8 +6,6 @@ use anyhow::{Error, anyhow};
 use dotzero_network::device::OutOfMemory;
 use tch::TchError;
 
-use crate::version::version_in;
-
 /// The path of a library that this process has loaded, where the system tells.
 pub fn loaded(library: &str) -> Option<String> {
     let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
@@ -17,10 +15,6 @@ pub fn loaded(library: &str) -> Option<String> {
 pub fn libtorch_folder() -> PathBuf {
     let in_use = loaded("/libtorch_cpu.so").and_then(|path| Some(Path::new(&path).parent()?.to_owned()));
     in_use.unwrap_or(option_env!("DOTZERO_LIBTORCH").unwrap_or("unknown").into())
-}
-
-pub fn libtorch_version() -> String {
-    version_in(&libtorch_folder())
 }
 
 /// Call this on a thread before it runs the network.
@@ -34,7 +28,7 @@ pub fn prepare_thread() {
 }
 
 /// By default glibc hands large blocks back to the system, and every tensor then starts with page faults.
-pub fn keep_freed_memory() {
+fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         static ONCE: std::sync::Once = std::sync::Once::new();

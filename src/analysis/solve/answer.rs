@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dotzero_core::game::{Bounds, Line, Margin, Position};
-use dotzero_core::solver::{MAX_BOXES, MAX_LINKS};
+use dotzero_core::solver::Solver;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -116,10 +116,7 @@ impl Solution {
     /// What the user should know, if the goal was not reached within `limit`.
     pub fn remark(&self, limit: Duration) -> Option<String> {
         let reason = match self.incomplete? {
-            Incomplete::TooLarge => format!(
-                "{} lines are free, and the solver takes at most {MAX_LINKS}, counting a chain as one, and {MAX_BOXES} open boxes",
-                self.row.position().free_count()
-            ),
+            Incomplete::TooLarge => Solver::excess(self.row.position())?.to_string(),
             Incomplete::Interrupted => "interrupted".into(),
             Incomplete::OutOfTime => {
                 format!("out of time after {}; raise --time or --memory", humantime::format_duration(limit))

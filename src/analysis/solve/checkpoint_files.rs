@@ -1,66 +1,92 @@
-//! Keeps the solver's checkpoint in a file, as often as that is worth its time.
+//! Keeps each sweep's checkpoint in a file of its own, as often as that is worth its time.
 
-use std::fs::File;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::{BufReader, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Error, Result, ensure};
+use bytesize::ByteSize;
 use dotzero_core::solver::{Checkpoint, Checkpoints};
 
-use crate::base::files::NewFile;
+use crate::base::files::{self, NewFile};
+use crate::base::journal::Attachments;
 
 const BYTES_WRITTEN_A_SECOND: f64 = 5e8;
 /// Between two checkpoints, the solver works so many times as long as it takes to write one.
 const WORK_FOR_A_WRITE: u32 = 30;
 const LEAST_WORK: Duration = Duration::from_secs(1);
+/// No further sweep is saved while the others take so many times the solver's memory. The first rows of a long file
+/// then still get on, and make room as they finish.
+const MOST_MEMORIES_ON_DISK: u64 = 4;
 
-pub struct CheckpointFile {
-    path: PathBuf,
+pub struct CheckpointFiles {
+    attachments: Attachments,
+    room: ByteSize,
     state: Mutex<State>,
 }
 
 struct State {
-    /// `None` after a failure, when nothing more is saved.
+    /// `None` after a failure, when no more is saved of the sweep under way.
     unsaved_since: Option<Instant>,
-    failure: Result<()>,
+    failure: Option<Error>,
+    /// The files of the row under way.
+    in_use: BTreeSet<PathBuf>,
 }
 
-impl CheckpointFile {
-    pub fn new(path: PathBuf) -> CheckpointFile {
-        CheckpointFile {
-            path,
-            state: Mutex::new(State { unsaved_since: Some(Instant::now()), failure: Ok(()) }),
-        }
+impl CheckpointFiles {
+    pub fn new(attachments: Attachments, memory: ByteSize) -> CheckpointFiles {
+        let state = State { unsaved_since: Some(Instant::now()), failure: None, in_use: BTreeSet::new() };
+        let room = ByteSize(memory.as_u64().saturating_mul(MOST_MEMORIES_ON_DISK));
+        CheckpointFiles { attachments, room, state: Mutex::new(state) }
     }
 
-    pub fn exists(&self) -> bool {
-        self.path.exists()
+    pub fn exist(&self) -> bool {
+        !self.attachments.all().is_empty()
     }
 
     /// Reports a failure to save, once.
     pub fn check(&self) -> Result<()> {
-        std::mem::replace(&mut self.state().failure, Ok(()))
+        self.state().failure.take().map_or(Ok(()), Err)
+    }
+
+    /// The files that have been read or written since the last call.
+    pub fn take_in_use(&self) -> BTreeSet<PathBuf> {
+        std::mem::take(&mut self.state().in_use)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
-        let mut file = NewFile::create(&self.path)?;
+    fn path(&self, sweep: u64) -> PathBuf {
+        self.attachments.path(&format!("{sweep:016x}"))
+    }
+
+    fn save(&self, path: &Path, checkpoint: &Checkpoint) -> Result<()> {
+        let taken: u64 = self.attachments.all().iter().flat_map(fs::metadata).map(|file| file.len()).sum();
+        ensure!(
+            path.exists() || taken < self.room.as_u64(),
+            "other rows' sweeps take {} on disk already, so this one waits until they are solved",
+            ByteSize(taken)
+        );
+
+        files::remove_abandoned_drafts(path);
+        let mut file = NewFile::create(path)?;
         (checkpoint.write)(&mut file)?;
         file.finish(&[])
     }
 }
 
-impl Checkpoints for CheckpointFile {
-    fn load(&self) -> Option<Box<dyn Read>> {
-        if let Some(since) = &mut self.state().unsaved_since {
-            *since = Instant::now();
-        }
-        Some(Box::new(BufReader::new(File::open(&self.path).ok()?)))
+impl Checkpoints for CheckpointFiles {
+    fn load(&self, sweep: u64) -> Option<Box<dyn Read>> {
+        self.state().unsaved_since = Some(Instant::now());
+
+        let file = File::open(self.path(sweep)).ok()?;
+        self.state().in_use.insert(self.path(sweep));
+        Some(Box::new(BufReader::new(file)))
     }
 
     fn offer(&self, checkpoint: Checkpoint) {
@@ -69,8 +95,13 @@ impl Checkpoints for CheckpointFile {
             if checkpoint.is_last { writing } else { LEAST_WORK.max(WORK_FOR_A_WRITE * writing) };
 
         if self.state().unsaved_since.is_some_and(|since| since.elapsed() > worthwhile) {
-            let saving = self.save(&checkpoint);
-            *self.state() = State { unsaved_since: saving.is_ok().then(Instant::now), failure: saving };
+            let path = self.path(checkpoint.sweep);
+            let saving = self.save(&path, &checkpoint);
+
+            let mut state = self.state();
+            state.in_use.insert(path);
+            state.unsaved_since = saving.is_ok().then(Instant::now);
+            state.failure = saving.err();
         }
     }
 }

@@ -46,8 +46,8 @@ impl LocalSolver {
         table.take_costly_proofs();
 
         let mut solver = Solver::with_memory(table.clone(), options.memory - size, options.threads);
-        if let Some(checkpoint) = &saved.checkpoint {
-            solver.save_to(checkpoint.clone());
+        if let Some(checkpoints) = &saved.checkpoints {
+            solver.save_to(checkpoints.clone());
         }
         Ok(LocalSolver { options, table, solver, positions_reported: 0 })
     }

@@ -1,7 +1,7 @@
 //! Finds the exact values of positions, one after another, and saves its work as it goes.
 
 mod answer;
-mod checkpoint_file;
+mod checkpoint_files;
 mod external;
 mod local;
 mod saved_work;
@@ -47,14 +47,15 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// It carries on from what `journal` has, which must be of the same goal and seed.
+    /// It carries on from what `journal` has, which must be of the same goal and seed. If that could not be opened,
+    /// it says so once there is work to save.
     pub fn new(
         options: SolveOptions,
-        journal: Option<Journal>,
+        journal: Result<Option<Journal>>,
         progress: &'a dyn Progress,
         stop: &'a Stop,
     ) -> Result<Session<'a>> {
-        let saved = SavedWork::new(journal)?;
+        let saved = SavedWork::new(journal, options.memory)?;
         if saved.is_resumed() {
             progress.remark("Carrying on from the work that an earlier run saved.");
         }
@@ -123,9 +124,11 @@ impl<'a> Session<'a> {
             remark_on_failure(saved.save_if_due(), progress);
         });
 
-        if answer.meets(options.goal, position) {
+        let is_solved = answer.meets(options.goal, position);
+        if is_solved {
             saved.add_answer(position, &answer);
         }
+        remark_on_failure(saved.end_row(is_solved), progress);
         Ok(answer)
     }
 
@@ -147,6 +150,6 @@ impl<'a> Session<'a> {
 /// A full disk is no reason to give up a proof.
 fn remark_on_failure(saving: Result<()>, progress: &dyn Progress) {
     if let Err(error) = saving {
-        progress.remark(&format!("The work is no longer saved: {error:#}."));
+        progress.remark(&format!("The work cannot be saved: {error:#}."));
     }
 }

@@ -1,17 +1,19 @@
 //! The work of a long solve, in a journal that survives a kill: finished answers, the costly proofs of the search
-//! under way, and the solver's checkpoint. Each says which position it is of, so none can mislead if the input has changed.
+//! under way, and the sweeps' checkpoints. Each says which position it is of, so none can mislead if the input has changed.
 
 use std::collections::HashMap;
+use std::fs;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Error, Result};
+use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Position};
 use dotzero_core::solver::Proof;
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
-use super::checkpoint_file::CheckpointFile;
+use super::checkpoint_files::CheckpointFiles;
 use crate::base::journal::Journal;
 
 /// Less work than this is not worth a write, so a quick solve leaves nothing.
@@ -48,16 +50,22 @@ struct SavedAnswer {
 
 pub struct SavedWork {
     journal: Option<Journal>,
+    /// Why there is no journal. A quick solve need not hear of it.
+    obstacle: Option<Error>,
     /// What earlier runs have left.
     answers: HashMap<SavedPosition, SavedAnswer>,
     pub proofs: Vec<Proof>,
-    pub checkpoint: Option<Arc<CheckpointFile>>,
+    pub checkpoints: Option<Arc<CheckpointFiles>>,
     unsaved: Record,
     last_save: Instant,
 }
 
 impl SavedWork {
-    pub fn new(mut journal: Option<Journal>) -> Result<SavedWork> {
+    pub fn new(journal: Result<Option<Journal>>, memory: ByteSize) -> Result<SavedWork> {
+        let (mut journal, obstacle) = match journal {
+            Ok(journal) => (journal, None),
+            Err(error) => (None, Some(error)),
+        };
         let mut answers = HashMap::new();
         let mut proofs = Vec::new();
 
@@ -69,12 +77,14 @@ impl SavedWork {
             })?;
         }
 
-        let checkpoint = journal.as_ref().map(|journal| Arc::new(CheckpointFile::new(journal.attachment())));
+        let checkpoints =
+            journal.as_ref().map(|journal| Arc::new(CheckpointFiles::new(journal.attachments(), memory)));
         Ok(SavedWork {
             journal,
+            obstacle,
             answers,
             proofs,
-            checkpoint,
+            checkpoints,
             unsaved: Record::default(),
             last_save: Instant::now(),
         })
@@ -85,7 +95,7 @@ impl SavedWork {
     }
 
     fn has_checkpoint(&self) -> bool {
-        self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.exists())
+        self.checkpoints.as_ref().is_some_and(|checkpoints| checkpoints.exist())
     }
 
     /// That of an earlier run.
@@ -116,14 +126,34 @@ impl SavedWork {
     pub fn save(&mut self) -> Result<()> {
         let record = std::mem::take(&mut self.unsaved);
         self.last_save = Instant::now();
+        if let Some(obstacle) = self.obstacle.take() {
+            return Err(obstacle);
+        }
 
-        // A journal with no record would be deleted, and its checkpoint with it.
+        // A journal with no record would be deleted, and its checkpoints with it.
         let is_worth_a_record =
             !record.answers.is_empty() || !record.proofs.is_empty() || self.has_checkpoint();
         if is_worth_a_record && let Some(journal) = &mut self.journal {
             journal.append(&record).inspect_err(|_| self.journal = None)?;
         }
-        self.checkpoint.as_ref().map_or(Ok(()), |checkpoint| checkpoint.check())
+        self.checkpoints.as_ref().map_or(Ok(()), |checkpoints| checkpoints.check())
+    }
+
+    /// Once a row is solved and its answer is saved, its sweeps only take up room.
+    pub fn end_row(&mut self, is_solved: bool) -> Result<()> {
+        let files =
+            self.checkpoints.as_ref().map(|checkpoints| checkpoints.take_in_use()).unwrap_or_default();
+        if files.is_empty() {
+            return Ok(());
+        }
+
+        self.save()?;
+        if is_solved {
+            for path in files {
+                _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
     }
 
     /// Deletes it, once all is solved.

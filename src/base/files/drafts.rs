@@ -49,7 +49,8 @@ fn draft_prefix(path: &Path) -> String {
     format!("{UNFINISHED}{:08x}-", crc32fast::hash(name.as_encoded_bytes()))
 }
 
-fn age(path: &Path) -> Option<Duration> {
+/// The time since the file was last written.
+pub fn age(path: &Path) -> Option<Duration> {
     let modified = fs::metadata(path).ok()?.modified().ok()?;
     modified.elapsed().ok()
 }

@@ -1,7 +1,7 @@
 //! Atomic writing: a file appears whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -13,6 +13,14 @@ use super::paths::{destination, folder_of};
 /// Writes a whole file.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     NewFile::create(path)?.finish(bytes.as_ref())
+}
+
+/// Waits until the file is on disk, where its file system offers that.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+        synced => synced,
+    }
 }
 
 /// A file that takes its name only when it is complete and on disk. Dropping it leaves nothing.
@@ -52,10 +60,12 @@ impl NewFile {
         self.writer.flush()?;
 
         if let Some(draft) = self.draft.take() {
-            draft.as_file().sync_all()?;
+            sync(draft.as_file())?;
             draft.persist(&self.path)?;
-            // The new name is on disk only when its folder is.
-            File::open(folder_of(&self.path))?.sync_all()?;
+
+            // The new name is on disk only when its folder is. Mounts refuse that in many ways, and the file is
+            // whole either way.
+            _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         }
         Ok(())
     }

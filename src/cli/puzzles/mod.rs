@@ -90,16 +90,28 @@ impl Args {
             return self.score_generations(&set, run, job);
         }
 
-        let results = score_players(&set, &players, &ProgressDisplay::idle(), job)?;
+        let mut results = Vec::new();
+        let scored: Result<()> = players.chunks(1).try_for_each(|player| {
+            results.extend(score_players(&set, player, &ProgressDisplay::idle(), job)?);
+            Ok(())
+        });
 
+        // After an interruption, the players that were finished still count.
+        if !results.is_empty() {
+            self.print(&set, &results)?;
+        }
+        scored?;
+        ensure_solved(&results, self.require.unwrap_or(0))
+    }
+
+    fn print(&self, set: &PuzzleSet, results: &[PlayerResults]) -> Result<()> {
         if self.show && !self.json {
-            draw_attempts(&set, &results)?;
+            draw_attempts(set, results)?;
         }
         match self.table {
-            Some(format) => export_totals(&results, format)?,
-            None => print_results(&set, &results, self.json)?,
+            Some(format) => export_totals(results, format),
+            None => print_results(set, results, self.json),
         }
-        ensure_solved(&results, self.require.unwrap_or(0))
     }
 
     fn score_generations(&self, set: &PuzzleSet, run: &Path, job: JobOptions) -> Result<()> {
@@ -127,12 +139,18 @@ impl Args {
     }
 }
 
-/// The table that ends a training run.
-pub fn berlekamp_table(model: &Path, backend: Backend, job: JobOptions, json: bool) -> Result<()> {
+/// The table that ends a training run. Its players' names say if the run did not `reduce` its lines to candidates.
+pub fn berlekamp_table(
+    model: &Path,
+    reduce: bool,
+    backend: Backend,
+    job: JobOptions,
+    json: bool,
+) -> Result<()> {
     let set = PuzzleSet::read(&["berlekamp".into()], &ProgressDisplay::idle())?;
 
     let mut players = Vec::new();
-    for spec in DEFAULT_PLAYERS {
+    for spec in if reduce { DEFAULT_PLAYERS } else { ["net:reduce=false", "mcts:solve=0,reduce=false"] } {
         players.push(Player::load(spec.parse()?, Some(model), backend)?);
     }
 

@@ -1,11 +1,13 @@
 //! Says what is wrong with a JSON object, in words for whoever wrote it.
 
 use anyhow::{Error, anyhow};
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde_json::{Deserializer, Value};
 
 use crate::base::text::LONGEST;
 
 pub const CUT_OFF: &str = "it is cut off";
+pub const NOT_UTF_8: &str = "the file is not UTF-8 text, or is damaged; save it as UTF-8";
 pub const TOO_LONG: &str = "it is longer than the limit of 1 MiB a row";
 
 /// Why the end of the object that begins `bytes` could not be found.
@@ -17,19 +19,22 @@ pub fn explain_syntax(bytes: &[u8], error: &serde_json::Error) -> Error {
         return not_valid(&in_reading);
     }
 
+    let row = bytes.split(|&byte| byte == b'\n').nth(error.line() - 1).unwrap_or_default();
+
     if error.is_eof() && bytes.len() > LONGEST {
         anyhow!(TOO_LONG)
-    } else if error.is_eof() || ends_before_next_row(bytes, error) {
+    } else if error.is_eof() || ends_before_next_row(row, error) {
         anyhow!(CUT_OFF)
+    } else if str::from_utf8(row).is_err() || row.contains(&0) {
+        // In GBK, a letter's second byte may be a backslash.
+        anyhow!(NOT_UTF_8)
     } else {
         not_valid(error)
     }
 }
 
 /// Whether the object breaks off in the middle of the file.
-fn ends_before_next_row(bytes: &[u8], error: &serde_json::Error) -> bool {
-    let row = bytes.split(|&byte| byte == b'\n').nth(error.line() - 1).unwrap_or_default();
-
+fn ends_before_next_row(row: &[u8], error: &serde_json::Error) -> bool {
     let is_at_end_of_row = error.column() >= row.trim_ascii_end().len();
     let ends_in_string = is_at_end_of_row && cause(error).starts_with("control character");
     let runs_into_next_object = error.line() > 1 && error.column() == 1 && row.starts_with(b"{");
@@ -37,9 +42,10 @@ fn ends_before_next_row(bytes: &[u8], error: &serde_json::Error) -> bool {
 }
 
 /// Why a whole object is not what was expected. Names the field, if one is to blame.
-pub fn explain_field(error: serde_path_to_error::Error<serde_json::Error>) -> Error {
-    let field = error.path().to_string();
-    let error = error.into_inner();
+pub fn explain_field<T: DeserializeOwned>(object: &str, error: serde_json::Error) -> Error {
+    // Keeping track of the field would slow down every good row.
+    let tracked = serde_path_to_error::deserialize::<_, T>(&mut Deserializer::from_str(object));
+    let field = tracked.err().map_or(".".into(), |tracked| tracked.path().to_string());
 
     if !error.is_data() {
         not_valid(&error)

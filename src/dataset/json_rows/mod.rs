@@ -16,6 +16,7 @@ use regex::bytes::{Captures, Regex};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Deserializer;
 
+pub(super) use self::errors::NOT_UTF_8;
 use self::errors::{CUT_OFF, TOO_LONG, explain_field, explain_syntax};
 use crate::base::text::{self, LONGEST, Reader};
 
@@ -51,8 +52,6 @@ pub struct JsonRows {
     /// The row of the file at `start`, from 1.
     row: usize,
     in_array: bool,
-    /// Whether the last byte from `reader` was zero.
-    after_nul: bool,
 }
 
 impl JsonRows {
@@ -61,16 +60,7 @@ impl JsonRows {
     }
 
     pub fn new(reader: Reader, name: String) -> JsonRows {
-        JsonRows {
-            reader,
-            name,
-            buffer: Vec::new(),
-            start: 0,
-            object_length: 0,
-            row: 1,
-            in_array: false,
-            after_nul: false,
-        }
+        JsonRows { reader, name, buffer: Vec::new(), start: 0, object_length: 0, row: 1, in_array: false }
     }
 
     /// Where the last object stands, for a message.
@@ -92,11 +82,10 @@ impl JsonRows {
 
     /// Reads the object that [`JsonRows::advance`] found.
     pub fn get<T: DeserializeOwned>(&self) -> Result<T> {
-        let object = &self.rest()[..self.object_length];
-        match serde_json::from_slice(object) {
-            Ok(value) => Ok(value),
-            Err(_) => parse_with_care(object).with_context(|| self.place()),
-        }
+        let object = text::decode(&self.rest()[..self.object_length]);
+        serde_json::from_str(&object)
+            .map_err(|error| explain_field::<T>(&object, error))
+            .with_context(|| self.place())
     }
 
     fn rest(&self) -> &[u8] {
@@ -114,18 +103,7 @@ impl JsonRows {
         self.start = 0;
 
         let bytes = self.reader.fill_buf().context("cannot read on: the file may be damaged or cut off")?;
-        if bytes.contains(&0) {
-            // A lone NUL is invisible. Of a run, as a power cut leaves, the rest stays and is refused.
-            for &byte in bytes {
-                if byte != 0 || self.after_nul {
-                    self.buffer.push(byte);
-                }
-                self.after_nul = byte == 0;
-            }
-        } else {
-            self.buffer.extend_from_slice(bytes);
-            self.after_nul = false;
-        }
+        self.buffer.extend_from_slice(bytes);
 
         let count = bytes.len();
         self.reader.consume(count);
@@ -149,8 +127,9 @@ impl JsonRows {
         while let Some(byte) = self.peek()? {
             match byte {
                 b'\r' | b'\n' => in_remark = false,
-                // Zeros are damage even here, since they may stand where rows were.
-                _ if in_remark && byte != 0 => {}
+                // Even in a remark, since a power cut leaves zeros where rows were.
+                0 => bail!(NOT_UTF_8),
+                _ if in_remark => {}
                 b'{' => return Ok(true),
                 b'[' if !self.in_array => self.in_array = true,
                 b']' if self.in_array => self.in_array = false,
@@ -228,10 +207,4 @@ fn mend(bytes: &[u8]) -> Cow<'_, [u8]> {
             found[0].to_vec()
         }
     })
-}
-
-/// Slower, but it copes with other encodings than UTF-8, and names the field that is wrong.
-fn parse_with_care<T: DeserializeOwned>(object: &[u8]) -> Result<T> {
-    let object = text::names_to_string(object);
-    serde_path_to_error::deserialize(&mut Deserializer::from_str(&object)).map_err(explain_field)
 }

@@ -13,7 +13,7 @@ fn objects_in_pieces(content: &[u8], piece: usize) -> Result<Vec<Value>> {
 }
 
 fn objects(content: &str) -> Result<Vec<Value>> {
-    all_objects(text::decode(std::io::Cursor::new(content.to_owned()))?)
+    all_objects(text::unpack(std::io::Cursor::new(content.to_owned()))?)
 }
 
 fn all_objects(reader: Reader) -> Result<Vec<Value>> {
@@ -49,15 +49,13 @@ fn any_valid_layout_is_read_wherever_the_input_is_cut_into_pieces() {
 }
 
 #[test]
-fn lone_nuls_are_skipped_wherever_the_input_is_cut_into_pieces() {
-    let content = "# rows\r\n{\"name\": \"Café\"}\r\n{\"a\": 12}";
-    let expected = [json!({"name": "Café"}), json!({"a": 12})];
-
-    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-        let bytes: Vec<u8> = content.encode_utf16().flat_map(to_bytes).collect();
-        for piece in 1..=bytes.len() {
-            assert_eq!(objects_in_pieces(&bytes, piece).unwrap(), expected, "{piece}");
-        }
+fn names_in_windows_1252_keep_their_letters() {
+    for name in ["Café", "Größe", "Übung 3", "niño", "São João", "Søren–Åsa", "5×5", "“à\u{a0}deux”"]
+    {
+        let row = json!({"name": name});
+        let text = row.to_string();
+        let (bytes, ..) = encoding_rs::WINDOWS_1252.encode(&text);
+        assert_eq!(objects_in_pieces(&bytes, 7).unwrap(), [row]);
     }
 }
 
@@ -66,7 +64,7 @@ fn a_run_of_zeros_is_damage_wherever_it_stands() {
     let content = b"{\"a\": \"text\"}\n# a remark\n{\"b\": 123}\n";
 
     for place in 0..=content.len() {
-        for zeros in [2, 3, 4096] {
+        for zeros in [1, 2, 4096] {
             let damaged = [&content[..place], &vec![0; zeros], &content[place..]].concat();
             for piece in [1, 2, 7, 1 << 16] {
                 assert!(

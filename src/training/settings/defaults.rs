@@ -6,9 +6,6 @@ use super::Settings;
 
 pub const DEFAULTS: &str = include_str!("defaults.toml");
 
-/// What the built-in model was last trained with.
-pub const BUILT_IN_RECIPE: &str = include_str!("../../../models/default.toml");
-
 /// For one large card. The cores only search, with enough games side by side to fill its batches, while it also fits.
 pub const GPU_PRESET: &str = "
 lag = 1

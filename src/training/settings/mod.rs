@@ -7,6 +7,7 @@ mod defaults;
 mod no_effect;
 mod overrides;
 mod parse;
+mod recorded;
 mod resolve;
 mod stored;
 
@@ -104,7 +105,7 @@ impl Settings {
             noise: Some(selfplay.noise as f32),
             alpha: (selfplay.alpha > 0.0).then_some(selfplay.alpha as f32),
             temperature: Some(selfplay.temperature as f32),
-            reduce: selfplay.reduce,
+            reduce: Some(selfplay.reduce),
             ..PlayerSpec::new(PlayerKind::Mcts)
         }
     }

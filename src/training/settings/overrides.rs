@@ -8,7 +8,7 @@ use figment::providers::Serialized;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::defaults::{BUILT_IN_RECIPE, GPU_PRESET};
+use super::defaults::GPU_PRESET;
 use super::{Settings, flatten, parse};
 use crate::base::text;
 
@@ -27,13 +27,9 @@ impl Overrides {
         self.add_toml(GPU_PRESET)
     }
 
-    pub fn add_built_in_recipe(&mut self) -> Result<()> {
-        self.add_toml(BUILT_IN_RECIPE)
-    }
-
     pub fn add_file(&mut self, path: &Path) -> Result<()> {
         let reader = text::open(path)?;
-        let added = text::read_all(reader).and_then(|content| self.add_toml(&content));
+        let added = text::read_all(reader, text::LONGEST).and_then(|content| self.add_toml(&content));
         added.with_context(|| text::name_of(path))
     }
 

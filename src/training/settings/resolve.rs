@@ -1,9 +1,10 @@
 //! Chooses what a user's settings are laid over, and refuses what a run or a model cannot change.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use dotzero_network::{Model, NetworkShape};
 
 use super::defaults::GPU_NETWORK;
+use super::recorded::boards_of;
 use super::{Change, Overrides, Settings, defaults_for};
 
 /// What a run cannot change once it has begun.
@@ -12,9 +13,10 @@ const FIXED: [&str; 5] = ["seed", "pure", "network.width", "network.layers", "ne
 impl Overrides {
     /// The settings of a run that has `stored` ones, or else of a new one, which may start `from` a model.
     pub fn resolve(&self, stored: Option<&Settings>, from: Option<&Model>) -> Result<Settings> {
-        match stored {
-            Some(stored) => self.for_resuming(stored),
-            None => self.for_new_run(from),
+        match (stored, from) {
+            (Some(stored), _) => self.for_resuming(stored),
+            (None, Some(model)) => self.for_going_on(model),
+            (None, None) => self.for_new_run(),
         }
     }
 
@@ -24,26 +26,28 @@ impl Overrides {
         Ok(self.over(&base)?.network)
     }
 
-    fn for_new_run(&self, from: Option<&Model>) -> Result<Settings> {
+    fn for_new_run(&self) -> Result<Settings> {
         // The defaults follow the boards and the method, so those are settled first.
-        let mut base = Settings::default();
-        if let Some(model) = from
-            && !model.training.boards.is_empty()
-            && !self.has("boards")
-        {
-            let boards = model.training.boards.iter().map(|board| board.parse());
-            base.boards = boards.collect::<Result<_>>().context("the model's boards")?;
-        }
-        let mut defaults = defaults_for(&self.over(&base)?);
+        let mut defaults = defaults_for(&self.over(&Settings::default())?);
         if self.has_gpu_preset {
             defaults.network = GPU_NETWORK;
         }
+        self.over(&defaults)
+    }
 
-        let Some(model) = from else { return self.over(&defaults) };
-        defaults.network = model.shape;
-        let settings = self.over(&defaults)?;
+    /// What the model's run chose carries over. What it left to its default follows the boards and the method.
+    fn for_going_on(&self, model: &Model) -> Result<Settings> {
+        let left_off = Settings::of_model(model)?;
+        let mut chosen = Overrides::default();
+        for Change { key, to, .. } in defaults_for(&left_off).changes_to(&left_off) {
+            chosen.set(&key, to)?;
+        }
 
-        for Change { key, from, .. } in defaults.changes_to(&settings) {
+        let asked = self.over(&Settings { boards: boards_of(model)?, ..left_off.clone() })?;
+        let defaults = defaults_for(&asked);
+        let settings = self.over(&chosen.over(&defaults)?)?;
+
+        for Change { key, from, .. } in left_off.changes_to(&settings) {
             ensure!(
                 !key.starts_with("network."),
                 "{key} cannot change: the model to start from has {from}; `train --grow` can enlarge it"

@@ -28,11 +28,22 @@ impl Settings {
 
     /// Those that a job or `run.json` holds.
     pub fn from_stored_json(settings: &serde_json::Value) -> Result<Settings> {
-        let table = Table::deserialize(settings).context("its settings are missing or damaged")?;
-        let mut stored = Overrides::default();
-        stored.add_table(table)?;
-        complete(&stored, ADDED_SINCE_VERSION_1)
+        complete(&overrides_in(settings)?, ADDED_SINCE_VERSION_1)
     }
+
+    /// Those that a model holds, with the defaults for those that no model has.
+    pub(super) fn from_record(record: &serde_json::Value) -> Result<Settings> {
+        let mut added = Overrides::default();
+        added.add_toml(ADDED_SINCE_VERSION_1)?;
+        overrides_in(record)?.over(&added.over(&Settings::default())?)
+    }
+}
+
+fn overrides_in(settings: &serde_json::Value) -> Result<Overrides> {
+    let table = Table::deserialize(settings).context("its settings are missing or damaged")?;
+    let mut stored = Overrides::default();
+    stored.add_table(table)?;
+    Ok(stored)
 }
 
 /// Whether version 1 lacks a setting, and did what this value does.

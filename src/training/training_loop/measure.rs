@@ -52,7 +52,8 @@ impl Trainer<'_> {
     }
 
     fn network_alone(&self, model: Arc<Model>) -> Result<Player> {
-        let spec = PlayerSpec { reduce: self.settings.selfplay.reduce, ..PlayerSpec::new(PlayerKind::Net) };
+        let spec =
+            PlayerSpec { reduce: Some(self.settings.selfplay.reduce), ..PlayerSpec::new(PlayerKind::Net) };
         let network = Network::new(model, self.resources.backend)?;
         Ok(Player::with_network(spec, network, self.resources.table.clone()))
     }

@@ -152,6 +152,7 @@ impl Trainer<'_> {
         record.method = self.settings.method().into();
         record.boards = self.settings.boards.iter().map(ToString::to_string).collect();
         record.seed = self.settings.seed;
+        record.settings = Some(self.settings.record());
         let model = Arc::new(self.learner.model()?);
 
         metrics.policy_loss = Some(losses.policy);

@@ -15,7 +15,7 @@ use crate::base::files;
 use crate::base::stop::Stop;
 use crate::base::threads::JobOptions;
 use crate::dataset::{ReplayBuffer, Row, RowWriter, read_rows};
-use crate::network::{Precision, load_model, new_learner};
+use crate::network::{Precision, inherited, load_model, new_learner};
 use crate::training::run_folder::{METRICS, TENSORBOARD, VALIDATION, as_damage};
 use crate::training::settings::no_effect_in_training;
 use crate::training::tensorboard::EventFile;
@@ -40,7 +40,7 @@ impl<'a> Trainer<'a> {
         resources.backend = if overrides.has("precision") {
             resources.backend.with_precision(settings.precision)
         } else {
-            resources.backend.inheriting(settings.precision)
+            inherited(resources.backend, settings.precision)
         };
         if settings.precision == Precision::Int8 && !resources.backend.is_cpu() {
             on_event(Event::Remark(format!(

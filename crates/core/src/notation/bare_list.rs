@@ -1,11 +1,11 @@
 //! A list of moves that does not give its board's size, as those pasted from a forum do not.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::line_names::LineName;
 use super::moves::{moves_in, play_rows};
-use super::{Hints, Numbering, Reading, meaningful_rows};
-use crate::game::Board;
+use super::{Hints, Numbering, meaningful_rows};
+use crate::game::{Board, Game};
 
 const NO_POSITION: &str = "no position found: the board's size is missing; begin with it, as in 3x3:0,1,2, \
                            or draw the board with `+`, `-` and `|`";
@@ -21,26 +21,17 @@ pub(super) fn is_list(row: &str) -> bool {
     !items.is_empty() && items.iter().all(|item| !LineName::parse(item).is_empty())
 }
 
-pub(super) fn parse(content: &str, hints: Hints) -> Result<Reading> {
+/// The game, and a remark if it could be read in another way.
+pub(super) fn parse(content: &str, hints: Hints) -> Result<(Game, Option<String>)> {
     let rows: Vec<(usize, &str)> = meaningful_rows(content).skip_while(|&(_, row)| is_title(row)).collect();
-    ensure_in_order(&rows)?;
 
     let items: Vec<String> = rows.iter().flat_map(|(_, row)| moves_in(row)).collect();
-    let names: Vec<LineName> = items.iter().flat_map(|item| LineName::parse(item)).collect();
+    let names = Vec::from_iter(items.iter().flat_map(|item| LineName::parse(item)).map(|(name, _)| name));
     let first = names.first().context(NO_POSITION)?;
 
-    let mut remark = None;
-    let board = match hints.size {
-        Some(board) => board,
-        None => {
-            let board = guess_size(&names)?;
-            if names.len() < board.line_count() {
-                remark = Some(format!(
-                    "The moves do not give the board's size, and are read on {board}. For another, add --size."
-                ));
-            }
-            board.into()
-        }
+    let (board, mut remark) = match hints.size {
+        Some(board) => (board, None),
+        None => guess_size(&names, WAY_OUT).map(|(board, remark)| (board.into(), remark))?,
     };
     if matches!(first, LineName::Number(_)) && hints.numbering.is_none() {
         remark = Some(
@@ -48,34 +39,22 @@ pub(super) fn parse(content: &str, hints: Hints) -> Result<Reading> {
         );
     }
 
-    Ok((play_rows(board.game(), rows.into_iter(), hints.numbering.unwrap_or(Numbering::Dotzero))?, remark))
+    Ok((play_rows(board.game(), &rows, hints.numbering.unwrap_or(Numbering::Dotzero))?, remark))
 }
 
 /// A row that begins with a move is none, even if it is spoilt further on. A title may begin with a number, though.
 fn is_title(row: &str) -> bool {
     match moves_in(row).first().and_then(|item| LineName::parse(item).pop()) {
-        Some(LineName::Number(_)) => !is_list(row),
+        Some((LineName::Number(_), _)) => !is_list(row),
         first => first.is_none(),
     }
 }
 
-/// Turns are often set in two columns, which pasting can mix up.
-fn ensure_in_order(rows: &[(usize, &str)]) -> Result<()> {
-    let mut last = 0;
-
-    for (number, row) in rows {
-        for turn in row.split_whitespace().filter_map(|word| word.split_once('.')?.0.parse().ok()) {
-            ensure!(turn > last, "row {number}: turn {turn} stands after turn {last}; put them in order");
-            last = turn;
-        }
-    }
-    Ok(())
-}
-
-/// The smallest board that has all these lines, if they are too many to be a corner of a larger one.
-fn guess_size(names: &[LineName]) -> Result<Board> {
+/// The smallest board that has all these lines, if they are too many to be a corner of a larger one. It comes with a
+/// remark, unless they fill it. `way_out` says how to give the size.
+pub(super) fn guess_size(names: &[LineName], way_out: &str) -> Result<(Board, Option<String>)> {
     let Some(sizes) = names.iter().map(|name| name.least_size()).collect::<Option<Vec<_>>>() else {
-        bail!("the board's size is missing; {WAY_OUT}");
+        bail!("the board's size is missing; {way_out}");
     };
 
     let (mut width, mut height) =
@@ -92,12 +71,15 @@ fn guess_size(names: &[LineName]) -> Result<Board> {
         .into_iter()
         .flat_map(|(right, up)| Board::new(width + right, height + up))
         .any(|larger| chance_to_fit(names.len(), board, larger) > MOST_DOUBT);
-    let is_largest = matches!(names[0], LineName::Grid(_)) && width == LARGEST_ON_LITTLE_GOLEM;
+    let is_largest = names.iter().any(|name| name.is_little_golems()) && width == LARGEST_ON_LITTLE_GOLEM;
 
     if is_in_doubt && !is_largest {
-        bail!("the board's size is missing, and these moves fit {board} or any larger board; {WAY_OUT}");
+        bail!("the board's size is missing, and these moves fit {board} or any larger board; {way_out}");
     }
-    Ok(board)
+
+    let remark =
+        format!("The moves do not give the board's size, and are read on {board}. For another, add --size.");
+    Ok((board, (names.len() < board.line_count()).then_some(remark)))
 }
 
 /// That so many random lines of `larger` all lie on `board`.

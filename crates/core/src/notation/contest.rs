@@ -22,7 +22,7 @@ pub fn parse<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Result<(Game, Sid
                 "{} is not by the player whose turn it is",
                 quoted(piece)
             );
-            game.play(line)
+            super::play_as_written(&mut game, line, piece)
         };
         play().with_context(|| format!("move {number}"))?;
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::meaningful_rows;
+use super::{meaningful_rows, play_as_written};
 use crate::game::{Board, Dot, Game, Line};
 use crate::words::quoted;
 
@@ -113,7 +113,8 @@ fn parse_as(content: &str, dialect: Dialect) -> Result<Game> {
     let unordered_rows =
         content.lines().position(|row| row.trim().eq_ignore_ascii_case(UNORDERED)).unwrap_or(0);
     for (number, row) in rows {
-        let played = parse_line(game.board(), row, dialect).and_then(|line| game.play(line));
+        let played =
+            parse_line(game.board(), row, dialect).and_then(|line| play_as_written(&mut game, line, row));
         played.with_context(|| format!("row {number}"))?;
 
         if number <= unordered_rows {

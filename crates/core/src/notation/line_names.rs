@@ -20,6 +20,8 @@ pub(super) enum LineName {
     Dots([Place; 2]),
     /// Little Golem's, on one grid of dots, lines and boxes: `b1`.
     Grid(Place),
+    /// In Little Golem's downloads: `hfa`. Its dots count from the top left.
+    Exported([Dot; 2]),
     /// CodinGame's, which is a box and its side: `A1 B`. These are that side's dots.
     BoxSide([Place; 2]),
     /// OpenSpiel's: `P1(h,5,0)`. Its dots count from the top left.
@@ -55,20 +57,21 @@ impl Place {
 }
 
 impl LineName {
-    /// The lines of one item of a list. Only Little Golem's come run together. Empty if it is none.
-    pub fn parse(item: &str) -> Vec<LineName> {
+    /// The lines of one item of a list, each as it is written. Only Little Golem's come run together. Empty if it
+    /// is none.
+    pub fn parse(item: &str) -> Vec<(LineName, &str)> {
         let single =
             item.parse().ok().map(LineName::Number).or_else(|| action(item)).or_else(|| box_side(item));
         if let Some(name) = single {
-            return vec![name];
+            return vec![(name, item)];
         }
 
         // Of two neighbouring dots, only one could be a line of the grid.
         match places(item).as_deref() {
-            Some(run) if !item.contains('-') && run.iter().all(Place::is_line_of_grid) => {
-                run.iter().copied().map(LineName::Grid).collect()
+            Some(run) if !item.contains('-') && run.iter().all(|(place, _)| place.is_line_of_grid()) => {
+                run.iter().map(|&(place, written)| (LineName::Grid(place), written)).collect()
             }
-            Some(&[a, b]) => vec![LineName::Dots([a, b])],
+            Some(&[(a, _), (b, _)]) => vec![(LineName::Dots([a, b]), item)],
             _ => Vec::new(),
         }
     }
@@ -78,7 +81,7 @@ impl LineName {
         let typed = quoted(typed);
         let dots = match self {
             LineName::Number(number) => return board.line(number),
-            LineName::Action { dots, .. } => Some(dots),
+            LineName::Action { dots, .. } | LineName::Exported(dots) => Some(dots),
             _ => self.places().and_then(|[a, b]| Some([a.on(board)?, b.on(board)?])),
         };
 
@@ -97,14 +100,18 @@ impl LineName {
     /// The width and the height that a board needs to have it. A number does not say.
     pub fn least_size(self) -> Option<(usize, usize)> {
         match self {
-            LineName::Action { dots: [_, far], .. } => Some(far),
+            LineName::Action { dots: [_, far], .. } | LineName::Exported([_, far]) => Some(far),
             _ => self.places().map(|[a, b]| (a.column.max(b.column), a.row.max(b.row))),
         }
     }
 
     /// Whether it comes from a site whose boards are all square.
     pub fn implies_square(self) -> bool {
-        matches!(self, LineName::Grid(_) | LineName::BoxSide(_))
+        self.is_little_golems() || matches!(self, LineName::BoxSide(_))
+    }
+
+    pub fn is_little_golems(self) -> bool {
+        matches!(self, LineName::Grid(_) | LineName::Exported(_))
     }
 
     fn places(self) -> Option<[Place; 2]> {
@@ -114,20 +121,20 @@ impl LineName {
                 let first = Place { column: column / 2, row: row / 2 };
                 Some([first, first.moved(column % 2, row % 2)])
             }
-            LineName::Number(_) | LineName::Action { .. } => None,
+            LineName::Number(_) | LineName::Action { .. } | LineName::Exported(_) => None,
         }
     }
 }
 
 /// Reads `a1-b1`, `a1b1` or `b1a2c2`.
-fn places(item: &str) -> Option<Vec<Place>> {
+fn places(item: &str) -> Option<Vec<(Place, &str)>> {
     let mut places = Vec::new();
 
     for mut run in item.split('-').map(str::trim) {
         loop {
             let next =
                 run.char_indices().skip(1).find(|(_, c)| c.is_alphabetic()).map_or(run.len(), |(at, _)| at);
-            places.push(Place::parse(&run[..next])?);
+            places.push((Place::parse(&run[..next])?, &run[..next]));
             run = &run[next..];
             if run.is_empty() {
                 break;

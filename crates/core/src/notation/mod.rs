@@ -6,19 +6,23 @@ pub mod dbl;
 pub mod diagram;
 pub mod figure;
 pub mod golem;
+mod golem_export;
 mod line_names;
 pub mod moves;
 pub mod openspiel;
 pub mod picture;
 pub mod svg;
 pub mod tikz;
+pub mod trmph;
+mod turn_numbers;
 mod typography;
 pub mod ugi;
 
 use anyhow::{Result, ensure};
 
 pub use self::typography::plain;
-use crate::game::{Game, Side, StartingBoard};
+use crate::game::{Game, Line, Side, StartingBoard};
+use crate::words::quoted;
 
 /// What the user knows about a text, for where its content cannot decide.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,10 +40,34 @@ pub enum Numbering {
     OpenSpiel,
 }
 
-/// A game, and a remark if its text could be read in another way.
-pub type Reading = (Game, Option<String>);
+/// What a text holds.
+pub struct Reading {
+    /// At least one.
+    pub games: Vec<RecordedGame>,
+    /// For the user, if the text could be read in another way.
+    pub remark: Option<String>,
+}
 
-/// Reads a position or a game in any form but JSON. The content decides which.
+/// A game, with what its text says about it.
+pub struct RecordedGame {
+    pub game: Game,
+    pub event: Option<String>,
+    /// The names of A and B.
+    pub players: [Option<String>; 2],
+}
+
+impl Reading {
+    fn of(games: impl IntoIterator<Item = Game>) -> Reading {
+        let unnamed = |game| RecordedGame { game, event: None, players: [None, None] };
+        Reading { games: games.into_iter().map(unnamed).collect(), remark: None }
+    }
+
+    fn with_remark((game, remark): (Game, Option<String>)) -> Reading {
+        Reading { remark, ..Reading::of([game]) }
+    }
+}
+
+/// Reads positions or games in any form but JSON. The content decides which.
 ///
 /// ```
 /// use dotzero_core::notation::{self, Hints};
@@ -49,42 +77,46 @@ pub type Reading = (Game, Option<String>);
 /// |
 /// +  +  +
 /// ";
-/// let (drawn, _) = notation::parse(diagram, Hints::default())?;
-/// let (listed, _) = notation::parse("2x1:0,2", Hints::default())?;
-/// assert_eq!(drawn.position(), listed.position());
+/// let drawn = notation::parse(diagram, Hints::default())?;
+/// let listed = notation::parse("2x1:0,2", Hints::default())?;
+/// assert_eq!(drawn.games[0].game.position(), listed.games[0].game.position());
 /// # anyhow::Ok(())
 /// ```
 pub fn parse(content: &str, hints: Hints) -> Result<Reading> {
     let content = plain(content);
     ensure!(!content.trim().is_empty(), "the file is empty");
 
-    let (game, remark) = if let Some(drawing) = diagram::in_our_signs(&content) {
-        (diagram::parse_with_mover(&drawing, hints.mover)?, None)
+    if golem_export::is_export(&content) {
+        golem_export::parse(&content, hints)
+    } else if let Some(drawing) = diagram::in_our_signs(&content) {
+        diagram::parse_all(&drawing, hints.mover).map(Reading::of)
     } else if openspiel::is_openspiel(&content) {
-        (openspiel::parse(&content, hints)?, None)
+        Ok(Reading::of([openspiel::parse(&content, hints)?]))
     } else if dbl::is_dbl(&content) {
-        dbl::parse(&content, hints.dialect)?
-    } else if let Some(game) = moves::parse_file(&content, hints.numbering.unwrap_or(Numbering::Dotzero)) {
-        (game?, None)
-    } else if let Some(link) = golem::find_link(&content) {
-        (golem::parse_link(link)?, None)
+        dbl::parse(&content, hints.dialect).map(Reading::with_remark)
+    } else if let Some(games) = moves::parse_file(&content, hints.numbering.unwrap_or(Numbering::Dotzero)) {
+        games.map(Reading::of)
+    } else if trmph::has_link(&content) {
+        trmph::parse(&content).map(Reading::of)
     } else {
-        bare_list::parse(&content, hints)?
-    };
-
-    hints.check(&game)?;
-    Ok((game, remark))
+        bare_list::parse(&content, hints).map(Reading::with_remark)
+    }
 }
 
 /// Reads a command's argument as a link or a list of moves. `None` if it is neither.
 pub fn parse_pasted(argument: &str, hints: Hints) -> Option<Result<Reading>> {
     let text = plain(argument);
-    if golem::find_link(&text).is_some() || openspiel::is_openspiel(&text) {
+    if is_archive(&text) || openspiel::is_openspiel(&text) {
         return Some(parse(&text, hints));
     }
 
     // In a file, `2,6` would be the size of a .dbl.
-    bare_list::is_list(&text).then(|| bare_list::parse(&text, hints))
+    bare_list::is_list(&text).then(|| bare_list::parse(&text, hints).map(Reading::with_remark))
+}
+
+/// Whether it is in a form in which players keep all their games.
+pub fn is_archive(content: &str) -> bool {
+    golem_export::is_export(content) || trmph::has_link(content)
 }
 
 /// What [`parse`] reads back as the same game: its board and moves, or a diagram if it began elsewhere.
@@ -106,6 +138,12 @@ impl Hints {
         );
         Ok(())
     }
+}
+
+/// Plays a line that has another name than its number, and calls it by that name if it is refused.
+fn play_as_written(game: &mut Game, line: Line, written: &str) -> Result<usize> {
+    ensure!(game.position().is_free(line), "{} is already drawn", quoted(written));
+    game.play(line)
 }
 
 fn ensure_whole(game: &Game) -> Result<()> {

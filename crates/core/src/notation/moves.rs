@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::line_names::{LineName, Place, dot_name};
-use super::{Numbering, meaningful_rows, openspiel};
+use super::{Numbering, meaningful_rows, openspiel, play_as_written, turn_numbers};
 use crate::game::{Board, Game, Line, Position, StartingBoard, Variant};
 use crate::words::{joined, nearest, quoted, unknown};
 
@@ -127,16 +127,22 @@ pub fn parse(typed: &str) -> Result<Game> {
     Ok(game)
 }
 
-/// As [`parse`], over several rows, below any title. `None` if no row begins with a board.
-pub(super) fn parse_file(content: &str, numbering: Numbering) -> Option<Result<Game>> {
-    let mut rows = meaningful_rows(content).skip_while(|(_, row)| is_title(row));
-    let (number, first_row) = rows.next()?;
-    let (board, moves) = split_board(first_row)?;
+/// As [`parse`], over several rows, below any title. Each further row with a board begins another game. `None` if no
+/// row begins with a board.
+pub(super) fn parse_file(content: &str, numbering: Numbering) -> Option<Result<Vec<Game>>> {
+    let rows = Vec::from_iter(meaningful_rows(content).skip_while(|(_, row)| is_title(row)));
+    let lists = rows.chunk_by(|_, (_, next)| is_title(next));
 
-    let board = board.with_context(|| format!("row {number}"));
-    Some(
-        board.and_then(|board| play_rows(board.game(), [(number, moves)].into_iter().chain(rows), numbering)),
-    )
+    (!rows.is_empty()).then(|| lists.map(|list| parse_rows(list, numbering)).collect())
+}
+
+/// The first row begins with the board.
+fn parse_rows(rows: &[(usize, &str)], numbering: Numbering) -> Result<Game> {
+    let (number, first_row) = rows[0];
+    let (board, moves) = split_board(first_row).context("the board is missing")?;
+    let board = board.with_context(|| format!("row {number}"))?;
+
+    play_rows(board.game(), &[&[(number, moves)], &rows[1..]].concat(), numbering)
 }
 
 fn is_title(row: &str) -> bool {
@@ -146,62 +152,116 @@ fn is_title(row: &str) -> bool {
 }
 
 /// Each row comes with its number in the text.
-pub(super) fn play_rows<'a>(
-    mut game: Game,
-    rows: impl Iterator<Item = (usize, &'a str)>,
-    numbering: Numbering,
-) -> Result<Game> {
+pub(super) fn play_rows(mut game: Game, rows: &[(usize, &str)], numbering: Numbering) -> Result<Game> {
+    let mut turns = Vec::new();
+    for &(number, row) in rows {
+        turns.extend(list_items(row).iter().filter_map(|item| Some((number, split_turn_number(item).0?))));
+    }
+    turn_numbers::ensure_in_order(&turns)?;
+
+    let mut replay = Replay { game: &mut game, numbering, turn: None };
     for (number, row) in rows {
-        play_list(&mut game, row, numbering).with_context(|| format!("row {number}"))?;
+        replay.play_list(row).with_context(|| format!("row {number}"))?;
     }
     Ok(game)
 }
 
-/// Plays a list of lines, passing over move numbers such as `12.`.
+/// Plays a list of lines, whose turns may have numbers such as `12.`.
 pub fn play_all(game: &mut Game, list: &str) -> Result<()> {
-    play_list(game, list, Numbering::Dotzero)
+    Replay { game, numbering: Numbering::Dotzero, turn: None }.play_list(list)
 }
 
-fn play_list(game: &mut Game, list: &str, numbering: Numbering) -> Result<()> {
-    for item in moves_in(list) {
-        let names = LineName::parse(&item);
+/// A game whose list is being read.
+struct Replay<'a> {
+    game: &'a mut Game,
+    numbering: Numbering,
+    /// The number that the list last gave a turn.
+    turn: Option<usize>,
+}
+
+impl Replay<'_> {
+    fn play_list(&mut self, list: &str) -> Result<()> {
+        for item in list_items(without_full_stop(list)) {
+            let (turn, item) = split_turn_number(&item);
+
+            if let Some(turn) = turn {
+                ensure!(
+                    self.turn < Some(turn),
+                    "turn {turn} comes twice, or too late; put the turns in order"
+                );
+                turn_numbers::ensure_follows(turn, self.turn, self.game)?;
+                self.turn = Some(turn);
+            }
+            if is_move(item) {
+                self.play_item(item).with_context(|| self.place())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn play_item(&mut self, item: &str) -> Result<()> {
+        let names = LineName::parse(item);
         if names.is_empty() {
-            return Err(no_line(game.board(), &item).context(format!("move {}", game.moves().len() + 1)));
+            return Err(no_line(self.game.board(), item));
         }
 
-        for name in names {
-            let number = game.moves().len() + 1;
-            play_named(game, name, &item, numbering).with_context(|| format!("move {number}"))?;
+        for (name, written) in names {
+            self.play_named(name, written)?;
+        }
+        Ok(())
+    }
+
+    fn play_named(&mut self, name: LineName, written: &str) -> Result<usize> {
+        let board = self.game.board();
+
+        let line = match (name, self.numbering) {
+            (LineName::Number(number), Numbering::Dotzero) => return self.game.play(board.line(number)?),
+            (LineName::Number(action), Numbering::OpenSpiel) => openspiel::line(board, action)?,
+            (LineName::Action { player, .. }, _) if player != self.game.position().mover() => {
+                bail!("{} is not by the player whose turn it is; a move may be missing", quoted(written))
+            }
+            _ => name.on(board, written)?,
+        };
+        play_as_written(self.game, line, written)
+    }
+
+    /// Where the list has got to, by its own numbers if it has any.
+    fn place(&self) -> String {
+        match self.turn {
+            Some(turn) => format!("turn {turn}"),
+            None => format!("move {}", self.game.moves().len() + 1),
         }
     }
-    Ok(())
 }
 
-fn play_named(game: &mut Game, name: LineName, typed: &str, numbering: Numbering) -> Result<usize> {
-    let line = match name {
-        LineName::Number(action) if numbering == Numbering::OpenSpiel => {
-            openspiel::line(game.board(), action)?
-        }
-        LineName::Action { player, .. } if player != game.position().mover() => {
-            bail!("{} is not by the player whose turn it is; a move may be missing", quoted(typed))
-        }
-        _ => name.on(game.board(), typed)?,
-    };
-    game.play(line)
-}
-
-/// The items of a list, without move numbers, and without the word by which a player gives up.
+/// The items of a list that stand for lines, without their turns' numbers.
 pub(super) fn moves_in(list: &str) -> Vec<String> {
     let items = list_items(list);
-    let moves = items.iter().map(|item| strip_move_number(item));
-    moves.filter(|item| !item.is_empty() && !item.eq_ignore_ascii_case("resign")).map(String::from).collect()
+    items
+        .iter()
+        .map(|item| split_turn_number(item).1)
+        .filter(|item| is_move(item))
+        .map(String::from)
+        .collect()
 }
 
-fn strip_move_number(item: &str) -> &str {
-    match split_number(item).and_then(|(_, rest)| rest.strip_prefix(['.', ')'])) {
-        // `1.5` is more likely a slip than move 1, line 5.
-        Some(rest) if split_number(rest).is_none() => rest,
-        _ => item,
+/// The last line of `3, 7, 12.` is not the number of a turn.
+fn without_full_stop(list: &str) -> &str {
+    let shorter = list.trim_end().strip_suffix('.');
+    shorter.filter(|rest| rest.contains([',', ' ']) && !rest.contains(['.', ')'])).unwrap_or(list)
+}
+
+fn is_move(item: &str) -> bool {
+    !item.is_empty() && !item.eq_ignore_ascii_case("resign")
+}
+
+fn split_turn_number(item: &str) -> (Option<usize>, &str) {
+    let Some((number, rest)) = split_number(item) else { return (None, item) };
+
+    match rest.strip_prefix(['.', ')']) {
+        // `1.5` is more likely a slip than turn 1, line 5.
+        Some(rest) if split_number(rest).is_none() => (Some(number), rest),
+        _ => (None, item),
     }
 }
 
@@ -212,7 +272,7 @@ fn list_items(list: &str) -> Vec<String> {
     for word in list.split([',', ';', ' ', '\t', '\n', '\r']).filter(|word| !word.is_empty()) {
         // A spreadsheet quotes a cell that holds a comma.
         let word = word.trim_matches('"');
-        let ends_in_place = |last: &str| Place::parse(strip_move_number(last)).is_some();
+        let ends_in_place = |last: &str| Place::parse(split_turn_number(last).1).is_some();
 
         match items.last_mut() {
             Some(last) if last.ends_with('-') || (word.starts_with('-') && ends_in_place(last)) => {
@@ -239,7 +299,7 @@ pub fn parse_lines(board: Board, list: &str) -> Result<Vec<Line>> {
 pub fn parse_line(board: Board, typed: &str) -> Result<Line> {
     match LineName::parse(super::plain(typed).trim())[..] {
         // Typed alone, `b1` is far more likely half a line than Little Golem's.
-        [name] if !matches!(name, LineName::Grid(_)) => name.on(board, typed),
+        [(name, _)] if !matches!(name, LineName::Grid(_)) => name.on(board, typed),
         _ => Err(no_line(board, typed)),
     }
 }
@@ -294,6 +354,7 @@ mod tests {
             "2×2 1. a1-b1 2.a3-a2",
             "2x2:10;\u{a0}2",
             "2x2:a1b1 2.A3A2",
+            "2x2:10, 2.",
         ] {
             assert_eq!(position(typed), position("2x2:10,2"), "{typed}");
         }
@@ -318,6 +379,11 @@ mod tests {
     fn mistakes_are_named() {
         for (typed, expected) in [
             ("2x2:0,0", "move 2: line 0 is already drawn"),
+            ("2x2:b1 a2b1", "move 3: `b1` is already drawn"),
+            ("2x2:1.a1-b1 2.b1-a1", "turn 2: `b1-a1` is already drawn"),
+            ("2x2:1.b1 2.a2 3.c2 4.b3d1 5.e2D1", "turn 5: `D1` is already drawn"),
+            ("2x2:1.b1 2.a2 4.c2", "turn 3 is missing"),
+            ("2x2:3.b1 4.a2", "does not begin at turn 1"),
             ("2x2:12", "lines are 0 to 11"),
             ("2x2:3 -1", "`-1` is no line"),
             ("2x2:1.5", "`1.5` is no line"),

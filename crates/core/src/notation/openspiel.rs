@@ -52,7 +52,11 @@ pub(super) fn parse(content: &str, hints: Hints) -> Result<Game> {
     }
 
     let actions = rows.into_iter().skip(name_at.map_or(0, |at| at + 1)).filter(|(_, row)| *row != "[state]");
-    play_rows(Game::new(named.context("the game's name is missing")?), actions, Numbering::OpenSpiel)
+    play_rows(
+        Game::new(named.context("the game's name is missing")?),
+        &Vec::from_iter(actions),
+        Numbering::OpenSpiel,
+    )
 }
 
 fn board_of(name: &str) -> Result<Board> {

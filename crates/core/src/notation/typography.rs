@@ -1,7 +1,7 @@
 //! Text as word processors and forums leave it.
 
-/// A byte-order mark, a zero-width space, and the NUL that UTF-16 puts beside each plain character.
-const INVISIBLE: [char; 3] = ['\u{feff}', '\u{200b}', '\0'];
+/// A byte-order mark, and a zero-width space.
+const INVISIBLE: [char; 2] = ['\u{feff}', '\u{200b}'];
 
 /// Turns the dashes, spaces and bars of word processors and forums into plain ones, and skips what is invisible.
 pub fn plain(text: &str) -> String {

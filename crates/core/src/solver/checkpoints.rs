@@ -2,16 +2,18 @@
 
 use std::io::{self, Read, Write};
 
-/// A place for one checkpoint.
+/// A place for a checkpoint of each sweep.
 pub trait Checkpoints: Send + Sync {
-    /// The last one that was saved. The solver asks when such work begins, and ignores one that is damaged or not its own.
-    fn load(&self) -> Option<Box<dyn Read>>;
+    /// The last one that was saved. The solver asks when a sweep begins, and ignores one that is damaged.
+    fn load(&self, sweep: u64) -> Option<Box<dyn Read>>;
 
     /// Called many times a second. Most are not worth saving.
     fn offer(&self, checkpoint: Checkpoint);
 }
 
 pub struct Checkpoint<'a> {
+    /// Tells the work of one position from that of another.
+    pub sweep: u64,
     /// About so many.
     pub bytes: usize,
     /// Whether the work ends or stops here.

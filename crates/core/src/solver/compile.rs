@@ -5,10 +5,21 @@ use super::sacrifice::Sacrifice;
 use super::{MAX_BOXES, MAX_LINKS};
 use crate::game::{Board, Cell, End, Link, Margin, Offer, Position, StringsAndCoins};
 
-/// Splits a position into what is on offer and what remains. `None` if it has too many links or boxes.
-pub fn take_offer(position: &Position) -> Option<(Sacrifice, Position)> {
+/// What a position has too many of, and how many.
+#[derive(Debug, thiserror::Error)]
+pub enum Excess {
+    #[error("{0} boxes are open, and the solver takes at most {MAX_BOXES}")]
+    Boxes(usize),
+    #[error(
+        "{0} lines are free, counting each chain or loop as one, and the solver takes at most {MAX_LINKS}"
+    )]
+    Links(usize),
+}
+
+/// Splits a position into what is on offer and what remains.
+pub fn take_offer(position: &Position) -> Result<(Sacrifice, Position), Excess> {
     if position.open_boxes() > MAX_BOXES {
-        return None;
+        return Err(Excess::Boxes(position.open_boxes()));
     }
 
     let mut rest = *position;
@@ -19,11 +30,11 @@ pub fn take_offer(position: &Position) -> Option<(Sacrifice, Position)> {
     }
 
     if rest.free_count() > MAX_LINKS && count_links(&rest) > MAX_LINKS {
-        return None;
+        return Err(Excess::Links(count_links(&rest)));
     }
 
     let offered = (position.open_boxes() - rest.open_boxes()) as Margin;
-    Some((Sacrifice { sure: offered - declinable, declinable }, rest))
+    Ok((Sacrifice { sure: offered - declinable, declinable }, rest))
 }
 
 fn count_links(position: &Position) -> usize {

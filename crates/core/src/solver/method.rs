@@ -33,7 +33,7 @@ pub struct OpenQuestion {
 impl Solver {
     /// `None` if it is too large.
     pub(super) fn question(&self, position: &Position) -> Option<Question> {
-        let (sacrifice, quiet) = take_offer(position)?;
+        let (sacrifice, quiet) = take_offer(position).ok()?;
 
         if let Some(split) = &self.split
             && split.contains(&quiet)
@@ -76,7 +76,7 @@ impl Solver {
 
     /// Sees to it that one split serves for all the lines of a position.
     pub fn focus_on(&mut self, position: &Position) {
-        if let Some((_, quiet)) = take_offer(position) {
+        if let Ok((_, quiet)) = take_offer(position) {
             self.split_for(&quiet, || compile(&quiet).difficulty() >= LEAST_TO_SPLIT);
         }
     }
@@ -87,7 +87,7 @@ impl Solver {
         position: &Position,
         stop: &dyn ShouldStop,
     ) -> Vec<(Line, Bounds)> {
-        let Some((_, quiet)) = take_offer(position) else { return Vec::new() };
+        let Ok((_, quiet)) = take_offer(position) else { return Vec::new() };
         let is_worth_a_split = || compile(&quiet).difficulty() >= LEAST_TO_SPLIT_FOR_ALL_LINES;
         let Some((split, resources)) = self.split_for(&quiet, is_worth_a_split) else { return Vec::new() };
 

@@ -35,6 +35,7 @@ use bytesize::ByteSize;
 use rand::seq::SliceRandom;
 
 pub use self::checkpoints::{Checkpoint, Checkpoints};
+pub use self::compile::Excess;
 use self::compile::take_offer;
 use self::split::Split;
 pub use self::transposition_table::{Proof, TranspositionTable};
@@ -113,12 +114,17 @@ impl Solver {
 
     /// Whether a position is within [`MAX_LINKS`] and [`MAX_BOXES`]. All that follow from it then are too.
     pub fn takes(position: &Position) -> bool {
-        take_offer(position).is_some()
+        take_offer(position).is_ok()
+    }
+
+    /// Why it does not take a position.
+    pub fn excess(position: &Position) -> Option<Excess> {
+        take_offer(position).err()
     }
 
     /// A measure of the work that a position takes: the safe lines, and the chains that end in a junction.
     pub fn difficulty(position: &Position) -> Option<usize> {
-        let (_, quiet) = take_offer(position)?;
+        let (_, quiet) = take_offer(position).ok()?;
         let mut links = 0;
         StringsAndCoins::of(&quiet)
             .visit_links(|link| links += usize::from(link.ends.iter().any(|end| end.cell().is_some())));

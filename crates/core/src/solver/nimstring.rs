@@ -117,7 +117,7 @@ impl Nimstring {
         // Boxes that cannot be declined make no difference: their taker moves again.
         let mut nimber = 0;
         for offer in offers {
-            let (_, quiet) = offer.ok_or(OutOfReach::TooLarge)?;
+            let (_, quiet) = offer.map_err(|_| OutOfReach::TooLarge)?;
             nimber ^= self.sum(compile(&quiet), stop)?;
         }
         Ok(NimValue::Nimber(nimber))

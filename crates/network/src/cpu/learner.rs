@@ -16,8 +16,8 @@ use super::scatter_add::add_up_rows;
 use super::simd::Kernel;
 use crate::optimiser_terms::StepSettings;
 use crate::{
-    Array, Checkpoint, DIVERGED, Example, Examples, FitSettings, Learner, MeanLosses, Model, TensorSpec,
-    TrainingBatch, TrainingRecord, Weights,
+    Array, Checkpoint, DIVERGED, Example, Examples, FitSettings, Learner, MeanLosses, Model, Precision,
+    TensorSpec, TrainingBatch, TrainingRecord, Weights,
 };
 
 /// A thread with fewer rows than this spends more on the weights than on them.
@@ -49,6 +49,12 @@ enum Updated<'a> {
 }
 
 impl CpuLearner {
+    /// On this processor's kernel. Unless `precision` is f32, its products are in bf16 where that is faster.
+    pub fn in_precision(checkpoint: Checkpoint, precision: Precision) -> Result<CpuLearner> {
+        let kernel = Kernel::chosen()?;
+        Ok(CpuLearner::new(checkpoint, if precision == Precision::F32 { kernel } else { kernel.in_bf16() }))
+    }
+
     pub fn new(checkpoint: Checkpoint, kernel: Kernel) -> CpuLearner {
         let Checkpoint { model, latest, momentum, variance, steps } = checkpoint;
         let specs = model.tensors();

@@ -56,7 +56,7 @@ pub fn solve<'py>(
         let mut solutions = JsonLines::default();
         let mut index = 0;
 
-        Session::new(options, None, caller, job.stop)?.solve(
+        Session::new(options, Ok(None), caller, job.stop)?.solve(
             rows.into_iter().map(Ok),
             |solution: Solution| {
                 if let Some(remark) = solution.remark(time) {

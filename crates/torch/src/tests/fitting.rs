@@ -93,8 +93,15 @@ fn untrained() -> Checkpoint {
     Checkpoint::starting_from(Model::untrained(SHAPE, &mut Rng::seeded(1)))
 }
 
+fn learner_from(checkpoint: Checkpoint, backend: Backend) -> Box<dyn Learner> {
+    if backend.is_cpu() {
+        return Box::new(CpuLearner::in_precision(checkpoint, backend.precision()).unwrap());
+    }
+    Libtorch.learner(checkpoint, backend).unwrap()
+}
+
 fn learner(backend: Backend) -> Box<dyn Learner> {
-    Libtorch.learner(untrained(), backend).unwrap()
+    learner_from(untrained(), backend)
 }
 
 fn assert_learns_lines_and_margins(backend: Backend) {
@@ -117,8 +124,7 @@ fn the_network_learns_both_lines_and_margins() {
 #[test]
 fn the_new_parts_of_a_grown_network_learn() {
     let grown = model().grown(NetworkShape { width: 31, layers: 3, ..SHAPE }, &mut Rng::seeded(3)).unwrap();
-    let mut learner =
-        Libtorch.learner(Checkpoint::starting_from(grown.clone()), Backend::CPU_IN_F32).unwrap();
+    let mut learner = learner_from(Checkpoint::starting_from(grown.clone()), Backend::CPU_IN_F32);
     Task::new().fit(&mut *learner, 0..5, 1);
 
     for (spec, array) in grown.tensors().zip(learner.model().unwrap().weights).into_vec() {
@@ -135,7 +141,7 @@ fn a_checkpoint_goes_on_exactly_and_notices_damage() {
         let mut unbroken = learner(backend);
         task.fit(&mut *unbroken, 0..5, 2);
         let mut bytes = unbroken.checkpoint().unwrap().to_bytes().unwrap();
-        let mut resumed = Libtorch.learner(Checkpoint::from_bytes(&bytes).unwrap(), backend).unwrap();
+        let mut resumed = learner_from(Checkpoint::from_bytes(&bytes).unwrap(), backend);
 
         task.fit(&mut *unbroken, 5..10, 2);
         task.fit(&mut *resumed, 5..10, 2);
@@ -209,7 +215,7 @@ fn assert_autograds(model: &Model, sums: Weights<Array>, learner: &dyn Learner, 
 
 fn assert_device_gives_autograds(backend: Backend, tolerance: f32) {
     for model in [model(), model_of(NetworkShape { width: 9, layers: 1, features: false })] {
-        let learner = Libtorch.learner(Checkpoint::starting_from(model.clone()), backend).unwrap();
+        let learner = learner_from(Checkpoint::starting_from(model.clone()), backend);
         let device = device_of(backend);
         let weights = FlatWeights::from_arrays(&model.tensors(), &model.weights, device).unwrap();
         let gradients = FlatWeights::zeros(&model.tensors(), device).unwrap();
@@ -284,12 +290,12 @@ mod needs_cuda {
     #[test]
     #[ignore = "needs a GPU"]
     fn cuda_gives_the_gradients_of_autograd() {
-        assert_device_gives_autograds(find(Device::Cuda(0)).unwrap(), 0.03);
+        assert_device_gives_autograds(Backend::on(Device::Cuda(0)), 0.03);
     }
 
     #[test]
     #[ignore = "needs a GPU"]
     fn the_network_learns_on_cuda() {
-        assert_learns_lines_and_margins(find(Device::Cuda(0)).unwrap());
+        assert_learns_lines_and_margins(Backend::on(Device::Cuda(0)));
     }
 }

@@ -176,7 +176,7 @@ mod needs_cuda {
     #[test]
     #[ignore = "needs a GPU"]
     fn cuda_agrees_with_the_cpu() {
-        let cuda = find(Device::Cuda(0)).unwrap();
+        let cuda = Backend::on(Device::Cuda(0));
         // A test of fitting may have turned TF32 on.
         assert_device_agrees_with_the_cpu(cuda.with_precision(Precision::F32), 0.01);
         assert_device_agrees_with_the_cpu(cuda, 0.1);

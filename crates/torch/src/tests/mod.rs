@@ -10,12 +10,11 @@ use dotzero_core::testing::{board, random_position};
 use dotzero_network::{Backend, Device, Model, NetworkShape, TensorLibrary};
 
 use crate::Libtorch;
-use crate::device::find;
 
 const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true };
 
 fn cpu_as_gpu() -> Backend {
-    find(Device::CpuAsGpu).unwrap()
+    Backend::on(Device::CpuAsGpu)
 }
 
 /// With larger outputs than an untrained model has, so that differences show.

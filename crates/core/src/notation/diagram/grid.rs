@@ -2,60 +2,15 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::row::Row;
 use crate::game::{Board, Dot, Game, Line, LineSet, Position, Side};
 use crate::words::counted;
-
-const TAB_WIDTH: usize = 8;
-
-/// A row of the text.
-pub struct Row {
-    /// From 1.
-    number: usize,
-    /// By column, with tabs expanded.
-    pub chars: Vec<char>,
-}
-
-impl Row {
-    pub fn split(content: &str) -> Vec<Row> {
-        (1..).zip(content.lines()).map(|(number, text)| Row::new(number, text)).collect()
-    }
-
-    fn new(number: usize, text: &str) -> Row {
-        let mut chars = Vec::new();
-        for c in text.chars() {
-            match c {
-                '\t' => chars.resize((chars.len() + 1).next_multiple_of(TAB_WIDTH), ' '),
-                _ => chars.push(c),
-            }
-        }
-        Row { number, chars }
-    }
-
-    /// What messages call it.
-    pub fn name(&self) -> String {
-        format!("row {}", self.number)
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.chars.iter().all(|c| c.is_whitespace())
-    }
-
-    /// Whether this is a row of dots: two or more, and no word that would make it a title.
-    pub fn is_dots(&self) -> bool {
-        let has_word = self.chars.windows(2).any(|pair| pair.iter().all(|c| c.is_alphabetic()));
-        self.columns_of('+').len() >= 2 && !has_word
-    }
-
-    pub fn columns_of(&self, wanted: char) -> Vec<usize> {
-        (0..self.chars.len()).filter(|&column| self.chars[column] == wanted).collect()
-    }
-}
 
 /// Fails if one gap between columns of dots has no line in any row, and is not as wide as its neighbours.
 ///
 /// `rows` begins with a row of dots.
 pub fn ensure_one_diagram(rows: &[Row]) -> Result<()> {
-    let columns = rows[0].columns_of('+');
+    let columns = rows[0].dots();
     let widths: Vec<usize> = columns.windows(2).map(|pair| pair[1] - pair[0]).collect();
     let dot_rows: Vec<&Row> = rows.iter().filter(|row| row.is_dots()).collect();
 
@@ -67,6 +22,24 @@ pub fn ensure_one_diagram(rows: &[Row]) -> Result<()> {
         if is_uneven && !dot_rows.iter().any(has_line) {
             bail!("{}: two diagrams stand side by side; keep one", rows[0].name());
         }
+    }
+    Ok(())
+}
+
+/// Fails if vertical lines stand just above the first row of dots or below the last, where a spoilt row of dots would
+/// otherwise be taken for a title.
+pub fn ensure_no_lines_outside(rows: &[Row]) -> Result<()> {
+    let dot_rows = Vec::from_iter((0..rows.len()).filter(|&index| rows[index].is_dots()));
+    let (Some(&first), Some(&last)) = (dot_rows.first(), dot_rows.last()) else { return Ok(()) };
+    let dots = rows[first].dots();
+
+    for row in rows[..first].last().into_iter().chain(rows.get(last + 1)) {
+        let is_text = row.word_from(0).is_some_and(|word| Some(&word) < dots.last());
+        ensure!(
+            is_text || !row.has_line_under(&dots),
+            "{}: its lines are not between two rows of dots; a row of dots is missing or spoilt",
+            row.name()
+        );
     }
     Ok(())
 }
@@ -90,7 +63,7 @@ pub struct Grid {
 impl Grid {
     /// Reads `rows`, which begin with a row of dots, as far as the last such row.
     pub fn read(rows: &[Row]) -> Result<Grid> {
-        let dot_columns = rows[0].columns_of('+');
+        let dot_columns = rows[0].dots();
         let dot_row_numbers: Vec<usize> =
             rows.iter().filter(|row| row.is_dots()).map(|row| row.number).collect();
         let board =
@@ -128,7 +101,7 @@ impl Grid {
     /// Reads the horizontal lines in a row of dots.
     fn read_dots(&mut self, y: usize, row: &Row) -> Result<()> {
         ensure!(
-            row.columns_of('+') == self.dot_columns,
+            row.dots() == self.dot_columns,
             "its dots do not line up with the {} of the first row",
             counted(self.dot_columns.len(), "dot")
         );
@@ -159,6 +132,8 @@ impl Grid {
                 // The sign of a label.
                 ('-', _) if row.chars.get(column + 1).is_some_and(char::is_ascii_digit) => {}
                 ('|', Ok(x)) => self.draw((x, y), (x, y + 1)),
+                ('|', Err(x))
+                    if x == self.dot_columns.len() && row.word_from(0).is_some_and(|note| note < column) => {}
                 ('|', Err(_)) => bail!("the `|` in column {} is not below a dot", column + 1),
                 // Anything may stand beside the board.
                 (_, Err(x)) if x == 0 || x == self.dot_columns.len() => {}

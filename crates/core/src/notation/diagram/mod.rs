@@ -1,12 +1,15 @@
 //! Reads and writes a board drawn with `+`, `-` and `|`.
 
 mod grid;
+mod row;
 mod signs;
+mod stack;
 mod wilson;
 
 use anyhow::{Context, Result, bail};
 
-use self::grid::{Grid, Row};
+use self::grid::Grid;
+use self::row::Row;
 pub(super) use self::signs::in_our_signs;
 use super::moves::parse_lines;
 use super::picture::Picture;
@@ -18,26 +21,34 @@ const LAST_MOVES: &str = "Last moves in order:";
 
 /// Reads a diagram, with the mover and the last moves if the text around it gives them.
 pub fn parse(content: &str) -> Result<Game> {
-    parse_with_mover(content, None)
+    parse_rows(&rows_of(content), None)
 }
 
-/// `presumed` moves unless the text says otherwise.
-pub(super) fn parse_with_mover(content: &str, presumed: Option<Side>) -> Result<Game> {
+/// Reads each of the diagrams that stand one below another. `presumed` moves unless the text says otherwise.
+pub(super) fn parse_all(content: &str, presumed: Option<Side>) -> Result<Vec<Game>> {
+    stack::split(&rows_of(content)).into_iter().map(|rows| parse_rows(rows, presumed)).collect()
+}
+
+fn rows_of(content: &str) -> Vec<Row> {
     let mut rows = Row::split(content);
     wilson::restore_marked_dots(&mut rows);
+    rows
+}
 
+fn parse_rows(rows: &[Row], presumed: Option<Side>) -> Result<Game> {
     let first_dots = rows.iter().position(Row::is_dots).context("no row of dots")?;
     let (heading, drawing) = rows.split_at(first_dots);
     grid::ensure_one_diagram(drawing)?;
+    grid::ensure_no_lines_outside(rows)?;
 
     let mover_in_heading = match heading.iter().rfind(|row| !row.is_blank()) {
         Some(row) => wilson::mover(row).with_context(|| row.name())?,
         None => None,
     };
     let grid = Grid::read(drawing)?;
-    let mover = stated_mover(content)?.or(mover_in_heading).or(presumed);
+    let mover = stated_mover(rows)?.or(mover_in_heading).or(presumed);
 
-    let Some((number, list)) = last_moves(content) else { return grid.into_game(mover) };
+    let Some((number, list)) = last_moves(rows) else { return grid.into_game(mover) };
     let row_name = || format!("row {number}");
     let lines = parse_lines(grid.board, &list).with_context(row_name)?;
 
@@ -57,8 +68,8 @@ pub fn write(game: &Game) -> String {
 }
 
 /// The side of `A to move`, `Red to move` or `Player 1 to move`, anywhere in the text.
-fn stated_mover(content: &str) -> Result<Option<Side>> {
-    let lower = content.to_lowercase();
+fn stated_mover(rows: &[Row]) -> Result<Option<Side>> {
+    let lower = joined(rows.iter().map(Row::text), "\n").to_lowercase();
     let words: Vec<&str> =
         lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let is_stated = |names: &[&str]| {
@@ -74,12 +85,12 @@ fn stated_mover(content: &str) -> Result<Option<Side>> {
 }
 
 /// The number of the row that lists the last moves, and that list.
-fn last_moves(content: &str) -> Option<(usize, String)> {
+fn last_moves(rows: &[Row]) -> Option<(usize, String)> {
     let prefix = LAST_MOVES.to_lowercase();
 
-    for (number, row) in (1..).zip(content.lines()) {
-        if let Some(list) = row.trim().to_lowercase().strip_prefix(&prefix) {
-            return Some((number, list.to_owned()));
+    for row in rows {
+        if let Some(list) = row.text().trim().to_lowercase().strip_prefix(&prefix) {
+            return Some((row.number, list.to_owned()));
         }
     }
     None

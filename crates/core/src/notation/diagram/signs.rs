@@ -1,6 +1,6 @@
 //! Other programs and people draw the same picture with other signs.
 
-use super::grid::Row;
+use super::row::Row;
 
 /// In OpenSpiel's boards. Its half strokes `╴ ╶` make a free line.
 const BOX_DRAWING_DOTS: [char; 9] = ['┌', '┬', '┐', '├', '┼', '┤', '└', '┴', '┘'];
@@ -17,16 +17,31 @@ pub fn in_our_signs(content: &str) -> Option<String> {
 }
 
 fn with_dots(content: &str, dot: char) -> Option<String> {
-    // Dots that touch are an ellipsis or a rule.
-    let is_dots = |row: &&str| {
-        row.matches(dot).count() >= 2
-            && row.chars().all(|c| c == dot || matches!(c, '-' | '=' | ' ' | '\t'))
-            && !row.contains(&String::from_iter([dot, dot]))
-    };
+    let mut translated = String::new();
+    let mut rows_of_dots = 0;
 
-    let translated =
-        |row: &str| if is_dots(&row) { row.replace(dot, "+") + "\n" } else { format!("{row}\n") };
-    (content.lines().filter(is_dots).count() >= 2).then(|| content.lines().map(translated).collect())
+    for row in content.lines() {
+        let drawing = before_note(row, dot);
+
+        // Dots that touch are an ellipsis or a rule.
+        if drawing.matches(dot).count() >= 2 && !drawing.contains(&String::from_iter([dot, dot])) {
+            rows_of_dots += 1;
+            translated += &drawing.replace(dot, "+");
+            translated += &row[drawing.len()..];
+        } else {
+            translated += row;
+        }
+        translated.push('\n');
+    }
+    (rows_of_dots >= 2).then_some(translated)
+}
+
+/// As far as the first word that holds anything but dots and strokes.
+fn before_note(row: &str, dot: char) -> &str {
+    match row.find(|c| c != dot && !matches!(c, '-' | '=' | ' ' | '\t')) {
+        Some(other) => row[..other].trim_end_matches(|c: char| !c.is_whitespace()),
+        None => row,
+    }
 }
 
 /// KSquares' test reports have the position under `Input:`, and the answer beside it.
@@ -34,7 +49,7 @@ fn without_expected_output(content: &str) -> String {
     let rows = Row::split(content);
     let heading = rows
         .iter()
-        .map(|row| String::from_iter(&row.chars).to_ascii_lowercase())
+        .map(|row| row.text().to_ascii_lowercase())
         .find(|row| row.trim_start().starts_with("input:"));
 
     match heading.and_then(|heading| heading.find("expected output:")) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::grid::Row;
+use super::row::Row;
 use crate::game::Side;
 
 /// Turns the two `#` that mark the dots of the last line drawn back into `+`.
@@ -13,11 +13,12 @@ pub fn restore_marked_dots(rows: &mut [Row]) {
     for (index, row) in rows.iter().enumerate() {
         if could_be_marked_dots(row) {
             dot_columns.extend(row.columns_of('+'));
-            marks.extend(row.columns_of('#').into_iter().map(|column| (index, column)));
+            let columns = row.columns_of('#').into_iter().filter(|&column| column < before_note(row).len());
+            marks.extend(columns.map(|column| (index, column)));
         }
     }
 
-    if marks.len() == 2 && marks.iter().all(|(_, column)| dot_columns.contains(column)) {
+    if marks.len().is_multiple_of(2) && marks.iter().all(|(_, column)| dot_columns.contains(column)) {
         for (index, column) in marks {
             rows[index].chars[column] = '+';
         }
@@ -25,13 +26,18 @@ pub fn restore_marked_dots(rows: &mut [Row]) {
 }
 
 fn could_be_marked_dots(row: &Row) -> bool {
-    row.chars.iter().all(|c| matches!(c, '+' | '#' | '-' | ' ' | '0'..='9'))
-        && row.chars.iter().any(|c| matches!(c, '+' | '-'))
+    let drawing = before_note(row);
+    drawing.iter().all(|c| matches!(c, '+' | '#' | '-' | ' ' | '0'..='9'))
+        && drawing.iter().any(|c| matches!(c, '+' | '-'))
+}
+
+fn before_note(row: &Row) -> &[char] {
+    row.chars.split(|c| c.is_alphabetic()).next().unwrap_or_default()
 }
 
 /// Reads the row above a diagram: a penalty for the last move, then perhaps two sizes and the mover.
 pub fn mover(heading: &Row) -> Result<Option<Side>> {
-    let text = String::from_iter(&heading.chars).to_uppercase();
+    let text = heading.text().to_uppercase();
     let mut words: Vec<&str> = text.split_whitespace().collect();
 
     let mover = match words.last() {

@@ -167,7 +167,7 @@ impl Agenda {
         resources: &Resources,
         stop: &dyn ShouldStop,
     ) -> Result<Option<Store>, Stopped> {
-        let saved = resources.checkpoints.as_ref().and_then(|checkpoints| checkpoints.load());
+        let saved = resources.checkpoints.as_ref().and_then(|checkpoints| checkpoints.load(grid.id()));
         let Some(reader) = saved.and_then(|saved| Reader::open(saved, grid)) else { return Ok(None) };
 
         table.forget_blocks();

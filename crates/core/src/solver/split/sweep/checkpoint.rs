@@ -15,6 +15,13 @@ use crate::stop::ShouldStop;
 /// Of this layout, the order of bands and the code of margins.
 const VERSION: u64 = 1;
 
+impl Grid<'_> {
+    /// The name under which its checkpoint is kept.
+    pub fn id(&self) -> u64 {
+        self.fingerprints[0] ^ self.fingerprints[1].rotate_left(1)
+    }
+}
+
 fn header(grid: &Grid) -> [u64; 3] {
     [VERSION, grid.fingerprints[0], grid.fingerprints[1]]
 }

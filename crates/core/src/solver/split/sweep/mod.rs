@@ -115,7 +115,7 @@ impl<'a> Sweep<'a> {
     fn offer_checkpoint(&self, store: &Store, resources: &Resources, is_last: bool) {
         if let Some(checkpoints) = &resources.checkpoints {
             let write = &|out: &mut dyn Write| checkpoint::write(self.grid, store, out);
-            checkpoints.offer(Checkpoint { bytes: store.bytes, is_last, write });
+            checkpoints.offer(Checkpoint { sweep: self.grid.id(), bytes: store.bytes, is_last, write });
         }
     }
 

@@ -102,7 +102,7 @@ struct Interrupter {
 }
 
 impl Checkpoints for Interrupter {
-    fn load(&self) -> Option<Box<dyn Read>> {
+    fn load(&self, _: u64) -> Option<Box<dyn Read>> {
         Some(Box::new(Cursor::new(self.saved.lock().unwrap().clone())))
     }
 

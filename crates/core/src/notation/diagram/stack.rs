@@ -1,0 +1,74 @@
+//! Tells apart diagrams that stand one below another.
+
+use std::ops::Range;
+
+use super::row::Row;
+use super::stated_mover;
+
+/// The rows of each diagram, with the text that belongs to it.
+pub fn split(rows: &[Row]) -> Vec<&[Row]> {
+    let dot_rows = Vec::from_iter((0..rows.len()).filter(|&index| rows[index].is_dots()));
+    let bands = Vec::from_iter(dot_rows.windows(2).map(|pair| Band::new(rows, pair[0] + 1..pair[1])));
+
+    // Some programs draw a box three rows tall, so three blank rows may be just boxes with no lines.
+    let lowest = |with_lines| {
+        bands.iter().filter(|band| band.has_lines == with_lines).map(|band| band.rows.len()).min()
+    };
+    let box_height = lowest(true).or(lowest(false));
+
+    let heading = &rows[..dot_rows.first().copied().unwrap_or(0)];
+    let are_captions_above = !matches!(stated_mover(heading), Ok(None));
+
+    let mut diagrams = Vec::new();
+    let mut start = 0;
+    for band in &bands {
+        let is_odd = band.rows.len() > 1 && Some(band.rows.len()) != box_height;
+
+        if !band.has_lines && (is_odd || band.has_words) {
+            let end = band.rows.start + rows_of_the_upper(&rows[band.rows.clone()], are_captions_above);
+            diagrams.push(&rows[start..end]);
+            start = end;
+        }
+    }
+
+    diagrams.push(&rows[start..]);
+    diagrams
+}
+
+/// What stands between two rows of dots.
+struct Band {
+    rows: Range<usize>,
+    has_lines: bool,
+    /// Below the dots, and not just beside them.
+    has_words: bool,
+}
+
+impl Band {
+    fn new(all: &[Row], rows: Range<usize>) -> Band {
+        let dots = all[rows.start - 1].dots();
+        let below_dots = dots[0]..dots[dots.len() - 1];
+        let has_word = |row: &Row| row.word_from(dots[0]).is_some_and(|word| below_dots.contains(&word));
+
+        Band {
+            has_lines: all[rows.clone()].iter().any(|row| row.has_line_under(&dots)),
+            has_words: all[rows.clone()].iter().any(has_word),
+            rows,
+        }
+    }
+}
+
+/// How many of the rows between two diagrams belong to the upper one. The widest blank space parts them. Where
+/// that leaves a choice, text goes to the side on which the first diagram has its caption.
+fn rows_of_the_upper(between: &[Row], are_captions_above: bool) -> usize {
+    let blanks_from = |&index: &usize| between[index..].iter().take_while(|row| row.is_blank()).count();
+    let is_start_of_space = |&index: &usize| index == 0 || !between[index - 1].is_blank();
+    let places = (0..=between.len()).filter(is_start_of_space);
+
+    // Of equals, the last one is chosen.
+    let widest = if are_captions_above {
+        places.rev().max_by_key(blanks_from)
+    } else {
+        places.max_by_key(blanks_from)
+    };
+    widest.unwrap_or(0)
+}

@@ -1,0 +1,195 @@
+//! The games that Little Golem offers for download. Each has rows of tags, and then its turns:
+//!
+//! ```text
+//! [Size "5"]
+//! [Yellow "First"]
+//!
+//! ;b[hdb];r[vce];b[vdevcd]
+//! ```
+//!
+//! `b` begins. A line is `h` or `v`, and then the row and the column of its first dot, with `aa` at the top left.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::bare_list::guess_size;
+use super::line_names::LineName;
+use super::{Hints, Reading, RecordedGame, play_as_written};
+use crate::game::{Board, Game, Side};
+use crate::words::quoted;
+
+const LETTERS_A_LINE: usize = 3;
+/// Mail programs break rows before they are this long.
+const UNBROKEN_ROW: usize = 100;
+
+/// The text of one game.
+#[derive(Default)]
+struct Entry<'a> {
+    /// The row on which it begins, from 1.
+    row: usize,
+    tags: Vec<(&'a str, &'a str)>,
+    /// Without spaces or line breaks.
+    turns: String,
+}
+
+struct Turn<'a> {
+    player: Side,
+    /// Each with its letters.
+    lines: Vec<(LineName, &'a str)>,
+}
+
+pub(super) fn is_export(content: &str) -> bool {
+    let is_size = |row| parse_tag(row).is_some_and(|(name, _)| name.eq_ignore_ascii_case("size"));
+    content.lines().any(|row| is_size(row) || first_turn(row).is_some())
+}
+
+pub(super) fn parse(content: &str, hints: Hints) -> Result<Reading> {
+    let mut reading = Reading { games: Vec::new(), remark: None };
+
+    for entry in split(content) {
+        let (game, remark) = entry.play(hints).with_context(|| format!("the game at row {}", entry.row))?;
+        let tag = |name| entry.tag(name).map(String::from);
+
+        reading.games.push(RecordedGame { game, event: tag("event"), players: [tag("yellow"), tag("red")] });
+        reading.remark = reading.remark.or(remark);
+    }
+    Ok(reading)
+}
+
+/// Reads `[Size "5"]`.
+fn parse_tag(row: &str) -> Option<(&str, &str)> {
+    let (name, value) = row.trim().strip_prefix('[')?.strip_suffix(']')?.split_once(' ')?;
+    let value = value.trim().strip_prefix(['"', '“'])?.strip_suffix(['"', '”'])?;
+    Some((name, value))
+}
+
+/// Where the first turn in a row begins.
+fn first_turn(row: &str) -> Option<usize> {
+    let begins_turn = |signs: &[u8]| matches!(signs, [b';', b'b' | b'r' | b'B' | b'R', b'[']);
+    row.as_bytes().windows(3).position(begins_turn)
+}
+
+/// Passes over the text between the games.
+fn split(content: &str) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    let mut entry = Entry::default();
+    let mut may_be_broken = false;
+
+    for (number, row) in (1..).zip(content.lines().map(str::trim)) {
+        let tag = parse_tag(row);
+
+        let goes_on =
+            may_be_broken && (!entry.turns.ends_with(']') || row.starts_with(';')) && !row.is_empty();
+        let turns = if goes_on { Some(row) } else { first_turn(row).map(|start| &row[start..]) };
+
+        let is_next_game = match (tag, turns) {
+            (Some((name, _)), _) => !entry.turns.is_empty() || entry.tag(name).is_some(),
+            (None, Some(turns)) => !goes_on && entry.is_followed_by_another(turns),
+            (None, None) => false,
+        };
+        if is_next_game {
+            entries.push(std::mem::take(&mut entry));
+        }
+        if entry.is_empty() {
+            entry.row = number;
+        }
+
+        match tag {
+            Some(tag) => entry.tags.push(tag),
+            None => entry.turns.extend(turns.unwrap_or_default().split_whitespace()),
+        }
+        may_be_broken = tag.is_none() && turns.is_some() && row.len() < UNBROKEN_ROW;
+    }
+
+    entries.push(entry);
+    entries
+}
+
+impl Entry<'_> {
+    fn is_empty(&self) -> bool {
+        self.tags.is_empty() && self.turns.is_empty()
+    }
+
+    /// Games without tags have a row each.
+    fn is_followed_by_another(&self, turns: &str) -> bool {
+        self.tags.is_empty() && !self.turns.is_empty() && turns[1..].starts_with(['b', 'B'])
+    }
+
+    fn tag(&self, wanted: &str) -> Option<&str> {
+        self.tags.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|&(_, value)| value)
+    }
+
+    /// The game, and a remark if its size is a guess.
+    fn play(&self, hints: Hints) -> Result<(Game, Option<String>)> {
+        let mut turns = Vec::new();
+        for (number, text) in (1..).zip(self.turns.split(';').filter(|text| !text.is_empty())) {
+            turns.push(Turn::parse(text).with_context(|| format!("turn {number}"))?);
+        }
+
+        let (board, remark) = match (self.tag("size"), hints.size) {
+            (Some(size), _) => {
+                let side = size.parse().ok().with_context(|| format!("{} is no size", quoted(size)))?;
+                (Board::new(side, side)?, None)
+            }
+            (None, Some(board)) => (board.size(), None),
+            (None, None) => {
+                let names = turns.iter().flat_map(|turn| &turn.lines).map(|&(name, _)| name);
+                guess_size(
+                    &Vec::from_iter(names),
+                    r#"put a row such as [Size "5"] above them, or add --size"#,
+                )?
+            }
+        };
+
+        let mut game = Game::new(board);
+        for (number, turn) in (1..).zip(&turns) {
+            turn.play(&mut game).with_context(|| format!("turn {number}"))?;
+        }
+        Ok((game, remark))
+    }
+}
+
+impl Turn<'_> {
+    /// Reads `b[vdevcd]`.
+    fn parse(text: &str) -> Result<Turn<'_>> {
+        let parts = text.trim_end_matches([')', '"']).strip_suffix(']').and_then(|rest| rest.split_once('['));
+        let (player, letters) = match parts {
+            Some(("b" | "B", letters)) => (Side::A, letters),
+            Some(("r" | "R", letters)) => (Side::B, letters),
+            _ => bail!("{} is no turn, or is cut off; a turn is like `b[hdb]`", quoted(text)),
+        };
+
+        let mut lines = Vec::new();
+        let mut rest = if letters.eq_ignore_ascii_case("resign") { "" } else { letters };
+        while !rest.is_empty() {
+            let (letters, after) = rest.split_at_checked(LETTERS_A_LINE).unwrap_or((rest, ""));
+            lines.push((parse_line(letters)?, letters));
+            rest = after;
+        }
+        Ok(Turn { player, lines })
+    }
+
+    fn play(&self, game: &mut Game) -> Result<()> {
+        for &(name, letters) in &self.lines {
+            let mover = game.position().mover();
+            play_as_written(game, name.on(game.board(), letters)?, letters)?;
+            ensure!(
+                mover == self.player,
+                "{} is not by the player whose turn it is; a line may be missing",
+                quoted(letters)
+            );
+        }
+        Ok(())
+    }
+}
+
+fn parse_line(letters: &str) -> Result<LineName> {
+    let (direction, x, y) = match *letters.to_ascii_lowercase().as_bytes() {
+        [direction @ (b'h' | b'v'), row @ b'a'..=b'z', column @ b'a'..=b'z'] => {
+            (direction, usize::from(column - b'a'), usize::from(row - b'a'))
+        }
+        _ => bail!("{} is no line; a line is like `hdb`", quoted(letters)),
+    };
+
+    let end = if direction == b'h' { (x + 1, y) } else { (x, y + 1) };
+    Ok(LineName::Exported([(x, y), end]))
+}

@@ -1,0 +1,34 @@
+//! Ctrl-C, `kill` and a closed terminal.
+
+use std::ffi::c_int;
+
+use libc::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::INTERRUPTED;
+use crate::base::stop::Stop;
+
+/// After this call, a signal requests the stop that is returned, and a second one exits at once. Call it once, and
+/// only where there is something to save or clean up.
+pub fn on_interrupt() -> Stop {
+    let stop = Stop::default();
+
+    for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
+        // Without a handler the signal ends the process, which is the next best thing.
+        // A terminal that closes may hang up twice, which is no sign of impatience.
+        if signal != SIGHUP {
+            _ = flag::register_conditional_shutdown(signal, INTERRUPTED.into(), stop.flag());
+        }
+        _ = flag::register(signal, stop.flag());
+    }
+    stop
+}
+
+/// As `nohup` leaves SIGHUP, and a script leaves SIGINT for what it starts with `&`.
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only reads the present one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}

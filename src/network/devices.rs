@@ -1,0 +1,94 @@
+//! Which back end a device stands for on this machine.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use dotzero_network::{Backend, Device, Precision};
+
+use super::cuda_driver::Driver;
+use super::libtorch::{libtorch_for, loaded_libtorch};
+use super::no_gpu::{cuda_name, why_no_gpu};
+
+/// libtorch can also be built for AMD's GPUs, which it calls CUDA's.
+const AMD_DRIVER: &str = "/dev/kfd";
+
+/// Whether it takes libtorch to tell what this device stands for.
+pub fn may_be_gpu(device: Device) -> bool {
+    match device {
+        Device::Cpu => false,
+        Device::Auto => Driver::installed().is_some() || Path::new(AMD_DRIVER).exists(),
+        Device::Cuda(_) | Device::Mps | Device::CpuAsGpu => true,
+    }
+}
+
+/// Fails, with the reason, if the device is not there.
+pub fn find_backend(device: Device) -> Result<Backend> {
+    match device {
+        Device::Cpu => Ok(Backend::CPU),
+        Device::Auto => Ok(if gpu_count() == 0 { Backend::CPU } else { on_gpus(0..gpu_count()) }),
+        Device::CpuAsGpu => libtorch_for("a GPU").map(|_| Backend::on(device)),
+        Device::Cuda(number) => {
+            let Some(last) = libtorch_for("a GPU")?.gpu_count().checked_sub(1) else {
+                bail!("CUDA is not available: {}", why_no_gpu());
+            };
+            ensure!(number <= last, "there is no cuda:{number}; the last GPU here is cuda:{last}");
+            Ok(on_gpus(number..number + 1))
+        }
+        Device::Mps => {
+            ensure!(
+                libtorch_for("a GPU")?.has_mps(),
+                "MPS is not available: it needs a Mac with Apple silicon; use --device cpu"
+            );
+            Ok(Backend::on(device))
+        }
+    }
+}
+
+/// For work that began elsewhere, in the precision that it `recorded`. Without libtorch, f32 stands in for bf16.
+pub fn inherited(backend: Backend, recorded: Precision) -> Backend {
+    let backend = backend.inheriting(recorded);
+    let is_possible = backend.precision() != Precision::Bf16 || loaded_libtorch().is_some();
+    if is_possible { backend } else { backend.with_precision(Precision::F32) }
+}
+
+/// Whether this processor goes on in bf16 with work that began in it.
+pub fn cpu_inherits_bf16() -> bool {
+    Backend::CPU.inheriting(Precision::Bf16).precision() == Precision::Bf16
+}
+
+fn gpu_count() -> usize {
+    loaded_libtorch().map_or(0, |libtorch| libtorch.gpu_count())
+}
+
+fn on_gpus(numbers: Range<usize>) -> Backend {
+    let mut capabilities = vec![0; numbers.len()];
+
+    if let Some(driver) = Driver::installed() {
+        for (gpu, capability) in numbers.clone().zip(&mut capabilities) {
+            driver.sleep_while_waiting(gpu);
+            *capability = driver.compute_capability(gpu);
+        }
+    }
+    Backend::on_gpus(numbers.start, &capabilities)
+}
+
+/// Facts about the devices, each with its name.
+pub fn describe_devices() -> Vec<(&'static str, String)> {
+    let availability =
+        |device| find_backend(device).map_or_else(|error| error.to_string(), |found| found.to_string());
+    let driver = Driver::installed().map(|driver| cuda_name(driver.cuda_version()));
+    let cuda = match gpu_count() {
+        0 => format!("CUDA is not available: {}", why_no_gpu()),
+        _ => availability(Device::Cuda(0)),
+    };
+
+    vec![
+        ("cuda driver", driver.map_or("not found".into(), |name| format!("runs CUDA {name}"))),
+        ("cpu", availability(Device::Cpu)),
+        ("cuda", cuda),
+        ("gpus", gpu_count().to_string()),
+        ("mps", availability(Device::Mps)),
+        ("auto", availability(Device::Auto)),
+    ]
+}

@@ -4,7 +4,6 @@ use anyhow::{Result, anyhow};
 use bytesize::ByteSize;
 use dotzero_core::game::{Line, Position};
 use dotzero_core::solver::nimstring::{NimValue, Nimstring, OutOfReach, regions};
-use dotzero_core::solver::{MAX_BOXES, MAX_LINKS};
 use serde::Serialize;
 
 use crate::base::progress::Progress;
@@ -63,9 +62,7 @@ pub fn analyse_nimstring(
 
 fn explain(cause: OutOfReach) -> anyhow::Error {
     match cause {
-        OutOfReach::TooLarge => {
-            anyhow!("a region has more than {MAX_LINKS} links or {MAX_BOXES} boxes, which is too many")
-        }
+        OutOfReach::TooLarge(excess) => anyhow!("in one region, {excess}"),
         OutOfReach::OutOfMemory => anyhow!("a region has too many shapes for the memory; raise --memory"),
         OutOfReach::Stopped => anyhow!("the time ran out before every region was worked out; raise --time"),
     }

@@ -42,7 +42,7 @@ impl Journal {
         let opened = File::options().read(true).append(true).create(true).open(&path);
         let mut file = opened.with_context(|| format!("cannot write {}", path.display()))?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            bail!("the same command is already writing {}; wait for it to end", out.display());
+            bail!("the same command is running already, and is writing {}", path.display());
         }
 
         let saved_seed = read_record(&mut file).with_context(|| format!("cannot read {}", path.display()))?;

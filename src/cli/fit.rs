@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dotzero_core::words::{counted, duration};
+use dotzero_network::FitSettings;
 
 use super::options::{MachineOptions, SettingOptions, count};
 use super::out_file::{self, Format};
@@ -14,7 +15,7 @@ use super::{Usage, on_interrupt};
 use crate::base::files::NewFile;
 use crate::base::progress::Progress;
 use crate::training::{
-    FitData, FitOptions, FitSummary, Overrides, fit_to_file, load_model_to_train, no_effect_in_fit,
+    FitData, FitOptions, FitSummary, Overrides, Settings, fit_to_file, load_model_to_train, no_effect_in_fit,
 };
 
 /// Trains a model on files of position rows
@@ -75,6 +76,12 @@ impl Args {
         let given_seed = overrides.has("seed").then_some(settings.seed);
         let (mut journal, seed) = progress.aside(|| out_file::journal(&self.out, command, given_seed))?;
         let job = progress.aside(|| self.machine.announce(backend, seed, &stop));
+
+        // The model is to record no setting that had no effect.
+        let inherited = Overrides::default().resolve(None, from.as_ref())?;
+        let FitSettings { window, reuse, warm_up, .. } = inherited.fit;
+        let fit = FitSettings { window, reuse, warm_up, ..settings.fit };
+        let settings = Settings { network: settings.network, fit, ..inherited };
 
         let options = FitOptions { from, settings, backend, epochs: self.epochs, time: self.time };
         let fitted = fit_to_file(&data, options, out, journal.as_mut(), &progress, job)?;

@@ -181,6 +181,11 @@ impl Args {
         if is_resumed {
             let about_from = if self.from.is_some() { ", so --from is not needed" } else { "" };
             remark(format!("Resuming after generation {}{about_from}.", trainer.generation()));
+        } else if self.from.is_some() {
+            let games = counted(trainer.settings.selfplay.games, "game");
+            remark(format!(
+                "It goes on with the model's settings, at {games} a generation. --print-config shows them."
+            ));
         }
     }
 

@@ -103,7 +103,7 @@ impl Player {
 
     pub fn with_network(mut spec: PlayerSpec, network: Network, table: Arc<TranspositionTable>) -> Player {
         // Candidates would lend a network that learned from the rules alone a score that it has not earned.
-        spec.reduce.get_or_insert(network.model.was_trained_on_candidates());
+        spec.reduce = spec.reduce.or(network.model.was_trained_on_candidates());
         Player { network: Some(network.clone()), ..Player::with_evaluators(spec, Arc::new(network), table) }
     }
 

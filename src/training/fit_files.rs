@@ -112,6 +112,7 @@ impl Fitted<'_> {
         let record = self.learner.training_mut();
         record.method = "fit".into();
         record.seed = seed;
+        record.window_rows = self.data.rows.len().max(settings.fit.warm_up);
         record.settings = Some(settings.record());
         if let Some(board) = self.data.board.map(|board| board.to_string())
             && !record.boards.contains(&board)

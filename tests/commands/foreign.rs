@@ -168,7 +168,7 @@ fn every_form_with_several_games_serves_as_a_file_of_rows() {
         (foreign("golem-export-archive.txt"), 4),
         (foreign("trmph-links.txt"), 3),
         (foreign("diagrams-stacked.txt"), 2),
-        (foreign("golem-with-size.txt").repeat(2), 2),
+        (format!("Game 1\n{0}\nGame 2\n{0}", foreign("golem-with-size.txt")), 2),
         (foreign("contest-record.dbr").repeat(2), 2),
         (moves_only, 2),
     ] {
@@ -216,6 +216,12 @@ fn links_and_exports_survive_mail_and_chat() {
                 link.replace('/', "%2F").replace('#', "%23").replace(',', "%252C")
             ),
         ),
+        (&link, broken(&link).replace('\n', "\n> ")),
+        (&link, broken(&link).trim().replace('\n', "=\n\n") + ". What now?"),
+        (&link, link.replace(',', "\t")),
+        (&link, format!("{link} b3 is best\n2024")),
+        (&export, export.replace(';', "; ")),
+        (&export, export.replace(';', "\n")),
         (&export, broken(&export)),
         (&export, format!("{};b[resign]", export.trim())),
     ] {

@@ -1,5 +1,6 @@
 //! A model that is trained on goes on as it left off.
 
+use dotzero_network::Model;
 use toml::Table;
 
 use crate::fixtures::with_fixtures;
@@ -12,6 +13,7 @@ const RULES_ONLY: &str = "--pure --set selfplay.reduce=false --set network.featu
 fn settings(sandbox: &Sandbox, arguments: &str) -> Table {
     let mut settings: Table = sandbox.ok(&format!("train --print-config {arguments}")).out.parse().unwrap();
     settings.retain(|key, _| !["seed", "precision"].contains(&key));
+    settings["fit"].as_table_mut().unwrap().remove("warm_up");
     settings
 }
 
@@ -52,6 +54,27 @@ fn a_copy_of_a_model_brings_its_runs_settings_and_others_win_over_them() {
 }
 
 #[test]
+fn the_rate_rises_until_the_new_run_has_as_many_rows_as_the_model_had() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{} --set fit.window=9000", train("first", 8)));
+    let had = number(&sandbox.rows("first/metrics.jsonl")[7]["window_rows"]);
+
+    let begin = |run: &str, more: &str| {
+        sandbox.ok(&format!("train --run {run} --from first --seed 1 --generations 1 {more}"));
+        Model::from_bytes(&sandbox.read(&format!("{run}/models/000001.safetensors"))).unwrap()
+    };
+    let gentle = begin("second", "");
+    let share = number(&sandbox.rows("second/metrics.jsonl")[0]["window_rows"]) / had;
+    let lowered = begin("lowered", &format!("--set fit.warm_up=0 --set fit.rate={}", 0.006 * share));
+    assert!(share < 0.5 && gentle.weights == lowered.weights, "{share}");
+
+    // A short run passes on what its model had, and drops no row that it needs.
+    assert_eq!(gentle.training.window_rows as f64, had);
+    let metrics = sandbox.json("train --run second --generations 3").remove(1);
+    assert_eq!(number(&metrics["window_rows"]), number(&metrics["rows"]).min(had));
+}
+
+#[test]
 fn fit_goes_on_at_the_models_rate_and_passes_its_settings_on() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{} --pure --set fit.rate=0.0007", train("run", 1)));
@@ -60,7 +83,10 @@ fn fit_goes_on_at_the_models_rate_and_passes_its_settings_on() {
         sandbox.ok(&format!("fit run/datasets/000001-000.jsonl.zst --from run --seed 1 --out {out} {more}"));
         sandbox.read(out)
     };
-    assert!(fit("plain", "") == fit("told", "--set fit.rate=0.0007 --set fit.batch=64"));
+    assert!(
+        fit("plain", "")
+            == fit("told", "--set fit.rate=0.0007 --set fit.batch=64 --set selfplay.reduce=false")
+    );
     assert_eq!(settings(&sandbox, "--from plain"), settings(&sandbox, "--from run"));
 }
 

@@ -29,6 +29,8 @@ fn every_format_reads_back_however_it_was_saved() {
             format!("Caf\u{e9} game - round 2\n```\n{}```\n", expected.replace("--", "––").to_lowercase()),
             format!("Club night\n# a comment\n{}", dbl.replace("(0, 0) - (1, 0)", "(1,0)—(0,0) # first")),
             format!("# from the club\n```json\n{row}```\n"),
+            "> 3x2\n> 1. 0 2.\n> 3\n> 4 4.\n> 7 15 13".into(),
+            "+-+ + +\n|B|\n+-+ + +\n      |\n\n+ +-+ +\nB to move".into(),
             "3x2 final\n3X2\n1. A3–B3 2. A2–A3\n3) b2-b3\n4. a2 - b2, 15, 13\n".into(),
             "[\n {\"width\": 3.0, \"height\": 2, \"name\": null,\n \"moves\": [0, 3.0, \"b2-b3\", 7, 15, 13]}\n]".into(),
             "+-+ + +\n|B|\n+-+ + +\n      |\n+ +-+ +\nB to move".into(),
@@ -56,6 +58,10 @@ fn what_is_unclear_is_named_with_its_row() {
         ("[Size \"4\"]\n\n;b[haa];r[vaa];b[haa]", "the game at row 1: turn 3: `haa` is already drawn"),
         ("[Size \"4\"]\n\n;b[haa];b[vaa]", "turn 2: `vaa` is not by the player whose turn it is"),
         ("[Size \"4\"]\n\n;b[haa];r[va", "turn 2: `r[va` is no turn, or is cut off"),
+        ("1.e8 2.a2\n5x5\n1.g4", "row 1: these moves have no board"),
+        ("5x5\n1 c8\n2 e8", "both bare numbers and Little Golem's names"),
+        ("www.trmph.com/dnb/board#5,b1a2...", "the link is cut short"),
+        ("www.trmph.com/dnb/board#5,b1a", "the link is cut short"),
         (";b[haa];r[vaa]", "size is missing"),
         ("www.trmph.com/dnb/board#5&#44;b1a2", "a comma must follow the link's size"),
         ("+--x--x\n|\n+  +  +\n\n+  +  +", "row 2: its lines are not between two rows of dots"),
@@ -117,6 +123,9 @@ fn stacked_diagrams_keep_their_own_captions() {
         let scores = Vec::from_iter(sandbox.json("solve file").iter().map(|row| row["score"].to_string()));
         assert_eq!(scores, ["[1,0]", "[0,1]"], "{content}");
     }
+
+    sandbox.write("file", format!("One\n+  +\n\n+  +\nTwo: A to move\n{drawing}Three: B to move\n{drawing}"));
+    assert_eq!(sandbox.json("show file --row 2")[0]["score"].to_string(), "[1,0]");
 
     // Boxes that are three rows tall, and have no lines.
     sandbox.write("file", "+-----+\n|\n|\n|\n+     +\n\n\n\n+-----+\n");

@@ -134,7 +134,7 @@ fn another_command_leaves_unfinished_work_alone_and_names_it() {
     let twin = sandbox.run(&format!("{command} 1000000"));
     first.kill().unwrap();
     first.wait().unwrap();
-    assert!(twin.status == Some(1) && twin.err.contains("already writing"), "{}", twin.err);
+    assert!(twin.status == Some(1) && twin.err.contains("running already"), "{}", twin.err);
 
     let remarks = sandbox.ok(&format!("{command} 2")).err;
     let [journal] = &hidden_files(&sandbox)[..] else { panic!("{:?}", hidden_files(&sandbox)) };

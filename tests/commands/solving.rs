@@ -164,6 +164,8 @@ fn a_position_that_is_too_large_is_told_what_it_has_too_many_of() {
     let sandbox = Sandbox::new();
     assert!(sandbox.ok("solve 11x11").err.contains("121 boxes are open, and the solver takes at most 120"));
 
+    sandbox.refuses("nimstring 11x11", 1, "in one region, 121 boxes are open");
+
     // Of the 82 free lines, the two of the first box are one chain.
     assert!(
         sandbox.ok("solve 6x6:0,6").err.contains(": 81 lines are free, counting each chain or loop as one")

@@ -152,5 +152,7 @@ def test_forked_workers_without_a_seed_play_different_games():
 
 def test_an_archive_of_little_golem_is_a_file_of_rows():
     archive = ROOT / "tests/foreign/golem-export-archive.txt"
-    assert [(row["first"], row["width"]) for row in dotzero.read(archive)] == [("First", n) for n in (5, 4, 5, 6)]
+    assert [(row["first"], row["width"]) for row in dotzero.read(archive)] == [
+        ("First", n) for n in (5, 4, 5, 6)
+    ]
     assert len(dotzero.solve(archive, time=0.001)) == 4

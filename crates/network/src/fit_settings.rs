@@ -19,6 +19,8 @@ pub struct FitSettings {
     pub window: usize,
     /// How often a row is fitted, on average.
     pub reuse: f64,
+    /// The rows that batches must be drawn from before the learning rate is in full.
+    pub warm_up: usize,
 }
 
 impl FitSettings {
@@ -29,6 +31,15 @@ impl FitSettings {
         within("fit.average", self.average, 1..=1_000_000)?;
         within("fit.window", self.window, 1..=1_000_000_000)?;
         within("fit.reuse", self.reuse, 0.001..=1000.0)?;
+        within("fit.warm_up", self.warm_up, 0..=1_000_000_000)?;
         Ok(())
+    }
+
+    /// For batches that are drawn from so many rows. At its full rate, a trained model would learn a few rows by
+    /// heart, and forget what it had learned from many.
+    pub fn warming_up(self, rows: usize) -> FitSettings {
+        let needed = self.warm_up.min(self.window);
+        let share = if rows < needed { rows as f64 / needed as f64 } else { 1.0 };
+        FitSettings { rate: self.rate * share, ..self }
     }
 }

@@ -35,6 +35,8 @@ pub struct TrainingRecord {
     /// The rows that it was fitted to, counting repeats.
     pub rows_fitted: u64,
     pub seed: u64,
+    /// The rows that its last batches were drawn from, or would have been but for a new start. Older files have 0.
+    pub window_rows: usize,
     /// Those that it was last trained with, for a run that starts from it. Older files lack them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settings: Option<serde_json::Value>,
@@ -73,11 +75,9 @@ impl Model {
         self.shape.tensors(self.feature_version)
     }
 
-    /// Whether its games considered only the candidates. Of older files, those of the rules alone did not.
-    pub fn was_trained_on_candidates(&self) -> bool {
-        let recorded =
-            self.training.settings.as_ref().and_then(|settings| settings["selfplay"]["reduce"].as_bool());
-        recorded.unwrap_or(self.shape.features || self.training.method != "pure")
+    /// Whether its games considered only the candidates, if it records that.
+    pub fn was_trained_on_candidates(&self) -> Option<bool> {
+        self.training.settings.as_ref()?["selfplay"]["reduce"].as_bool()
     }
 
     /// Tells models' weights apart.

@@ -69,7 +69,7 @@ impl CheckpointFiles {
         let taken: u64 = self.attachments.all().iter().flat_map(fs::metadata).map(|file| file.len()).sum();
         ensure!(
             path.exists() || taken < self.room.as_u64(),
-            "other rows' sweeps take {} on disk already, so this one waits until they are solved",
+            "other rows' sweeps take {} on disk already, so this one is saved only once they are solved",
             ByteSize(taken)
         );
 

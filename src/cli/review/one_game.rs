@@ -22,6 +22,9 @@ fn is_whole(review: &Review) -> bool {
 
 /// What decided the game comes first, and what only cost boxes comes last.
 pub fn print_review(review: &Review, board: Board) -> Result<()> {
+    if review.moves.is_empty() {
+        return Ok(());
+    }
     if is_whole(review) {
         say(joined(verdict(review, board), "\n"))?;
     } else {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use dotzero_core::game::StartingBoard;
-use dotzero_network::Model;
+use dotzero_network::{FitSettings, Model, TrainingRecord};
 
 use super::{Overrides, Settings, defaults_for};
 
@@ -28,12 +28,21 @@ impl Settings {
 
     /// Those that `model` records, or for an older file those that its header suggests.
     pub(super) fn of_model(model: &Model) -> Result<Settings> {
-        let settings = match &model.training.settings {
+        let mut settings = match &model.training.settings {
             Some(record) => Settings::from_record(record).context("the model's settings")?,
             None => inferred(model)?,
         };
-        Ok(Settings { network: model.shape, ..settings })
+        settings.network = model.shape;
+        settings.fit.warm_up = window_rows(&model.training);
+        Ok(settings)
     }
+}
+
+/// For an older file, what a run with the default settings would have had.
+fn window_rows(training: &TrainingRecord) -> usize {
+    let FitSettings { window, reuse, .. } = Settings::default().fit;
+    let newer_half = (training.rows_fitted as f64 / reuse / 2.0) as usize;
+    if training.window_rows > 0 { training.window_rows } else { newer_half.min(window) }
 }
 
 /// `fit` adds to these, whatever the settings say.
@@ -55,7 +64,7 @@ fn inferred(model: &Model) -> Result<Settings> {
     let asked =
         Settings { pure: training.method == "pure", boards: boards_of(model)?, ..Settings::default() };
     let mut settings = Settings { pure: asked.pure, ..defaults_for(&asked) };
-    settings.selfplay.reduce = model.was_trained_on_candidates();
+    settings.selfplay.reduce = model.shape.features || !settings.pure;
     settings.fit.rate = gentle_rate(settings.fit.rate, training.rows_fitted);
 
     if training.rows_fitted >= ROWS_OF_A_FINISHED_MODEL {
@@ -75,4 +84,22 @@ fn inferred(model: &Model) -> Result<Settings> {
 fn gentle_rate(rate: f64, rows_fitted: u64) -> f64 {
     let gentle = rate * (ROWS_OF_A_YOUNG_MODEL / rows_fitted as f64).min(1.0);
     format!("{gentle:.1e}").parse().unwrap_or(gentle)
+}
+
+#[cfg(test)]
+mod tests {
+    use dotzero_core::rng::Rng;
+
+    use super::*;
+
+    #[test]
+    fn the_longer_an_older_model_was_trained_the_more_gently_it_goes_on() {
+        let mut model = Model::untrained(Settings::default().network, &mut Rng::seeded(1));
+
+        for (rows_fitted, rate) in [(0, 0.006), (900_000, 0.006), (7_000_000, 0.00086), (30_000_000, 0.00015)]
+        {
+            model.training.rows_fitted = rows_fitted;
+            assert_eq!(Settings::of_model(&model).unwrap().fit.rate, rate);
+        }
+    }
 }

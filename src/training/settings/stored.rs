@@ -16,6 +16,7 @@ lag = 0
 selfplay.spread = 0
 selfplay.variations = 1
 selfplay.solve_leaves = true
+fit.warm_up = 0
 ";
 
 impl Settings {

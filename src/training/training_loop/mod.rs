@@ -17,7 +17,7 @@ use cpu_time::ProcessTime;
 use dotzero_core::rng::Rng;
 use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
-use dotzero_network::Model;
+use dotzero_network::{FitSettings, Model};
 use rand::RngExt;
 
 use self::orders::Orders;
@@ -133,11 +133,11 @@ impl Trainer<'_> {
     /// Fits the network to random batches from the replay buffer, and returns the new model.
     fn fit(&mut self, metrics: &mut Metrics, stop: &Stop) -> Result<Arc<Model>> {
         let began = Instant::now();
-        let settings = self.settings.fit;
+        let rows = self.rows_to_sample_from(metrics.new_rows);
+        let settings = self.settings.fit.warming_up(rows);
         let steps = (metrics.new_rows as f64 * settings.reuse / settings.batch as f64).ceil() as usize;
         self.begin_phase(metrics.generation, "fitting", steps * settings.batch, "rows");
 
-        let rows = self.rows_to_sample_from(metrics.new_rows);
         let mut rng = Rng::for_part(self.settings.seed, &[metrics.generation.into(), FITTING]);
         let mut batches = (0..steps).map(|_| {
             (self.on_event)(Event::Steps(settings.batch));
@@ -152,6 +152,7 @@ impl Trainer<'_> {
         record.method = self.settings.method().into();
         record.boards = self.settings.boards.iter().map(ToString::to_string).collect();
         record.seed = self.settings.seed;
+        record.window_rows = rows.max(settings.warm_up.min(settings.window));
         record.settings = Some(self.settings.record());
         let model = Arc::new(self.learner.model()?);
 
@@ -163,11 +164,12 @@ impl Trainer<'_> {
     }
 
     /// How many of the newest rows the batches are drawn from. A young run's first rows come from a network that
-    /// knew nothing, so the older half of all rows is left out.
+    /// knew nothing, so the older half of all rows is left out, unless the run needs them to warm up.
     fn rows_to_sample_from(&self, new_rows: usize) -> usize {
         let older_rows: usize = self.history.iter().map(|row| row.new_rows).sum();
         let newer_half = (older_rows + new_rows) / 2;
-        newer_half.max(new_rows).min(self.settings.fit.window).min(self.replay_buffer.len())
+        let FitSettings { warm_up, window, .. } = self.settings.fit;
+        newer_half.max(new_rows).max(warm_up).min(window).min(self.replay_buffer.len())
     }
 
     /// Writes the model, the metrics and the checkpoint. Until that last one is there, the generation has not

@@ -23,7 +23,10 @@ pub(super) fn is_list(row: &str) -> bool {
 
 /// The game, and a remark if it could be read in another way.
 pub(super) fn parse(content: &str, hints: Hints) -> Result<(Game, Option<String>)> {
-    let rows: Vec<(usize, &str)> = meaningful_rows(content).skip_while(|&(_, row)| is_title(row)).collect();
+    let rows: Vec<(usize, &str)> = meaningful_rows(content)
+        .map(|(number, row)| (number, without_label(row)))
+        .skip_while(|&(_, row)| is_title(row))
+        .collect();
 
     let items: Vec<String> = rows.iter().flat_map(|(_, row)| moves_in(row)).collect();
     let names = Vec::from_iter(items.iter().flat_map(|item| LineName::parse(item)).map(|(name, _)| name));
@@ -40,6 +43,12 @@ pub(super) fn parse(content: &str, hints: Hints) -> Result<(Game, Option<String>
     }
 
     Ok((play_rows(board.game(), &rows, hints.numbering.unwrap_or(Numbering::Dotzero))?, remark))
+}
+
+/// As in `Moves: 0 1 2`, but not in `Round: 2`.
+fn without_label(row: &str) -> &str {
+    let after_colon = row.split_once(':').map(|(_, rest)| rest);
+    after_colon.filter(|rest| is_list(rest) && moves_in(rest).len() > 1).unwrap_or(row)
 }
 
 /// A row that begins with a move is none, even if it is spoilt further on. A title may begin with a number, though.

@@ -64,26 +64,40 @@ fn parse_tag(row: &str) -> Option<(&str, &str)> {
 
 /// Where the first turn in a row begins.
 fn first_turn(row: &str) -> Option<usize> {
-    let begins_turn = |signs: &[u8]| matches!(signs, [b';', b'b' | b'r' | b'B' | b'R', b'[']);
-    row.as_bytes().windows(3).position(begins_turn)
+    let begins_turn =
+        |signs: &[u8]| matches!(signs.to_ascii_lowercase()[..], [b'b' | b'r', b'[', b'h' | b'v' | b'r']);
+    let mut places = row.match_indices('[').filter_map(|(bracket, _)| bracket.checked_sub(1));
+
+    places.find(|&place| {
+        let begins_word = place == 0 || !row.as_bytes()[place - 1].is_ascii_alphanumeric();
+        begins_word && row.as_bytes().get(place..place + 3).is_some_and(begins_turn)
+    })
 }
 
 /// Passes over the text between the games.
 fn split(content: &str) -> Vec<Entry<'_>> {
     let mut entries = Vec::new();
     let mut entry = Entry::default();
-    let mut may_be_broken = false;
+    // Of the row above, if that held turns.
+    let mut last_length = 0;
 
     for (number, row) in (1..).zip(content.lines().map(str::trim)) {
         let tag = parse_tag(row);
 
-        let goes_on =
-            may_be_broken && (!entry.turns.ends_with(']') || row.starts_with(';')) && !row.is_empty();
-        let turns = if goes_on { Some(row) } else { first_turn(row).map(|start| &row[start..]) };
+        let is_inside_turn = entry.turns.rfind('[') > entry.turns.rfind(']') || row.starts_with('[');
+        let turns = if last_length > 0 && is_inside_turn {
+            Some(row)
+        } else {
+            first_turn(row).map(|start| &row[start..])
+        };
 
         let is_next_game = match (tag, turns) {
             (Some((name, _)), _) => !entry.turns.is_empty() || entry.tag(name).is_some(),
-            (None, Some(turns)) => !goes_on && entry.is_followed_by_another(turns),
+            (None, Some(turns)) => {
+                !is_inside_turn
+                    && !(1..UNBROKEN_ROW).contains(&last_length)
+                    && entry.is_followed_by_another(turns)
+            }
             (None, None) => false,
         };
         if is_next_game {
@@ -97,7 +111,7 @@ fn split(content: &str) -> Vec<Entry<'_>> {
             Some(tag) => entry.tags.push(tag),
             None => entry.turns.extend(turns.unwrap_or_default().split_whitespace()),
         }
-        may_be_broken = tag.is_none() && turns.is_some() && row.len() < UNBROKEN_ROW;
+        last_length = if tag.is_none() && turns.is_some() { row.len() } else { 0 };
     }
 
     entries.push(entry);
@@ -111,7 +125,7 @@ impl Entry<'_> {
 
     /// Games without tags have a row each.
     fn is_followed_by_another(&self, turns: &str) -> bool {
-        self.tags.is_empty() && !self.turns.is_empty() && turns[1..].starts_with(['b', 'B'])
+        self.tags.is_empty() && !self.turns.is_empty() && turns.starts_with(['b', 'B'])
     }
 
     fn tag(&self, wanted: &str) -> Option<&str> {
@@ -121,7 +135,10 @@ impl Entry<'_> {
     /// The game, and a remark if its size is a guess.
     fn play(&self, hints: Hints) -> Result<(Game, Option<String>)> {
         let mut turns = Vec::new();
-        for (number, text) in (1..).zip(self.turns.split(';').filter(|text| !text.is_empty())) {
+
+        // What follows the last turn without a bracket is no turn, but a result or a quotation mark.
+        let texts = self.turns.split_inclusive(']').filter(|text| text.contains(['[', ']']));
+        for (number, text) in (1..).zip(texts.map(|text| text.trim_start_matches(';'))) {
             turns.push(Turn::parse(text).with_context(|| format!("turn {number}"))?);
         }
 
@@ -151,7 +168,7 @@ impl Entry<'_> {
 impl Turn<'_> {
     /// Reads `b[vdevcd]`.
     fn parse(text: &str) -> Result<Turn<'_>> {
-        let parts = text.trim_end_matches([')', '"']).strip_suffix(']').and_then(|rest| rest.split_once('['));
+        let parts = text.strip_suffix(']').and_then(|rest| rest.split_once('['));
         let (player, letters) = match parts {
             Some(("b" | "B", letters)) => (Side::A, letters),
             Some(("r" | "R", letters)) => (Side::B, letters),

@@ -22,7 +22,7 @@ use anyhow::{Result, ensure};
 
 pub use self::typography::plain;
 use crate::game::{Game, Line, Side, StartingBoard};
-use crate::words::quoted;
+use crate::words::{joined, quoted};
 
 /// What the user knows about a text, for where its content cannot decide.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,21 +86,37 @@ pub fn parse(content: &str, hints: Hints) -> Result<Reading> {
     let content = plain(content);
     ensure!(!content.trim().is_empty(), "the file is empty");
 
-    if golem_export::is_export(&content) {
-        golem_export::parse(&content, hints)
+    // A diagram may have anything beside it, and must keep its columns.
+    let text = unquoted(&content);
+
+    let mut reading = if golem_export::is_export(&text) {
+        golem_export::parse(&text, hints)?
     } else if let Some(drawing) = diagram::in_our_signs(&content) {
-        diagram::parse_all(&drawing, hints.mover).map(Reading::of)
-    } else if openspiel::is_openspiel(&content) {
-        Ok(Reading::of([openspiel::parse(&content, hints)?]))
-    } else if dbl::is_dbl(&content) {
-        dbl::parse(&content, hints.dialect).map(Reading::with_remark)
-    } else if let Some(games) = moves::parse_file(&content, hints.numbering.unwrap_or(Numbering::Dotzero)) {
-        games.map(Reading::of)
-    } else if trmph::has_link(&content) {
-        trmph::parse(&content).map(Reading::of)
+        Reading::of(diagram::parse_all(&drawing, hints.mover)?)
+    } else if openspiel::is_openspiel(&text) {
+        Reading::of([openspiel::parse(&text, hints)?])
+    } else if dbl::is_dbl(&text) {
+        Reading::with_remark(dbl::parse(&text, hints.dialect)?)
+    } else if let Some(games) = moves::parse_file(&text, hints.numbering.unwrap_or(Numbering::Dotzero)) {
+        Reading::of(games?)
+    } else if trmph::has_link(&text) {
+        return trmph::parse(&text);
     } else {
-        bare_list::parse(&content, hints).map(Reading::with_remark)
+        Reading::with_remark(bare_list::parse(&text, hints)?)
+    };
+
+    if trmph::has_link(&text) {
+        reading
+            .remark
+            .get_or_insert("Links are not read from a file that has games in another form too.".into());
     }
+    Ok(reading)
+}
+
+/// Without the `>` that a reply puts before each row.
+fn unquoted(content: &str) -> String {
+    let unquoted_row = |row| str::trim_start_matches(row, ['>', ' ']);
+    joined(content.lines().map(unquoted_row), "\n")
 }
 
 /// Reads a command's argument as a link or a list of moves. `None` if it is neither.

@@ -2,9 +2,10 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::bare_list::is_list;
 use super::line_names::{LineName, Place, dot_name};
 use super::{Numbering, meaningful_rows, openspiel, play_as_written, turn_numbers};
 use crate::game::{Board, Game, Line, Position, StartingBoard, Variant};
@@ -130,10 +131,34 @@ pub fn parse(typed: &str) -> Result<Game> {
 /// As [`parse`], over several rows, below any title. Each further row with a board begins another game. `None` if no
 /// row begins with a board.
 pub(super) fn parse_file(content: &str, numbering: Numbering) -> Option<Result<Vec<Game>>> {
-    let rows = Vec::from_iter(meaningful_rows(content).skip_while(|(_, row)| is_title(row)));
-    let lists = rows.chunk_by(|_, (_, next)| is_title(next));
+    let rows = Vec::from_iter(meaningful_rows(content));
+    let (heading, rows) = rows.split_at(rows.iter().position(|(_, row)| !is_title(row))?);
 
-    (!rows.is_empty()).then(|| lists.map(|list| parse_rows(list, numbering)).collect())
+    if let Some((number, _)) = heading.iter().find(|(_, row)| is_list(row) && names_a_line(row)) {
+        return Some(Err(anyhow!("row {number}: these moves have no board; put its size above them")));
+    }
+
+    let mut lists = Vec::from_iter(rows.chunk_by(|_, (_, next)| is_title(next)));
+    for list in lists.iter_mut().rev().skip(1) {
+        *list = without_next_title(list);
+    }
+    Some(lists.into_iter().map(|list| parse_rows(list, numbering)).collect())
+}
+
+/// Other than by a number, which a title may have too.
+fn names_a_line(row: &str) -> bool {
+    let items = moves_in(row);
+    items.iter().flat_map(|item| LineName::parse(item)).any(|(name, _)| !matches!(name, LineName::Number(_)))
+}
+
+fn without_next_title<'a>(mut rows: &'a [(usize, &'a str)]) -> &'a [(usize, &'a str)] {
+    while let [list @ .., (_, last)] = rows
+        && last.starts_with(char::is_alphabetic)
+        && !names_a_line(last)
+    {
+        rows = list;
+    }
+    rows
 }
 
 /// The first row begins with the board.
@@ -159,7 +184,7 @@ pub(super) fn play_rows(mut game: Game, rows: &[(usize, &str)], numbering: Numbe
     }
     turn_numbers::ensure_in_order(&turns)?;
 
-    let mut replay = Replay { game: &mut game, numbering, turn: None };
+    let mut replay = Replay { game: &mut game, numbering, turn: None, first_name: None };
     for (number, row) in rows {
         replay.play_list(row).with_context(|| format!("row {number}"))?;
     }
@@ -168,7 +193,7 @@ pub(super) fn play_rows(mut game: Game, rows: &[(usize, &str)], numbering: Numbe
 
 /// Plays a list of lines, whose turns may have numbers such as `12.`.
 pub fn play_all(game: &mut Game, list: &str) -> Result<()> {
-    Replay { game, numbering: Numbering::Dotzero, turn: None }.play_list(list)
+    Replay { game, numbering: Numbering::Dotzero, turn: None, first_name: None }.play_list(list)
 }
 
 /// A game whose list is being read.
@@ -177,18 +202,15 @@ struct Replay<'a> {
     numbering: Numbering,
     /// The number that the list last gave a turn.
     turn: Option<usize>,
+    first_name: Option<LineName>,
 }
 
 impl Replay<'_> {
     fn play_list(&mut self, list: &str) -> Result<()> {
-        for item in list_items(without_full_stop(list)) {
+        for item in list_items(if self.turn.is_none() { without_full_stop(list) } else { list }) {
             let (turn, item) = split_turn_number(&item);
 
             if let Some(turn) = turn {
-                ensure!(
-                    self.turn < Some(turn),
-                    "turn {turn} comes twice, or too late; put the turns in order"
-                );
                 turn_numbers::ensure_follows(turn, self.turn, self.game)?;
                 self.turn = Some(turn);
             }
@@ -213,6 +235,14 @@ impl Replay<'_> {
 
     fn play_named(&mut self, name: LineName, written: &str) -> Result<usize> {
         let board = self.game.board();
+
+        if let (LineName::Number(_), LineName::Grid(_)) | (LineName::Grid(_), LineName::Number(_)) =
+            (*self.first_name.get_or_insert(name), name)
+        {
+            bail!(
+                "the list has both bare numbers and Little Golem's names; give a turn's number a dot, as in `2.`"
+            );
+        }
 
         let line = match (name, self.numbering) {
             (LineName::Number(number), Numbering::Dotzero) => return self.game.play(board.line(number)?),

@@ -6,7 +6,7 @@ use super::{MAX_BOXES, MAX_LINKS};
 use crate::game::{Board, Cell, End, Link, Margin, Offer, Position, StringsAndCoins};
 
 /// What a position has too many of, and how many.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Excess {
     #[error("{0} boxes are open, and the solver takes at most {MAX_BOXES}")]
     Boxes(usize),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use super::compact_graph::CompactGraph;
-use super::compile::{compile, take_offer};
+use super::compile::{Excess, compile, take_offer};
 use super::key::Key;
 use crate::game::{LineSet, Position};
 use crate::stop::ShouldStop;
@@ -55,7 +55,8 @@ impl Serialize for NimValue {
 /// Why a value is not known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutOfReach {
-    TooLarge,
+    /// Of one region.
+    TooLarge(Excess),
     OutOfMemory,
     Stopped,
 }
@@ -117,7 +118,7 @@ impl Nimstring {
         // Boxes that cannot be declined make no difference: their taker moves again.
         let mut nimber = 0;
         for offer in offers {
-            let (_, quiet) = offer.map_err(|_| OutOfReach::TooLarge)?;
+            let (_, quiet) = offer.map_err(OutOfReach::TooLarge)?;
             nimber ^= self.sum(compile(&quiet), stop)?;
         }
         Ok(NimValue::Nimber(nimber))
@@ -219,7 +220,7 @@ mod tests {
     fn what_is_out_of_reach_says_why() {
         let value = |text, memory, stop: &dyn ShouldStop| Nimstring::new(memory).value(&position(text), stop);
 
-        assert_eq!(value("6x6", ByteSize::mib(1), NEVER), Err(OutOfReach::TooLarge));
+        assert_eq!(value("6x6", ByteSize::mib(1), NEVER), Err(OutOfReach::TooLarge(Excess::Links(84))));
         assert_eq!(value("4x4", ByteSize::kib(10), NEVER), Err(OutOfReach::OutOfMemory));
         assert_eq!(value("4x4", ByteSize::mib(1), &|| true), Err(OutOfReach::Stopped));
     }

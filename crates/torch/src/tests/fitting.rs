@@ -24,7 +24,7 @@ use crate::optimiser::{Optimiser, orthogonalise};
 use crate::tensors::NetworkTensors;
 
 const FIT: FitSettings =
-    FitSettings { batch: 64, rate: 0.01, decay: 0.0, average: 20, window: 1, reuse: 1.0 };
+    FitSettings { batch: 64, rate: 0.01, decay: 0.0, average: 20, window: 1, reuse: 1.0, warm_up: 0 };
 const EXAMPLES: usize = 2000;
 
 /// Positions of 3x2 in which the choice matters, with the truth about them.

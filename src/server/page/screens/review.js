@@ -185,14 +185,19 @@ function present({ params, signal }, { game, view, stage, aside }, { moves, summ
     ),
   );
   addMistakes(puzzlesOf(side));
-  goTo(numberIn(params, "at") ?? summary.decisive_move ?? summary.proven_lost_from ?? lastTurn ?? moves.length);
+  goTo(
+    numberIn(params, "at") ?? summary.decisive_move ?? summary.proven_lost_from ?? lastTurn ?? moves.length,
+  );
 }
 
 /**
  * @param {Review["summary"]} summary
  * @param {number} [lastTurn]
  */
-function conclusion({ decisive_move: move, decisive_proven: isProven, loser, proven_lost_from: from }, lastTurn) {
+function conclusion(
+  { decisive_move: move, decisive_proven: isProven, loser, proven_lost_from: from },
+  lastTurn,
+) {
   const proof = `The game is proven lost for ${loser} from ${from === 1 ? "its start" : `move ${from} on`}.`;
 
   if (move && isProven) return `The game was lost at move ${move}.`;

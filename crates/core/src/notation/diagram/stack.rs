@@ -17,17 +17,24 @@ pub fn split(rows: &[Row]) -> Vec<&[Row]> {
     let box_height = lowest(true).or(lowest(false));
 
     let heading = &rows[..dot_rows.first().copied().unwrap_or(0)];
-    let are_captions_above = !matches!(stated_mover(heading), Ok(None));
+    let ending = &rows[dot_rows.last().copied().unwrap_or(0)..];
+    let names_mover = |rows| !matches!(stated_mover(rows), Ok(None));
+    let are_captions_above =
+        names_mover(heading) || (!heading.iter().all(Row::is_blank) && !names_mover(ending));
 
     let mut diagrams = Vec::new();
     let mut start = 0;
-    for band in &bands {
-        let is_odd = band.rows.len() > 1 && Some(band.rows.len()) != box_height;
+    let mut first_band = 0;
 
-        if !band.has_lines && (is_odd || band.has_words) {
+    for (index, band) in bands.iter().enumerate() {
+        let is_odd = band.rows.len() > 1 && Some(band.rows.len()) != box_height;
+        let leaves_boxes_on_both_sides = index > first_band && index + 1 < bands.len();
+
+        if !band.has_lines && (is_odd || band.has_words) && leaves_boxes_on_both_sides {
             let end = band.rows.start + rows_of_the_upper(&rows[band.rows.clone()], are_captions_above);
             diagrams.push(&rows[start..end]);
             start = end;
+            first_band = index + 1;
         }
     }
 
@@ -39,15 +46,14 @@ pub fn split(rows: &[Row]) -> Vec<&[Row]> {
 struct Band {
     rows: Range<usize>,
     has_lines: bool,
-    /// Below the dots, and not just beside them.
+    /// Other than in a note on the right.
     has_words: bool,
 }
 
 impl Band {
     fn new(all: &[Row], rows: Range<usize>) -> Band {
         let dots = all[rows.start - 1].dots();
-        let below_dots = dots[0]..dots[dots.len() - 1];
-        let has_word = |row: &Row| row.word_from(dots[0]).is_some_and(|word| below_dots.contains(&word));
+        let has_word = |row: &Row| row.word_from(0).is_some_and(|word| Some(&word) < dots.last());
 
         Band {
             has_lines: all[rows.clone()].iter().any(|row| row.has_line_under(&dots)),

@@ -219,6 +219,7 @@ fn links_and_exports_survive_mail_and_chat() {
         (&link, broken(&link).replace('\n', "\n> ")),
         (&link, broken(&link).trim().replace('\n', "=\n\n") + ". What now?"),
         (&link, link.replace(',', "\t")),
+        (&link, format!("{link},won\n<{link}>")),
         (&link, format!("{link} b3 is best\n2024")),
         (&export, export.replace(';', "; ")),
         (&export, export.replace(';', "\n")),

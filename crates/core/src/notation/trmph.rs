@@ -15,7 +15,7 @@ const PAGE: &str = "dnb/board#";
 /// The lengths at which mail programs break a row.
 const BROKEN_ROWS: RangeInclusive<usize> = 60..=80;
 /// What mail programs and spreadsheets put into a link, besides white space.
-const BREAKS: [char; 4] = ['=', '\u{ad}', '"', ','];
+const BREAKS: [char; 5] = ['=', '\u{ad}', '"', ',', ';'];
 
 pub(super) fn has_link(content: &str) -> bool {
     unescaped(content).contains(PAGE)
@@ -33,8 +33,9 @@ pub(super) fn parse(content: &str) -> Result<Reading> {
 
     for after in pieces {
         row += before.matches('\n').count();
-        let column = before.rsplit('\n').next().unwrap_or_default().len() + PAGE.len();
-        let link = Link::read(after, column).with_context(|| format!("row {row}"))?;
+        let start_of_row = before.rsplit('\n').next().unwrap_or_default();
+        let link =
+            Link::read(after, start_of_row.len() + PAGE.len()).with_context(|| format!("row {row}"))?;
 
         if let Some(piece) = link.doubtful_piece {
             remark = Some(format!(
@@ -43,8 +44,9 @@ pub(super) fn parse(content: &str) -> Result<Reading> {
             ));
         }
 
-        // In Markdown and HTML, a link is often its own text too.
-        if before.contains('\n') || games.last() != Some(&link.game) {
+        // In Markdown and in mail, a link is often its own text too.
+        let may_repeat = !before.contains('\n') || start_of_row.starts_with('<');
+        if !may_repeat || games.last() != Some(&link.game) {
             games.push(link.game);
         }
         before = after;
@@ -74,11 +76,7 @@ impl Link<'_> {
         let (side, mut rest) = split_word(text);
         let side = side.parse().ok().context("the link's size is missing after its `#`")?;
         let board = Board::new(side, side)?;
-        ensure!(
-            !rest.starts_with(['&', ';']),
-            "a comma must follow the link's size, and not {}",
-            quoted(rest)
-        );
+        ensure!(!rest.starts_with('&'), "a comma must follow the link's size, and not {}", quoted(rest));
 
         let mut moves = String::new();
         let mut doubtful_piece = None;
@@ -94,9 +92,10 @@ impl Link<'_> {
             }
 
             // A single name or number may as well be a note. It counts where the link needs it, or was broken.
-            if gap != "," && !is_run_of_lines(piece) {
+            let is_first = gap == "," && moves.is_empty();
+            if !is_first && !is_run_of_lines(piece) {
                 let is_whole = play(board, &moves).is_ok();
-                let is_at_break = gap.contains('\n') && BROKEN_ROWS.contains(&column);
+                let is_at_break = gap == "," || (gap.contains('\n') && BROKEN_ROWS.contains(&column));
 
                 if (is_whole && !is_at_break) || play(board, &format!("{moves}{piece}")).is_err() {
                     break;

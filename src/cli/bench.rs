@@ -55,7 +55,7 @@ fn all_figures() -> impl Iterator<Item = &'static Figure> {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        self.wants_mock_gpu() || self.settings.may_ask_for_bf16() || self.playing.machine.device.may_be_gpu()
+        self.wants_mock_gpu() || self.playing.machine.device.may_be_gpu()
     }
 
     pub fn run(self) -> Result<()> {

@@ -88,7 +88,7 @@ enum Command {
 }
 
 impl Command {
-    /// Whether it may run a network on a GPU or in bf16. This must consume no input.
+    /// Whether it may run a network on a GPU. This must consume no input.
     fn wants_libtorch(&self) -> bool {
         match self {
             Command::Doctor(_) => true,

@@ -15,7 +15,7 @@ use super::Usage;
 use super::output::remark;
 use crate::base::stop::Stop;
 use crate::base::threads::{JobOptions, MOST_THREADS, cores};
-use crate::network::{Backend, Device, Network, Precision, find_backend, has_card, may_be_gpu, why_no_gpu};
+use crate::network::{Backend, Device, Network, find_backend, has_card, may_be_gpu, why_no_gpu};
 use crate::player::{Player, PlayerSpec};
 use crate::training::Overrides;
 
@@ -125,11 +125,7 @@ pub struct PlayerOptions {
 impl PlayerOptions {
     pub fn wants_libtorch<'a>(&self, specs: impl IntoIterator<Item = &'a PlayerSpec>) -> bool {
         let device = &self.machine.device;
-        let wants = |spec: &PlayerSpec| match spec.precision {
-            Precision::Bf16 => true,
-            Precision::Int8 => false,
-            Precision::Auto | Precision::F32 => spec.needs_model() && device.may_be_gpu(),
-        };
+        let wants = |spec: &PlayerSpec| spec.may_use_gpu() && device.may_be_gpu();
 
         // A GPU that is asked for by name must be there.
         !matches!(device.device, Device::Auto | Device::Cpu) || specs.into_iter().any(wants)
@@ -226,19 +222,6 @@ pub struct SettingOptions {
 }
 
 impl SettingOptions {
-    pub fn may_ask_for_bf16(&self) -> bool {
-        // A pipe can be read only once.
-        if self.config.as_ref().is_some_and(|path| !path.is_file()) {
-            return true;
-        }
-
-        let mut overrides = Overrides::default();
-        let added = self.add_to(&mut overrides, &Seed { seed: None });
-        added
-            .and_then(|()| overrides.resolve(None, None))
-            .is_ok_and(|settings| settings.precision == Precision::Bf16)
-    }
-
     /// Adds the file, then each `--set`, then the seed.
     pub fn add_to(&self, overrides: &mut Overrides, seed: &Seed) -> Result<()> {
         if let Some(path) = &self.config {

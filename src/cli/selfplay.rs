@@ -12,7 +12,6 @@ use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
 use super::{Usage, on_interrupt};
 use crate::dataset::RowWriter;
-use crate::network::Precision;
 use crate::player::PlayerSpec;
 use crate::stats::MovesLeft;
 use crate::training::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_rows};
@@ -53,11 +52,7 @@ pub struct Args {
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
         self.playing.wants_libtorch([&self.player, &self.opener])
-            || (self.could_use_gpu() && self.playing.machine.device.may_mean_a_card())
-    }
-
-    fn could_use_gpu(&self) -> bool {
-        self.player.needs_model() && self.player.precision != Precision::Int8
+            || (self.player.may_use_gpu() && self.playing.machine.device.may_mean_a_card())
     }
 
     pub fn run(self) -> Result<()> {
@@ -73,7 +68,7 @@ impl Args {
         out_file::prepare(&self.out, &self.playing.inputs(&specs), ROWS)?;
         let players = self.playing.players(&specs)?;
         self.playing.remark_on_board(&players, self.board);
-        if self.could_use_gpu() {
+        if self.player.may_use_gpu() {
             self.playing.machine.device.warn_of_unused_gpu(false)?;
         }
         let mut out = RowWriter::create(&self.out)?;

@@ -1,6 +1,6 @@
 //! `dotzero shard`: plays a job that `train --external` printed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -9,7 +9,7 @@ use super::options::DeviceOption;
 use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::progress::ProgressDisplay;
-use crate::network::{Precision, cpu_inherits_bf16, inherited, load_model};
+use crate::network::load_model;
 use crate::training::ShardJob;
 
 /// Plays one shard of a run, on any machine
@@ -32,12 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        // A pipe can be read only once.
-        let can_be_read_twice = self.job.trim_start().starts_with('{') || Path::new(&self.job).is_file();
-        let is_in_bf16 =
-            || ShardJob::read(&self.job).is_ok_and(|job| job.settings.precision == Precision::Bf16);
-
-        self.device.may_be_gpu() || (cpu_inherits_bf16() && (!can_be_read_twice || is_in_bf16()))
+        self.device.may_be_gpu()
     }
 
     pub fn run(self) -> Result<()> {
@@ -45,7 +40,7 @@ impl Args {
         let model = load_model(&self.model)?;
         out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS)?;
 
-        let backend = inherited(self.device.backend()?, job.settings.precision);
+        let backend = self.device.backend()?.with_precision(job.settings.precision);
         remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
 
         job.play(model, backend, &self.out, &ProgressDisplay::idle(), &on_interrupt())

@@ -18,7 +18,6 @@ use super::train_display::TrainDisplay;
 use super::{Usage, on_interrupt, puzzles};
 use crate::base::progress::Progress;
 use crate::base::threads::JobOptions;
-use crate::network::{Precision, cpu_inherits_bf16};
 use crate::report;
 use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
 
@@ -74,14 +73,7 @@ pub struct Args {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        let stored = || RunFolder::stored_settings(self.run.as_ref()?).ok()?;
-        let resumes_in_bf16 =
-            || cpu_inherits_bf16() && stored().is_some_and(|run| run.precision == Precision::Bf16);
-
-        !self.print_config
-            && (self.machine.device.may_mean_a_card()
-                || self.settings.may_ask_for_bf16()
-                || resumes_in_bf16())
+        !self.print_config && self.machine.device.may_mean_a_card()
     }
 
     pub fn run(self) -> Result<()> {

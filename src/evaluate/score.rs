@@ -46,11 +46,6 @@ impl MatchPoints {
     pub fn elo(&self) -> Option<f64> {
         Some(elo(self.share())).filter(|elo| elo.is_finite())
     }
-
-    /// With one drawn game added, so that it is always finite.
-    pub fn cautious_elo(&self) -> f64 {
-        elo((sum(&self.points) + 0.5) / (self.games() as f64 + 1.0))
-    }
 }
 
 fn sum(points: &[f32]) -> f64 {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use dotzero_network::{Backend, Device, Precision};
+use dotzero_network::{Backend, Device};
 
 use super::cuda_driver::Driver;
 use super::libtorch::{libtorch_for, loaded_libtorch};
@@ -43,18 +43,6 @@ pub fn find_backend(device: Device) -> Result<Backend> {
             Ok(Backend::on(device))
         }
     }
-}
-
-/// For work that began elsewhere, in the precision that it `recorded`. Without libtorch, f32 stands in for bf16.
-pub fn inherited(backend: Backend, recorded: Precision) -> Backend {
-    let backend = backend.inheriting(recorded);
-    let is_possible = backend.precision() != Precision::Bf16 || loaded_libtorch().is_some();
-    if is_possible { backend } else { backend.with_precision(Precision::F32) }
-}
-
-/// Whether this processor goes on in bf16 with work that began in it.
-pub fn cpu_inherits_bf16() -> bool {
-    Backend::CPU.inheriting(Precision::Bf16).precision() == Precision::Bf16
 }
 
 fn gpu_count() -> usize {

@@ -19,7 +19,7 @@ use dotzero_network::device::DevicePool;
 pub use dotzero_network::{Backend, Device, Learner, MeanLosses, Precision};
 use dotzero_network::{Checkpoint, ForwardPass, Model, NetworkEvaluator};
 
-pub use self::devices::{cpu_inherits_bf16, describe_devices, find_backend, inherited, may_be_gpu};
+pub use self::devices::{describe_devices, find_backend, may_be_gpu};
 pub use self::files::{built_in_model, load_checkpoint, load_model, locate_model, models_of_run};
 use self::libtorch::libtorch_for;
 pub use self::libtorch::{explain_no_libtorch, loaded_libtorch, provide_libtorch, why_no_libtorch};
@@ -45,8 +45,6 @@ pub struct Network {
 #[derive(Clone)]
 enum Runner {
     OwnKernels(CpuNetwork),
-    /// On a CPU in bf16, with a copy for each thread.
-    Libtorch,
     Devices(Arc<DevicePool>),
 }
 
@@ -81,10 +79,7 @@ impl Network {
             (Device::Cpu, Precision::Int8) => {
                 Runner::OwnKernels(CpuNetwork::in_int8(&model, Kernel::chosen()?))
             }
-            (Device::Cpu, Precision::F32) => {
-                Runner::OwnKernels(CpuNetwork::in_f32(&model, Kernel::chosen()?))
-            }
-            (Device::Cpu, _) => libtorch_for("bf16").map(|_| Runner::Libtorch)?,
+            (Device::Cpu, _) => Runner::OwnKernels(CpuNetwork::in_f32(&model, Kernel::chosen()?)),
             _ => {
                 let libtorch = libtorch_for("a GPU")?;
                 let shared = model.clone();
@@ -114,7 +109,7 @@ impl Network {
     pub fn forward_pass(&self) -> Result<Box<dyn ForwardPass>> {
         match &self.runner {
             Runner::OwnKernels(network) => Ok(network.forward_pass()),
-            _ => libtorch_for("bf16")?.forward_pass(&self.model, self.backend),
+            Runner::Devices(_) => libtorch_for("a GPU")?.forward_pass(&self.model, self.backend),
         }
     }
 
@@ -135,7 +130,6 @@ impl EvaluatorFactory for Network {
     fn batch_size(&self) -> BatchSize {
         match self.runner {
             Runner::OwnKernels(_) => BatchSize::Few,
-            Runner::Libtorch => BatchSize::Dozens,
             Runner::Devices(_) => BatchSize::Hundreds,
         }
     }

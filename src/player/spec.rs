@@ -142,6 +142,10 @@ impl PlayerSpec {
         inputs
     }
 
+    pub fn may_use_gpu(&self) -> bool {
+        self.needs_model() && self.precision != Precision::Int8
+    }
+
     /// Where its network runs, on a machine whose choice is `backend`.
     pub fn backend(&self, backend: Backend) -> Backend {
         match self.precision {

@@ -1,6 +1,7 @@
 //! A row of `metrics.jsonl`, and what the rows say about a run.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::ladder::RatedMatch;
 use super::shard_file::Shard;
@@ -30,7 +31,6 @@ pub struct Metrics {
     pub earlier_generation: u32,
     pub share_against_earlier: Option<f64>,
     pub interval_against_earlier: Option<[f64; 2]>,
-    pub elo: Option<f64>,
     pub shards: usize,
     pub new_rows: usize,
     pub window_rows: usize,
@@ -48,6 +48,9 @@ pub struct Metrics {
     pub rated_on: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub matches: Vec<RatedMatch>,
+    /// What another release wrote. It is written back as it was.
+    #[serde(flatten)]
+    pub other_fields: Map<String, Value>,
 }
 
 impl Metrics {

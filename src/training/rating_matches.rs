@@ -34,12 +34,8 @@ impl RatingMatches<'_> {
         if let Some(earlier) = earlier {
             let generation = metrics.earlier_generation;
             let score = self.play_one(newest, (Contestant::Generation(generation), earlier), metrics)?;
-            let earlier_elo =
-                self.history.iter().find(|row| row.generation == generation).and_then(|row| row.elo);
-
             metrics.share_against_earlier = Some(score.share());
             metrics.interval_against_earlier = Some(score.interval());
-            metrics.elo = Some(earlier_elo.unwrap_or(0.0) + score.cautious_elo());
         }
 
         let anchor = Anchor::for_next_generation(self.history);

@@ -33,12 +33,6 @@ impl ShardId {
         first_of(self.index)..first_of(self.index + 1)
     }
 
-    /// The numbers that its rows give their games.
-    pub(super) fn game_numbers(self, settings: &Settings) -> Range<i64> {
-        let indices = self.game_indices(settings);
-        self.game_number(indices.start)..self.game_number(indices.end)
-    }
-
     fn game_number(self, game_index: usize) -> i64 {
         i64::from(self.generation) * GAME_NUMBERS_A_GENERATION + game_index as i64
     }

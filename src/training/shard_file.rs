@@ -40,7 +40,6 @@ pub struct Shard {
     pub rows: u64,
     pub cost: SearchCost,
     origin: Option<ShardOrigin>,
-    first_game: Option<i64>,
 }
 
 impl Shard {
@@ -58,7 +57,6 @@ impl Shard {
             shard.rows += 1;
             shard.cost += row.shard_work.unwrap_or_default();
             shard.origin = shard.origin.or(row.shard_job);
-            shard.first_game = shard.first_game.or(row.game_number);
             if !validation.holds_out(row.position()) {
                 shard.packed.push(&row);
             }
@@ -89,13 +87,8 @@ impl Shard {
             if origin != expected {
                 return Ok(Some("was played by another model than its job's"));
             }
-        } else if let Some(game) = self.first_game
-            && id.game_numbers(settings).contains(&game)
-        {
-            // The first release wrote no origin, so its shards are known by their games.
-            return Ok(None);
         } else if self.rows > 0 {
-            return Ok(Some("does not hold its job's games"));
+            return Ok(Some("does not say which job made it"));
         } else if yields_rows(settings, players, id, stop)? {
             return Ok(Some("has no rows, though its job yields some"));
         }

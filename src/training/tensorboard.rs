@@ -122,7 +122,6 @@ fn event(row: &Metrics, wall_time: f64) -> Event {
         ("strength/accuracy", row.accuracy),
         ("strength/share_against_hard", row.share_against_hard),
         ("strength/share_against_earlier", row.share_against_earlier),
-        ("strength/elo", row.elo),
         ("loss/policy", row.policy_loss),
         ("loss/margin", row.margin_loss),
         ("totals/games", Some(row.games as f64)),

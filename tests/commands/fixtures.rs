@@ -41,16 +41,15 @@ fn an_old_run_resumes_whole_and_old_rows_and_settings_are_read() {
 }
 
 #[test]
-fn an_old_job_is_played_and_an_old_workers_shard_is_taken() {
+fn an_old_job_is_played_and_its_shard_is_taken() {
     let sandbox = with_fixtures("version-1");
     sandbox.ok("shard job.json --model run --out again.jsonl.zst --device cpu");
     let games =
         |name| sandbox.rows(name).iter().map(|row| number(&row["game"]) as u64).collect::<BTreeSet<_>>();
     assert_eq!(games("again.jsonl.zst"), games("job-shard.jsonl.zst"));
 
-    sandbox.write("run/datasets/000003-000.jsonl.zst", sandbox.read("job-shard.jsonl.zst"));
-    sandbox.ok("train --run run --generations 3 --device cpu");
-    assert!(sandbox.read("run/datasets/000003-000.jsonl.zst") == sandbox.read("job-shard.jsonl.zst"));
+    sandbox.write("run/datasets/000003-000.jsonl.zst", sandbox.read("again.jsonl.zst"));
+    assert!(!sandbox.ok("train --run run --generations 3 --device cpu").err.contains("set aside"));
 }
 
 #[test]

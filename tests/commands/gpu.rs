@@ -30,8 +30,8 @@ fn a_device_solves_the_puzzles_and_plays_the_games_that_the_cpu_does() {
 
     let play = |device| {
         let games = "--board 3x3 --games 40 --seed 1 --threads 2";
-        sandbox.json(&format!("arena net:precision=f32 medium {games} --device {device}"))[0]["interval"]
-            .clone()
+        sandbox.ok(&format!("arena net:precision=f32 medium {games} --device {device} --out {device}"));
+        Vec::from_iter(sandbox.rows(device).iter().map(|game| game["first_lead"].clone()))
     };
     assert_eq!(play("cpu-as-gpu"), play("cpu"));
 }

@@ -20,18 +20,17 @@ fn priors(sandbox: &Sandbox, player: &str) -> (Vec<f64>, String) {
 }
 
 #[test]
-fn a_player_takes_int8_on_a_cpu_unless_it_names_another_precision() {
+fn a_player_takes_int8_on_a_cpu_unless_it_names_f32() {
     let sandbox = Sandbox::new();
     let (by_default, remarks) = priors(&sandbox, "net");
     assert!(remarks.contains("device cpu (int8)"), "{remarks}");
     assert_eq!(priors(&sandbox, "net:precision=INT8").0, by_default);
 
-    for precision in ["f32", "bf16"] {
-        let (other, remarks) = priors(&sandbox, &format!("net:precision={precision}"));
-        let distance: f64 = other.iter().zip(&by_default).map(|(a, b)| (a - b).abs()).sum();
-        assert!(distance > 0.0 && distance < 0.2, "{precision}: {distance}");
-        assert!(remarks.contains(&format!("device cpu ({precision})")), "{remarks}");
-    }
+    assert_eq!(priors(&sandbox, "net:precision=bf16").0, by_default);
+
+    let (exact, remarks) = priors(&sandbox, "net:precision=f32");
+    let distance: f64 = exact.iter().zip(&by_default).map(|(a, b)| (a - b).abs()).sum();
+    assert!(distance > 0.0 && distance < 0.2 && remarks.contains("device cpu (f32)"), "{distance} {remarks}");
     sandbox.refuses("analyse 2x2 --player net:precision=int4", 2, "did you mean `int8`");
 }
 
@@ -78,19 +77,18 @@ fn games_are_the_same_on_every_kernel_and_any_threads() {
 }
 
 #[test]
-fn a_new_run_records_int8_and_one_that_recorded_another_precision_never_takes_it() {
+fn a_run_resumes_in_its_precision_where_the_device_has_that() {
     let sandbox = Sandbox::new();
     let config = |run: &str| String::from_utf8(sandbox.read(&format!("{run}/config.toml"))).unwrap();
-    sandbox.ok(&train("new", 0));
-    assert!(config("new").contains("precision = \"int8\""));
 
-    for precision in ["f32", "bf16"] {
-        sandbox.ok(&format!("{} --set precision={precision}", train(precision, 0)));
-        let remarks = sandbox.ok(&train(precision, 1)).err;
-        assert!(
-            !remarks.contains("int8") && !config(precision).contains("precision = \"int8\""),
-            "{remarks}"
-        );
+    for (run, first, then) in [("auto", "int8", "int8"), ("f32", "f32", "f32"), ("bf16", "bf16", "int8")] {
+        let begin = format!("{} --set precision={run}", train(run, 1));
+        sandbox.ok(&if run == "bf16" { begin.replace("--device cpu", "--device cpu-as-gpu") } else { begin });
+        assert!(config(run).contains(&format!("precision = \"{first}\"")));
+
+        let remarks = sandbox.ok(&train(run, 2)).err;
+        assert!(config(run).contains(&format!("precision = \"{then}\"")));
+        assert_eq!(remarks.contains("lacks the run's precision"), first != then, "{remarks}");
     }
 }
 
@@ -99,15 +97,14 @@ fn a_new_run_records_int8_and_one_that_recorded_another_precision_never_takes_it
 fn only_what_needs_libtorch_loads_it() {
     let sandbox = Sandbox::new();
 
-    for (player, needs_it) in [("mcts", false), ("mcts:precision=f32", false), ("mcts:precision=bf16", true)]
-    {
-        let mut engine = sandbox.spawn(&format!("engine --player {player} --device cpu"));
+    for (device, needs_it) in [("cpu", false), ("cpu-as-gpu", true)] {
+        let mut engine = sandbox.spawn(&format!("engine --device {device}"));
         writeln!(engine.stdin.as_mut().unwrap(), "go nodes 5").unwrap();
         let mut rows = BufReader::new(engine.stdout.take().unwrap()).lines();
         assert!(rows.any(|row| row.unwrap().starts_with("bestmove")));
 
         let maps = std::fs::read_to_string(format!("/proc/{}/maps", engine.id())).unwrap();
-        assert_eq!(maps.contains("libtorch_cpu"), needs_it, "{player}");
+        assert_eq!(maps.contains("libtorch_cpu"), needs_it, "{device}");
         engine.wait().unwrap();
     }
 }
@@ -129,15 +126,12 @@ fn training_on_a_cpu_never_loads_libtorch() {
 #[test]
 fn a_copy_of_dotzero_alone_trains_and_names_the_program_that_a_gpu_needs() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&format!("{} --set precision=bf16", train("begun-in-bf16", 1)));
-
     sandbox.run_program("cp", &format!("'{DOTZERO}' dotzero"), "").ok();
     let copy = sandbox.path("dotzero");
     let run = |arguments: &str| sandbox.run_program(copy.to_str().unwrap(), arguments, "");
 
     assert!(run(&train("run", 1)).ok().out.contains(" of 13"));
     run("fit run/datasets/000001-000.jsonl.zst --out model --device cpu").ok();
-    assert!(run(&train("begun-in-bf16", 2)).ok().err.contains("device cpu (f32)"));
     assert!(run("doctor").ok().out.contains("kernel"));
 
     let ran = run("train --device cuda");

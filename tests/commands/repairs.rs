@@ -111,7 +111,7 @@ fn a_shard_that_is_not_its_jobs_is_asked_for_again() {
         (sandbox.read("stale.zst"), "played by another model"),
         (sandbox.read("other/datasets/000005-000.jsonl.zst"), "is from another run"),
         (as_text(&sandbox.rows(right)[..3]), "has 3 rows, and was written with"),
-        (as_text(&unmarked), "does not hold its job's games"),
+        (as_text(&unmarked), "does not say which job made it"),
     ];
     let deliver = |number: usize, bytes: &[u8]| {
         sandbox.write("draft", bytes);

@@ -10,7 +10,7 @@ fn short_and_long_run() -> Sandbox {
     let last = sandbox.rows("long/metrics.jsonl").remove(1);
     let row = |generation: u32| {
         let mut row = last.clone();
-        for field in ["generation", "seconds", "rows", "sims", "elo"] {
+        for field in ["generation", "seconds", "rows", "sims"] {
             row[field] = generation.into();
         }
         format!("{row}\n")

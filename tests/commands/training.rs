@@ -61,16 +61,9 @@ fn a_tiny_run_goes_through_every_phase() {
         (&metrics[2]["games"], &metrics[2]["rows"], &metrics[0]["sims"]),
         (&json!(72), &json!(rows), &json!(0))
     );
-    for field in [
-        "sims",
-        "evaluations",
-        "policy_loss",
-        "margin_loss",
-        "accuracy",
-        "share_against_hard",
-        "elo",
-        "rating",
-    ] {
+    for field in
+        ["sims", "evaluations", "policy_loss", "margin_loss", "accuracy", "share_against_hard", "rating"]
+    {
         assert!(number(&metrics[2][field]).is_finite(), "{field}");
     }
     assert!(number(&metrics[2]["evaluations"]) > 0.0 && number(&metrics[2]["window_rows"]) <= 200.0);

@@ -96,7 +96,6 @@ def test_no_output_replaces_a_model():
         (lambda: dotzero.analyse("1x1:0,1,2,3"), ValueError, "the game is over"),
         (lambda: dotzero.analyse("3x3", threads=-1), ValueError, "threads must be"),
         (lambda: dotzero.analyse("3x3", model="missing"), FileNotFoundError, "no model at missing"),
-        (lambda: dotzero.analyse("3x3", player="net:precision=bf16"), ValueError, "the dotzero command"),
         (lambda: dotzero.review("3x3"), ValueError, "no moves"),
         (lambda: dotzero.solve("3x3", time=None), TypeError, "a str or numbers"),
         (lambda: dotzero.solve("3x3", time=-1), ValueError, "duration"),

@@ -101,33 +101,22 @@ impl Backend {
             .with_precision(Precision::Auto)
     }
 
-    /// Only a CPU has int8. Other devices take it as `Auto`.
+    /// Only a CPU has int8, and only other devices have bf16. Elsewhere each stands for `Auto`.
     pub fn with_precision(self, precision: Precision) -> Backend {
         let precision = match (precision, self.device) {
             _ if self.lacks_bf16 => Precision::F32,
-            (Precision::F32 | Precision::Bf16, _) => precision,
-            (_, Device::Cuda(_)) => Precision::Bf16,
+            (Precision::F32, _) => Precision::F32,
+            (_, Device::Auto | Device::Cpu) => Precision::Int8,
+            (Precision::Bf16, _) | (_, Device::Cuda(_)) => Precision::Bf16,
             (_, Device::Mps | Device::CpuAsGpu) => Precision::F32,
-            _ => Precision::Int8,
         };
         Backend { precision, ..self }
     }
 
-    /// For a run that began elsewhere, in the precision that it recorded. Where bf16 is slow, it gets f32.
-    pub fn inheriting(self, recorded: Precision) -> Backend {
-        self.with_precision(match (recorded, self.device) {
-            (Precision::Bf16, Device::Cpu) => faster_float_on_this_cpu(),
-            (Precision::Bf16, _) => Precision::Auto,
-            _ => recorded,
-        })
-    }
-
     /// Nothing is fitted in int8, nor in bf16 where that is slow. Of several GPUs, the first fits.
     pub fn for_fitting(self) -> Backend {
-        match (self.device, self.precision) {
-            (Device::Cpu, Precision::Int8 | Precision::Bf16) => {
-                self.with_precision(faster_float_on_this_cpu())
-            }
+        match self.precision {
+            Precision::Int8 => Backend { precision: faster_float_on_this_cpu(), ..self },
             _ => self.nth(0),
         }
     }
@@ -182,20 +171,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_auto_and_int8_ever_become_int8_and_only_for_inference_on_a_cpu() {
+    fn a_cpu_infers_in_int8_unless_f32_is_asked_for_and_nothing_is_fitted_in_it() {
         for device in [Device::Cpu, Device::Cuda(1), Device::Mps, Device::CpuAsGpu] {
-            for recorded in Precision::ALL {
-                let backend = Backend::on(device).inheriting(recorded);
-                let should_be_int8 =
-                    device == Device::Cpu && matches!(recorded, Precision::Auto | Precision::Int8);
+            for asked in Precision::ALL {
+                let backend = Backend::on(device).with_precision(asked);
+                let should_be_int8 = device == Device::Cpu && asked != Precision::F32;
 
-                assert_eq!(
-                    backend.precision() == Precision::Int8,
-                    should_be_int8,
-                    "{recorded:?} on {device:?}"
-                );
+                assert_eq!(backend.precision() == Precision::Int8, should_be_int8, "{asked:?} on {device:?}");
                 assert!(matches!(backend.for_fitting().precision(), Precision::F32 | Precision::Bf16));
-                assert!(recorded != Precision::F32 || backend.precision() == Precision::F32);
+                assert!(asked != Precision::F32 || backend.precision() == Precision::F32);
             }
         }
     }
@@ -207,7 +191,7 @@ mod tests {
 
         for asked in Precision::ALL {
             assert_eq!(Backend::on_gpus(0, &[7, 9]).with_precision(asked).precision(), Precision::F32);
-            assert_eq!(Backend::on_gpus(2, &[7]).inheriting(asked).to_string(), "cuda:2 (f32)");
+            assert_eq!(Backend::on_gpus(2, &[7]).with_precision(asked).to_string(), "cuda:2 (f32)");
         }
     }
 }

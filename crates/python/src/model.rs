@@ -37,10 +37,7 @@ impl Model {
     #[staticmethod]
     #[pyo3(signature = (path=None, *, precision="int8"))]
     fn load(py: Python, path: Option<PathBuf>, precision: &str) -> Result<Model> {
-        let precision = precision.parse()?;
-        ensure_runs_here(precision)?;
-
-        let backend = Backend::CPU.with_precision(precision);
+        let backend = Backend::CPU.with_precision(precision.parse()?);
         let network = py.detach(|| match &path {
             Some(path) => Network::new(load_model(path)?, backend),
             None => Network::built_in(backend),
@@ -104,14 +101,6 @@ impl Model {
 
         format!("<Model {}x{}, {source}, on {backend}>", model.shape.width, model.shape.layers)
     }
-}
-
-pub fn ensure_runs_here(precision: Precision) -> anyhow::Result<()> {
-    ensure!(
-        precision != Precision::Bf16,
-        "bf16 needs libtorch, which only the dotzero command has; use int8 or f32"
-    );
-    Ok(())
 }
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ use pyo3::{PyTraverseError, PyVisit};
 use crate::callable::CallableEvaluator;
 use crate::error::{Result, wrong_type};
 use crate::job::Caller;
-use crate::model::{Model, ensure_runs_here};
+use crate::model::Model;
 
 /// What judges positions for `mcts` and `net`.
 #[derive(Clone)]
@@ -113,7 +113,6 @@ impl PlayerArgument {
 
     fn load(self, caller: &Caller) -> anyhow::Result<LoadedPlayer> {
         let PlayerArgument { spec, model } = self;
-        ensure_runs_here(spec.precision)?;
 
         let player = match model {
             None => LoadedPlayer::load(spec, None, Backend::CPU)?,

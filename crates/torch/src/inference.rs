@@ -1,4 +1,4 @@
-//! libtorch as a back end for the search: on a GPU, in bf16, and as the reference for dotzero's own kernels.
+//! libtorch as a back end for the search: on a GPU, and as the reference for dotzero's own kernels.
 
 use anyhow::{Context, Result};
 use dotzero_network::device::DevicePass;
@@ -17,19 +17,11 @@ use crate::tensors::NetworkTensors;
 use crate::transfer::{HostBuffer, pinned};
 
 const IF_MEMORY_RUNS_OUT: &str = "end other programs that use it, or choose another with --device";
-/// On a CPU, larger batches no longer fit its cache, and are slower.
-const CPU_BOXES: usize = 1536;
-const CPU_BOXES_IN_BF16: usize = 6144;
-/// In nodes times the width squared. On a CPU each product in bf16 has a setup, which less work does not repay.
-const LEAST_WORK_FOR_BF16: usize = 1 << 20;
 
 pub struct TorchPass {
     encoding: Encoding,
-    width: usize,
     backend: Backend,
     network: NetworkTensors,
-    /// On a CPU in bf16: the same in f32, for small batches.
-    network_in_f32: Option<NetworkTensors>,
 
     /// The first is filled next. The device may be reading the second.
     buffers: [HostBuffer; 2],
@@ -42,7 +34,6 @@ pub struct TorchPass {
 struct Filled {
     graph: BatchGraph<MatrixPlace>,
     real: BatchSizes,
-    kind: Kind,
 }
 
 struct Running {
@@ -54,16 +45,14 @@ struct Running {
 impl TorchPass {
     pub fn new(model: &Model, backend: Backend) -> Result<TorchPass> {
         let device = device_of(backend);
-        let load = |kind| NetworkTensors::from_arrays(&model.weights, device, kind).map_err(explained);
-        let needs_both = backend.is_cpu() && kind_of(backend) != Kind::Float;
+        let network =
+            NetworkTensors::from_arrays(&model.weights, device, kind_of(backend)).map_err(explained)?;
 
         prepare_thread();
         Ok(TorchPass {
             encoding: model.encoding(),
-            width: model.shape.width,
             backend,
-            network: load(kind_of(backend))?,
-            network_in_f32: if needs_both { Some(load(Kind::Float)?) } else { None },
+            network,
             buffers: [device; 2].map(HostBuffer::new),
             filled: None,
             running: None,
@@ -71,11 +60,11 @@ impl TorchPass {
         })
     }
 
-    fn launch(&self, Filled { graph, real, kind }: Filled) -> TchResult<Running> {
-        let network = self.network_in_f32.as_ref().filter(|_| kind == Kind::Float).unwrap_or(&self.network);
+    fn launch(&self, Filled { graph, real }: Filled) -> TchResult<Running> {
+        let network = &self.network;
         let weights = &network.weights;
 
-        let arrays = self.buffers[1].send(kind)?;
+        let arrays = self.buffers[1].send(kind_of(self.backend))?;
         let graph = graph.map(|place| ScatterAdd::new(&arrays, &place));
         let norms = match self.backend.device() {
             Device::Cuda(_) | Device::CpuAsGpu => Norms::RMS,
@@ -112,16 +101,14 @@ impl TorchPass {
 impl DevicePass for TorchPass {
     fn fill(&mut self, batches: &[&Batch]) -> Result<()> {
         let real = BatchSizes::of_joined(batches);
-        let is_small = real.node * self.width.pow(2) < LEAST_WORK_FOR_BF16;
-        let kind = if is_small && self.backend.is_cpu() { Kind::Float } else { kind_of(self.backend) };
 
         let mut spare_rows = Batch::new(&[], self.encoding);
-        spare_rows.pad(padding(real, kind));
+        spare_rows.pad(padding(real, kind_of(self.backend)));
 
         let mut packing = Packing::default();
         let graph = packing.add_graph(&[batches, &[&spare_rows]].concat());
         self.buffers[0].fill(&packing).map_err(explained)?;
-        self.filled = Some(Filled { graph, real, kind });
+        self.filled = Some(Filled { graph, real });
         Ok(())
     }
 
@@ -144,11 +131,7 @@ impl ForwardPass for TorchPass {
     }
 
     fn best_batch_boxes(&self) -> usize {
-        match kind_of(self.backend) {
-            _ if !self.backend.is_cpu() => usize::MAX,
-            Kind::Float => CPU_BOXES,
-            _ => CPU_BOXES_IN_BF16,
-        }
+        usize::MAX
     }
 
     fn run(&mut self, batch: &Batch) -> Result<Logits> {

@@ -5,6 +5,8 @@
 //!
 //! It is a part of `dotzero`, and promises nothing from one release to the next.
 
+pub mod loss;
+
 mod backward;
 mod beyond_tch;
 mod device;

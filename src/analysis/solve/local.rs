@@ -114,3 +114,38 @@ fn prove(solver: &mut Solver, position: &Position, goal: SolveGoal, stop: &Stop)
     }
     answer
 }
+
+#[cfg(test)]
+mod tests {
+    use dotzero_core::testing::position;
+
+    use super::*;
+    use crate::base::journal::Journal;
+
+    #[test]
+    fn a_sweep_that_was_saved_is_not_worked_out_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let position = position("5x5-swedish");
+        let options = SolveOptions {
+            goal: SolveGoal::MarginOfEveryLine,
+            time: Duration::MAX,
+            memory: ByteSize::mb(60),
+            threads: 1,
+            seed: 0,
+        };
+
+        let journal = Journal::open(&folder.path().join("solve"), "", 0);
+        let saved = SavedWork::new(journal, options.memory).unwrap();
+
+        // No proof is passed on, so only the checkpoint can help.
+        let [first, second] = [(); 2].map(|()| {
+            let mut work = 0;
+            let mut solver = LocalSolver::new(options, &position, &saved).unwrap();
+            let answer =
+                solver.prove(&position, &Stop::default(), |report| work += report.positions_searched);
+            assert_eq!(answer.margin.exact(), Some(-3));
+            work
+        });
+        assert!(second < first / 2, "{first} and then {second}");
+    }
+}

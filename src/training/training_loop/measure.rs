@@ -63,7 +63,7 @@ impl Trainer<'_> {
         match self.folder.read_model(generation)? {
             Ok(model) => self.network_alone(Arc::new(model)).map(Some),
             Err(damage) => {
-                self.remark(format!("No Elo for this generation: {damage:#}"));
+                self.remark(format!("This generation meets no earlier one: {damage:#}"));
                 Ok(None)
             }
         }

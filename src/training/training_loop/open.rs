@@ -15,7 +15,7 @@ use crate::base::files;
 use crate::base::stop::Stop;
 use crate::base::threads::JobOptions;
 use crate::dataset::{ReplayBuffer, Row, RowWriter, read_rows};
-use crate::network::{Precision, inherited, load_model, new_learner};
+use crate::network::{Precision, load_model, new_learner};
 use crate::training::run_folder::{METRICS, TENSORBOARD, VALIDATION, as_damage};
 use crate::training::settings::no_effect_in_training;
 use crate::training::tensorboard::EventFile;
@@ -37,15 +37,11 @@ impl<'a> Trainer<'a> {
         let stored = RunFolder::stored_settings(folder.path())?;
         let mut settings = overrides.resolve(stored.as_ref(), from.as_ref())?;
 
-        resources.backend = if overrides.has("precision") {
-            resources.backend.with_precision(settings.precision)
-        } else {
-            inherited(resources.backend, settings.precision)
-        };
-        if settings.precision == Precision::Int8 && !resources.backend.is_cpu() {
+        resources.backend = resources.backend.with_precision(settings.precision);
+        if ![Precision::Auto, resources.backend.precision()].contains(&settings.precision) {
+            let backend = resources.backend;
             on_event(Event::Remark(format!(
-                "int8 is for CPUs, so the run goes on with {}.",
-                resources.backend
+                "This device lacks the run's precision, so it goes on with {backend}."
             )));
         }
         settings.precision = resources.backend.precision();

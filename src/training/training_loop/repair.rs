@@ -27,7 +27,7 @@ impl Trainer<'_> {
 
         self.remark(format!(
             "metrics.jsonl has lost {}. The counts are made again from the shards; times, losses and scores stay \
-             empty, and an Elo that rests on one of those starts again from 0.",
+             empty.",
             counted(lost, "generation")
         ));
         let validation = self.validation_set(stop)?;

@@ -151,15 +151,13 @@ fn joining_and_padding_change_no_answer() {
 }
 
 #[test]
-fn bf16_is_close_to_f32_and_a_cpu_uses_it_for_large_batches_only() {
-    let positions = mixed_positions().repeat(3);
-    let bf16 = Backend::CPU_IN_F32.with_precision(Precision::Bf16);
+fn bf16_is_close_to_f32() {
+    let positions = mixed_positions();
     let exact = outputs(Backend::CPU_IN_F32, &positions);
-    let rough = outputs(bf16, &positions);
+    let rough = outputs(cpu_as_gpu().with_precision(Precision::Bf16), &positions);
 
     assert_ne!(exact, rough);
     assert_close(&exact, &rough, 0.05);
-    assert_eq!(outputs(Backend::CPU_IN_F32, &positions[..4]), outputs(bf16, &positions[..4]));
 }
 
 #[test]

@@ -12,9 +12,9 @@ use dotzero_core::game::{Game, Position};
 use dotzero_core::notation::moves;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Next, Rollouts, SearchOptions, Tree, grow, playout};
-use dotzero_core::solver::TranspositionTable;
 use dotzero_core::testing::position;
 use dotzero_network::Model;
+use dotzero_solver::TranspositionTable;
 use proptest::prelude::*;
 
 use self::generators::{assignments, damaged, game, spec};

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use bytesize::ByteSize;
 use dotzero_core::game::{Line, Position};
-use dotzero_core::solver::nimstring::{NimValue, Nimstring, OutOfReach, regions};
+use dotzero_solver::nimstring::{NimValue, Nimstring, OutOfReach, regions};
 use serde::Serialize;
 
 use crate::base::progress::Progress;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::{Context, Result};
 use dotzero_core::game::{Game, Line, Margin, Position};
-use dotzero_core::solver::Goal;
+use dotzero_solver::Goal;
 use serde::Serialize;
 
 use super::explain::{PATIENT_REACH, explain_mistake, oddness};

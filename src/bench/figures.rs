@@ -8,10 +8,10 @@ use bytesize::ByteSize;
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Evaluator, Rollouts, SearchOptions, Tree, grow, playout};
-use dotzero_core::solver::{Solver, TranspositionTable};
 use dotzero_network::Checkpoint;
 use dotzero_network::cpu::{Kernel, matrix_products, multiply_in_registers};
 use dotzero_network::encoding::Batch;
+use dotzero_solver::{Solver, TranspositionTable};
 use rand::RngExt;
 
 use super::{Bench, pipeline, row_of};

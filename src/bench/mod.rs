@@ -11,9 +11,9 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::{Game, Position, StartingBoard};
 use dotzero_core::rng::Rng;
-use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
 use dotzero_network::Model;
+use dotzero_solver::TranspositionTable;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 

@@ -9,11 +9,11 @@ use bytesize::ByteSize;
 use cpu_time::ProcessTime;
 use dotzero_core::game::MARGIN_BINS;
 use dotzero_core::rng::Rng;
-use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
 use dotzero_network::Logits;
 use dotzero_network::device::{Delays, DevicePool, MockDevice};
 use dotzero_network::encoding::{Batch, BatchSizes};
+use dotzero_solver::TranspositionTable;
 use rand::RngExt;
 
 use super::Bench;

@@ -7,8 +7,8 @@ use bytesize::ByteSize;
 use dotzero_core::game::{Game, Line};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::solver::nimstring::NimValue;
 use dotzero_core::words::{counted, duration, joined, memory};
+use dotzero_solver::nimstring::NimValue;
 
 use super::output::{colour, put, say, say_json};
 use super::position_options::{POSITION, PositionOptions};

@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::StartingBoard;
-use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::{counted, distinct, duration, joined, memory};
+use dotzero_solver::TranspositionTable;
 use serde_json::json;
 
 use super::options::{MachineOptions, SettingOptions, parsed};

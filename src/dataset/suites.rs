@@ -51,8 +51,8 @@ impl Suite {
 #[cfg(test)]
 mod tests {
     use bytesize::ByteSize;
-    use dotzero_core::solver::{Solver, TranspositionTable};
     use dotzero_core::stop::NEVER;
+    use dotzero_solver::{Solver, TranspositionTable};
 
     use super::*;
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use dotzero_core::game::{Board, Candidates, Game, Position, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Tree};
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 
 use super::batching::LeafBatcher;
 use super::move_search::{MoveSearch, RootKnowledge};

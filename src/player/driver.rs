@@ -5,7 +5,7 @@ use anyhow::Result;
 use dotzero_core::game::{Game, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Tree};
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 
 use super::agent::MoveRequest;
 use super::batching::SentLeaves;

@@ -5,7 +5,7 @@
 
 use dotzero_core::game::{Margin, Position};
 use dotzero_core::search::Tree;
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 
 use super::Decision;
 use crate::base::stop::Stop;

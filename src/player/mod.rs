@@ -29,8 +29,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::search::{BatchSize, EvaluatorFactory, RolloutFactory};
-use dotzero_core::solver::{Solver, TranspositionTable};
 use dotzero_network::Model;
+use dotzero_solver::{Solver, TranspositionTable};
 
 pub use self::agent::Agent;
 pub use self::decision::{Budget, Decision};

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use dotzero_core::game::{Line, Margin, Outcome, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Leaf, Next, SearchCost, SearchOptions, Tree, choose};
-use dotzero_core::solver::{Goal, Solver};
+use dotzero_solver::{Goal, Solver};
 
 use super::batch_timer::BatchTimer;
 use super::reach::evaluations_in;

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use dotzero_core::game::Position;
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 
 use super::{PlayerKind, PlayerSpec};
 

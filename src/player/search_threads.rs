@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluator, Leaf, Next, Tree, evaluate_checked};
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 
 use super::Player;
 use super::batching::LeafBatcher;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use dotzero_core::search::{ALPHAS, CPUCT};
-use dotzero_core::solver::MAX_LINKS;
 use dotzero_core::words::{duration, nearest, number, printable, quoted, unknown};
+use dotzero_solver::MAX_LINKS;
 
 use super::{Handicap, Heuristic};
 use crate::base::threads::MOST_THREADS;

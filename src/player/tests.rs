@@ -7,9 +7,9 @@ use dotzero_core::game::{Game, Offer, Position};
 use dotzero_core::notation::moves;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Evaluator};
-use dotzero_core::solver::Solver;
 use dotzero_core::testing::{BruteForce, board, random_position};
 use dotzero_network::NetworkShape;
+use dotzero_solver::Solver;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::*;

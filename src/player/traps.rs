@@ -7,7 +7,7 @@
 use anyhow::Result;
 use dotzero_core::game::{Candidates, Line, Offer, Position};
 use dotzero_core::search::Evaluation;
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 
 use super::reach::is_affordable;
 use super::{Agent, Budget, PlayerKind};

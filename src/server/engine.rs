@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use dotzero_core::game::{Board, Game, Line};
 use dotzero_core::rng::Rng;
-use dotzero_core::solver::TranspositionTable;
+use dotzero_solver::TranspositionTable;
 use serde::Deserialize;
 
 use super::levels::LEVELS;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use dotzero_core::game::{Line, Outcome};
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 use serde::Serialize;
 
 use super::game_address::GameAddress;

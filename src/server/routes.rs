@@ -13,8 +13,8 @@ use axum::routing::post;
 use axum::{Json, Router};
 use bytesize::ByteSize;
 use dotzero_core::game::Line;
-use dotzero_core::solver::Goal;
 use dotzero_core::words::within;
+use dotzero_solver::Goal;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -107,7 +107,7 @@ pub fn solver_reach(settings: &Settings, stage: u32) -> SolverReach {
 #[cfg(test)]
 mod tests {
     use bytesize::ByteSize;
-    use dotzero_core::solver::TranspositionTable;
+    use dotzero_solver::TranspositionTable;
 
     use super::*;
     use crate::player::{Player, Task};

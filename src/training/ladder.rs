@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dotzero_core::solver::TranspositionTable;
+use dotzero_solver::TranspositionTable;
 use serde::{Deserialize, Serialize};
 
 use super::Metrics;

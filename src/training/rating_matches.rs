@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use dotzero_core::solver::TranspositionTable;
+use dotzero_solver::TranspositionTable;
 
 use super::ladder::{Anchor, Contestant, RatedMatch};
 use super::{Metrics, Settings};

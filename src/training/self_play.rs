@@ -4,8 +4,8 @@ use anyhow::Result;
 use dotzero_core::game::{Candidates, Game, Line, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::SearchCost;
-use dotzero_core::solver::Solver;
 use dotzero_core::stop::Stopped;
+use dotzero_solver::Solver;
 
 use super::value_targets::{PendingRow, SearchValues, set_value_targets};
 use super::variations::{Variations, exact_row};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::SearchCost;
-use dotzero_core::solver::TranspositionTable;
+use dotzero_solver::TranspositionTable;
 
 use super::curriculum::{plan_game, solver_reach};
 use super::{SelfPlayGame, SelfPlaySetup, Settings};

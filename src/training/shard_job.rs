@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use dotzero_core::solver::TranspositionTable;
 use dotzero_core::version::OtherVersion;
 use dotzero_network::Model;
+use dotzero_solver::TranspositionTable;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

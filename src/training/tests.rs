@@ -7,9 +7,9 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::{Candidates, Outcome, Position};
 use dotzero_core::rng::Rng;
-use dotzero_core::solver::{Solver, TranspositionTable};
 use dotzero_core::testing::{BruteForce, board};
 use dotzero_network::Model;
+use dotzero_solver::{Solver, TranspositionTable};
 
 use super::validation::{ValidationSet, draw_positions};
 use super::{Metrics, Overrides, Settings, ShardId, ShardPlayers, play_shard};

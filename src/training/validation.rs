@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use dotzero_core::game::{Board, Candidates, Game, LineSet, Position, StartingBoard};
 use dotzero_core::rng::Rng;
-use dotzero_core::solver::{MAX_BOXES, Solver, TranspositionTable};
+use dotzero_solver::{MAX_BOXES, Solver, TranspositionTable};
 use rand::RngExt;
 use rustc_hash::FxHashSet;
 

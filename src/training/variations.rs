@@ -5,8 +5,8 @@
 
 use dotzero_core::game::{Candidates, Game, Line, LineSet, Margin, Position};
 use dotzero_core::rng::Rng;
-use dotzero_core::solver::Solver;
 use dotzero_core::stop::Stopped;
+use dotzero_solver::Solver;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rustc_hash::FxHashSet;

@@ -8,8 +8,8 @@ use dotzero::unstable::{JobOptions, Player, RoundRobin, Silent, Stop};
 use dotzero::{Evaluation, Evaluator, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::EvaluatorFactory;
-use dotzero_core::solver::TranspositionTable;
 use dotzero_core::testing::{BruteForce, board};
+use dotzero_solver::TranspositionTable;
 
 /// Knows the margin of every line, and prefers either the best or the worst.
 #[derive(Clone)]

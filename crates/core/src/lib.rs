@@ -1,4 +1,4 @@
-//! The rules of Dots and Boxes, its notations, an exact solver and a PUCT search.
+//! The rules of Dots and Boxes, its notations, and a PUCT search.
 //!
 //! ```
 //! use dotzero_core::game::Position;
@@ -22,7 +22,6 @@
 pub mod game;
 pub mod notation;
 pub mod search;
-pub mod solver;
 
 pub mod rng;
 pub mod stop;

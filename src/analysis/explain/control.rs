@@ -4,8 +4,8 @@
 
 use bytesize::ByteSize;
 use dotzero_core::game::{Margin, Position, Side};
-use dotzero_core::solver::Solver;
-use dotzero_core::solver::nimstring::{NimValue, regions};
+use dotzero_solver::Solver;
+use dotzero_solver::nimstring::{NimValue, regions};
 
 use super::chains::{Chain, ChainKind, chains, lengths};
 use crate::analysis::nimstring::{NimstringAnalysis, analyse_nimstring};

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use dotzero_core::game::{Line, Margin, Offer, Position, Side};
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 
 use super::QUICK_REACH;
 use super::chains::{Chain, ChainKind, chains, lengths};

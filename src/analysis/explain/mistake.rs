@@ -3,8 +3,8 @@
 use anyhow::Result;
 use dotzero_core::game::{Game, Line, Offer, Outcome, Position, Side};
 use dotzero_core::notation::moves::name;
-use dotzero_core::solver::Solver;
 use dotzero_core::words::counted;
+use dotzero_solver::Solver;
 use serde::Serialize;
 
 use super::control::{favoured_by_rule, is_control_at_stake, nimstring, winner_of_nimstring};

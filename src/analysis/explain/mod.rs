@@ -15,7 +15,7 @@ mod tests;
 
 use anyhow::Result;
 use dotzero_core::game::{Margin, Position, Side};
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 use serde::Serialize;
 
 pub use self::chains::{Chain, chains};

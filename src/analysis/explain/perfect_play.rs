@@ -1,8 +1,8 @@
 //! The rest of a game, as the solver plays it.
 
 use dotzero_core::game::{Candidates, Line, Position};
-use dotzero_core::solver::{Goal, Solver};
 use dotzero_core::stop::Stopped;
+use dotzero_solver::{Goal, Solver};
 
 use super::oddness;
 use crate::base::stop::Stop;

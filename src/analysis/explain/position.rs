@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use dotzero_core::game::{Margin, Offer, Side};
 use dotzero_core::notation::moves::name;
-use dotzero_core::solver::nimstring::NimValue;
 use dotzero_core::words::{counted, joined};
+use dotzero_solver::nimstring::NimValue;
 
 use super::chains::{ChainKind, lengths};
 use super::control::{controlled_value, favoured_by_rule, has_junctions, is_control_at_stake};

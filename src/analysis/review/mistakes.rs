@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use dotzero_core::game::{Game, Line, Outcome, Position};
-use dotzero_core::solver::Solver;
 use dotzero_core::stop::Stopped;
+use dotzero_solver::Solver;
 
 use super::{Comparison, Review, ReviewedMove};
 use crate::base::progress::Progress;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use dotzero_core::game::{Game, Line, Margin, Outcome, Position, Side, Value};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::Tree;
-use dotzero_core::solver::{Goal, Solver};
+use dotzero_solver::{Goal, Solver};
 
 use crate::base::stop::Stop;
 use crate::base::threads::JobOptions;

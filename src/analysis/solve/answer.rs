@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dotzero_core::game::{Bounds, Line, Margin, Position};
-use dotzero_core::solver::Solver;
+use dotzero_solver::Solver;
 use serde::Serialize;
 use serde_json::{Map, Value};
 

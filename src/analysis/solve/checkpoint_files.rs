@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, ensure};
 use bytesize::ByteSize;
-use dotzero_core::solver::{Checkpoint, Checkpoints};
+use dotzero_solver::{Checkpoint, Checkpoints};
 
 use crate::base::files::{self, NewFile};
 use crate::base::journal::Attachments;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Position};
-use dotzero_core::solver::{Goal, Proof, Solver, TranspositionTable};
+use dotzero_solver::{Goal, Proof, Solver, TranspositionTable};
 
 use super::saved_work::SavedWork;
 use super::{Answer, SolveGoal, SolveOptions};

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Position};
-use dotzero_core::solver::Solver;
 use dotzero_core::words::counted;
+use dotzero_solver::Solver;
 
 use self::answer::Incomplete;
 pub use self::answer::{Answer, Solution, SolveGoal};

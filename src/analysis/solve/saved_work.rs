@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Error, Result};
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Position};
-use dotzero_core::solver::Proof;
+use dotzero_solver::Proof;
 use serde::{Deserialize, Serialize};
 
 use super::Answer;

@@ -17,9 +17,9 @@ mod tests;
 use anyhow::{Result, ensure};
 use dotzero_core::game::{Board, StartingBoard};
 use dotzero_core::search::ALPHAS;
-use dotzero_core::solver::MAX_LINKS;
 use dotzero_core::words::{distinct, joined, within};
 use dotzero_network::{FitSettings, NetworkShape};
+use dotzero_solver::MAX_LINKS;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 

@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use cpu_time::ProcessTime;
 use dotzero_core::rng::Rng;
-use dotzero_core::solver::TranspositionTable;
 use dotzero_core::stop::Stopped;
 use dotzero_network::{FitSettings, Model};
+use dotzero_solver::TranspositionTable;
 use rand::RngExt;
 
 use self::orders::Orders;

@@ -202,7 +202,8 @@ impl Board {
     }
 
     /// In the square of half boxes, and at most 255.
-    pub(crate) fn distance_from_centre(self, line: Line) -> u8 {
+    #[doc(hidden)]
+    pub fn distance_from_centre(self, line: Line) -> u8 {
         self.0.distances_from_centre[line.index()]
     }
 

@@ -34,7 +34,7 @@ impl Symmetry {
         self.board.between(a, b).expect("a symmetry keeps neighbours together")
     }
 
-    pub(crate) fn cell(self, cell: Cell) -> Cell {
+    pub fn cell(self, cell: Cell) -> Cell {
         self.board.cell_at(self.point(self.board.corner(cell), 1))
     }
 
@@ -45,7 +45,7 @@ impl Symmetry {
         if self.transpose { (y, x) } else { (x, y) }
     }
 
-    pub(crate) fn keeps(self, position: &Position) -> bool {
+    pub fn keeps(self, position: &Position) -> bool {
         position.free_lines().all(|line| position.is_free(self.line(line)))
     }
 

@@ -1,0 +1,14 @@
+//! What a solver may use.
+
+use std::sync::Arc;
+
+use crate::checkpoints::Checkpoints;
+use crate::transposition_table::TranspositionTable;
+
+pub struct Resources {
+    pub table: Arc<TranspositionTable>,
+    /// For a split, in bytes.
+    pub memory: usize,
+    pub threads: usize,
+    pub checkpoints: Option<Arc<dyn Checkpoints>>,
+}

@@ -1,0 +1,215 @@
+//! Every state that one half of a position can get into, with the moves between them.
+//!
+//! States of equal shape are one state. A half has only about the square root of the states that the whole has.
+
+use dotzero_core::stop::{ShouldStop, Stopped};
+use rustc_hash::FxHashMap;
+
+use super::ports::{Pairing, Ports, each_port, place_among};
+use crate::compact_graph::CompactGraph;
+use crate::key::Key;
+use crate::move_ordering::{is_dominated, rank};
+use crate::sacrifice::Sacrifice;
+
+const STATES_BETWEEN_CHECKS: usize = 256;
+/// Of a position in training.
+const USUAL_STATES: usize = 100;
+
+pub type StateId = u32;
+/// A state of each half, with the same ports.
+pub type Pair = [StateId; 2];
+
+#[derive(Clone, Copy)]
+pub struct State {
+    /// Its moves begin with one for each port, which takes away this half's part of that port's chain.
+    first_move: u32,
+    move_count: u8,
+    /// The lines of the cut that are free.
+    pub ports: Ports,
+    /// The most moves that can follow one another within this half.
+    pub height: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct HalfMove {
+    pub to: StateId,
+    sure: u8,
+    declinable: u8,
+    pub rank: i16,
+}
+
+impl HalfMove {
+    fn new(to: StateId, Sacrifice { sure, declinable }: Sacrifice, rank: i16) -> HalfMove {
+        HalfMove { to, sure: sure as u8, declinable: declinable as u8, rank }
+    }
+
+    #[inline]
+    pub fn sacrifice(self) -> Sacrifice {
+        Sacrifice { sure: self.sure.into(), declinable: self.declinable.into() }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Unfinished {
+    Stopped,
+    TooLarge,
+}
+
+impl From<Stopped> for Unfinished {
+    fn from(_: Stopped) -> Unfinished {
+        Unfinished::Stopped
+    }
+}
+
+#[derive(Default)]
+pub struct Half {
+    seed: u64,
+    most_bytes: usize,
+    /// A hash of all the states in their order.
+    pub fingerprint: u64,
+    ids: FxHashMap<Key, StateId>,
+    /// Each comes after all that it leads to.
+    pub states: Vec<State>,
+    moves: Vec<HalfMove>,
+    /// The moves of the states that are being added.
+    pending: Vec<HalfMove>,
+}
+
+impl Half {
+    pub fn new(seed: u64, most_bytes: usize) -> Half {
+        let mut half = Half { seed, most_bytes, ..Half::default() };
+        half.ids.reserve(USUAL_STATES);
+        half.states.reserve(USUAL_STATES);
+        half.moves.reserve(4 * USUAL_STATES);
+        half
+    }
+
+    pub fn look_up(&self, graph: &CompactGraph) -> Option<StateId> {
+        self.ids.get(&Key::of(graph, self.seed)).copied()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.ids.capacity() * size_of::<(Key, StateId)>()
+            + size_of_val(&*self.states)
+            + size_of_val(&*self.moves)
+    }
+
+    /// Finds or adds a state, with all that it leads to. What was added before a failure is kept.
+    pub fn state_of(&mut self, graph: &CompactGraph, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
+        self.pending.clear();
+        self.add(graph, stop)
+    }
+
+    fn add(&mut self, graph: &CompactGraph, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
+        let key = Key::of(graph, self.seed);
+        if let Some(&id) = self.ids.get(&key) {
+            return Ok(id);
+        }
+        if self.states.len() % STATES_BETWEEN_CHECKS == STATES_BETWEEN_CHECKS - 1 {
+            stop.check()?;
+            if self.bytes() > self.most_bytes {
+                return Err(Unfinished::TooLarge);
+            }
+        }
+
+        let ports = graph.links().iter().fold(0, |ports, link| ports | link.ports());
+        let first = self.pending.len();
+        self.pending.resize(first + ports.count_ones() as usize, HalfMove::default());
+        let mut height = 0;
+
+        for (index, &link) in graph.links().iter().enumerate() {
+            if is_dominated(graph, index) {
+                continue;
+            }
+
+            let mut rest = graph.clone();
+            rest.open_keeping_twins(index);
+            let next = HalfMove::new(self.add(&rest, stop)?, link.sacrifice(), rank(graph, link, self.seed));
+
+            for port in each_port(link.ports()) {
+                self.pending[first + place_among(ports, port)] = next;
+            }
+            if link.ports() == 0 {
+                self.pending.push(next);
+                height = height.max(1 + self.state(next.to).height);
+            }
+        }
+
+        let id = self.states.len() as StateId;
+        let first_move = u32::try_from(self.moves.len()).map_err(|_| Unfinished::TooLarge)?;
+        let move_count = (self.pending.len() - first) as u8;
+        self.states.push(State { first_move, move_count, ports, height });
+        self.moves.extend(self.pending.drain(first..));
+
+        self.ids.insert(key, id);
+        self.fingerprint = key.with(self.fingerprint).check;
+        Ok(id)
+    }
+
+    #[inline]
+    pub fn state(&self, id: StateId) -> State {
+        self.states[id as usize]
+    }
+
+    /// Those through each port in turn, and then the inner ones.
+    pub fn moves(&self, id: StateId) -> &[HalfMove] {
+        let State { first_move, move_count, .. } = self.state(id);
+        &self.moves[first_move as usize..][..move_count.into()]
+    }
+
+    /// The moves that leave the cut and the other half as they are.
+    #[inline]
+    pub fn inner_moves(&self, id: StateId) -> &[HalfMove] {
+        let State { first_move, move_count, ports, .. } = self.state(id);
+        &self.moves[first_move as usize..][ports.count_ones() as usize..move_count.into()]
+    }
+
+    /// Takes away this half's part of the chain through `port`, which is one bit.
+    #[inline]
+    pub fn port_move(&self, id: StateId, port: Ports) -> HalfMove {
+        let State { first_move, ports, .. } = self.state(id);
+        self.moves[first_move as usize + place_among(ports, port)]
+    }
+
+    /// The state without the chains through these ports, and their boxes. `None` if other ports would go too.
+    #[inline]
+    pub fn without(&self, mut id: StateId, ports: Ports) -> Option<(StateId, i8)> {
+        let remaining = self.state(id).ports & !ports;
+        let mut boxes = 0;
+
+        while let Some(port) = each_port(self.state(id).ports & ports).next() {
+            let next = self.port_move(id, port);
+            boxes += next.sacrifice().boxes() as i8;
+            id = next.to;
+        }
+        (self.state(id).ports == remaining).then_some((id, boxes))
+    }
+
+    /// Something for each of the first `count` states, worked out from that of the states before it.
+    pub fn bottom_up<T>(
+        &self,
+        count: usize,
+        stop: &dyn ShouldStop,
+        of_state: impl Fn(StateId, &[T]) -> T,
+    ) -> Result<Vec<T>, Stopped> {
+        let mut all = Vec::with_capacity(count);
+        for id in 0..count {
+            if id.is_multiple_of(STATES_BETWEEN_CHECKS) {
+                stop.check()?;
+            }
+            all.push(of_state(id as StateId, &all));
+        }
+        Ok(all)
+    }
+
+    pub fn pairing(&self, id: StateId) -> Pairing {
+        let ports = self.state(id).ports;
+        let mut pairing = Pairing::default();
+
+        for port in each_port(ports) {
+            let left = self.state(self.port_move(id, port).to).ports;
+            pairing[port.trailing_zeros() as usize] = ports ^ left ^ port;
+        }
+        pairing
+    }
+}

@@ -1,0 +1,210 @@
+//! Solves a position as the product of two halves.
+//!
+//! A `cut` of a few lines divides the board. Each `half` has few states, which are listed once with their moves.
+//! Every position to come is then a pair of such states, and `retrograde` analysis fills a `product_table` with the
+//! margins of all pairs, sixteen with each instruction. That is hundreds of times as fast as searching them.
+//!
+//! The table has a block for each set of the cut's lines that are free, and those with few come first. So part of a
+//! table is an endgame database, for a search of the `pair_tree` that draws the cut's lines first. The two take turns:
+//! whenever the search has had its share of the time, the next task of an `agenda` is done.
+//!
+//! A table that is far too large for the memory is worked through in a `sweep`, which forgets as it goes.
+
+mod agenda;
+mod bisection;
+mod crossings;
+mod cut;
+mod half;
+mod look_up;
+mod mirrors;
+mod pair_tree;
+mod ports;
+mod product_table;
+mod retrograde;
+mod step;
+mod sweep;
+mod threads;
+mod transpose;
+
+#[cfg(test)]
+mod tests;
+
+use std::thread;
+
+use dotzero_core::game::{Bounds, Margin, Position};
+use dotzero_core::stop::{ShouldStop, Stopped};
+
+use self::agenda::Agenda;
+use self::cut::Cut;
+pub use self::half::Unfinished;
+use self::half::{Half, Pair};
+use self::mirrors::Reflections;
+use self::pair_tree::PairTree;
+use self::ports::Ports;
+use self::product_table::ProductTable;
+use crate::alpha_beta::NullWindowSearch;
+use crate::key::Key;
+use crate::resources::Resources;
+use crate::sacrifice::Sacrifice;
+
+/// From this many links on, a half is worth a thread of its own.
+const LINKS_FOR_A_THREAD: usize = 14;
+
+pub struct Split {
+    /// The position that was cut. It has nothing on offer.
+    root: Position,
+    cut: Cut,
+    halves: [Half; 2],
+    /// There is none until the root's halves are listed.
+    table: Option<ProductTable>,
+    reflections: Reflections,
+    agenda: Agenda,
+}
+
+impl Split {
+    /// Only cuts `root`, which has nothing on offer. All other work waits until it is needed.
+    pub fn new(root: &Position, Resources { table, memory, .. }: &Resources) -> Split {
+        let cut = Cut::best(root);
+        let halves = [(); 2].map(|()| Half::new(table.seed, memory / 3));
+        Split {
+            root: *root,
+            cut,
+            halves,
+            table: None,
+            reflections: Reflections::default(),
+            agenda: Agenda::default(),
+        }
+    }
+
+    pub fn root(&self) -> &Position {
+        &self.root
+    }
+
+    /// Whether `position` can follow from the root.
+    pub fn contains(&self, position: &Position) -> bool {
+        position.board() == self.root.board() && position.free().is_subset(self.root.free())
+    }
+
+    /// Whether the table has the margin of a position that it contains.
+    pub fn has_margin_of(&self, position: &Position) -> bool {
+        let ports = self
+            .cut
+            .lines
+            .iter()
+            .rev()
+            .fold(0, |ports, &line| ports << 1 | Ports::from(position.is_free(line)));
+        self.table.as_ref().is_some_and(|table| {
+            table.block(self.reflections.least_ports(ports)).is_worked_out()
+                || !table.summit.is_empty() && self.look_up(position).is_some()
+        })
+    }
+
+    /// Whether it has forgotten all but the margins near its root, and can find no others.
+    pub fn is_swept(&self) -> bool {
+        self.agenda.is_swept
+    }
+
+    /// Narrows what is `known` of the margin of a position that it contains, until it lies on one side of `target`.
+    ///
+    /// With a `node_budget` it only searches, and is stopped when that is spent or its states are not yet listed.
+    pub fn narrow(
+        &mut self,
+        position: &Position,
+        known: Bounds,
+        target: Margin,
+        node_budget: Option<u64>,
+        resources: &Resources,
+        stop: &dyn ShouldStop,
+    ) -> Result<Bounds, Unfinished> {
+        if node_budget.is_none() {
+            self.list_states(resources, stop)?;
+        } else if self.table.is_none() {
+            return Err(Unfinished::Stopped);
+        }
+        let pair = self.pair_of(position, 1, stop)?;
+
+        loop {
+            let Some(table) = &self.table else { return Err(Unfinished::Stopped) };
+            let [first, second] = self.halves.each_ref().map(|half| half.fingerprint);
+            let tree = PairTree {
+                halves: &self.halves,
+                table,
+                reflections: &self.reflections,
+                salt: Key { bucket: first, check: second },
+            };
+
+            let (ports, pair) = self.reflections.least(tree.ports(pair), pair);
+            if let Some(margin) = table.margin(ports, pair) {
+                return Ok(Bounds::exactly(margin));
+            }
+
+            let node = tree.node(Sacrifice::default(), pair, position.open_boxes() as Margin);
+            let known = known.and(resources.table.probe(node.key, node.boxes));
+            if known.low >= target || known.high < target {
+                return Ok(known);
+            }
+
+            let share = self.agenda.share_of_search(table, resources.threads);
+            let mut search =
+                NullWindowSearch::new(&tree, &resources.table, node_budget.unwrap_or(share), stop);
+            let found = search.search_on(resources.threads, &node, known, target);
+            self.agenda.nodes_searched += search.nodes_searched;
+
+            if found.is_ok() || node_budget.is_some() || stop.should_stop() {
+                return Ok(found?);
+            }
+            self.do_next_task(resources, stop)?;
+        }
+    }
+
+    /// Works out all that it can. When every line's margin is wanted, a search would not save much.
+    pub fn work_out_all(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Unfinished> {
+        self.list_states(resources, stop)?;
+        while !self.agenda.tasks.is_empty() {
+            self.do_next_task(resources, stop)?;
+        }
+        Ok(())
+    }
+
+    fn list_states(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Unfinished> {
+        if self.table.is_some() {
+            return Ok(());
+        }
+        let root = self.root;
+        self.pair_of(&root, resources.threads, stop)?;
+
+        let table = ProductTable::new(&self.halves, self.cut.lines.len());
+        self.reflections =
+            Reflections::new(&self.cut.mirrors(&root), &self.halves, self.cut.lines.len(), stop)?;
+
+        let taken: usize = self.halves.iter().map(Half::bytes).sum();
+        self.agenda = Agenda::new(&table, &self.reflections, resources.memory.saturating_sub(taken));
+        self.table = Some(table);
+        Ok(())
+    }
+
+    /// The states of a position's halves. Now and then a shape has a second key, and is added as a new state.
+    fn pair_of(
+        &mut self,
+        position: &Position,
+        threads: usize,
+        stop: &dyn ShouldStop,
+    ) -> Result<Pair, Unfinished> {
+        let graphs = self.cut.halves(position);
+        let [first, second] = &mut self.halves;
+
+        thread::scope(|scope| {
+            if threads > 1 && graphs[1].links().len() >= LINKS_FOR_A_THREAD {
+                // The state is looked up again below, so neither a failure nor a thread that cannot start is lost.
+                _ = thread::Builder::new().spawn_scoped(scope, || second.state_of(&graphs[1], stop));
+            }
+            first.state_of(&graphs[0], stop)
+        })
+        .and_then(|first| Ok([first, self.halves[1].state_of(&graphs[1], stop)?]))
+    }
+
+    fn do_next_task(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Stopped> {
+        let Some(table) = &mut self.table else { return Ok(()) };
+        self.agenda.do_next_task(table, &self.halves, &self.reflections, resources, stop)
+    }
+}

@@ -1,0 +1,166 @@
+//! Works through a product table that is far larger than the memory, and keeps only its summit.
+//!
+//! Every move takes one turn, so the pairs with equally many turns left form a layer that needs only the layer below.
+//! The largest is a sixth of the table. States are sorted into `bands`, which divide the table into a `grid` of
+//! patches. A `plan` says when each is needed, the `store` keeps those in a compact `code`, and each is worked out
+//! as a `patch` of its own, or `transposed` from its mirror image. A `checkpoint` saves the store.
+
+mod bands;
+mod checkpoint;
+mod code;
+mod grid;
+mod patch;
+mod plan;
+mod store;
+mod transposed;
+
+#[cfg(test)]
+mod tests;
+
+use std::io::Write;
+
+use bytemuck::cast_slice;
+use dotzero_core::stop::{ShouldStop, Stopped};
+use wide::i8x16;
+
+pub use self::checkpoint::Reader;
+pub use self::grid::Grid;
+use self::grid::PatchId;
+use self::patch::{PatchWork, Scratch};
+use self::plan::{Plan, Step};
+pub use self::store::Store;
+use self::store::Tile;
+use self::transposed::{TILES_OF_A_STRIP, TransposedCopy};
+use super::half::Unfinished;
+use super::ports::Ports;
+use super::product_table::Summit;
+use super::threads::for_each_tile;
+use super::transpose::TILE_ROWS;
+use crate::checkpoints::Checkpoint;
+use crate::resources::Resources;
+
+/// Measured on whole boards. A sweep that takes more than its memory after all gives up.
+const BITS_FOR_A_MARGIN: f64 = 2.8;
+/// The summit gets a margin for so many bytes of the memory.
+const BYTES_FOR_A_MARGIN_OF_THE_SUMMIT: usize = 4096;
+
+pub struct Sweep<'a> {
+    grid: &'a Grid<'a>,
+    /// The patches nearest to the root, which are the result.
+    summit: Vec<PatchId>,
+    plan: Plan,
+    memory: usize,
+}
+
+impl<'a> Sweep<'a> {
+    /// One from what `store` has through the pairs with these ports or fewer, unless that takes more than `memory`.
+    pub fn new(
+        grid: &'a Grid,
+        store: &Store,
+        ports: Ports,
+        memory: usize,
+        stop: &dyn ShouldStop,
+    ) -> Result<Sweep<'a>, Unfinished> {
+        let lowest_layer = grid.lowest_layer_within(memory / BYTES_FOR_A_MARGIN_OF_THE_SUMMIT);
+        let mut summit = grid.patches_within(ports);
+        summit.retain(|&patch| grid.layer(patch) >= lowest_layer);
+
+        let plan = Plan::new(grid, store, &summit, lowest_layer, stop)?;
+        if plan.peak as f64 * BITS_FOR_A_MARGIN / 8.0 > memory as f64 {
+            return Err(Unfinished::TooLarge);
+        }
+        Ok(Sweep { grid, summit, plan, memory })
+    }
+
+    /// However it ends, another sweep can carry on from `store`.
+    pub fn run(
+        &self,
+        store: &mut Store,
+        resources: &Resources,
+        stop: &dyn ShouldStop,
+    ) -> Result<Summit, Unfinished> {
+        let ending = self.take_steps(store, resources, stop);
+        if !self.plan.steps.is_empty() && ending != Err(Unfinished::TooLarge) {
+            self.offer_checkpoint(store, resources, true);
+        }
+        ending.map(|()| self.summit(store))
+    }
+
+    fn take_steps(
+        &self,
+        store: &mut Store,
+        resources: &Resources,
+        stop: &dyn ShouldStop,
+    ) -> Result<(), Unfinished> {
+        let mut scratches = vec![Scratch::default(); resources.threads.max(1)];
+        store.forget(&self.plan.first_forget);
+
+        for Step { patch, then_forget } in &self.plan.steps {
+            let tiles = self.work_out(*patch, store, &mut scratches, stop)?;
+            store.keep(*patch, tiles);
+            resources.table.count_searched(self.grid.margin_count(*patch) as u64);
+
+            if store.bytes > self.memory {
+                return Err(Unfinished::TooLarge);
+            }
+            store.forget(then_forget);
+            self.offer_checkpoint(store, resources, false);
+        }
+        Ok(())
+    }
+
+    fn offer_checkpoint(&self, store: &Store, resources: &Resources, is_last: bool) {
+        if let Some(checkpoints) = &resources.checkpoints {
+            let write = &|out: &mut dyn Write| checkpoint::write(self.grid, store, out);
+            checkpoints.offer(Checkpoint { sweep: self.grid.id(), bytes: store.bytes, is_last, write });
+        }
+    }
+
+    fn work_out(
+        &self,
+        patch: PatchId,
+        store: &Store,
+        scratches: &mut [Scratch],
+        stop: &dyn ShouldStop,
+    ) -> Result<Vec<Tile>, Stopped> {
+        let rows = self.grid.bands_of(patch)[0].states.len();
+        let mut tiles = vec![Tile::default(); rows.div_ceil(TILE_ROWS)];
+        let margins = self.grid.margin_count(patch);
+
+        if let Some(copy) = TransposedCopy::new(self.grid, store, patch) {
+            let strips = tiles.chunks_mut(TILES_OF_A_STRIP).enumerate();
+            for_each_tile(strips, margins, scratches, stop, |(index, tiles), scratch| {
+                copy.strip(index, tiles, scratch);
+            })?;
+        } else {
+            let work = PatchWork::new(self.grid, store, patch);
+            for_each_tile(
+                tiles.iter_mut().enumerate(),
+                margins,
+                scratches,
+                stop,
+                |(index, tile), scratch| {
+                    *tile = work.tile(index, scratch);
+                },
+            )?;
+        }
+        Ok(tiles)
+    }
+
+    fn summit(&self, store: &Store) -> Summit {
+        let mut summit = Summit::default();
+
+        for &patch in &self.summit {
+            let bands @ [rows, columns] = self.grid.bands_of(patch);
+            let mut margins = vec![i8x16::ZERO; columns.width() + 1];
+
+            for (&first, row) in rows.states.iter().zip(0..) {
+                store.read(patch, bands, row, &mut margins);
+                for (&second, &margin) in columns.states.iter().zip(cast_slice::<_, i8>(&margins)) {
+                    summit.insert(self.grid.reflections.least(rows.kind.ports, [first, second]).1, margin);
+                }
+            }
+        }
+        summit
+    }
+}

@@ -16,9 +16,7 @@ def _hand_over() -> str:
     from importlib import metadata
 
     if not os.path.exists(_PROGRAM):
-        return (
-            "this wheel was built without it; build one with `scripts/setup && scripts/wheel`"
-        )
+        return "this wheel was built without it; build one with `scripts/setup && scripts/wheel`"
 
     advice = f"run `pip install torch=={_PYTORCH_VERSION}`"
     try:

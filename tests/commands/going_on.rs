@@ -130,6 +130,8 @@ mod slow_strength {
     fn a_copy_of_the_built_in_model_is_as_strong_after_four_generations() {
         let sandbox = Sandbox::new();
         sandbox.write("copy", std::fs::read(format!("{ROOT}/models/default.safetensors")).unwrap());
+
+        // One at a time, since the sandbox gives a command only minutes.
         for generations in 1..=4 {
             sandbox.ok(&format!("train --run run --from copy --seed 1 --generations {generations}"));
         }

@@ -66,7 +66,7 @@ fn what_is_unclear_is_named_with_its_row() {
         ("www.trmph.com/dnb/board#5&#44;b1a2", "a comma must follow the link's size"),
         ("+--x--x\n|\n+  +  +\n\n+  +  +", "row 2: its lines are not between two rows of dots"),
         ("Games\n{\"width\":1,\"height\":1,\"moves\":[]}", "row 2 is JSON, but the text above it is not"),
-        ("3\0x\03\0", "not UTF-8"),
+        ("3\0x\u{0}3\0", "not UTF-8"),
         ("2x2\n0\n0", "row 3: move 2: line 0 is already drawn"),
         ("+--+  +\n|  |\n+--+  +", "row 2: box 1 is closed and needs an owner"),
         ("+--+  +\n|A |\n+--+  +", "add a row `A to move`"),

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use dotzero::unstable::{Backend, Network, Precision, load_model, parallel_map};
 use dotzero_core::game::Position;
 use dotzero_core::search::worth;

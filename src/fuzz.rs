@@ -8,10 +8,11 @@ use dotzero_core::notation::dbl::{self, Dialect, DialectHint};
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::ugi::Command;
 use dotzero_core::notation::{self, moves};
+use dotzero_engine::player::PlayerSpec;
+use dotzero_engine::rows::Row;
 
 use crate::base::text;
-use crate::dataset::{PackedRows, PositionSource, Row};
-use crate::player::PlayerSpec;
+use crate::dataset::{PackedRows, PositionSource};
 
 /// Reads the bytes as a file of any format and encoding, and as an argument.
 pub fn position(bytes: &[u8]) {

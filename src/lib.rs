@@ -20,24 +20,22 @@
 //! # anyhow::Ok(())
 //! ```
 
-// The layers. Each uses only those above it.
+// The layers. Each uses only those above it, and the engine. The hidden ones are public for the Python module alone.
 mod base;
 
 mod stats;
 
-mod dataset;
+#[doc(hidden)]
+pub mod dataset;
 
 mod network;
 
-mod player;
+#[doc(hidden)]
+pub mod host;
 
-mod evaluate;
-
-mod analysis;
-
-mod engine;
-
+mod puzzle;
 mod training;
+mod ugi;
 
 mod report;
 
@@ -45,18 +43,15 @@ mod bench;
 
 mod server;
 
-mod cli;
-
 #[doc(hidden)]
-pub mod unstable;
+pub mod cli;
 
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 #[cfg(test)]
 mod random_tests;
 
-#[doc(hidden)]
-pub use cli::main as command_line;
 pub use dotzero_core::game::{Board, Line, Position};
 pub use dotzero_core::search::{Evaluation, Evaluator, best_line};
-pub use evaluate::puzzles::Puzzle;
+
+pub use self::puzzle::Puzzle;

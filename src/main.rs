@@ -1,5 +1,5 @@
 //! The `dotzero` command.
 
 fn main() -> std::process::ExitCode {
-    dotzero::command_line()
+    dotzero::cli::main()
 }

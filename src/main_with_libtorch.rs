@@ -10,6 +10,6 @@ fn main() -> std::process::ExitCode {
         return std::process::ExitCode::FAILURE;
     }
 
-    dotzero::unstable::provide_libtorch(&dotzero_torch::Libtorch);
-    dotzero::command_line()
+    dotzero_network::provide_libtorch(&dotzero_torch::Libtorch);
+    dotzero::cli::main()
 }

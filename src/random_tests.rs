@@ -13,20 +13,21 @@ use dotzero_core::notation::moves;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Next, Rollouts, SearchOptions, Tree, grow, playout};
 use dotzero_core::testing::position;
-use dotzero_network::Model;
+use dotzero_engine::host::Silent;
+use dotzero_engine::player::{Agent, Budget, GameMemory, Heuristic, PlayerKind, PlayerSpec};
+use dotzero_engine::testing::{CLOCK, player};
+use dotzero_network::{Backend, Model, Network};
 use dotzero_solver::TranspositionTable;
 use proptest::prelude::*;
 
 use self::generators::{assignments, damaged, game, spec};
-use crate::base::stop::Stop;
+use crate::base::system::new_stop;
 use crate::fuzz::{self, assert_clear, written};
-use crate::network::{Backend, Network, load_model};
-use crate::player::tests::player;
-use crate::player::{Agent, Budget, GameMemory, Heuristic, PlayerKind, PlayerSpec};
+use crate::network::load_model;
 use crate::stats::Columns;
 use crate::stats::testing::{Theory, assert_follows, for_all, seed};
 use crate::training::{
-    Overrides, Resources, RunFolder, RunLimits, ShardId, ShardPlayers, Trainer, play_shard,
+    Overrides, RunFolder, RunLimits, ShardId, ShardPlayers, Trainer, TrainingResources, play_shard,
 };
 
 #[test]
@@ -68,15 +69,8 @@ fn any_spec_plays_a_free_line_or_is_clearly_refused() {
                     analyse,
                     has_opponent: !analyse,
                 };
-                let mut agent = Agent::new(&player, 1, &mut rng).unwrap();
-                match agent.decide(
-                    &mut GameMemory::default(),
-                    &game,
-                    budget,
-                    &mut rng,
-                    &Stop::default(),
-                    |_| (),
-                ) {
+                let mut agent = Agent::new(&player, 1, CLOCK, &mut rng).unwrap();
+                match agent.decide(&mut GameMemory::default(), &game, budget, &mut rng, &new_stop(), |_| ()) {
                     Ok(decision) => assert!(game.position().is_free(decision.line)),
                     Err(error) => assert!(game.position().is_over(), "{error}"),
                 }
@@ -105,10 +99,10 @@ fn train(folder: &Path, assignments: &[String]) -> Result<()> {
     let mut run = RunFolder::open(folder)?;
     run.set_limits(RunLimits { seconds: None, generations: Some(2) });
     let table = TranspositionTable::new(ByteSize::mib(1))?;
-    let resources = Resources { backend: Backend::CPU, threads: 1, table };
+    let resources = TrainingResources { backend: Backend::CPU, threads: 1, table };
 
-    let stop = Stop::default();
-    Trainer::open(run, &overrides, None, resources, &|_| (), &stop)?.train(&stop)
+    let stop = new_stop();
+    Trainer::open(run, &overrides, None, resources, &Silent, &stop)?.train(&stop)
 }
 
 #[test]
@@ -223,8 +217,7 @@ fn the_share_of_small_boards_in_a_shard_is_the_settings() {
         &TranspositionTable::new(ByteSize::mib(1)).unwrap(),
     );
     let (rows, _) =
-        play_shard(&settings, &players, ShardId { generation: 1, index: 0 }, |_| (), &Stop::default())
-            .unwrap();
+        play_shard(&settings, &players, ShardId { generation: 1, index: 0 }, |_| (), &new_stop()).unwrap();
     let mut columns = Columns::default();
     for game in rows.chunk_by(|a, b| a.game_number == b.game_number) {
         columns.add("width", game[0].game.board().width() as f64);

@@ -4,13 +4,12 @@
 //! tells which command it belongs to.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use dotzero_engine::host::{Journal, Progress};
 
 use super::files;
 
@@ -21,48 +20,65 @@ const ATTACHMENT: &str = ".checkpoint";
 /// A record begins with its length and its checksum, each a little-endian `u32`.
 const HEADER_BYTES: u64 = 8;
 
-pub struct Journal {
+pub struct JournalFile {
     path: PathBuf,
     /// Locked for as long as it is open.
-    file: File,
+    file: BufReader<File>,
     /// That of the work in the journal, if there is any.
-    pub seed: u64,
+    seed: u64,
     compressor: zstd::bulk::Compressor<'static>,
     is_empty: bool,
     last_sync: Instant,
 }
 
-impl Journal {
+impl JournalFile {
     /// Opens or begins the journal of a command that writes `out`. `command` must tell apart all commands whose
     /// results differ. There is none for a device or a pipe.
-    pub fn open(out: &Path, command: &str, seed: u64) -> Result<Option<Journal>> {
+    pub fn open(out: &Path, command: &str, seed: u64) -> Result<Option<JournalFile>> {
         let Some(out) = files::destination(out)? else { return Ok(None) };
         let path = journal_path(&out, command);
 
         let opened = File::options().read(true).append(true).create(true).open(&path);
-        let mut file = opened.with_context(|| format!("cannot write {}", path.display()))?;
+        let file = opened.with_context(|| format!("cannot write {}", path.display()))?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             bail!("the same command is running already, and is writing {}", path.display());
         }
 
-        let saved_seed = read_record(&mut file).with_context(|| format!("cannot read {}", path.display()))?;
-        if saved_seed.is_none() {
-            file.set_len(0)?;
-            file.rewind()?;
-        }
-
-        Ok(Some(Journal {
+        let mut journal = JournalFile {
             path,
-            file,
-            seed: saved_seed.unwrap_or(seed),
+            file: BufReader::new(file),
+            seed,
             compressor: zstd::bulk::Compressor::new(1)?,
-            is_empty: saved_seed.is_none(),
+            is_empty: false,
             last_sync: Instant::now(),
-        }))
+        };
+        match journal.read_record()? {
+            Some(saved) => journal.seed = serde_json::from_slice(&saved)?,
+            None => journal.is_empty = true,
+        }
+        Ok(Some(journal))
+    }
+
+    /// The same, for an `out` that the user named.
+    pub fn open_and_tell_of_others(
+        out: &Path,
+        command: &str,
+        seed: u64,
+        progress: &dyn Progress,
+    ) -> Result<Option<JournalFile>> {
+        let journal = JournalFile::open(out, command, seed)?;
+
+        for other in journal.iter().flat_map(|journal| journal.others(out)) {
+            progress.remark(format!(
+                "{} holds the unfinished work of another command. Run that again to carry on, or delete it.",
+                other.display()
+            ));
+        }
+        Ok(journal)
     }
 
     /// The journals that other commands have left for `out`. Those with no work in them are deleted.
-    pub fn others(&self, out: &Path) -> Vec<PathBuf> {
+    fn others(&self, out: &Path) -> Vec<PathBuf> {
         let Ok(Some(out)) = files::destination(out) else { return Vec::new() };
 
         let mut others = Vec::new();
@@ -82,32 +98,8 @@ impl Journal {
         others
     }
 
-    /// Shows each record to `each`, and drops one that a kill cut short. Call it before [`Journal::append`].
-    pub fn replay<T: DeserializeOwned>(&mut self, mut each: impl FnMut(T) -> Result<()>) -> Result<()> {
-        let cannot_read = || format!("cannot read {}", self.path.display());
-        let mut reader = BufReader::new(&self.file);
-        let mut end_of_whole_records = reader.stream_position()?;
-
-        while let Some(record) = read_record(&mut reader).with_context(cannot_read)? {
-            each(record)?;
-            end_of_whole_records = reader.stream_position()?;
-        }
-
-        self.file.set_len(end_of_whole_records)?;
-        Ok(())
-    }
-
-    pub fn append(&mut self, record: &impl Serialize) -> Result<()> {
-        if self.is_empty {
-            self.is_empty = false;
-            let seed = self.seed;
-            self.write_record(&seed)?;
-        }
-        self.write_record(record)
-    }
-
-    fn write_record(&mut self, record: &impl Serialize) -> Result<()> {
-        let body = self.compressor.compress(&serde_json::to_vec(record)?)?;
+    fn write_record(&mut self, record: &[u8]) -> Result<()> {
+        let body = self.compressor.compress(record)?;
         let length = u32::try_from(body.len())?.to_le_bytes();
         let checksum = crc32fast::hash(&body).to_le_bytes();
 
@@ -116,11 +108,11 @@ impl Journal {
     }
 
     fn write_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.file.write_all(bytes)?;
+        self.file.get_mut().write_all(bytes)?;
 
         if self.last_sync.elapsed() > BETWEEN_SYNCS {
             self.last_sync = Instant::now();
-            files::sync(&self.file)?;
+            files::sync(self.file.get_ref())?;
         }
         Ok(())
     }
@@ -138,15 +130,41 @@ impl Journal {
         }
         files::remove_abandoned_drafts(out);
     }
+}
 
-    /// Deletes the journal, once its file is written.
-    pub fn remove(mut self) {
+impl Journal for JournalFile {
+    fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Drops a record that a kill cut short.
+    fn read_record(&mut self) -> Result<Option<Vec<u8>>> {
+        let start = self.file.stream_position()?;
+        let record =
+            read_record(&mut self.file).with_context(|| format!("cannot read {}", self.path.display()))?;
+
+        if record.is_none() {
+            self.file.get_ref().set_len(start)?;
+            self.file.seek(SeekFrom::Start(start))?;
+        }
+        Ok(record)
+    }
+
+    fn add_record(&mut self, record: &[u8]) -> Result<()> {
+        if self.is_empty {
+            self.is_empty = false;
+            self.write_record(self.seed.to_string().as_bytes())?;
+        }
+        self.write_record(record)
+    }
+
+    fn remove(mut self: Box<Self>) {
         // An empty journal is deleted when it is dropped.
         self.is_empty = true;
     }
 }
 
-impl Drop for Journal {
+impl Drop for JournalFile {
     fn drop(&mut self) {
         if self.is_empty {
             self.attachments().remove_with_journal();
@@ -191,7 +209,7 @@ fn prefix(out: &Path) -> String {
 }
 
 /// `None` at the end, and where a record is cut short or damaged.
-fn read_record<T: DeserializeOwned>(reader: &mut impl Read) -> Result<Option<T>> {
+fn read_record(reader: &mut impl Read) -> Result<Option<Vec<u8>>> {
     let mut header = Vec::new();
     reader.take(HEADER_BYTES).read_to_end(&mut header)?;
     let [length, checksum] = header.as_chunks().0 else { return Ok(None) };
@@ -202,16 +220,15 @@ fn read_record<T: DeserializeOwned>(reader: &mut impl Read) -> Result<Option<T>>
         return Ok(None);
     }
 
-    let json = zstd::decode_all(&body[..])?;
-    Ok(Some(serde_json::from_slice(&json)?))
+    Ok(Some(zstd::decode_all(&body[..])?))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn open(out: &Path, seed: u64) -> (Journal, Vec<u32>) {
-        let mut journal = Journal::open(out, "count", seed).unwrap().unwrap();
+    fn open(out: &Path, seed: u64) -> (Box<dyn Journal>, Vec<u32>) {
+        let mut journal: Box<dyn Journal> = Box::new(JournalFile::open(out, "count", seed).unwrap().unwrap());
         let mut records = Vec::new();
         let keep = |record| {
             records.push(record);
@@ -230,7 +247,7 @@ mod tests {
         for record in 0..3 {
             journal.append(&record).unwrap();
         }
-        let path = journal.path.clone();
+        let path = journal_path(&out, "count");
         drop(journal);
         let bytes = fs::read(&path).unwrap();
 
@@ -241,7 +258,7 @@ mod tests {
             fs::write(&path, [&bytes[..length], &zeros].concat()).unwrap();
 
             let (mut journal, records) = open(&out, 8);
-            assert!(records.is_empty() || journal.seed == 7);
+            assert!(records.is_empty() || journal.seed() == 7);
             counts_kept.push(records.len());
 
             for record in records.len()..4 {

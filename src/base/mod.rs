@@ -1,9 +1,6 @@
-//! What every layer needs and what knows nothing of the game: files, stopping, threads, progress.
+//! What every layer needs and what knows nothing of the game: files, journals, text, and the system's clock.
 
 pub mod files;
-pub mod in_order;
 pub mod journal;
-pub mod progress;
-pub mod stop;
+pub mod system;
 pub mod text;
-pub mod threads;

@@ -8,50 +8,50 @@ use bytesize::ByteSize;
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Evaluator, Rollouts, SearchOptions, Tree, grow, playout};
-use dotzero_network::Checkpoint;
+use dotzero_engine::host::JobOptions;
+use dotzero_engine::player::{Agent, Budget, GameMemory, Player, PlayerKind, PlayerSpec, sloppy_line};
+use dotzero_engine::rows::Row;
 use dotzero_network::cpu::{Kernel, matrix_products, multiply_in_registers};
 use dotzero_network::encoding::Batch;
+use dotzero_network::{Checkpoint, new_learner};
 use dotzero_solver::{Solver, TranspositionTable};
 use rand::RngExt;
 
 use super::{Bench, pipeline, row_of};
-use crate::base::threads::JobOptions;
-use crate::dataset::{PackedRows, ReplayBuffer, Row};
-use crate::network::new_learner;
-use crate::player::{Agent, Budget, GameMemory, Player, PlayerKind, PlayerSpec, sloppy_line};
+use crate::dataset::{PackedRows, ReplayBuffer};
 
-pub struct Figure {
+pub struct Benchmark {
     pub name: &'static str,
     pub unit: &'static str,
     pub(super) measure: fn(&Bench) -> Result<f64>,
 }
 
-pub const FIGURES: [Figure; 8] = [
-    Figure { name: "playouts", unit: "games/s", measure: playouts },
-    Figure { name: "search", unit: "simulations/s", measure: search },
-    Figure { name: "rollout", unit: "simulations/s", measure: rollout },
-    Figure { name: "features", unit: "positions/s", measure: features },
-    Figure { name: "forward", unit: "positions/s", measure: forward },
-    Figure { name: "selfplay", unit: "evaluations/s", measure: selfplay },
-    Figure { name: "fit", unit: "rows/s", measure: fit },
-    Figure { name: "solver", unit: "positions/s", measure: solver },
+pub const FIGURES: [Benchmark; 8] = [
+    Benchmark { name: "playouts", unit: "games/s", measure: playouts },
+    Benchmark { name: "search", unit: "simulations/s", measure: search },
+    Benchmark { name: "rollout", unit: "simulations/s", measure: rollout },
+    Benchmark { name: "features", unit: "positions/s", measure: features },
+    Benchmark { name: "forward", unit: "positions/s", measure: forward },
+    Benchmark { name: "selfplay", unit: "evaluations/s", measure: selfplay },
+    Benchmark { name: "fit", unit: "rows/s", measure: fit },
+    Benchmark { name: "solver", unit: "positions/s", measure: solver },
 ];
 
 /// Those that are measured only when they are named.
-pub const EXTRA_FIGURES: [Figure; 6] = [
-    Figure { name: "single", unit: "positions/s", measure: single },
-    Figure { name: "nodes", unit: "nodes/s", measure: nodes },
-    Figure { name: "products", unit: "million multiply-adds/s", measure: products },
-    Figure { name: "matmul", unit: "million multiply-adds/s", measure: matmul },
-    Figure { name: "peak", unit: "million multiply-adds/s", measure: peak },
-    Figure { name: "shared", unit: "evaluations/s", measure: shared },
+pub const EXTRA_FIGURES: [Benchmark; 6] = [
+    Benchmark { name: "single", unit: "positions/s", measure: single },
+    Benchmark { name: "nodes", unit: "nodes/s", measure: nodes },
+    Benchmark { name: "products", unit: "million multiply-adds/s", measure: products },
+    Benchmark { name: "matmul", unit: "million multiply-adds/s", measure: matmul },
+    Benchmark { name: "peak", unit: "million multiply-adds/s", measure: peak },
+    Benchmark { name: "shared", unit: "evaluations/s", measure: shared },
 ];
 
 /// So are these, which need no GPU.
-pub const MOCK_GPU_FIGURES: [Figure; 3] = [
-    Figure { name: "host", unit: "evaluations/core-second", measure: pipeline::host },
-    Figure { name: "pipeline", unit: "evaluations/s", measure: pipeline::pipeline },
-    Figure { name: "batches", unit: "evaluations/batch", measure: pipeline::batches },
+pub const MOCK_GPU_FIGURES: [Benchmark; 3] = [
+    Benchmark { name: "host", unit: "evaluations/core-second", measure: pipeline::host },
+    Benchmark { name: "pipeline", unit: "evaluations/s", measure: pipeline::pipeline },
+    Benchmark { name: "batches", unit: "evaluations/batch", measure: pipeline::batches },
 ];
 
 /// Random games from the empty board.
@@ -193,7 +193,7 @@ fn shared(bench: &Bench) -> Result<f64> {
     let player = Player::with_network(spec, bench.network.clone(), TranspositionTable::new(ByteSize(0))?);
 
     let mut rng = Rng::seeded(seed);
-    let mut agent = Agent::new(&player, threads, &mut rng)?;
+    let mut agent = Agent::new(&player, threads, stop.clock, &mut rng)?;
     let game = bench.board().game();
 
     let began = Instant::now();

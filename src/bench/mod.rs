@@ -12,18 +12,18 @@ use bytesize::ByteSize;
 use dotzero_core::game::{Game, Position, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::Stopped;
-use dotzero_network::Model;
+use dotzero_engine::host::{JobOptions, Progress, parallel_map};
+use dotzero_engine::player::{Driver, Player, PlayerSpec};
+use dotzero_engine::rows::Row;
+use dotzero_engine::self_play::{SelfPlayGame, SelfPlaySetup};
+use dotzero_network::{Backend, Model, Network};
 use dotzero_solver::TranspositionTable;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-pub use self::figures::{EXTRA_FIGURES, FIGURES, Figure, MOCK_GPU_FIGURES};
-use crate::base::progress::Progress;
-use crate::base::threads::{JobOptions, parallel_map};
-use crate::dataset::{Row, RowWriter};
-use crate::network::{Backend, Network};
-use crate::player::{Driver, Player, PlayerSpec};
-use crate::training::{SelfPlayGame, SelfPlaySetup, Settings};
+pub use self::figures::{Benchmark, EXTRA_FIGURES, FIGURES, MOCK_GPU_FIGURES};
+use crate::dataset::RowWriter;
+use crate::training::Settings;
 
 const CPU_BATCH_SIZES: [usize; 6] = [1, 8, 32, 64, 128, 256];
 const GPU_BATCH_SIZES: [usize; 4] = [256, 1024, 4096, 16_384];
@@ -75,7 +75,7 @@ impl<'a> Bench<'a> {
         self.network.remark()
     }
 
-    pub fn measure(&self, figure: &Figure, progress: &dyn Progress) -> Result<Measurement> {
+    pub fn measure(&self, figure: &Benchmark, progress: &dyn Progress) -> Result<Measurement> {
         progress.begin(figure.name, 0, "");
         let value = (figure.measure)(self)?;
         Ok(Measurement { name: figure.name, value, unit: figure.unit })
@@ -149,7 +149,7 @@ impl<'a> Bench<'a> {
     fn play(&self, games: usize, rng: &mut Rng, watch: &mut dyn FnMut(&Position)) -> Result<()> {
         let spec = PlayerSpec { solve: Some(0), ..self.settings.spec() };
         let player = Player::with_network(spec, self.network.clone(), TranspositionTable::new(ByteSize(0))?);
-        let mut driver = Driver::new(&[&player], self.settings.selfplay.parallel, rng)?;
+        let mut driver = Driver::new(&[&player], self.settings.selfplay.parallel, self.job.stop.clock, rng)?;
         driver.watch = Some(watch);
 
         let games = (0..games).map(|index| {

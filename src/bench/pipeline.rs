@@ -10,15 +10,14 @@ use cpu_time::ProcessTime;
 use dotzero_core::game::MARGIN_BINS;
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::Stopped;
-use dotzero_network::Logits;
+use dotzero_engine::host::parallel_map;
 use dotzero_network::device::{Delays, DevicePool, MockDevice};
 use dotzero_network::encoding::{Batch, BatchSizes};
+use dotzero_network::{Logits, Network};
 use dotzero_solver::TranspositionTable;
 use rand::RngExt;
 
 use super::Bench;
-use crate::base::threads::parallel_map;
-use crate::network::Network;
 use crate::training::{ShardId, ShardPlayers, play_shard, shard_threads};
 
 /// About as fast as two cores, so that either side's waiting shows.

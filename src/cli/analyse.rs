@@ -8,18 +8,17 @@ use dotzero_core::notation::moves::{describe, name};
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::search::dot::Limits;
 use dotzero_core::words::{counted, joined, significant};
+use dotzero_engine::analysis::analyse::{AnalyseRequest, Analysis, ExplainedAnalysis, RankedLine};
+use dotzero_engine::host::Progress;
+use dotzero_engine::player::{PlayerSpec, inputs_of};
 
+use super::on_interrupt;
 use super::options::{PlayerOptions, count, parsed};
-use super::out_file::{self, Format};
 use super::output::{colour, for_shell, put, remark, say, say_json, say_table};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
-use super::{Usage, on_interrupt};
-use crate::analysis::analyse::{Analysis, ExplainedAnalysis, RankedLine, analyse, ensure_searches};
 use crate::base::files::NewFile;
-use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
-use crate::player::PlayerSpec;
+use crate::host::out_file::{self, FileKind};
 
 /// Ranks a position's lines, and draws the search tree
 #[derive(clap::Args)]
@@ -32,7 +31,7 @@ pub struct Args {
     #[command(flatten)]
     choice: PositionOptions,
     /// mcts, net or rollout
-    #[arg(long, value_name = "SPEC", default_value = "mcts:solve=0", value_parser = parsed::<PlayerSpec>)]
+    #[arg(long, value_name = "SPEC", default_value_t = AnalyseRequest::default().player, value_parser = parsed::<PlayerSpec>)]
     player: PlayerSpec,
     /// Writes the tree in Graphviz dot; with -, that alone goes to standard output
     #[arg(long, value_name = "FILE")]
@@ -59,14 +58,22 @@ impl Args {
     }
 
     pub fn run(self) -> Result<()> {
-        self.check_options()?;
+        if self.dot.is_none() && (self.depth.is_some() || self.min_visits.is_some() || self.boards) {
+            remark("--depth, --min-visits and --boards have no effect without --dot.");
+        }
+
+        let request = AnalyseRequest {
+            player: self.player.clone(),
+            model: self.playing.model(),
+            seed: self.playing.seed(),
+        };
         let row = self.choice.read(&self.position)?;
         let stop = on_interrupt();
-        let (player, job) = self.playing.load_one(&self.player, &stop)?;
-        let dot_file = self.create_dot_file()?;
-
         let progress = ProgressDisplay::idle();
-        let analysis = analyse(&row.game, &player, &progress, job)?;
+        let dot_file = self.create_dot_file(&progress)?;
+
+        let explained = request.run(&row.game, self.playing.machine.host(&progress, &stop)?)?;
+        let analysis = &explained.analysis;
         progress.finish();
 
         if stop.is_due() {
@@ -90,8 +97,6 @@ impl Args {
             ));
         }
 
-        // That takes a moment at most, so only a second Ctrl-C cuts it short.
-        let explained = analysis.explained(&player, JobOptions { stop: &Stop::default(), ..job })?;
         self.print(&explained, &row.game)?;
         Ok(stop.check()?)
     }
@@ -106,25 +111,13 @@ impl Args {
         say(format!("\n{}", joined(statements, "\n")))
     }
 
-    fn check_options(&self) -> Result<()> {
-        ensure_searches(&self.player).map_err(Usage)?;
-
-        if self.dot.is_none() && (self.depth.is_some() || self.min_visits.is_some() || self.boards) {
-            remark("--depth, --min-visits and --boards have no effect without --dot.");
-        }
-        if self.player.temperature.is_some() {
-            remark("`temperature` has no effect here, since no line is drawn.");
-        }
-        Ok(())
-    }
-
     /// `None` if the tree is not wanted, or goes to standard output.
-    fn create_dot_file(&self) -> Result<Option<NewFile>> {
+    fn create_dot_file(&self, progress: &dyn Progress) -> Result<Option<NewFile>> {
         let Some(path) = self.dot.as_deref().filter(|&path| path != Path::new("-")) else { return Ok(None) };
 
-        let mut inputs = self.playing.inputs([&self.player]);
+        let mut inputs = inputs_of(std::slice::from_ref(&self.player), self.playing.model().as_ref());
         inputs.push(PathBuf::from(&self.position));
-        out_file::prepare(path, &inputs, Format("Graphviz dot", &["dot"]))?;
+        out_file::prepare(path, &inputs, FileKind("Graphviz dot", &["dot"]), progress)?;
 
         NewFile::create(path).map(Some)
     }

@@ -2,22 +2,19 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use dotzero_core::game::StartingBoard;
 use dotzero_core::words::{joined, percent, significant};
+use dotzero_engine::matches::{
+    ArenaRequest, Hypotheses, Hypothesis, MatchRow, Sprt, Standings, WinsDrawsLosses,
+};
+use dotzero_engine::player::PlayerSpec;
 
-use super::options::{PlayerOptions, count, identities, parsed};
-use super::out_file::{self, ROWS};
+use super::on_interrupt;
+use super::options::{PlayerOptions, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::ProgressDisplay;
-use super::table::{Cell, TableFormat};
-use super::{Usage, on_interrupt};
-use crate::base::journal::Journal;
-use crate::dataset::RowWriter;
-use crate::evaluate::arena::OPENING;
-use crate::evaluate::round_robin::{MatchRow, RoundRobin, Standings, WinsDrawsLosses};
-use crate::evaluate::sprt::{Hypotheses, Hypothesis, Sprt};
-use crate::player::{Player, PlayerSpec};
+use super::table::{TableCell, TableFormat};
 
 const RESULT_HEADINGS: [&str; 10] =
     ["a", "b", "board", ">games", ">wins", ">draws", ">losses", ">a's share", ">95 % interval", ">Elo"];
@@ -36,16 +33,16 @@ pub struct Args {
     #[arg(value_name = "SPEC", num_args = 2.., required = true, value_parser = parsed::<PlayerSpec>)]
     players: Vec<PlayerSpec>,
     /// For each pair. Each opening is played from both sides [default: 100, or at most 100000 with --sprt]
-    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(long, value_name = "N")]
     games: Option<usize>,
     /// Plays until it can tell whether the first player is stronger by ELO0 or by ELO1. ALPHA and BETA default to 0.05
     #[arg(long, value_name = "ELO0,ELO1[,ALPHA,BETA]", allow_hyphen_values = true, value_parser = parsed::<Hypotheses>)]
     sprt: Option<Hypotheses>,
     /// WxH in boxes, alone or with -swedish or -icelandic
-    #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
+    #[arg(long, default_value_t = ArenaRequest::default().board, value_parser = parsed::<StartingBoard>)]
     board: StartingBoard,
     /// The random safe lines that each game begins with
-    #[arg(long, value_name = "LINES", default_value_t = OPENING)]
+    #[arg(long, value_name = "LINES", default_value_t = ArenaRequest::default().opening)]
     opening: usize,
     /// Keeps every game as a position row. After a kill, the same command carries on
     #[arg(long, value_name = "FILE")]
@@ -66,39 +63,24 @@ impl Args {
     }
 
     pub fn run(self) -> Result<()> {
-        if self.sprt.is_some() && self.players.len() > 2 {
-            return Err(Usage(anyhow!("--sprt is for two players")).into());
-        }
+        let request = ArenaRequest {
+            players: self.players,
+            games: self.games,
+            sprt: self.sprt,
+            board: self.board,
+            opening: self.opening,
+            out: self.out,
+            model: self.playing.model(),
+            seed: self.playing.seed(),
+        };
 
         let stop = on_interrupt();
-        if let Some(path) = &self.out {
-            out_file::prepare(path, &self.playing.inputs(&self.players), ROWS)?;
-        }
-        let players = self.playing.players(&self.players)?;
-        self.playing.remark_on_board(&players, self.board);
-
-        let mut out = self.out.as_deref().map(RowWriter::create).transpose()?;
-        let (mut journal, seed) = self.open_journal(&players)?;
-        let job = self.playing.announce(&players, seed, &stop)?;
-
-        let round_robin = RoundRobin {
-            players: &players,
-            board: self.board,
-            games: self.games(),
-            opening: self.opening,
-            hypotheses: self.sprt,
-        };
-        let standings = round_robin.play(journal.as_mut(), out.as_mut(), &ProgressDisplay::idle(), job)?;
+        let standings = request.run(self.playing.machine.host(&ProgressDisplay::idle(), &stop)?)?;
 
         // After an interruption, the games that were finished still count.
         if !standings.matches.is_empty() {
-            if let Some(out) = out {
-                out.finish()?;
-            }
-            out_file::close(journal, standings.is_complete);
-
             if self.json {
-                print_json(&standings)?;
+                standings.matches.iter().try_for_each(say_json)?;
             } else if let Some(format) = self.table {
                 export_results(&standings, format)?;
             } else {
@@ -107,26 +89,6 @@ impl Args {
         }
         Ok(stop.check()?)
     }
-
-    fn games(&self) -> usize {
-        self.games.unwrap_or(RoundRobin::default_games(self.sprt))
-    }
-
-    /// The journal, if the games are written to a file, and the seed to go on with.
-    fn open_journal(&self, players: &[Player]) -> Result<(Option<Journal>, u64)> {
-        let seed = &self.playing.machine.seed;
-        let Some(path) = &self.out else { return Ok((None, seed.or_drawn())) };
-
-        let command = ("arena", identities(players), self.games(), self.board.to_string(), self.opening);
-        out_file::journal(path, command, seed.seed)
-    }
-}
-
-fn print_json(standings: &Standings) -> Result<()> {
-    for row in &standings.matches {
-        say_json(row)?;
-    }
-    Ok(())
 }
 
 fn print_tables(Standings { matches, ratings, .. }: &Standings) -> Result<()> {
@@ -148,11 +110,11 @@ fn print_tables(Standings { matches, ratings, .. }: &Standings) -> Result<()> {
 
 fn export_results(standings: &Standings, format: TableFormat) -> Result<()> {
     let cells = |row: &MatchRow| {
-        let mut cells = vec![Cell::text(&row.a), Cell::text(&row.b), Cell::text(row.board)];
-        cells.push(Cell::count(row.games));
-        cells.extend([row.wins, row.draws, row.losses].map(|games| Cell::count(games as usize)));
-        cells.extend([row.share, row.interval[0], row.interval[1]].map(Cell::percent));
-        cells.push(Cell::Number(row.elo, 0));
+        let mut cells = vec![TableCell::text(&row.a), TableCell::text(&row.b), TableCell::text(row.board)];
+        cells.push(TableCell::count(row.games));
+        cells.extend([row.wins, row.draws, row.losses].map(|games| TableCell::count(games as usize)));
+        cells.extend([row.share, row.interval[0], row.interval[1]].map(TableCell::percent));
+        cells.push(TableCell::Number(row.elo, 0));
         cells
     };
 

@@ -6,17 +6,18 @@ use std::time::Duration;
 use anyhow::Result;
 use dotzero_core::game::StartingBoard;
 use dotzero_core::words::{duration, number};
-use dotzero_network::{Model, TrainingRecord};
+use dotzero_engine::host::JobOptions;
+use dotzero_engine::player::MOST_SIMS;
+use dotzero_network::{Backend, Model, TrainingRecord};
 
-use super::Usage;
 use super::options::{PlayerOptions, SettingOptions, parsed};
-use super::out_file::{self, ROWS};
 use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
-use crate::base::stop::Stop;
-use crate::bench::{Bench, BenchOptions, EXTRA_FIGURES, FIGURES, Figure, MOCK_GPU_FIGURES, Measurement};
-use crate::network::{Backend, load_model};
-use crate::player::MOST_SIMS;
+use super::usage;
+use crate::base::system::new_stop;
+use crate::bench::{Bench, BenchOptions, Benchmark, EXTRA_FIGURES, FIGURES, MOCK_GPU_FIGURES, Measurement};
+use crate::host::out_file::{self, ROWS};
+use crate::network::load_model;
 use crate::training::Overrides;
 
 /// Measures this machine's speed
@@ -49,7 +50,7 @@ pub struct Args {
     playing: PlayerOptions,
 }
 
-fn all_figures() -> impl Iterator<Item = &'static Figure> {
+fn all_figures() -> impl Iterator<Item = &'static Benchmark> {
     FIGURES.iter().chain(&EXTRA_FIGURES).chain(&MOCK_GPU_FIGURES)
 }
 
@@ -65,18 +66,19 @@ impl Args {
         if let Some(path) = &self.positions {
             let inputs: Vec<PathBuf> =
                 self.playing.model.iter().chain(&self.settings.config).cloned().collect();
-            out_file::prepare(path, &inputs, ROWS)?;
+            out_file::prepare(path, &inputs, ROWS, &ProgressDisplay::idle())?;
         }
 
         let model = self.playing.model.as_deref().map(load_model).transpose()?;
 
         // Figures are compared between models, so they do not go by how one was trained.
         let untrained = model.clone().map(|model| Model { training: TrainingRecord::default(), ..model });
-        let settings = overrides.resolve(None, untrained.as_ref()).map_err(Usage)?;
+        let settings = overrides.resolve(None, untrained.as_ref()).map_err(usage)?;
         let backend = backend.with_precision(settings.precision);
 
-        let stop = Stop::default();
-        let job = machine.announce(backend, machine.seed.or_drawn(), &stop);
+        let stop = new_stop();
+        let job = JobOptions { seed: machine.seed.or_drawn(), threads: machine.threads.count(), stop: &stop };
+        machine.host(&ProgressDisplay::idle(), &stop)?.start_job(backend, Some(job.seed));
         let bench =
             Bench::new(BenchOptions { settings, model, backend, time: self.time, sims: self.sims }, job)?;
         if let Some(text) = bench.remark() {

@@ -5,13 +5,13 @@ use std::process::Command;
 use anyhow::Result;
 use dotzero_core::game::{Board, Position};
 use dotzero_core::rng::Rng;
-use dotzero_network::Model;
 use dotzero_network::cpu::Kernel;
+use dotzero_network::{Backend, Model, Network, loaded_libtorch};
 use serde_json::json;
 
 use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::network::{Backend, Network, describe_devices, loaded_libtorch, why_no_libtorch};
+use crate::network::{describe_devices, why_no_libtorch};
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing

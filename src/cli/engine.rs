@@ -4,12 +4,12 @@ use std::io;
 
 use anyhow::Result;
 use dotzero_core::game::StartingBoard;
+use dotzero_engine::player::PlayerSpec;
 
 use super::options::{PlayerOptions, parsed};
 use super::output::say;
-use crate::base::stop::Stop;
-use crate::engine::serve;
-use crate::player::PlayerSpec;
+use crate::base::system::new_stop;
+use crate::ugi::serve;
 
 /// Speaks UGI on standard input and output
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "SPEC", default_value = "mcts", value_parser = parsed::<PlayerSpec>)]
     player: PlayerSpec,
     /// The board until the option Board is set
-    #[arg(long, default_value = "5x5", value_parser = parsed::<StartingBoard>)]
+    #[arg(long, default_value_t, value_parser = parsed::<StartingBoard>)]
     board: StartingBoard,
     #[command(flatten)]
     playing: PlayerOptions,
@@ -33,10 +33,9 @@ impl Args {
     }
 
     pub fn run(self) -> Result<()> {
-        let stop = Stop::default();
-        let (player, job) = self.playing.load_one(&self.player, &stop)?;
-        self.playing.remark_on_board(std::slice::from_ref(&player), self.board);
+        let stop = new_stop();
+        let (players, job) = self.playing.load(&[self.player], self.board, &stop)?;
 
-        serve(&player, self.board, io::stdin().lock(), &|row| say(row), job)
+        serve(&players[0], self.board, io::stdin().lock(), &|row| say(row), job)
     }
 }

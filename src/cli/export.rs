@@ -8,10 +8,10 @@ use dotzero_core::words::counted;
 
 use super::on_interrupt;
 use super::options::parsed;
-use super::out_file::{self, Format};
 use super::output::{say, say_json};
 use super::progress::ProgressDisplay;
 use crate::dataset::{Export, ExportOptions, export};
+use crate::host::out_file::{self, FileKind};
 
 /// Writes position rows as the NumPy arrays drawn, policy, margin, exact and lead
 #[derive(clap::Args)]
@@ -35,7 +35,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        out_file::prepare(&self.out, &self.files, Format("NumPy arrays", &["npz"]))?;
+        out_file::prepare(
+            &self.out,
+            &self.files,
+            FileKind("NumPy arrays", &["npz"]),
+            &ProgressDisplay::idle(),
+        )?;
         let options =
             ExportOptions { files: self.files, out: self.out, board: self.board.map(StartingBoard::size) };
 

@@ -5,15 +5,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dotzero_core::words::{counted, duration};
+use dotzero_engine::host::{Journal, Progress};
 use dotzero_network::FitSettings;
 
 use super::options::{MachineOptions, SettingOptions, count};
-use super::out_file::{self, Format};
 use super::output::{remark, say, say_json};
 use super::progress::ProgressDisplay;
-use super::{Usage, on_interrupt};
+use super::{on_interrupt, usage};
 use crate::base::files::NewFile;
-use crate::base::progress::Progress;
+use crate::base::journal::JournalFile;
+use crate::host::out_file::{self, FileKind};
 use crate::training::{
     FitData, FitOptions, FitSummary, Overrides, Settings, fit_to_file, load_model_to_train, no_effect_in_fit,
 };
@@ -57,7 +58,7 @@ impl Args {
         let mut overrides = Overrides::default();
         self.settings.add_to(&mut overrides, &self.machine.seed)?;
         let from = self.from.as_deref().map(load_model_to_train).transpose()?;
-        let settings = overrides.resolve(None, from.as_ref()).map_err(Usage)?;
+        let settings = overrides.resolve(None, from.as_ref()).map_err(usage)?;
         if let Some(text) = no_effect_in_fit(&overrides) {
             remark(text);
         }
@@ -65,17 +66,20 @@ impl Args {
         let backend = self.machine.backend()?.with_precision(settings.precision).for_fitting();
         self.machine.device.warn_of_unused_gpu(false)?;
         let stop = on_interrupt();
-        let out = self.create_out()?;
-
         let progress = ProgressDisplay::idle();
+        let host = self.machine.host(&progress, &stop)?;
+        let out = self.create_out(&progress)?;
+
         let data = FitData::read(&self.files, &progress, &stop)?;
 
         let start = from.as_ref().map(|model| (model.checksum(), &model.training));
         let command =
             ("fit", data.rows.checksum(), start, settings.network, settings.fit, self.epochs, self.time);
         let given_seed = overrides.has("seed").then_some(settings.seed);
-        let (mut journal, seed) = progress.aside(|| out_file::journal(&self.out, command, given_seed))?;
-        let job = progress.aside(|| self.machine.announce(backend, seed, &stop));
+        let work = format!("{command:?} {given_seed:?}");
+        let mut journal =
+            JournalFile::open_and_tell_of_others(&self.out, &work, host.job(given_seed).seed, &progress)?;
+        let job = host.start_job(backend, journal.as_ref().map(|journal| journal.seed()).or(given_seed));
 
         // The model is to record no setting that had no effect.
         let inherited = Overrides::default().resolve(None, from.as_ref())?;
@@ -87,9 +91,11 @@ impl Args {
         let fitted = fit_to_file(&data, options, out, journal.as_mut(), &progress, job)?;
 
         let is_interrupted = stop.is_due();
-        progress.aside(|| out_file::close(journal, !is_interrupted));
+        if let Some(journal) = journal {
+            <dyn Journal>::close(Box::new(journal), !is_interrupted, &progress);
+        }
         if is_interrupted {
-            progress.remark(&format!("The model so far is in {}.", self.out.display()));
+            host.progress.remark(format!("The model so far is in {}.", self.out.display()));
         }
 
         let summary = fitted.measure(&progress, &stop)?;
@@ -97,10 +103,10 @@ impl Args {
         self.print(&summary)
     }
 
-    fn create_out(&self) -> Result<NewFile> {
+    fn create_out(&self, progress: &dyn Progress) -> Result<NewFile> {
         let inputs: Vec<PathBuf> =
             self.files.iter().chain(&self.from).chain(&self.settings.config).cloned().collect();
-        out_file::prepare(&self.out, &inputs, Format("a model", &["safetensors"]))?;
+        out_file::prepare(&self.out, &inputs, FileKind("a model", &["safetensors"]), progress)?;
         NewFile::create(&self.out)
     }
 

@@ -6,8 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-
-use crate::network::loaded_libtorch;
+use dotzero_network::loaded_libtorch;
 
 const PROGRAM: &str = "dotzero-libtorch";
 

@@ -11,7 +11,6 @@ mod fit;
 mod hand_over;
 mod nimstring;
 mod options;
-mod out_file;
 mod output;
 mod play;
 mod position_options;
@@ -37,13 +36,13 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use dotzero_core::message::{BadRequest, Message};
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::joined;
+use dotzero_network::loaded_libtorch;
 
-pub use self::out_file::{ROWS, prepare_out_file};
 use self::output::{PipeClosed, remark};
 use self::signals::on_interrupt;
-use crate::network::loaded_libtorch;
 
 const DONE: u8 = 0;
 const FAILED: u8 = 1;
@@ -139,9 +138,9 @@ impl Command {
 }
 
 /// Marks an error as the user's mistake on the command line, which has an exit status of its own.
-#[derive(Debug, thiserror::Error)]
-#[error("{0:#}")]
-struct Usage(anyhow::Error);
+fn usage(error: anyhow::Error) -> BadRequest {
+    BadRequest(Message::of_error(&error))
+}
 
 fn command() -> clap::Command {
     let libtorch = match (loaded_libtorch(), option_env!("DOTZERO_LIBTORCH_VERSION")) {
@@ -168,7 +167,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, load_libtorch: impl Fn
             _ = error.print();
             return error.exit_code() as u8;
         }
-        Err(error) => Err(Usage(in_one_line(&error)).into()),
+        Err(error) => Err(usage(in_one_line(&error)).into()),
     };
 
     match result {
@@ -176,8 +175,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, load_libtorch: impl Fn
         Err(error) if error.is::<Stopped>() => INTERRUPTED,
         Err(error) if error.is::<PipeClosed>() => DONE,
         Err(error) => {
-            remark(format!("error: {error:#}"));
-            if error.is::<Usage>() { WRONG_USAGE } else { FAILED }
+            remark(Message::from("error: ").then(Message::of_error(&error)));
+            if error.is::<BadRequest>() { WRONG_USAGE } else { FAILED }
         }
     }
 }

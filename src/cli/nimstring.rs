@@ -8,13 +8,15 @@ use dotzero_core::game::{Game, Line};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{counted, duration, joined, memory};
+use dotzero_engine::analysis::nimstring::{NimstringAnalysis, NimstringRequest};
 use dotzero_solver::nimstring::NimValue;
 
+use super::options::{typed_duration, typed_memory};
 use super::output::{colour, put, say, say_json};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
-use crate::analysis::nimstring::{NimstringAnalysis, analyse_nimstring};
-use crate::base::stop::Stop;
+use crate::base::system::new_stop;
+use crate::host::this_machine;
 
 /// Finds the Nimstring values of a position and of its regions
 #[derive(clap::Args)]
@@ -27,10 +29,10 @@ pub struct Args {
     #[command(flatten)]
     choice: PositionOptions,
     /// When to give up
-    #[arg(long, value_name = "T", default_value = "5m", value_parser = duration)]
+    #[arg(long, value_name = "T", default_value = typed_duration(NimstringRequest::default().time), value_parser = duration)]
     time: Duration,
     /// The most for the values of shapes, such as 500MB or 4GB
-    #[arg(long, value_name = "SIZE", default_value = "2GB", value_parser = memory)]
+    #[arg(long, value_name = "SIZE", default_value = typed_memory(NimstringRequest::default().memory), value_parser = memory)]
     memory: ByteSize,
     /// Prints one JSON object
     #[arg(long)]
@@ -40,8 +42,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let row = self.choice.read(&self.position)?;
-        let deadline = Stop::default().within(self.time);
-        let analysis = analyse_nimstring(row.position(), self.memory, &ProgressDisplay::idle(), &deadline)?;
+        let request = NimstringRequest { time: self.time, memory: self.memory };
+        let analysis = request.run(row.position(), this_machine(1, &ProgressDisplay::idle(), &new_stop()))?;
 
         if self.json { say_json(&analysis) } else { print(&row.game, &analysis) }
     }

@@ -1,22 +1,25 @@
 //! The options that several commands share.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 use clap::Args;
 use dotzero_core::game::StartingBoard;
-use dotzero_core::words::{counted, distinct, joined, number};
-use dotzero_network::Model;
+use dotzero_core::words::number;
+use dotzero_engine::host::{Host, JobOptions, MOST_THREADS, Progress, Stop, cores};
+use dotzero_engine::player::{ModelSource, Player, PlayerSpec, load_players, remark_on_board, start_job};
+use dotzero_network::{Backend, Device};
 
-use super::Usage;
 use super::output::remark;
-use crate::base::stop::Stop;
-use crate::base::threads::{JobOptions, MOST_THREADS, cores};
-use crate::network::{Backend, Device, Network, find_backend, has_card, may_be_gpu, why_no_gpu};
-use crate::player::{Player, PlayerSpec};
+use super::progress::ProgressDisplay;
+use super::usage;
+use crate::base::system::drawn_seed;
+use crate::host::this_machine;
+use crate::network::{find_backend, has_card, may_be_gpu, why_no_gpu};
 use crate::training::Overrides;
 
 /// A value parser that keeps an error's causes.
@@ -27,6 +30,15 @@ pub fn parsed<T: FromStr<Err = anyhow::Error>>(typed: &str) -> Result<T, String>
 /// A value parser for a count from 1.
 pub fn count(typed: &str) -> Result<usize> {
     number("it", typed, 1..=1_000_000_000)
+}
+
+/// A request's default, as it would be typed.
+pub fn typed_duration(time: Duration) -> String {
+    humantime::format_duration(time).to_string().replace(' ', "")
+}
+
+pub fn typed_memory(memory: ByteSize) -> String {
+    format!("{}GB", memory.as_gb())
 }
 
 #[derive(Args)]
@@ -52,7 +64,7 @@ pub struct Seed {
 
 impl Seed {
     pub fn or_drawn(&self) -> u64 {
-        self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000_000))
+        self.seed.unwrap_or_else(drawn_seed)
     }
 }
 
@@ -104,11 +116,8 @@ impl MachineOptions {
         self.device.backend()
     }
 
-    /// Names the device, the threads and the seed, and returns the job that they make.
-    pub fn announce<'a>(&self, backend: impl Display, seed: u64, stop: &'a Stop) -> JobOptions<'a> {
-        let threads = self.threads.count();
-        remark(format!("device {backend}, {}, seed {seed}", counted(threads, "thread")));
-        JobOptions { seed, threads, stop }
+    pub fn host<'a>(&self, progress: &'a dyn Progress, stop: &'a Stop) -> Result<Host<'a>> {
+        Ok(Host { backend: self.backend()?, ..this_machine(self.threads.count(), progress, stop) })
     }
 }
 
@@ -131,84 +140,29 @@ impl PlayerOptions {
         !matches!(device.device, Device::Auto | Device::Cpu) || specs.into_iter().any(wants)
     }
 
-    pub fn players(&self, specs: &[PlayerSpec]) -> Result<Vec<Player>> {
-        let backend = self.machine.backend()?;
-        self.remark_on_unused_options(specs);
-
-        let mut players = Vec::new();
-        for spec in specs {
-            let player = Player::load(spec.clone(), self.model.as_deref(), backend)?;
-            if let Some(text) = player.network().and_then(Network::remark) {
-                remark(format!("{}: {text}", spec.label));
-            }
-            players.push(player);
-        }
-        Ok(players)
+    pub fn model(&self) -> Option<ModelSource> {
+        self.model.clone().map(ModelSource::Path)
     }
 
-    fn remark_on_unused_options(&self, specs: &[PlayerSpec]) {
-        let is_model_needed = specs.iter().any(|spec| spec.needs_model() && spec.model.is_none());
-        if self.model.is_some() && !is_model_needed {
-            remark(
-                "--model has no effect: it is for `mcts` and `net` players that name no model of their own.",
-            );
-        }
-
-        for spec in specs {
-            if spec.alpha.is_some() && spec.noise.unwrap_or(0.0) == 0.0 {
-                remark(format!("In {}, `alpha` has no effect without `noise`.", spec.label));
-            }
-        }
+    pub fn seed(&self) -> Option<u64> {
+        self.machine.seed.seed
     }
 
-    /// As [`MachineOptions::announce`], with where the players' networks run.
-    pub fn announce<'a>(&self, players: &[Player], seed: u64, stop: &'a Stop) -> Result<JobOptions<'a>> {
-        let mut backends: Vec<Backend> =
-            players.iter().filter_map(Player::network).map(|network| network.backend).collect();
-        if backends.is_empty() {
-            backends.push(self.machine.backend()?);
-        }
-        Ok(self.machine.announce(joined(distinct(&backends), " and "), seed, stop))
+    /// For a command that goes on to talk with somebody. The first player plays on `board`.
+    pub fn load<'a>(
+        &self,
+        specs: &[PlayerSpec],
+        board: StartingBoard,
+        stop: &'a Stop,
+    ) -> Result<(Vec<Player>, JobOptions<'a>)> {
+        let progress = ProgressDisplay::idle();
+        let host = self.machine.host(&progress, stop)?;
+        let players = load_players(specs, self.model().as_ref(), host)?;
+
+        let JobOptions { seed, threads, .. } = start_job(&players, self.seed(), host);
+        remark_on_board(&players[..1], self.model().as_ref(), board, &progress);
+        Ok((players, JobOptions { seed, threads, stop }))
     }
-
-    /// Loads the players, and announces their job.
-    pub fn load<'a>(&self, specs: &[PlayerSpec], stop: &'a Stop) -> Result<(Vec<Player>, JobOptions<'a>)> {
-        let players = self.players(specs)?;
-        let job = self.announce(&players, self.machine.seed.or_drawn(), stop)?;
-        Ok((players, job))
-    }
-
-    pub fn load_one<'a>(&self, spec: &PlayerSpec, stop: &'a Stop) -> Result<(Player, JobOptions<'a>)> {
-        let (mut players, job) = self.load(std::slice::from_ref(spec), stop)?;
-        Ok((players.remove(0), job))
-    }
-
-    /// The files that these players may read.
-    pub fn inputs<'a>(&self, specs: impl IntoIterator<Item = &'a PlayerSpec>) -> Vec<PathBuf> {
-        self.model.iter().cloned().chain(specs.into_iter().flat_map(PlayerSpec::inputs)).collect()
-    }
-
-    /// Remarks on each of the user's models that was trained on other boards than `board`.
-    pub fn remark_on_board(&self, players: &[Player], board: StartingBoard) {
-        for player in players {
-            let Some(model) = player.model() else { continue };
-            let is_users_model = self.model.is_some() || player.spec.model.is_some();
-            let trained = &model.training.boards;
-
-            if is_users_model && !trained.is_empty() && !trained.contains(&board.to_string()) {
-                remark(format!(
-                    "The board is {board}, but the model of {} was trained on {}; --board chooses another.",
-                    player.spec.label,
-                    joined(distinct(trained), ", ")
-                ));
-            }
-        }
-    }
-}
-
-/// What tells players apart, for a journal.
-pub fn identities(players: &[Player]) -> Vec<(&PlayerSpec, Option<u32>)> {
-    players.iter().map(|player| (&player.spec, player.model().map(Model::checksum))).collect()
 }
 
 #[derive(Args)]
@@ -228,7 +182,7 @@ impl SettingOptions {
             overrides.add_file(path)?;
         }
         for assignment in &self.set {
-            overrides.add_assignment(assignment).map_err(Usage)?;
+            overrides.add_assignment(assignment).map_err(usage)?;
         }
         if let Some(seed) = seed.seed {
             overrides.set("seed", seed as i64)?;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use comfy_table::{CellAlignment, Table, presets};
 use console::Style;
 use dotzero_core::game::{Margin, Side};
+use dotzero_core::message::{Field, Message};
 use dotzero_core::notation::picture::Part;
 use dotzero_core::words::printable;
 use serde::Serialize;
@@ -45,8 +46,13 @@ pub fn say_json(row: &impl Serialize) -> Result<()> {
 }
 
 /// One line. Remarks often quote users' files, so control characters are replaced.
-pub fn remark(text: impl Display) {
-    _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+pub fn remark(message: impl Into<Message>) {
+    _ = writeln!(io::stderr(), "{}", printable(&message.into().spelled(as_flag)));
+}
+
+fn as_flag(Field { name, value }: Field) -> String {
+    let flag = format!("--{}", name.replace('_', "-"));
+    value.map_or(flag.clone(), |value| format!("{flag} {value}"))
 }
 
 /// Prints a table. A heading that begins with `>` is of a column that is aligned right.

@@ -5,20 +5,25 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use dotzero_core::game::{Board, Game, Line, Outcome, Side, StartingBoard};
+use dotzero_core::notation::dbl::{self, Dialect};
+use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::moves::{describe, parse_line};
 use dotzero_core::notation::picture::Picture;
+use dotzero_core::notation::{self};
 use dotzero_core::words::{joined, nearest, printable, quoted};
+use dotzero_engine::matches::HumanGame;
+use dotzero_engine::player::{PlayerSpec, inputs_of};
+use dotzero_engine::rows::Row;
 
 use super::options::{PlayerOptions, parsed};
-use super::out_file::{self, extension, names_a_format};
 use super::output::{colour, put, remark, say};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
-use crate::base::files::expand_home;
-use crate::base::stop::Stop;
+use crate::base::files::{self, expand_home};
+use crate::base::system::new_stop;
 use crate::base::text;
-use crate::evaluate::human_game::{HumanGame, SaveFormat};
-use crate::player::PlayerSpec;
+use crate::dataset::RowWriter;
+use crate::host::out_file::{self, extension, names_a_format};
 
 const HELP: &str =
     "Type a line by its number or its dots (a1-b1), or: hint, undo, numbers, save FILE, help, quit.";
@@ -44,7 +49,7 @@ pub struct Args {
     #[arg(long, value_parser = parsed::<Side>)]
     side: Option<Side>,
     /// The board, if no position is given
-    #[arg(long, default_value = "5x5", conflicts_with = "position", value_parser = parsed::<StartingBoard>)]
+    #[arg(long, default_value_t, conflicts_with = "position", value_parser = parsed::<StartingBoard>)]
     board: StartingBoard,
     #[command(flatten)]
     playing: PlayerOptions,
@@ -57,12 +62,11 @@ impl Args {
 
     pub fn run(self) -> Result<()> {
         let game = self.starting_game()?;
-        let stop = Stop::default();
+        let stop = new_stop();
         let specs = [self.player.clone(), self.hints.clone()];
-        let (players, job) = self.playing.load(&specs, &stop)?;
-        self.playing.remark_on_board(&players[..1], StartingBoard::of_or_plain(&game));
+        let (players, job) = self.playing.load(&specs, StartingBoard::of_or_plain(&game), &stop)?;
 
-        let mut inputs = self.playing.inputs(&specs);
+        let mut inputs = inputs_of(&specs, self.playing.model().as_ref());
         inputs.extend(self.position.iter().map(PathBuf::from));
 
         let Some(human) = self.pick_side(game.position().mover())? else { return Ok(()) };
@@ -243,17 +247,16 @@ impl Prompt<'_> {
         let path = expand_home(Path::new(name.trim_matches(['"', '\''])));
         out_file::ensure_not_an_input(&path, &self.inputs)?;
 
-        let format = match extension(&path).as_str() {
-            "dbl" => SaveFormat::Dbl,
-            "svg" => SaveFormat::Svg { title: name },
-            "json" | "jsonl" | "zst" => SaveFormat::Row,
+        let game = self.game.game();
+        match extension(&path).as_str() {
+            "dbl" => files::write(&path, dbl::write(game, Dialect::of_name(&path))?)?,
+            "svg" => files::write(&path, Figure { title: name, ..Figure::default() }.to_svg(game))?,
+            "json" | "jsonl" | "zst" => RowWriter::save(&path, &[Row::new(game.clone())])?,
             other if names_a_format(&path) => {
                 bail!("there is no .{other} format; save as .txt, .dbl, .jsonl or .svg")
             }
-            _ => SaveFormat::Text,
-        };
-
-        self.game.save(&path, format)?;
+            _ => files::write(&path, format!("{}\n", notation::write(game).trim_end()))?,
+        }
         say(format!("Saved {}.", printable(&path.to_string_lossy())))
     }
 }

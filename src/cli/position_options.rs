@@ -5,10 +5,11 @@ use clap::Args;
 use dotzero_core::game::{Side, StartingBoard};
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::{Hints, Numbering};
+use dotzero_engine::rows::{InputRow, Row};
 
 use super::options::{count, parsed};
 use super::output::remark;
-use crate::dataset::{InputRow, PositionSource, Row};
+use crate::dataset::PositionSource;
 
 /// The help text of an argument that names a position.
 pub const POSITION: &str =
@@ -70,7 +71,7 @@ impl PositionOptions {
         let source = PositionSource::open(position, self.hints())?;
 
         if let Some(text) = source.remark() {
-            remark(text);
+            remark(text.clone());
         }
         Ok(source)
     }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::out_file::{self, Format};
 use super::output::say;
 use super::progress::ProgressDisplay;
-use super::table::{Cell, TableFormat};
-use crate::base::stop::Stop;
+use super::table::{TableCell, TableFormat};
+use crate::base::system::new_stop;
+use crate::host::out_file::{self, FileKind};
 use crate::report::{self, ReportOptions, RunSummary};
 use crate::training::RunFolder;
 
@@ -37,11 +37,11 @@ impl Args {
 
         let out = self.out.unwrap_or_else(|| report::default_path(&self.runs));
         let inputs: Vec<PathBuf> = self.runs.iter().flat_map(|run| RunFolder::reported_files(run)).collect();
-        out_file::prepare(&out, &inputs, Format("HTML", &["htm", "html"]))?;
+        out_file::prepare(&out, &inputs, FileKind("HTML", &["htm", "html"]), &ProgressDisplay::idle())?;
         let options = ReportOptions { runs: self.runs, out };
 
         let progress = ProgressDisplay::idle();
-        report::report(&options, &progress, &Stop::default())?;
+        report::report(&options, &progress, &new_stop())?;
         progress.finish();
 
         say(format!("Wrote {}.", options.out.display()))
@@ -51,12 +51,18 @@ impl Args {
 fn export_runs(runs: &[PathBuf], format: TableFormat) -> Result<()> {
     let cells = |run: RunSummary| {
         let [low, high] = [0, 1].map(|end| run.rating_interval.map(|interval| interval[end]));
-        let mut cells =
-            vec![Cell::text(run.name), Cell::text(run.rated_on), Cell::count(run.generation as usize)];
+        let mut cells = vec![
+            TableCell::text(run.name),
+            TableCell::text(run.rated_on),
+            TableCell::count(run.generation as usize),
+        ];
 
-        cells.extend([Cell::Number(Some(run.processor_seconds / 60.0), 1), Cell::count(run.rows as usize)]);
-        cells.extend([run.accuracy, run.share_against_hard].map(Cell::percent));
-        cells.extend([run.rating, low, high].map(|elo| Cell::Number(elo, 0)));
+        cells.extend([
+            TableCell::Number(Some(run.processor_seconds / 60.0), 1),
+            TableCell::count(run.rows as usize),
+        ]);
+        cells.extend([run.accuracy, run.share_against_hard].map(TableCell::percent));
+        cells.extend([run.rating, low, high].map(|elo| TableCell::Number(elo, 0)));
         cells
     };
 
@@ -73,7 +79,7 @@ fn export_runs(runs: &[PathBuf], format: TableFormat) -> Result<()> {
         "high",
     ];
 
-    let mut summaries = report::overview(runs, &Stop::default())?.runs;
+    let mut summaries = report::overview(runs, &new_stop())?.runs;
     summaries.sort_by(RunSummary::rank);
     format.print(&headings, &Vec::from_iter(summaries.into_iter().map(cells)))
 }

@@ -5,12 +5,12 @@ use dotzero_core::game::{Board, StartingBoard};
 use dotzero_core::search::ALPHAS;
 use dotzero_core::words::number;
 
-use super::Usage;
 use super::options::{Seed, count, parsed};
 use super::output::remark;
 use super::progress::ProgressDisplay;
 use super::stats::ColumnFormat;
-use crate::base::stop::Stop;
+use super::usage;
+use crate::base::system::new_stop;
 use crate::stats::{SUM_OF_SHARES, SampleOptions, Sampler, sample};
 
 const EXAMPLES: &str = "Examples:
@@ -83,12 +83,12 @@ impl SamplerArgs {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let sampler = self.sampler.to_sampler().map_err(Usage)?;
+        let sampler = self.sampler.to_sampler().map_err(usage)?;
         let options = SampleOptions { sampler, draws: self.count, seed: self.seed.or_drawn() };
         remark(format!("seed {}", options.seed));
 
         let progress = ProgressDisplay::idle();
-        let columns = sample(&options, &progress, &Stop::default())?;
+        let columns = sample(&options, &progress, &new_stop())?;
         progress.finish();
 
         let expected = |from, to| options.draws as f64 * sampler.chance(from, to);

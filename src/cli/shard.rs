@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::on_interrupt;
 use super::options::DeviceOption;
-use super::out_file::{self, ROWS};
 use super::output::remark;
 use super::progress::ProgressDisplay;
+use crate::host::out_file::{self, ROWS};
 use crate::network::load_model;
 use crate::training::ShardJob;
 
@@ -38,11 +38,14 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let job = ShardJob::read(&self.job)?;
         let model = load_model(&self.model)?;
-        out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS)?;
+        let progress = ProgressDisplay::idle();
+        out_file::prepare(&self.out, &[self.model, self.job.into()], ROWS, &progress)?;
 
         let backend = self.device.backend()?.with_precision(job.settings.precision);
-        remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard));
+        progress.beside_bar(|| {
+            remark(format!("device {backend}, generation {}, shard {}", job.generation, job.shard))
+        });
 
-        job.play(model, backend, &self.out, &ProgressDisplay::idle(), &on_interrupt())
+        job.play(model, backend, &self.out, &progress, &on_interrupt())
     }
 }

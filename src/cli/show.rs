@@ -7,11 +7,12 @@ use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::moves::parse_lines;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::{golem, openspiel, trmph};
+use dotzero_engine::puzzles::PuzzleRow;
+use dotzero_engine::rows::Row;
 
 use super::output::{colour, put, remark, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
-use crate::dataset::{ContestRecord, Row};
-use crate::evaluate::puzzles::Puzzle;
+use crate::dataset::ContestRecord;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -161,7 +162,7 @@ impl Args {
 
     fn parse_answers(&self, row: &Row) -> Result<Vec<Line>> {
         if self.answers.as_deref() == Some(OWN_ANSWERS) {
-            return Ok(Puzzle::from_row(row.clone())
+            return Ok(PuzzleRow::from_row(row.clone())
                 .context("this position is no puzzle; name the lines")?
                 .answers);
         }

@@ -2,16 +2,17 @@
 
 use std::ffi::c_int;
 
+use dotzero_engine::host::Stop;
 use libc::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::INTERRUPTED;
-use crate::base::stop::Stop;
+use crate::base::system::new_stop;
 
 /// After this call, a signal requests the stop that is returned, and a second one exits at once. Call it once, and
 /// only where there is something to save or clean up.
 pub fn on_interrupt() -> Stop {
-    let stop = Stop::default();
+    let stop = new_stop();
 
     for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
         // Without a handler the signal ends the process, which is the next best thing.

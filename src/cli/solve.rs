@@ -1,29 +1,27 @@
 //! `dotzero solve`: exact values, on a picture of the board or as position rows.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Line, Position};
+use dotzero_core::message::{BadRequest, Message};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{duration, joined, memory, number, printable};
+use dotzero_engine::analysis::solve::{Solution, SolveJob, SolveRequest, Workers};
+use dotzero_engine::rows::InputRow;
 
-use super::options::Threads;
+use super::on_interrupt;
+use super::options::{Threads, typed_duration, typed_memory};
 use super::output::{colour, put, remark, say, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
-use super::{Usage, on_interrupt};
-use crate::analysis::solve::{Job, Session, Solution, SolveGoal, SolveOptions, Workers};
-use crate::base::journal::Journal;
-use crate::base::stop::Stop;
-use crate::dataset::{InputRow, PositionSource};
-
-/// Saved work that no solve has touched for so long is deleted.
-const ABANDONED_AFTER: Duration = Duration::from_hours(30 * 24);
+use crate::base::system::new_stop;
+use crate::dataset::PositionSource;
+use crate::host::this_machine;
 
 /// Finds exact values
 #[derive(clap::Args)]
@@ -39,19 +37,19 @@ pub struct Args {
     #[command(flatten)]
     choice: PositionOptions,
     /// For each position
-    #[arg(long, value_name = "T", default_value = "5m", value_parser = duration)]
+    #[arg(long, value_name = "T", default_value = typed_duration(SolveRequest::default().time), value_parser = duration)]
     time: Duration,
     /// The most for the solver's tables, such as 500MB or 4GB
-    #[arg(long, value_name = "SIZE", default_value = "2GB", value_parser = memory)]
+    #[arg(long, value_name = "SIZE", default_value = typed_memory(SolveRequest::default().memory), value_parser = memory)]
     memory: ByteSize,
     /// Only the position's margin and a best line
     #[arg(long)]
     value_only: bool,
     /// Only win, draw or loss, and a line that gets it
-    #[arg(long, conflicts_with = "value_only")]
+    #[arg(long)]
     outcome_only: bool,
     /// Other hashes and another order of moves, to check a proof with
-    #[arg(long, value_name = "N", default_value = "0", value_parser = |typed: &str| number("it", typed, 0..=u64::MAX))]
+    #[arg(long, value_name = "N", default_value_t = SolveRequest::default().seed, value_parser = |typed: &str| number("it", typed, 0..=u64::MAX))]
     seed: u64,
     /// Prints jobs for other machines, and reads their answers from standard input
     #[arg(long)]
@@ -67,22 +65,20 @@ impl Args {
     pub fn run(self) -> Result<()> {
         ensure!(
             !self.external || self.position != "-",
-            Usage(anyhow!("with --external, standard input is for the answers; name a file"))
+            BadRequest("with --external, standard input is for the answers; name a file".into())
         );
-        let mut inputs = self.choice.read_all(&self.position)?.peekable();
-        let journal = match inputs.peek() {
-            Some(Ok(first)) => self.journal(first.row.position()),
-            _ => Ok(None),
-        };
-        let options = SolveOptions {
-            goal: self.goal(),
+        let request = SolveRequest {
             time: self.time,
             memory: self.memory,
-            threads: self.threads.count(),
+            value_only: self.value_only,
+            outcome_only: self.outcome_only,
             seed: self.seed,
+            source: self.position.clone(),
         };
+        let inputs = self.choice.read_all(&self.position)?;
+
         // Answers from elsewhere are saved as they come, so a signal may just end the process.
-        let stop = if self.external { Stop::default() } else { on_interrupt() };
+        let stop = if self.external { new_stop() } else { on_interrupt() };
         let progress = ProgressDisplay::idle();
 
         let mut number = self.choice.row.unwrap_or(1);
@@ -92,43 +88,18 @@ impl Args {
             Ok(())
         };
 
-        let mut session = Session::new(options, journal, &progress, &stop)?;
-        let solved = if self.external {
-            session.solve_externally(inputs.collect::<Result<_>>()?, &mut Pipes::open(), print)
-        } else {
-            session.solve(inputs, print)
-        };
-        session.close(solved.is_err());
+        let mut pipes = self.external.then(Pipes::open);
+        let workers = pipes.as_mut().map(|pipes| pipes as &mut dyn Workers);
+        let solved =
+            request.run(inputs, workers, print, this_machine(self.threads.count(), &progress, &stop))?;
 
-        ensure!(solved? > 0, "{} holds no position", self.position);
+        ensure!(solved > 0, "{} holds no position", self.position);
         Ok(())
     }
 
-    fn journal(&self, first: &Position) -> Result<Option<Journal>> {
-        let cache = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let cache = cache.or(std::env::home_dir().map(|home| home.join(".cache")));
-        let folder = cache.context("there is no home folder; set XDG_CACHE_HOME")?.join("dotzero/solves");
-        std::fs::create_dir_all(&folder).with_context(|| {
-            format!("cannot make {}; XDG_CACHE_HOME names another place", folder.display())
-        })?;
-
-        let command = format!("{:?}", (&self.position, first, self.goal(), self.seed));
-        let name = folder.join("solve");
-        let journal = Journal::open(&name, &command, self.seed)?;
-
-        if let Some(journal) = &journal {
-            journal.remove_abandoned(&name, ABANDONED_AFTER);
-        }
-        Ok(journal)
-    }
-
-    fn goal(&self) -> SolveGoal {
-        SolveGoal::of_flags(self.outcome_only, self.value_only)
-    }
-
     fn print(&self, number: usize, solution: &Solution) -> Result<()> {
-        if let Some(text) = solution.remark(self.time) {
-            remark(format!("Row {number}: {text}"));
+        if let Some(message) = solution.remark.clone() {
+            remark(Message::from(format!("Row {number}: ")).then(message));
         }
 
         if self.json { say_json(solution) } else { print_board(solution) }
@@ -160,7 +131,7 @@ impl Pipes {
 }
 
 impl Workers for Pipes {
-    fn send(&mut self, job: &Job) -> Result<()> {
+    fn send(&mut self, job: &SolveJob) -> Result<()> {
         say_json(job)
     }
 

@@ -10,7 +10,7 @@ use dotzero_core::words::{counted, joined, percent};
 pub use self::column_format::ColumnFormat;
 use super::output::{remark, say};
 use super::progress::ProgressDisplay;
-use crate::base::stop::Stop;
+use crate::base::system::new_stop;
 use crate::dataset::{FileStatistics, LINES_LEFT, StatisticsOptions, statistics};
 
 /// With more columns than this, histograms are shown only for the main ones.
@@ -40,7 +40,7 @@ impl Args {
 
         // Ctrl-C is left to end the process, which may be waiting for standard input.
         let progress = ProgressDisplay::idle();
-        let found = statistics(&options, &progress, &Stop::default())?;
+        let found = statistics(&options, &progress, &new_stop())?;
         progress.finish();
 
         if !has_named_columns {

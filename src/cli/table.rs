@@ -12,32 +12,32 @@ pub enum TableFormat {
     Latex,
 }
 
-pub enum Cell {
+pub enum TableCell {
     Text(String),
     /// With so many decimals. `None` if it was not measured.
     Number(Option<f64>, usize),
 }
 
-impl Cell {
-    pub fn text(text: impl ToString) -> Cell {
-        Cell::Text(text.to_string())
+impl TableCell {
+    pub fn text(text: impl ToString) -> TableCell {
+        TableCell::Text(text.to_string())
     }
 
-    pub fn count(count: usize) -> Cell {
-        Cell::Number(Some(count as f64), 0)
+    pub fn count(count: usize) -> TableCell {
+        TableCell::Number(Some(count as f64), 0)
     }
 
-    pub fn percent(share: impl Into<Option<f64>>) -> Cell {
-        Cell::Number(share.into().map(|share| 100.0 * share), 1)
+    pub fn percent(share: impl Into<Option<f64>>) -> TableCell {
+        TableCell::Number(share.into().map(|share| 100.0 * share), 1)
     }
 }
 
 impl TableFormat {
-    pub fn print(self, headings: &[&str], rows: &[Vec<Cell>]) -> Result<()> {
+    pub fn print(self, headings: &[&str], rows: &[Vec<TableCell>]) -> Result<()> {
         let mut table = vec![Vec::from_iter(headings.iter().map(|heading| self.text(heading)))];
         table.extend(rows.iter().map(|row| row.iter().map(|cell| self.cell(cell)).collect()));
 
-        let is_number = |column| rows.iter().any(|row| matches!(row[column], Cell::Number(..)));
+        let is_number = |column| rows.iter().any(|row| matches!(row[column], TableCell::Number(..)));
         let are_numbers = Vec::from_iter((0..headings.len()).map(is_number));
 
         put(match self {
@@ -47,12 +47,14 @@ impl TableFormat {
         })
     }
 
-    fn cell(self, cell: &Cell) -> String {
+    fn cell(self, cell: &TableCell) -> String {
         match (cell, self) {
-            (Cell::Text(text), _) => self.text(text),
-            (Cell::Number(None, _), _) => String::new(),
-            (&Cell::Number(Some(number), decimals), TableFormat::Latex) => format!("${number:.decimals$}$"),
-            (&Cell::Number(Some(number), decimals), _) => format!("{number:.decimals$}"),
+            (TableCell::Text(text), _) => self.text(text),
+            (TableCell::Number(None, _), _) => String::new(),
+            (&TableCell::Number(Some(number), decimals), TableFormat::Latex) => {
+                format!("${number:.decimals$}$")
+            }
+            (&TableCell::Number(Some(number), decimals), _) => format!("{number:.decimals$}"),
         }
     }
 

@@ -8,18 +8,19 @@ use bytesize::ByteSize;
 use dotzero_core::game::StartingBoard;
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::{counted, distinct, duration, joined, memory};
+use dotzero_engine::host::{Host, Progress};
 use dotzero_solver::TranspositionTable;
 use serde_json::json;
 
-use super::options::{MachineOptions, SettingOptions, parsed};
+use super::options::{MachineOptions, SettingOptions, parsed, typed_duration};
 use super::output::{for_shell, program, put, remark, say, say_json};
 use super::progress::ProgressDisplay;
 use super::train_display::TrainDisplay;
-use super::{Usage, on_interrupt, puzzles};
-use crate::base::progress::Progress;
-use crate::base::threads::JobOptions;
+use super::{on_interrupt, puzzles, usage};
 use crate::report;
-use crate::training::{Event, Overrides, Resources, RunFolder, RunLimits, RunPlan, StoredRun, Trainer};
+use crate::training::{
+    Metrics, Overrides, RunFolder, RunLimits, RunPlan, ShardJob, StoredRun, Trainer, TrainingResources,
+};
 
 /// Trains a model by self-play
 #[derive(clap::Args)]
@@ -82,7 +83,7 @@ impl Args {
             return put(plan.config());
         }
 
-        let resources = Resources {
+        let resources = TrainingResources {
             backend: self.machine.backend()?,
             threads: self.machine.threads.count(),
             table: TranspositionTable::new(self.memory)?,
@@ -93,23 +94,22 @@ impl Args {
         let run = folder.path().to_owned();
 
         let display = TrainDisplay::new(self.json);
-        let on_event = |event: Event| {
-            if display.show(&event).is_err() {
-                stop.request();
-            }
-            if let Event::Generation(_) = event {
-                refresh_report(&run, &display.progress);
-            }
+        let host = self.machine.host(&display, &stop)?;
+        let on_generation = |metrics: &Metrics| {
+            display.progress.aside(|| display.show_generation(metrics));
+            refresh_report(&run, &display);
         };
+        // The trainer would wait in vain for a job that cannot be printed.
+        let send_job =
+            |job: &ShardJob| _ = display.progress.aside(|| say_json(job)).inspect_err(|_| stop.request());
 
-        let mut trainer = Trainer::open(folder, &plan.overrides, plan.from, resources, &on_event, &stop)?;
-        trainer.external = self.external;
-        refresh_report(&run, &display.progress);
+        let mut trainer = Trainer::open(folder, &plan.overrides, plan.from, resources, &display, &stop)?;
+        trainer.external = self.external.then_some(&send_job);
+        trainer.on_generation = &on_generation;
+        refresh_report(&run, &display);
 
-        let job = display.progress.aside(|| {
-            self.introduce(&trainer, plan.has_begun);
-            self.machine.announce(trainer.resources.backend, trainer.settings.seed, &stop)
-        });
+        display.progress.aside(|| self.introduce(&trainer, plan.has_begun));
+        host.start_job(trainer.resources.backend, Some(trainer.settings.seed));
         display.set_time_left(trainer.time_left());
 
         let trained = trainer.train(&stop);
@@ -120,16 +120,16 @@ impl Args {
         }
         trained?;
 
-        self.conclude(&trainer, job)
+        self.conclude(&trainer, Host { backend: trainer.resources.backend, ..host })
     }
 
     fn plan(&self) -> Result<RunPlan> {
         let mut start = StoredRun::read(self.run.as_deref(), self.from.as_deref())?;
         let overrides = self.overrides()?;
         if self.grow {
-            start.grow(&overrides, &ProgressDisplay::idle()).map_err(Usage)?;
+            start.grow(&overrides, &ProgressDisplay::idle()).map_err(usage)?;
         }
-        Ok(start.plan(overrides, self.machine.seed.or_drawn()).map_err(Usage)?)
+        Ok(start.plan(overrides, self.machine.seed.or_drawn()).map_err(usage)?)
     }
 
     fn overrides(&self) -> Result<Overrides> {
@@ -182,7 +182,7 @@ impl Args {
     }
 
     /// Shows how the model does on Berlekamp's problems, and where it is.
-    fn conclude(&self, trainer: &Trainer, job: JobOptions) -> Result<()> {
+    fn conclude(&self, trainer: &Trainer, host: Host) -> Result<()> {
         let run = trainer.folder.path();
         let model = trainer.folder.model(trainer.generation());
         if trainer.generation() == 0 {
@@ -195,7 +195,7 @@ impl Args {
             say("")?;
         }
         let reduce = trainer.settings.selfplay.reduce;
-        puzzles::berlekamp_table(&model, reduce, trainer.resources.backend, job, self.json)?;
+        puzzles::berlekamp_table(&model, reduce, trainer.settings.seed, self.json, host)?;
         if self.json {
             return say_json(&json!({"run": run.to_string_lossy(), "model": model.to_string_lossy()}));
         }
@@ -211,7 +211,7 @@ impl Args {
 /// The run is safe without its report, so a failure gets only a remark.
 fn refresh_report(run: &Path, progress: &dyn Progress) {
     if let Err(error) = report::write(&[run.to_owned()], &run.join(report::FILE)) {
-        progress.remark(&format!("The report is out of date: {error:#}"));
+        progress.remark(format!("The report is out of date: {error:#}"));
     }
 }
 
@@ -225,6 +225,5 @@ fn suggest_next_steps(run: &Path, seconds_spent: f64) -> Result<()> {
 
     // Twice the time so far, rounded up to twenty minutes.
     let longer = Duration::from_mins((seconds_spent / 600.0) as u64 * 20 + 20);
-    let longer = humantime::format_duration(longer).to_string().replace(' ', "");
-    say(format!("Train on:\n  {} --time {longer}", resume_command(run)))
+    say(format!("Train on:\n  {} --time {}", resume_command(run), typed_duration(longer)))
 }

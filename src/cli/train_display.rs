@@ -3,13 +3,12 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use dotzero_core::words::percent;
+use dotzero_engine::host::{Event, Progress};
 
 use super::output::{remark, say_json};
 use super::progress::ProgressDisplay;
-use crate::base::progress::Progress;
-use crate::training::{Event, Metrics};
+use crate::training::Metrics;
 
 const HEADINGS: &str = "generation   time      rows  sims/s  policy  margin  accuracy  vs hard       rating";
 const GENERATIONS_BETWEEN_HEADINGS: u32 = 40;
@@ -40,28 +39,7 @@ impl TrainDisplay {
         }
     }
 
-    /// Fails only if a job cannot be printed, since the trainer would wait for it in vain.
-    pub fn show(&self, event: &Event) -> Result<()> {
-        let progress = &self.progress;
-        match *event {
-            Event::Phase { generation: 0, name, steps, unit } => progress.begin(name, steps, unit),
-            Event::Phase { generation, name, steps, unit } => {
-                progress.begin(&format!("{generation}: {name}"), steps, unit);
-            }
-            Event::Steps(steps) => progress.advance(steps),
-            Event::Pending(job) => progress.aside(|| say_json(job))?,
-            Event::Remark(ref text) => progress.remark(text),
-            Event::Generation(metrics) => progress.aside(|| self.show_generation(metrics)),
-        }
-
-        if let Some(deadline) = self.deadline.get() {
-            let left = Duration::from_secs(deadline.saturating_duration_since(Instant::now()).as_secs());
-            progress.note(&format!("(run: {} left)", humantime::format_duration(left)));
-        }
-        Ok(())
-    }
-
-    fn show_generation(&self, metrics: &Metrics) {
+    pub fn show_generation(&self, metrics: &Metrics) {
         if self.json {
             // The row is in the run's folder too, so the run goes on if nobody reads this.
             _ = say_json(metrics);
@@ -75,6 +53,17 @@ impl TrainDisplay {
 
         let sims_before = if metrics.generation == 1 { Some(0) } else { sims_shown };
         remark(table_row(metrics, sims_before));
+    }
+}
+
+impl Progress for TrainDisplay {
+    fn show(&self, event: Event) {
+        self.progress.show(event);
+
+        if let Some(deadline) = self.deadline.get() {
+            let left = Duration::from_secs(deadline.saturating_duration_since(Instant::now()).as_secs());
+            self.progress.show(Event::Note(&format!("(run: {} left)", humantime::format_duration(left))));
+        }
     }
 }
 

@@ -4,11 +4,10 @@ use std::io::{BufWriter, Seek, Write};
 
 use anyhow::Result;
 use dotzero_core::game::{Board, Line, Position};
+use dotzero_engine::rows::Row;
 use npyz::npz::{NpzWriter, file_name_from_array_name};
 use npyz::zip::write::FileOptions;
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
-
-use super::Row;
 
 /// A larger array needs the 64-bit form of zip.
 const LARGE_BYTES: usize = 4_000_000_000;

@@ -3,6 +3,7 @@
 use dotzero_core::game::{Board, Game, Line};
 use dotzero_core::notation::moves;
 use dotzero_core::rng::Rng;
+use dotzero_engine::rows::Row;
 use encoding_rs::WINDOWS_1252;
 use rand::RngExt;
 
@@ -34,7 +35,7 @@ fn notations(game: &Game) -> Vec<String> {
         let dots = described.split([' ', '(', ')']).find(|word| word.contains('-')).unwrap();
         by_dots += &format!(" {dots}");
     }
-    let indented = serde_json::to_string_pretty(&super::Row::new(game.clone())).unwrap();
+    let indented = serde_json::to_string_pretty(&Row::new(game.clone())).unwrap();
 
     let mut texts = written(game);
     texts.extend([by_dots.to_uppercase(), by_dots, indented]);

@@ -7,13 +7,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use dotzero_core::game::Board;
 use dotzero_core::words::joined;
+use dotzero_engine::host::{Progress, Stop};
 use serde::Serialize;
 
 use super::PositionSource;
 use super::arrays::Arrays;
 use crate::base::files::NewFile;
-use crate::base::progress::Progress;
-use crate::base::stop::Stop;
 
 pub struct ExportOptions {
     pub files: Vec<PathBuf>,
@@ -101,7 +100,7 @@ fn choose_board(mut found: Vec<BoardRows>, wanted: Option<Board>, progress: &dyn
 
     if wanted.is_none() && boards.len() > 1 {
         let taken = boards[index];
-        progress.remark(&format!(
+        progress.remark(format!(
             "Taking {taken}, of {listed} with the commonest first; --board chooses another."
         ));
     }

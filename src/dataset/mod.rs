@@ -1,4 +1,4 @@
-//! Position rows: one format for puzzles, solved positions, games and training data.
+//! Rows in files and in memory: reading whatever a user gives, the built-in suites, and the replay buffer.
 
 mod arrays;
 mod contest;
@@ -7,7 +7,6 @@ mod export;
 mod json_rows;
 mod packed_rows;
 mod replay_buffer;
-mod row;
 mod row_file;
 mod source;
 mod statistics;
@@ -17,13 +16,12 @@ mod suites;
 mod charset_tests;
 
 pub use arrays::Arrays;
-pub use contest::ContestRecord;
-pub use export::{Export, ExportOptions, export};
-pub use json_rows::JsonRows;
-pub use packed_rows::PackedRows;
-pub use replay_buffer::ReplayBuffer;
-pub use row::{Row, ShardOrigin};
-pub use row_file::{RowWriter, read_rows};
-pub use source::{InputRow, PositionSource};
-pub use statistics::{FileStatistics, LINES_LEFT, StatisticsOptions, statistics};
+pub(crate) use contest::ContestRecord;
+pub(crate) use export::{Export, ExportOptions, export};
+pub(crate) use json_rows::JsonRows;
+pub(crate) use packed_rows::PackedRows;
+pub(crate) use replay_buffer::ReplayBuffer;
+pub(crate) use row_file::{RowWriter, read_rows};
+pub use source::PositionSource;
+pub(crate) use statistics::{FileStatistics, LINES_LEFT, StatisticsOptions, statistics};
 pub use suites::{SUITES, Suite};

@@ -1,9 +1,8 @@
 //! Training rows in memory, packed to about 50 bytes each on 5x5.
 
 use dotzero_core::game::{Board, Line, LineSet, Margin, Position, Side};
+use dotzero_engine::rows::Row;
 use dotzero_network::{Example, LineLabels};
-
-use super::Row;
 
 /// A value from -1 to 1 is kept as a whole number of these steps.
 const VALUE_STEPS: f32 = 127.0;

@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use dotzero_engine::rows::Row;
 use serde::Serialize;
 
-use super::{JsonRows, Row};
+use super::JsonRows;
 use crate::base::files::NewFile;
 
 impl JsonRows {

@@ -5,56 +5,19 @@ use std::io::{self, BufRead, Cursor, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use dotzero_core::message::Message;
 use dotzero_core::notation::dbl::Dialect;
-use dotzero_core::notation::{self, Hints, Reading, RecordedGame, moves};
+use dotzero_core::notation::{self, Hints, Reading, moves};
 use dotzero_core::words::{counted, nearest, quoted};
-use serde_json::{Map, Value};
+use dotzero_engine::rows::{InputRow, Row};
 
 use super::json_rows::{NOT_UTF_8, is_json};
 use super::suites::BERLEKAMP;
-use super::{ContestRecord, JsonRows, Row, SUITES, Suite};
+use super::{ContestRecord, JsonRows, SUITES, Suite};
 use crate::base::text::{self, Reader};
 
 /// Of a file of Little Golem's games, or of links. That is some 30,000 games.
 const LONGEST_ARCHIVE: usize = 16 << 20;
-
-/// A row, and the object that it was read from, with any fields that mean nothing to us.
-pub struct InputRow {
-    pub row: Row,
-    pub fields: Map<String, Value>,
-    /// For the user, if the input could be read in another way.
-    pub remark: Option<String>,
-}
-
-impl InputRow {
-    pub fn new(row: Row) -> InputRow {
-        InputRow { row, fields: Map::new(), remark: None }
-    }
-
-    /// The players become `first` and `second`, as in the games of `arena`.
-    fn of_record(RecordedGame { game, event, players }: RecordedGame) -> InputRow {
-        let mut input = InputRow::new(Row { name: event, ..Row::new(game) });
-
-        for (field, player) in ["first", "second"].into_iter().zip(players) {
-            input.fields.extend(player.map(|name| (field.into(), name.into())));
-        }
-        input
-    }
-
-    /// Checks the hints, and goes back to the position after the game's first `moves`, if they are given.
-    pub fn rewound(self, moves: Option<usize>, hints: Hints) -> Result<InputRow> {
-        hints.check(&self.row.game)?;
-        let Some(count) = moves else { return Ok(self) };
-
-        let game = self.row.game.first(count).context("--move")?;
-        if game == self.row.game {
-            return Ok(self);
-        }
-
-        // What is known about a game's last position does not hold for an earlier one.
-        Ok(InputRow { remark: self.remark, ..InputRow::new(Row::new(game)) })
-    }
-}
 
 /// One position or many.
 pub enum PositionSource {
@@ -168,9 +131,9 @@ impl PositionSource {
     }
 
     /// For the user, if the input could be read in another way.
-    pub fn remark(&self) -> Option<&str> {
+    pub fn remark(&self) -> Option<&Message> {
         match self {
-            PositionSource::Read(inputs) => inputs.front()?.remark.as_deref(),
+            PositionSource::Read(inputs) => inputs.front()?.remark.as_ref(),
             PositionSource::Rows(_) => None,
         }
     }
@@ -208,7 +171,7 @@ impl PositionSource {
         while let Some(input) = self.next_row()? {
             count += 1;
             if number.is_none() && self.next_row()?.is_some() {
-                bail!("there are several positions here; choose one with --row N");
+                bail!(Message::from("there are several positions here; choose one with ").field("row"));
             }
             if count == wanted {
                 return Ok(input);

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use dotzero_core::game::{Board, Line};
 use dotzero_core::words::{quoted, unknown};
+use dotzero_engine::host::{Progress, Stop};
+use dotzero_engine::rows::{InputRow, Row};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::distinct::DistinctCounter;
-use super::{ContestRecord, InputRow, PositionSource, Row};
-use crate::base::progress::Progress;
-use crate::base::stop::Stop;
+use super::{ContestRecord, PositionSource};
 use crate::stats::{Column, ColumnStatistics, Columns};
 
 // The columns that position rows get beside their own.
@@ -71,7 +71,7 @@ pub fn statistics(
     let boards = positions.finish(&mut columns);
 
     if columns.is_full() {
-        progress.remark(&format!("Only the first {} columns are counted.", columns.all().len()));
+        progress.remark(format!("Only the first {} columns are counted.", columns.all().len()));
     }
     let repeated = match columns.get(REPEATED) {
         Some(column) if !boards.is_empty() => Some(column.summary.mean().unwrap_or(0.0)),

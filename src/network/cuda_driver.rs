@@ -13,7 +13,7 @@ const COMPUTE_CAPABILITY: c_int = 75;
 const BLOCKING_SYNC: c_uint = 4;
 
 /// Its functions return 0, or an error's code.
-pub struct Driver {
+pub struct CudaDriver {
     init: extern "C" fn(c_uint) -> c_int,
     get_version: extern "C" fn(&mut c_int) -> c_int,
     get_device: extern "C" fn(&mut c_int, c_int) -> c_int,
@@ -22,18 +22,18 @@ pub struct Driver {
     _library: Library,
 }
 
-impl Driver {
+impl CudaDriver {
     /// `None` if none is installed.
-    pub fn installed() -> Option<&'static Driver> {
-        static DRIVER: OnceLock<Option<Driver>> = OnceLock::new();
-        DRIVER.get_or_init(|| Driver::load().ok()).as_ref()
+    pub fn installed() -> Option<&'static CudaDriver> {
+        static DRIVER: OnceLock<Option<CudaDriver>> = OnceLock::new();
+        DRIVER.get_or_init(|| CudaDriver::load().ok()).as_ref()
     }
 
-    fn load() -> Result<Driver, libloading::Error> {
+    fn load() -> Result<CudaDriver, libloading::Error> {
         // SAFETY: libtorch loads the same library, and the fields have the types that cuda.h gives its functions.
         unsafe {
             let library = Library::new("libcuda.so.1")?;
-            Ok(Driver {
+            Ok(CudaDriver {
                 init: *library.get(b"cuInit")?,
                 get_version: *library.get(b"cuDriverGetVersion")?,
                 get_device: *library.get(b"cuDeviceGet")?,

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use dotzero_network::{Backend, Device};
+use dotzero_network::{Backend, Device, loaded_libtorch};
 
-use super::cuda_driver::Driver;
-use super::libtorch::{libtorch_for, loaded_libtorch};
+use super::cuda_driver::CudaDriver;
 use super::no_gpu::{cuda_name, why_no_gpu};
+use super::no_libtorch::libtorch_for_a_gpu;
 
 /// libtorch can also be built for AMD's GPUs, which it calls CUDA's.
 const AMD_DRIVER: &str = "/dev/kfd";
@@ -17,7 +17,7 @@ const AMD_DRIVER: &str = "/dev/kfd";
 pub fn may_be_gpu(device: Device) -> bool {
     match device {
         Device::Cpu => false,
-        Device::Auto => Driver::installed().is_some() || Path::new(AMD_DRIVER).exists(),
+        Device::Auto => CudaDriver::installed().is_some() || Path::new(AMD_DRIVER).exists(),
         Device::Cuda(_) | Device::Mps | Device::CpuAsGpu => true,
     }
 }
@@ -27,9 +27,9 @@ pub fn find_backend(device: Device) -> Result<Backend> {
     match device {
         Device::Cpu => Ok(Backend::CPU),
         Device::Auto => Ok(if gpu_count() == 0 { Backend::CPU } else { on_gpus(0..gpu_count()) }),
-        Device::CpuAsGpu => libtorch_for("a GPU").map(|_| Backend::on(device)),
+        Device::CpuAsGpu => libtorch_for_a_gpu().map(|_| Backend::on(device)),
         Device::Cuda(number) => {
-            let Some(last) = libtorch_for("a GPU")?.gpu_count().checked_sub(1) else {
+            let Some(last) = libtorch_for_a_gpu()?.gpu_count().checked_sub(1) else {
                 bail!("CUDA is not available: {}", why_no_gpu());
             };
             ensure!(number <= last, "there is no cuda:{number}; the last GPU here is cuda:{last}");
@@ -37,7 +37,7 @@ pub fn find_backend(device: Device) -> Result<Backend> {
         }
         Device::Mps => {
             ensure!(
-                libtorch_for("a GPU")?.has_mps(),
+                libtorch_for_a_gpu()?.has_mps(),
                 "MPS is not available: it needs a Mac with Apple silicon; use --device cpu"
             );
             Ok(Backend::on(device))
@@ -52,7 +52,7 @@ fn gpu_count() -> usize {
 fn on_gpus(numbers: Range<usize>) -> Backend {
     let mut capabilities = vec![0; numbers.len()];
 
-    if let Some(driver) = Driver::installed() {
+    if let Some(driver) = CudaDriver::installed() {
         for (gpu, capability) in numbers.clone().zip(&mut capabilities) {
             driver.sleep_while_waiting(gpu);
             *capability = driver.compute_capability(gpu);
@@ -65,7 +65,7 @@ fn on_gpus(numbers: Range<usize>) -> Backend {
 pub fn describe_devices() -> Vec<(&'static str, String)> {
     let availability =
         |device| find_backend(device).map_or_else(|error| error.to_string(), |found| found.to_string());
-    let driver = Driver::installed().map(|driver| cuda_name(driver.cuda_version()));
+    let driver = CudaDriver::installed().map(|driver| cuda_name(driver.cuda_version()));
     let cuda = match gpu_count() {
         0 => format!("CUDA is not available: {}", why_no_gpu()),
         _ => availability(Device::Cuda(0)),

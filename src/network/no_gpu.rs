@@ -2,8 +2,10 @@
 
 use std::fs;
 
-use super::cuda_driver::{Driver, NO_DEVICE};
-use super::libtorch::{loaded_libtorch, why_no_libtorch};
+use dotzero_network::loaded_libtorch;
+
+use super::cuda_driver::{CudaDriver, NO_DEVICE};
+use super::no_libtorch::why_no_libtorch;
 
 /// The first release of NVIDIA's driver for each major version of CUDA.
 const FIRST_DRIVERS: [(i64, u32); 2] = [(12, 525), (13, 580)];
@@ -42,7 +44,7 @@ impl Machine {
         Machine {
             has_libtorch: loaded_libtorch().is_some(),
             libtorch_cuda: loaded_libtorch().and_then(|libtorch| libtorch.cuda_version()),
-            driver: Driver::installed().map(|driver| (driver.cuda_version(), driver.status())),
+            driver: CudaDriver::installed().map(|driver| (driver.cuda_version(), driver.status())),
             has_card_on_bus: has_card_on_bus(),
             hides_cards: std::env::var_os("CUDA_VISIBLE_DEVICES").is_some(),
         }

@@ -1,6 +1,7 @@
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_network::encoding::Batch;
+use dotzero_network::{Backend, ForwardPass, Model, Network};
 use serde::Deserialize;
 
 use super::*;
@@ -54,8 +55,10 @@ fn released_models_keep_their_logits_on_our_own_kernels() {
 #[test]
 #[cfg(feature = "libtorch")]
 fn released_models_keep_their_logits_on_libtorch() {
+    use dotzero_network::TensorLibrary;
+
     assert_keeps_the_pinned_logits(|model| {
-        loaded_libtorch().unwrap().forward_pass(&model, Backend::CPU_IN_F32).unwrap()
+        dotzero_torch::Libtorch.forward_pass(&model, Backend::CPU_IN_F32).unwrap()
     });
 }
 

@@ -2,11 +2,11 @@
 
 use dotzero_core::game::{Board, Game};
 use dotzero_core::rng::Rng;
+use dotzero_engine::player::{Heuristic, sloppy_line};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use crate::player::{Heuristic, sloppy_line};
 use crate::stats::testing::biased;
 use crate::training::Settings;
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use dotzero_engine::matches::bradley_terry::Rating;
+use dotzero_engine::matches::wilson;
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::Run;
 use super::plot::{self, Estimate, Point};
-use crate::evaluate::bradley_terry::Rating;
-use crate::evaluate::score::wilson;
 use crate::training::Metrics;
 
 const NOTE: &str = r#"<p class="note">Scores are those of the network alone, with no search or solver. Accuracy is how often its
@@ -19,33 +20,29 @@ can be compared between runs on the same boards. Bands are 95 % intervals.</p>"#
 type Measure = fn(&Metrics, &Metrics) -> Option<Estimate>;
 
 /// One plot, with a curve for each run.
-#[derive(Serialize)]
-pub struct Figure {
+#[derive(Serialize, TS)]
+pub struct Plot {
     title: &'static str,
-    x_name: &'static str,
-    curves: Vec<Vec<Point>>,
+    /// `None` while there is nothing to show.
+    svg: Option<String>,
 }
 
 pub fn section(runs: &[Run]) -> Result<String> {
-    let figures: String = figures(runs).iter().map(Figure::html).collect::<Result<_>>()?;
+    let figures: String = plots(runs)?.iter().map(Plot::html).collect();
     Ok(format!(r#"{NOTE}<div class="plots">{figures}</div>"#))
 }
 
-pub fn figures(runs: &[Run]) -> Vec<Figure> {
+pub fn plots(runs: &[Run]) -> Result<Vec<Plot>> {
     let unit = TimeUnit::for_runs(runs);
     let over_time = |title: &'static str, measure: Measure| {
         let curves = runs.iter().map(|run| curve_over_time(run, measure, &unit));
-        Figure::new(title, curves, unit.name)
+        Plot::new(title, curves, unit.name)
     };
 
-    vec![
-        Figure::new("Rating", runs.iter().map(|run| ratings(run, &unit)), unit.name),
+    let plots = [
+        Plot::new("Rating", runs.iter().map(|run| ratings(run, &unit)), unit.name),
         over_time("Accuracy on solved positions, %", |row, _| accuracy(row)),
-        Figure::new(
-            "Latest accuracy by lines left, %",
-            runs.iter().map(accuracy_by_lines_left),
-            "lines left",
-        ),
+        Plot::new("Latest accuracy by lines left, %", runs.iter().map(accuracy_by_lines_left), "lines left"),
         over_time("Score against hard, %", |row, _| score_against_hard(row)),
         over_time("Policy loss", |row, _| row.policy_loss.map(Estimate::exact)),
         over_time("Margin loss", |row, _| row.margin_loss.map(Estimate::exact)),
@@ -53,18 +50,18 @@ pub fn figures(runs: &[Run]) -> Vec<Figure> {
         over_time("Simulations a second of self-play", |row, before| {
             selfplay_rate(row, row.sims, before.sims)
         }),
-    ]
+    ];
+    plots.into_iter().collect()
 }
 
-impl Figure {
-    fn new(title: &'static str, curves: impl Iterator<Item = Vec<Point>>, x_name: &'static str) -> Figure {
-        Figure { title, x_name, curves: curves.map(plot::thinned).collect() }
+impl Plot {
+    fn new(title: &'static str, curves: impl Iterator<Item = Vec<Point>>, x_name: &str) -> Result<Plot> {
+        Ok(Plot { title, svg: plot::draw(&Vec::from_iter(curves.map(plot::thinned)), x_name)? })
     }
 
-    fn html(&self) -> Result<String> {
-        let svg = plot::draw(&self.curves, self.x_name)?;
-        let content = svg.as_deref().unwrap_or(r#"<p class="note">Nothing to show yet.</p>"#);
-        Ok(format!("<figure class=\"plot\"><figcaption>{}</figcaption>{content}</figure>\n", self.title))
+    fn html(&self) -> String {
+        let content = self.svg.as_deref().unwrap_or(r#"<p class="note">Nothing to show yet.</p>"#);
+        format!("<figure class=\"plot\"><figcaption>{}</figcaption>{content}</figure>\n", self.title)
     }
 }
 

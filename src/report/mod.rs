@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use dotzero_core::notation::svg::escape;
 use dotzero_core::words::counted;
+use dotzero_engine::host::{Progress, Silent, Stop};
+use dotzero_engine::matches::bradley_terry::Rating;
 
 pub use self::overview::{Overview, RunSummary, overview};
 use crate::base::files;
-use crate::base::progress::{Progress, Silent};
-use crate::base::stop::Stop;
-use crate::evaluate::bradley_terry::Rating;
+use crate::base::system::new_stop;
 use crate::training::{Metrics, RunFolder, RunHistory, Settings, rate};
 
 pub const FILE: &str = "report.html";
@@ -63,7 +63,7 @@ fn read_runs(paths: &[PathBuf], progress: &dyn Progress, stop: &Stop) -> Result<
 /// As [`report`], where nobody watches and the page must be written even after a stop, as when training ends.
 pub fn write(runs: &[PathBuf], out: &Path) -> Result<()> {
     let options = ReportOptions { runs: runs.to_vec(), out: out.into() };
-    report(&options, &Silent, &Stop::default())
+    report(&options, &Silent, &new_stop())
 }
 
 /// What the page needs of a run folder.

@@ -4,23 +4,26 @@ use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use dotzero_engine::host::{Silent, Stop};
 use serde::Serialize;
+use ts_rs::TS;
 
-use super::curves::{Figure, figures};
+use super::curves::{Plot, plots};
+use super::plot::css_colour;
 use super::{Run, read_runs};
-use crate::base::progress::Silent;
-use crate::base::stop::Stop;
 use crate::network::models_of_run;
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Overview {
     pub runs: Vec<RunSummary>,
-    figures: Vec<Figure>,
+    plots: Vec<Plot>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct RunSummary {
     pub name: String,
+    /// Of its curves.
+    colour: String,
     /// The first that it trains on.
     board: String,
     pub rated_on: String,
@@ -38,7 +41,7 @@ pub struct RunSummary {
 
 pub fn overview(paths: &[PathBuf], stop: &Stop) -> Result<Overview> {
     let runs = read_runs(paths, &Silent, stop)?;
-    Ok(Overview { runs: runs.iter().map(RunSummary::of).collect(), figures: figures(&runs) })
+    Ok(Overview { runs: runs.iter().map(RunSummary::of).collect(), plots: plots(&runs)? })
 }
 
 impl RunSummary {
@@ -54,6 +57,7 @@ impl RunSummary {
 
         RunSummary {
             name: run.path.to_string_lossy().into(),
+            colour: css_colour(run.index),
             board: run.settings.boards[0].to_string(),
             generations: models.into_iter().map(|(generation, _)| generation).collect(),
             processor_seconds: run.processor_seconds(),

@@ -6,7 +6,6 @@ use anyhow::Result;
 use dotzero_core::words::significant;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
-use serde::Serialize;
 
 /// They are told apart on white and on black, and with the usual kinds of colour blindness.
 const COLOURS: [RGBColor; 6] = [
@@ -27,7 +26,7 @@ const LARGEST: f64 = 1e15;
 type Chart<'area, 'svg> = ChartContext<'area, SVGBackend<'svg>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 /// A value, and the ends of its interval.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Estimate {
     pub value: f64,
     pub low: f64,
@@ -41,10 +40,9 @@ impl Estimate {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Point {
     pub x: f64,
-    #[serde(flatten)]
     pub y: Estimate,
 }
 

@@ -5,10 +5,12 @@ use dotzero_core::game::{Candidates, Line, Position};
 use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::moves::describe;
 use dotzero_core::search::Evaluation;
+use dotzero_engine::puzzles::PuzzleRow;
+use dotzero_network::{Backend, Network};
 
 use super::Run;
-use crate::evaluate::puzzles::Puzzle;
-use crate::network::{Backend, Network, load_model};
+use crate::dataset::PositionSource;
+use crate::network::load_model;
 
 const NOTE: &str = r#"<p class="note">From Elwyn Berlekamp's <i>The Dots and Boxes Game</i>, chapter 3. The expected
 line is <span class="expected">dashed</span>, the network's first choice is <span class="chosen">shaded</span>, and the
@@ -18,7 +20,7 @@ numbers are its priors in percent. Equal lines count as one, unless the run has 
 const LEAST_PRIOR_SHOWN: f32 = 0.01;
 
 pub fn section(runs: &[Run]) -> Result<String> {
-    let puzzles = Puzzle::suite("berlekamp")?;
+    let puzzles = PuzzleRow::all_of(PositionSource::open_set("berlekamp")?.into_rows())?;
 
     let mut html = NOTE.to_owned();
     for run in runs {
@@ -27,7 +29,7 @@ pub fn section(runs: &[Run]) -> Result<String> {
     Ok(html)
 }
 
-fn boards_of_run(run: &Run, puzzles: &[Puzzle]) -> Result<String> {
+fn boards_of_run(run: &Run, puzzles: &[PuzzleRow]) -> Result<String> {
     let positions: Vec<Position> = puzzles.iter().map(|puzzle| *puzzle.position()).collect();
     let network = Network::new(load_model(&run.path)?, Backend::CPU)?;
     let evaluations = network.evaluator()?.evaluate(&positions)?;
@@ -58,7 +60,7 @@ fn first_choice(priors: &[(Line, f32)]) -> Result<Line> {
     Ok(line)
 }
 
-fn figure(puzzle: &Puzzle, priors: &[(Line, f32)], chosen: Line) -> String {
+fn figure(puzzle: &PuzzleRow, priors: &[(Line, f32)], chosen: Line) -> String {
     let name = puzzle.row.name.as_deref().unwrap_or_default();
     let label = |line| match priors.iter().find(|&&(candidate, _)| candidate == line) {
         Some(&(_, prior)) if prior >= LEAST_PRIOR_SHOWN => format!("{:.0}", 100.0 * prior),

@@ -1,32 +1,33 @@
-//! The use case `serve`: a page in the browser, and the HTTP routes by which it calls the other use cases.
-//!
-//! The server keeps nothing about a page. Each request names its game, and the page holds no rules.
+//! `serve`: a page in the browser, and the HTTP routes by which its requests reach the engine.
 
-mod board_view;
-mod engine;
-mod game_address;
+mod game_file;
 mod guard;
-mod levels;
 mod page;
-mod puzzle_sets;
+#[cfg(test)]
+mod page_types;
 mod refusal;
 mod routes;
 mod searches;
-mod sources;
-mod tree_view;
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use dotzero_core::notation::Hints;
+use dotzero_engine::host::Progress;
+use dotzero_engine::page::{PageEngine, PracticeSet};
+use dotzero_network::{Backend, Network};
 
-use self::engine::Engine;
+use self::game_file::GameFile;
 use self::guard::Guard;
+use self::routes::Site;
 use self::searches::Searches;
-use self::sources::Sources;
-use crate::base::progress::Progress;
+use crate::dataset::PositionSource;
+use crate::host::Disk;
+use crate::network::{built_in_model, load_model};
+use crate::training::RunFolder;
 
 pub struct ServeOptions {
     /// Positions, files and run folders.
@@ -44,21 +45,20 @@ pub struct Server {
     site: Site,
 }
 
-/// What all requests share.
-struct Site {
-    engine: Engine,
-    sources: Sources,
-    searches: Searches,
-}
-
 impl Server {
     pub fn bind(options: ServeOptions, progress: &dyn Progress) -> Result<Server> {
         let ServeOptions { sources, address, host_names, model, threads } = options;
-        let site = Site {
-            sources: Sources::read(&sources, progress)?,
-            engine: Engine::load(model.as_deref())?,
-            searches: Searches::new(threads),
+        let network = match model {
+            Some(path) => Network::new(load_model(&path)?, Backend::CPU)?,
+            None => Network::unchecked(built_in_model()?, Backend::CPU)?,
         };
+
+        let mut site =
+            Site { engine: PageEngine::new(network)?, files: Vec::new(), searches: Searches::new(threads) };
+        site.engine.practice_sets = PracticeSet::built_in(&Disk)?;
+        for source in sources {
+            add_source(&mut site, &source, progress)?;
+        }
 
         let listener = match TcpListener::bind(address) {
             Err(error) if error.kind() == ErrorKind::AddrInUse => bail!(
@@ -89,4 +89,27 @@ impl Server {
             Ok(axum::serve(listener, router).await?)
         })
     }
+}
+
+/// Requests name runs and files by number, so no path ever comes from a page.
+fn add_source(site: &mut Site, source: &str, progress: &dyn Progress) -> Result<()> {
+    let path = Path::new(source);
+    if path.is_dir() {
+        let is_run = RunFolder::stored_settings(path)?.is_some();
+        ensure!(is_run, "{source} is not a run; name a folder that `dotzero train` made, or a file");
+        site.engine.runs.push(path.into());
+        return Ok(());
+    }
+
+    let mut file = GameFile::read(source, PositionSource::open(source, Hints::default())?, Hints::default())?;
+    if let Some(remark) = &file.remark {
+        progress.remark(remark.spelled(refusal::as_label));
+    }
+    site.engine.practice_sets.extend(PracticeSet::new(
+        source,
+        "From your file",
+        std::mem::take(&mut file.rows),
+    ));
+    site.files.push(file);
+    Ok(())
 }

@@ -10,16 +10,18 @@ use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use dotzero_engine::host::{Event, Host, Progress, Silent, Stop};
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
+use ts_rs::TS;
 
 use super::refusal::Refusal;
-use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
+use crate::base::system::new_stop;
+use crate::host::this_machine;
 
 pub const MOST_AT_ONCE: usize = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -48,6 +50,23 @@ impl RowSender {
     }
 }
 
+/// A phase begins that has so many steps, or else so many more steps are done.
+#[derive(Serialize, TS)]
+pub struct ProgressRow<'a> {
+    phase: Option<&'a str>,
+    steps: usize,
+}
+
+impl Progress for RowSender {
+    fn show(&self, event: Event) {
+        match event {
+            Event::Phase { name, steps, .. } => self.send(&ProgressRow { phase: Some(name), steps }),
+            Event::Steps(steps) => self.send(&ProgressRow { phase: None, steps }),
+            _ => {}
+        }
+    }
+}
+
 impl Searches {
     pub fn new(threads: usize) -> Searches {
         Searches { permits: Arc::new(Semaphore::new(MOST_AT_ONCE)), threads }
@@ -60,7 +79,7 @@ impl Searches {
     /// Answers with what `work` returns.
     pub async fn answer<T: Send + 'static>(
         &self,
-        work: impl FnOnce(JobOptions) -> Result<T> + Send + 'static,
+        work: impl FnOnce(Host) -> Result<T> + Send + 'static,
     ) -> Result<Json<T>, Refusal> {
         let (_stop, task) = self.begin(work).await?;
         let done =
@@ -71,12 +90,12 @@ impl Searches {
     /// Answers in JSON Lines. The last row has the work's `result`, or else its `error`.
     pub async fn stream<T: Serialize>(
         &self,
-        work: impl FnOnce(&RowSender, JobOptions) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&RowSender, Host) -> Result<T> + Send + 'static,
     ) -> Result<Response, Refusal> {
         let (sender, receiver) = mpsc::unbounded_channel();
         let rows = RowSender(sender);
 
-        let work_and_report = move |job: JobOptions| match work(&rows, job) {
+        let work_and_report = move |host: Host| match work(&rows, host) {
             Ok(result) => rows.send(&json!({"result": result})),
             Err(error) => rows.send(&json!({"error": Refusal::from(error).cause})),
         };
@@ -91,7 +110,7 @@ impl Searches {
 
     async fn begin<T: Send + 'static>(
         &self,
-        work: impl FnOnce(JobOptions) -> T + Send + 'static,
+        work: impl FnOnce(Host) -> T + Send + 'static,
     ) -> Result<(StopOnDrop, JoinHandle<T>), Refusal> {
         let Ok(Ok(permit)) = tokio::time::timeout(LONGEST_WAIT, self.permits.clone().acquire_owned()).await
         else {
@@ -100,12 +119,12 @@ impl Searches {
             return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, cause));
         };
 
-        let stop = Stop::default().within(LONGEST_WORK);
+        let stop = new_stop().within(LONGEST_WORK);
         let on_drop = StopOnDrop(stop.clone());
         let threads = self.threads;
 
         let task = tokio::task::spawn_blocking(move || {
-            let done = work(JobOptions { seed: rand::random(), threads, stop: &stop });
+            let done = work(this_machine(threads, &Silent, &stop));
             drop(permit);
             done
         });

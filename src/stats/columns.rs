@@ -1,10 +1,11 @@
 //! Turns rows of results into columns, each with its summary and histogram.
 
+use dotzero_engine::summary::Summary;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Bins, Histogram, Summary};
+use super::{Bins, Histogram};
 
 /// Further columns are ignored, so that rows whose keys all differ cannot fill the memory.
 const MOST_COLUMNS: usize = 1000;

@@ -3,8 +3,7 @@
 mod columns;
 mod histogram;
 mod sample;
-mod samplers;
-mod summary;
+mod theory;
 
 #[cfg(test)]
 pub mod testing;
@@ -14,5 +13,3 @@ mod tests;
 pub use columns::{Column, ColumnStatistics, Columns};
 pub use histogram::{Bins, Histogram};
 pub use sample::{SUM_OF_SHARES, SampleOptions, Sampler, sample};
-pub use samplers::MovesLeft;
-pub use summary::Summary;

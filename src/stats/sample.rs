@@ -4,11 +4,11 @@ use anyhow::Result;
 use dotzero_core::game::StartingBoard;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{default_alpha, dirichlet};
+use dotzero_engine::host::{Progress, Stop};
+use dotzero_engine::self_play::TruncatedNormal;
 
-use super::samplers::{TruncatedNormal, dirichlet_chance};
+use super::theory::{dirichlet_chance, normal_chance};
 use super::{ColumnStatistics, Columns};
-use crate::base::progress::Progress;
-use crate::base::stop::Stop;
 
 /// The column with the sum of each draw of Dirichlet noise, which should be 1.
 pub const SUM_OF_SHARES: &str = "sum";
@@ -75,7 +75,7 @@ impl Sampler {
     pub fn chance(&self, from: f64, to: f64) -> f64 {
         match *self {
             Sampler::Dirichlet { lines, alpha } => dirichlet_chance(lines, alpha, from, to),
-            Sampler::MovesLeft(normal) => normal.chance(from, to),
+            Sampler::MovesLeft(normal) => normal_chance(normal, from, to),
         }
     }
 

@@ -3,11 +3,12 @@
 use dotzero_core::rng::Rng;
 use dotzero_core::search::dirichlet;
 use dotzero_core::testing::board;
+use dotzero_engine::self_play::TruncatedNormal;
 use proptest::strategy::{Strategy, ValueTree};
 
 use super::Columns;
-use super::samplers::{TruncatedNormal, dirichlet_chance};
 use super::testing::{Theory, assert_follows, biased, chi_square_chance, for_all, runner, seed};
+use super::theory::{dirichlet_chance, normal_chance};
 
 /// How often each number from 0 to `normal.bins` is drawn.
 fn count_draws(normal: TruncatedNormal, draws: usize) -> Vec<u64> {
@@ -49,7 +50,7 @@ fn moves_left_is_the_cut_normal_and_a_tenth_of_a_bin_would_show() {
         }
     }
 
-    assert!((TruncatedNormal::for_bins(24).chance(12.0, 13.0) - 0.13058).abs() < 1e-5);
+    assert!((normal_chance(TruncatedNormal::for_bins(24), 12.0, 13.0) - 0.13058).abs() < 1e-5);
     assert_eq!(
         TruncatedNormal::for_board(board("5x5").into()),
         TruncatedNormal { mean: 29.0, deviation: 7.25, bins: 58 }

@@ -7,14 +7,14 @@
 
 use dotzero_core::game::{Board, StartingBoard};
 use dotzero_core::rng::Rng;
+use dotzero_engine::player::SolverReach;
+use dotzero_engine::self_play::{SelfPlaySetup, Start, Variations};
+use dotzero_solver::cost::solving_cost;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::Settings;
-use super::self_play::{SelfPlaySetup, Start};
 use super::settings::{MOST_VARIATIONS, SelfPlaySettings};
-use super::variations::Variations;
-use crate::player::{SolverReach, solving_cost};
 
 /// The share of searched and of hard games that the network opens itself. The others are opened by rule.
 const OWN_OPENINGS: f64 = 0.5;
@@ -107,11 +107,11 @@ pub fn solver_reach(settings: &Settings, stage: u32) -> SolverReach {
 #[cfg(test)]
 mod tests {
     use bytesize::ByteSize;
+    use dotzero_engine::player::{Player, Task};
+    use dotzero_engine::self_play::SelfPlayGame;
     use dotzero_solver::TranspositionTable;
 
     use super::*;
-    use crate::player::{Player, Task};
-    use crate::training::SelfPlayGame;
     use crate::training::tests::settings;
 
     #[test]

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use dotzero_core::game::Board;
+use dotzero_engine::host::{Progress, Stop};
 use rustc_hash::FxHashMap;
 
-use crate::base::progress::Progress;
-use crate::base::stop::Stop;
 use crate::dataset::{PackedRows, PositionSource, ReplayBuffer};
 
 /// One game in so many is held out, up to a number of rows that is quick to measure.
@@ -27,7 +26,7 @@ pub struct FitData {
 impl FitData {
     pub fn read(paths: &[PathBuf], progress: &dyn Progress, stop: &Stop) -> Result<FitData> {
         progress.begin("reading", 0, "rows");
-        let mut split = Split::default();
+        let mut split = HeldOutSplit::default();
         let mut rows_by_board = FxHashMap::<Board, usize>::default();
         let mut skipped = 0;
 
@@ -65,7 +64,7 @@ impl FitData {
 
 /// Deals games out to the rows that are fitted and those that are held out.
 #[derive(Default)]
-struct Split {
+struct HeldOutSplit {
     fitted: PackedRows,
     held_out: PackedRows,
     games: u64,
@@ -73,7 +72,7 @@ struct Split {
     is_held_out: FxHashMap<(usize, i64), bool>,
 }
 
-impl Split {
+impl HeldOutSplit {
     /// Where the rows of this game go. A row without a game is a game of its own.
     fn part_for(&mut self, file: usize, game_number: Option<i64>) -> &mut PackedRows {
         let mut holds_out_next_game = || {

@@ -4,17 +4,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use dotzero_core::rng::Rng;
-use dotzero_network::{Checkpoint, FitSettings, Model};
+use dotzero_engine::host::{JobOptions, Journal, Progress, Stop};
+use dotzero_network::{Backend, Checkpoint, FitSettings, Learner, MeanLosses, Model, new_learner};
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
 use super::{FitData, Settings};
 use crate::base::files::{self, NewFile};
-use crate::base::journal::Journal;
-use crate::base::progress::Progress;
-use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
-use crate::network::{Backend, Learner, MeanLosses, load_checkpoint, new_learner};
+use crate::base::journal::JournalFile;
+use crate::network::load_checkpoint;
 
 const DEFAULT_EPOCHS: usize = 4;
 /// The name of the journal's attachment.
@@ -49,7 +47,7 @@ pub fn fit_to_file<'a>(
     data: &'a FitData,
     options: FitOptions,
     out: NewFile,
-    mut journal: Option<&mut Journal>,
+    mut journal: Option<&mut JournalFile>,
     progress: &dyn Progress,
     job: JobOptions,
 ) -> Result<Fitted<'a>> {
@@ -156,7 +154,7 @@ struct Fitter<'a> {
     limit: Stop,
     /// Due then too, and also when it is time to save.
     until_save: Stop,
-    journal: Option<&'a mut Journal>,
+    journal: Option<&'a mut JournalFile>,
 }
 
 impl Fitter<'_> {
@@ -197,7 +195,7 @@ impl Fitter<'_> {
         if self.rows_fitted() > 0
             && let Some(journal) = &mut self.journal
         {
-            journal.append(&time)?;
+            <dyn Journal>::append(*journal, &time)?;
             files::write(&journal.attachments().path(CHECKPOINT), self.learner.checkpoint()?.to_bytes()?)?;
         }
         Ok(())
@@ -226,12 +224,12 @@ struct SavedFit {
 }
 
 impl SavedFit {
-    fn read(journal: &mut Journal, progress: &dyn Progress) -> Result<Option<SavedFit>> {
+    fn read(journal: &mut JournalFile, progress: &dyn Progress) -> Result<Option<SavedFit>> {
         let path = journal.attachments().path(CHECKPOINT);
         files::remove_abandoned_drafts(&path);
 
         let mut last_time = None;
-        journal.replay(|time: Duration| {
+        <dyn Journal>::replay(journal, |time: Duration| {
             last_time = Some(time);
             Ok(())
         })?;
@@ -243,12 +241,12 @@ impl SavedFit {
 
         match load_checkpoint(&path) {
             Ok(checkpoint) => {
-                progress.remark(&format!("Carrying on after {:.0} s.", time.as_secs_f64()));
+                progress.remark(format!("Carrying on after {:.0} s.", time.as_secs_f64()));
                 Ok(Some(SavedFit { checkpoint, time }))
             }
             Err(error) if files::is_systems_fault(&error) => Err(error),
             Err(error) => {
-                progress.remark(&format!("The saved work is damaged, so fitting starts again: {error:#}"));
+                progress.remark(format!("The saved work is damaged, so fitting starts again: {error:#}"));
                 Ok(None)
             }
         }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use dotzero_engine::player::{Heuristic, Player, PlayerKind, PlayerSpec, SolverReach};
 use dotzero_solver::TranspositionTable;
 use serde::{Deserialize, Serialize};
 
 use super::Metrics;
-use crate::player::{Heuristic, Player, PlayerKind, PlayerSpec, SolverReach};
 
 /// Weakest first. They are close enough that some match always says something.
 const LADDER: [Anchor; 8] = [

@@ -1,19 +1,17 @@
 //! Training: self-play, fitting and measuring, generation after generation. Start reading at `training_loop`.
 //!
-//! Self-play and fitting can also be had alone, outside any run: see `self_play_rows` and `fit_files`.
+//! Fitting can also be had alone, outside any run: see `fit_files`. The games themselves are the engine's `self_play`.
 
 mod curriculum;
-mod event;
 mod fit_data;
 mod fit_files;
 mod ladder;
 mod metrics;
+mod migrations;
 mod rating_matches;
 mod ratings;
 mod run_folder;
 mod run_plan;
-mod self_play;
-mod self_play_rows;
 mod settings;
 mod shard;
 mod shard_file;
@@ -21,22 +19,17 @@ mod shard_job;
 mod tensorboard;
 mod training_loop;
 mod validation;
-mod value_targets;
-mod variations;
 
 #[cfg(test)]
 mod tests;
 
-pub use self::event::{Event, EventHandler};
 pub use self::fit_data::FitData;
 pub use self::fit_files::{FitOptions, FitSummary, fit_to_file};
 pub use self::metrics::Metrics;
 pub use self::ratings::{RunHistory, rate};
 pub use self::run_folder::{RunFolder, RunLimits};
 pub use self::run_plan::{RunPlan, StoredRun, load_model_to_train};
-pub use self::self_play::{SelfPlayGame, SelfPlaySetup};
-pub use self::self_play_rows::{PlayerAndOpener, SelfPlayOptions, SelfPlaySummary, self_play_rows};
 pub use self::settings::{Overrides, Settings, no_effect_in_fit};
 pub use self::shard::{ShardId, ShardPlayers, play_shard, shard_threads};
 pub use self::shard_job::ShardJob;
-pub use self::training_loop::{Resources, Trainer};
+pub use self::training_loop::{Trainer, TrainingResources};

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use dotzero_engine::host::JobOptions;
+use dotzero_engine::matches::{Match, MatchPoints, OPENING};
+use dotzero_engine::player::Player;
 use dotzero_solver::TranspositionTable;
 
 use super::ladder::{Anchor, Contestant, RatedMatch};
 use super::{Metrics, Settings};
-use crate::base::threads::JobOptions;
-use crate::evaluate::arena::{Match, OPENING};
-use crate::evaluate::score::MatchPoints;
-use crate::player::Player;
 
 pub struct RatingMatches<'a> {
     pub settings: &'a Settings,

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use dotzero_engine::matches::bradley_terry;
+use dotzero_engine::matches::bradley_terry::{Rating, Tally};
+
 use super::ladder::{Anchor, Contestant, RatedMatch};
-use super::{Metrics, Settings};
-use crate::evaluate::bradley_terry::{self, Rating, Tally};
+use super::{Metrics, Settings, migrations};
 
 /// Of a game, for each match. A whole one would add up, over a run's many clean sweeps.
 const ADDED_DRAW: f64 = 0.2;
@@ -46,7 +48,7 @@ pub fn rate(runs: &[RunHistory]) -> Vec<Vec<Option<Rating>>> {
                 *numbers.entry(PlayerKey::new(boards, contestant, index)).or_insert(next)
             };
 
-            let matches = matches_of(row, run.settings);
+            let matches = migrations::rated_matches(row, run.settings);
             for &RatedMatch { player, opponent, games, points } in &matches {
                 let tally = Tally {
                     player: number_of(player),
@@ -70,29 +72,11 @@ pub fn rate(runs: &[RunHistory]) -> Vec<Vec<Option<Rating>>> {
     players_by_run.into_iter().map(of_run).collect()
 }
 
-/// The first release recorded only two shares.
-fn matches_of(row: &Metrics, settings: &Settings) -> Vec<RatedMatch> {
-    if !row.matches.is_empty() {
-        return row.matches.clone();
-    }
-
-    let games = settings.evaluate.games.max(1);
-    let player = Contestant::Generation(row.generation);
-    let shares = [
-        (Contestant::Anchor(Anchor::Hard), row.share_against_hard),
-        (Contestant::Generation(row.earlier_generation), row.share_against_earlier),
-    ];
-
-    let played = |(opponent, share): (_, Option<f64>)| {
-        Some(RatedMatch { player, opponent, games, points: share? * games as f64 })
-    };
-    shares.into_iter().filter_map(played).collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use dotzero_engine::matches::elo;
+
     use super::*;
-    use crate::evaluate::score::elo;
 
     /// One generation, which played the anchor `Solver(8)`, and had that play `hard`.
     fn run(boards: &str, points: f64, anchors_points: f64) -> [Metrics; 1] {

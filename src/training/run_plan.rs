@@ -6,21 +6,17 @@ use std::path::Path;
 
 use anyhow::Result;
 use dotzero_core::rng::Rng;
+use dotzero_engine::host::Progress;
 use dotzero_network::Model;
 use dotzero_network::encoding::FeatureVersion;
 
-use super::{Overrides, RunFolder, Settings};
-use crate::base::progress::Progress;
+use super::{Overrides, RunFolder, Settings, migrations};
 use crate::network::{load_model, locate_model};
 
-/// Loads a model with its settings. A file from before models recorded them takes those of the run that it lies in.
+/// Loads a model with the settings that it was last trained with.
 pub fn load_model_to_train(path: &Path) -> Result<Model> {
     let mut model = load_model(path)?;
-
-    if model.training.settings.is_none() {
-        let is_its_run = |run: &Settings| run.seed == model.training.seed && run.network == model.shape;
-        model.training.settings = settings_of_enclosing_run(path).filter(is_its_run).map(|run| run.record());
-    }
+    migrations::complete_record(&mut model, || settings_of_enclosing_run(path))?;
     Ok(model)
 }
 

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::SearchCost;
+use dotzero_engine::host::Stop;
+use dotzero_engine::player::{Driver, Player, PlayerKind, PlayerSpec};
+use dotzero_engine::rows::{Row, ShardOrigin};
+use dotzero_engine::self_play::{SelfPlayGame, SelfPlaySetup};
+use dotzero_network::{Backend, Network};
 use dotzero_solver::TranspositionTable;
 
 use super::curriculum::{plan_game, solver_reach};
-use super::{SelfPlayGame, SelfPlaySetup, Settings};
-use crate::base::stop::Stop;
-use crate::dataset::{Row, ShardOrigin};
-use crate::network::{Backend, Network};
-use crate::player::{Driver, Player, PlayerKind, PlayerSpec};
+use super::{Settings, migrations};
 
 /// More than a generation can have games, so that no two games of a run share a number.
 const GAME_NUMBERS_A_GENERATION: i64 = 100_000_000;
@@ -75,7 +76,7 @@ impl ShardPlayers {
         ShardOrigin {
             generation: id.generation,
             shard: id.index,
-            settings_checksum: settings.selfplay_checksum(),
+            settings_checksum: selfplay_checksum(settings),
             model_checksum: self.model_checksum,
             model_stage: self.stage,
             rows,
@@ -98,7 +99,8 @@ pub fn play_shard(
     stop: &Stop,
 ) -> Result<(Vec<Row>, SearchCost)> {
     let mut rng = Rng::for_part(settings.seed, &[id.generation.into(), id.index as u64]);
-    let mut driver = Driver::new(&[&players.player, &players.opener], settings.selfplay.parallel, &mut rng)?;
+    let mut driver =
+        Driver::new(&[&players.player, &players.opener], settings.selfplay.parallel, stop.clock, &mut rng)?;
 
     let variations_seed = rng.seed();
 
@@ -124,4 +126,15 @@ pub fn play_shard(
 
     driver.run(games, keep_rows, stop)?;
     Ok((rows, cost))
+}
+
+/// Tells apart the settings that give other shards.
+fn selfplay_checksum(settings: &Settings) -> u32 {
+    let deciding = serde_json::json!([
+        settings.seed,
+        settings.boards,
+        settings.pure,
+        migrations::selfplay_as_stamped(settings)
+    ]);
+    crc32fast::hash(deciding.to_string().as_bytes())
 }

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use dotzero_core::search::SearchCost;
+use dotzero_engine::host::Stop;
+use dotzero_engine::rows::ShardOrigin;
 
 use super::Settings;
 use super::shard::{ShardId, ShardPlayers, play_shard};
 use super::validation::ValidationSet;
-use crate::base::stop::Stop;
-use crate::dataset::{PackedRows, RowWriter, ShardOrigin, read_rows};
+use crate::dataset::{PackedRows, RowWriter, read_rows};
 
 /// Plays a shard into its file. The first row says where the shard comes from, and what it cost.
 pub fn write_shard(

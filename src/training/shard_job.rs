@@ -6,18 +6,16 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use dotzero_core::version::OtherVersion;
-use dotzero_network::Model;
+use dotzero_engine::host::{Progress, Stop};
+use dotzero_network::{Backend, Model, Network};
 use dotzero_solver::TranspositionTable;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::shard::{ShardId, ShardPlayers};
 use super::shard_file::write_shard;
-use super::{RunFolder, Settings};
-use crate::base::progress::Progress;
-use crate::base::stop::Stop;
+use super::{RunFolder, Settings, migrations};
 use crate::dataset::JsonRows;
-use crate::network::{Backend, Network};
 
 const VERSION: u64 = 1;
 const TABLE: ByteSize = ByteSize::mib(64);
@@ -71,7 +69,7 @@ impl ShardJob {
         ensure!(version <= VERSION, OtherVersion::Newer(format!("the job's format is version {version}")));
 
         // This checks the settings, and adds those that an earlier version lacks.
-        let settings = Settings::from_stored_json(&fields["settings"]).context(UNREADABLE)?;
+        let settings = migrations::settings_in_json(&fields["settings"]).context(UNREADABLE)?;
         fields["settings"] = serde_json::to_value(settings)?;
         let job = ShardJob::deserialize(fields).context(UNREADABLE)?;
 

@@ -8,16 +8,15 @@ use bytesize::ByteSize;
 use dotzero_core::game::{Candidates, Outcome, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::testing::{BruteForce, board};
-use dotzero_network::Model;
+use dotzero_engine::host::JobOptions;
+use dotzero_engine::rows::Row;
+use dotzero_engine::testing::player;
+use dotzero_network::{Backend, Model, Network};
 use dotzero_solver::{Solver, TranspositionTable};
 
 use super::validation::{ValidationSet, draw_positions};
 use super::{Metrics, Overrides, Settings, ShardId, ShardPlayers, play_shard};
-use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
-use crate::dataset::Row;
-use crate::network::{Backend, Network};
-use crate::player::tests::player;
+use crate::base::system::new_stop;
 
 /// The settings of a new run, from `KEY=VALUE`s with spaces between them.
 pub fn settings(assignments: &str) -> Result<Settings> {
@@ -39,7 +38,7 @@ fn shard(assignments: &str, stage: u32) -> Vec<Row> {
     let players = ShardPlayers::new(&settings, Network::new(model, Backend::CPU).unwrap(), &table);
 
     let id = ShardId { generation: 1, index: 0 };
-    let (rows, _) = play_shard(&settings, &players, id, |_| (), &Stop::default()).unwrap();
+    let (rows, _) = play_shard(&settings, &players, id, |_| (), &new_stop()).unwrap();
     rows
 }
 
@@ -108,7 +107,7 @@ fn a_spread_gives_rows_beyond_the_difficulty() {
 #[test]
 fn on_the_largest_board_a_rule_player_fails_many_test_positions() {
     let table = TranspositionTable::new(ByteSize::mib(4)).unwrap();
-    let job = JobOptions { seed: 1, threads: 2, stop: &Stop::default() };
+    let job = JobOptions { seed: 1, threads: 2, stop: &new_stop() };
     let rows =
         draw_positions(&settings("boards=20x20 evaluate.positions=40").unwrap(), &table, job, || ()).unwrap();
 
@@ -147,7 +146,7 @@ fn test_positions_are_held_out_in_every_mirror() {
     let settings = settings("boards=3x3,4x2 evaluate.positions=20").unwrap();
     let draw = |threads| {
         let table = TranspositionTable::new(ByteSize::mib(4)).unwrap();
-        let job = JobOptions { seed: 1, threads, stop: &Stop::default() };
+        let job = JobOptions { seed: 1, threads, stop: &new_stop() };
         draw_positions(&settings, &table, job, || ()).unwrap()
     };
 

@@ -7,17 +7,16 @@ use std::sync::Arc;
 use anyhow::Result;
 use dotzero_core::game::{Board, Candidates, Game, LineSet, Position, StartingBoard};
 use dotzero_core::rng::Rng;
+use dotzero_engine::host::{JobOptions, Stop, parallel_map};
+use dotzero_engine::player::{Player, sloppy_line};
+use dotzero_engine::puzzles::{PuzzleRow, attempt};
+use dotzero_engine::rows::Row;
 use dotzero_solver::{MAX_BOXES, Solver, TranspositionTable};
 use rand::RngExt;
 use rustc_hash::FxHashSet;
 
 use super::curriculum::LARGEST_SOLVED_SIDE;
 use super::{Metrics, Settings};
-use crate::base::stop::Stop;
-use crate::base::threads::{JobOptions, parallel_map};
-use crate::dataset::Row;
-use crate::evaluate::puzzles::{Puzzle, attempt};
-use crate::player::{Player, sloppy_line};
 
 /// From late in the game to just beyond the default reach of training's solver.
 const DIFFICULTIES: RangeInclusive<usize> = 10..=20;
@@ -56,7 +55,7 @@ fn draw_position(
         row.set_margins(solver.margins(row.position(), stop)?);
 
         if board.position().free_count() > LINES_OF_TINY_BOARD
-            && let Some(puzzle) = Puzzle::from_row(row)
+            && let Some(puzzle) = PuzzleRow::from_row(row)
             && puzzle.has_wrong_candidate()
         {
             return Ok(Some(puzzle.row));
@@ -95,7 +94,7 @@ fn solvable_game(board: StartingBoard, rng: &mut Rng) -> Game {
 
 /// A run's test positions, which it never trains on.
 pub struct ValidationSet {
-    puzzles: Vec<Puzzle>,
+    puzzles: Vec<PuzzleRow>,
     /// Their free lines, in every mirror and turn.
     held_out: FxHashSet<(Board, LineSet)>,
 }
@@ -110,7 +109,7 @@ impl ValidationSet {
             }
         }
 
-        let puzzles = rows.into_iter().filter_map(Puzzle::from_row).collect();
+        let puzzles = rows.into_iter().filter_map(PuzzleRow::from_row).collect();
         ValidationSet { puzzles, held_out }
     }
 

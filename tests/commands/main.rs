@@ -13,7 +13,6 @@ mod foreign;
 mod going_on;
 mod gpu;
 mod inputs;
-mod library;
 mod model;
 mod outputs;
 mod play;

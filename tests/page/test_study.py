@@ -100,12 +100,12 @@ def test_runs_grow_side_by_side_and_any_generation_plays(serve, visit, dotzero):
         dotzero("train", "--run", run, "--generations", 2, *TINY_RUN).communicate()
 
     user = visit(serve("first", "<i>second"))
-    rating = user(".chart").filter(has_text="Rating").locator("polyline")
+    rating = user(".chart").filter(has_text="Rating").locator('polyline[stroke-width="2"]')
     expect(rating).to_have_count(2)
     user.sees("<i>second")
 
     dotzero("train", "--run", "first", "--generations", 4)
-    expect(rating.first).to_have_attribute("points", re.compile(r"^\S+( \S+){3}$"))
+    expect(rating.first).to_have_attribute("points", re.compile(r"^\S+( \S+){3} ?$"))
 
     user.field("Generation").first.select_option("1")
     user.page.get_by_role("button", name="Play against it").first.click()

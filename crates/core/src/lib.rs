@@ -23,8 +23,10 @@ pub mod game;
 pub mod notation;
 pub mod search;
 
+pub mod message;
 pub mod rng;
 pub mod stop;
+#[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod version;
 pub mod words;

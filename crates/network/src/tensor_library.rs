@@ -1,6 +1,8 @@
 //! What dotzero asks of libtorch. Through this trait, a program that never calls it need not load it.
 
-use anyhow::Result;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
 
 use crate::device::DevicePass;
 use crate::{Backend, Checkpoint, ForwardPass, Learner, Model};
@@ -26,4 +28,19 @@ pub trait TensorLibrary: Sync {
 
     /// For any back end but the CPU, which has a learner of its own.
     fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>>;
+}
+
+static LIBTORCH: OnceLock<&'static dyn TensorLibrary> = OnceLock::new();
+
+/// Loading libtorch costs half a second and 440 MB, so no library links it. A program that does calls this.
+pub fn provide_libtorch(libtorch: &'static dyn TensorLibrary) {
+    _ = LIBTORCH.set(libtorch);
+}
+
+pub fn loaded_libtorch() -> Option<&'static dyn TensorLibrary> {
+    LIBTORCH.get().copied()
+}
+
+pub(crate) fn libtorch() -> Result<&'static dyn TensorLibrary> {
+    loaded_libtorch().context("a GPU needs libtorch")
 }

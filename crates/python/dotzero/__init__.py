@@ -6,23 +6,13 @@
     7
 
 Each function is named after a command, takes its flags as keywords, and returns its JSON. They
-release the GIL, use every core unless `threads` says otherwise, and stop on Ctrl-C.
+release the GIL, use every core unless `threads` says otherwise, and stop on Ctrl-C. Long work shows
+its progress on standard error, unless `progress` is False. A keyword that is None has the flag's default.
 """
 
 from dotzero import _native
-from dotzero._native import (
-    Model,
-    Player,
-    Position,
-    analyse,
-    arena,
-    arrays,
-    puzzles,
-    read,
-    review,
-    selfplay,
-    solve,
-)
+from dotzero._commands import analyse, arena, puzzles, review, selfplay, solve
+from dotzero._native import Model, Player, Position, arrays, read
 
 __version__ = _native.VERSION
 __all__ = [

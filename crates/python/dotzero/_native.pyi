@@ -1,6 +1,6 @@
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from os import PathLike
-from typing import Any, Literal, TypeAlias, final, overload
+from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -85,86 +85,10 @@ class Player:
 
 def read(source: _Path) -> list[_Row]: ...
 def arrays(positions: _Positions) -> dict[str, NDArray[Any]]: ...
-@overload
-def solve(
-    position: Position | _Row,
-    *,
-    time: str | float = "5m",
-    memory: str | float = "2GB",
-    value_only: bool = False,
-    outcome_only: bool = False,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> _Row: ...
-@overload
-def solve(
-    position: _Positions,
-    *,
-    time: str | float = "5m",
-    memory: str | float = "2GB",
-    value_only: bool = False,
-    outcome_only: bool = False,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> Any: ...
-def analyse(
-    position: _Position,
-    *,
-    player: _Player | None = None,
-    model: _Model | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> _Row: ...
-def review(
-    position: _Positions,
-    *,
-    player: _Player | None = None,
-    model: _Model | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> list[_Row]: ...
-def puzzles(
-    *sources: _Path | Iterable[_Row],
-    player: _Player | Sequence[_Player] | None = None,
-    model: _Model | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> list[_Row]: ...
-def arena(
-    *players: _Player,
-    games: int | None = None,
-    board: _Board = "5x5",
-    opening: int = 4,
-    sprt: str | Sequence[float] | None = None,
-    out: _Path | None = None,
-    model: _Model | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> list[_Row]: ...
-@overload
-def selfplay(
-    player: _Player,
-    *,
-    games: int,
-    board: _Board = "5x5",
-    moves_left: str | int | tuple[int, int] = "all",
-    opener: _Player | None = None,
-    out: None = None,
-    model: _Model | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> list[_Row]: ...
-@overload
-def selfplay(
-    player: _Player,
-    *,
-    games: int,
-    board: _Board = "5x5",
-    moves_left: str | int | tuple[int, int] = "all",
-    opener: _Player | None = None,
-    out: _Path,
-    model: _Model | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-) -> _Row: ...
+def solve(keywords: dict[str, Any]) -> Any: ...
+def analyse(keywords: dict[str, Any]) -> _Row: ...
+def review(keywords: dict[str, Any]) -> list[_Row]: ...
+def puzzles(keywords: dict[str, Any]) -> list[_Row]: ...
+def arena(keywords: dict[str, Any]) -> list[_Row]: ...
+def selfplay(keywords: dict[str, Any]) -> Any: ...
 def command_line(arguments: list[str], hand_over: Callable[[], str]) -> int: ...

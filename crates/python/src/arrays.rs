@@ -1,8 +1,9 @@
 //! `dotzero.arrays`.
 
 use anyhow::bail;
-use dotzero::unstable::{Arrays, InputRow};
+use dotzero::dataset::Arrays;
 use dotzero_core::game::Board;
+use dotzero_engine::rows::InputRow;
 use numpy::{Element, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;

@@ -54,14 +54,14 @@ impl Evaluator for CallableEvaluator {
 }
 
 impl CallableEvaluator {
-    fn ask(&self, positions: &[Position]) -> Result<Answer> {
+    fn ask(&self, positions: &[Position]) -> Result<Returned> {
         let callable = self.callable.clone();
         let wrap = |&position| crate::position::Position(Game::starting_at(position, Vec::new()));
         let batch = Vec::from_iter(positions.iter().map(wrap));
         let (sender, answer) = channel();
 
         self.caller.call(move |py| {
-            _ = sender.send(Answer::of(&callable.bind(py).call1((batch,))?)?);
+            _ = sender.send(Returned::of(&callable.bind(py).call1((batch,))?)?);
             Ok(())
         });
         Ok(answer.recv().or(Err(Stopped))?)
@@ -69,23 +69,23 @@ impl CallableEvaluator {
 }
 
 /// What the callable returned, not checked yet.
-struct Answer {
+struct Returned {
     /// `[positions, lines]`
     priors: ArrayD<f32>,
     /// `[positions]`
     values: ArrayD<f32>,
 }
 
-impl Answer {
-    fn of(returned: &Bound<PyAny>) -> PyResult<Answer> {
+impl Returned {
+    fn of(returned: &Bound<PyAny>) -> PyResult<Returned> {
         let Ok([priors, values]) = returned.extract::<[Bound<PyAny>; 2]>() else {
             return Err(wrong_type("the evaluator to return just two things, priors and values", returned));
         };
-        Ok(Answer { priors: to_array(&priors)?, values: to_array(&values)? })
+        Ok(Returned { priors: to_array(&priors)?, values: to_array(&values)? })
     }
 
     fn evaluations(&self, positions: &[Position]) -> Result<Vec<Evaluation>> {
-        let Answer { priors, values } = self;
+        let Returned { priors, values } = self;
         let (count, board) = (positions.len(), positions[0].board());
 
         let expected = [count, board.line_count()];

@@ -3,6 +3,7 @@
 use std::ffi::CString;
 use std::io;
 
+use dotzero_core::message::{Field, Message};
 use dotzero_core::words::printable;
 use pyo3::exceptions::{PyTypeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
@@ -27,7 +28,7 @@ impl<E: Into<anyhow::Error>> From<E> for Error {
 
 impl From<Error> for PyErr {
     fn from(Error(error): Error) -> PyErr {
-        let message = format!("{error:#}");
+        let message = Message::of_error(&error).spelled(as_keyword);
 
         if let Some(cause) = error.downcast_ref::<io::Error>() {
             return io::Error::new(cause.kind(), message).into();
@@ -43,6 +44,14 @@ pub fn wrong_type(expected: &str, found: &Bound<PyAny>) -> PyErr {
     }
 }
 
-pub fn warn(py: Python, remark: &str) -> PyResult<()> {
-    PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(printable(remark))?, 1)
+pub fn warn(py: Python, remark: impl Into<Message>) -> PyResult<()> {
+    let text = printable(&remark.into().spelled(as_keyword));
+    PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(text)?, 1)
+}
+
+fn as_keyword(Field { name, value }: Field) -> String {
+    let is_of_position = ["row", "move", "size", "mover", "numbering", "dbl"].contains(&name);
+    let value = value.map_or("…".into(), |value| format!("{value:?}"));
+
+    if is_of_position { format!("Position(…, {name}={value})") } else { format!("`{name}`") }
 }

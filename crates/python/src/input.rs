@@ -2,8 +2,10 @@
 
 use std::io::Cursor;
 
-use dotzero::unstable::{InputRow, PositionSource, Row, Suite, expand_home};
+use dotzero::dataset::{PositionSource, Suite};
+use dotzero::host::expand_home;
 use dotzero_core::notation::Hints;
+use dotzero_engine::rows::{InputRow, Row};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
@@ -16,12 +18,12 @@ const A_POSITION: &str = "a Position, a str, a path or a row";
 
 pub struct Inputs {
     pub rows: Vec<InputRow>,
-    pub kind: Kind,
+    pub kind: InputKind,
 }
 
 /// What the argument was. The shape of a result goes by this, and not by the number of positions.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum InputKind {
     One,
     FileOfRows,
     List,
@@ -65,11 +67,11 @@ pub fn many(argument: &Bound<PyAny>) -> Result<Inputs> {
         rows.push(one(&item?, None, Hints::default()).map_err(|error| error.at_index(rows.len()))?);
         py.check_signals()?;
     }
-    Ok(Inputs { rows, kind: Kind::List })
+    Ok(Inputs { rows, kind: InputKind::List })
 }
 
 fn all_of(py: Python, source: PositionSource) -> Result<Inputs> {
-    let kind = if source.is_single() { Kind::One } else { Kind::FileOfRows };
+    let kind = if source.is_single() { InputKind::One } else { InputKind::FileOfRows };
     let mut rows = Vec::new();
 
     for input in source.into_rows() {
@@ -98,7 +100,7 @@ fn open(argument: &Bound<PyAny>, hints: Hints) -> Result<Option<PositionSource>>
     };
 
     if let Some(remark) = source.remark() {
-        warn(argument.py(), remark)?;
+        warn(argument.py(), remark.clone())?;
     }
     Ok(Some(source))
 }

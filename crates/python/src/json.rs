@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyFloat};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::error::Result;
 
@@ -15,10 +16,6 @@ impl JsonLines {
         self.0 += &serde_json::to_string(row)?;
         self.0.push('\n');
         Ok(())
-    }
-
-    pub fn extend(&mut self, rows: &[impl Serialize]) -> anyhow::Result<()> {
-        rows.iter().try_for_each(|row| self.push(row))
     }
 
     pub fn to_list<'py>(&self, py: Python<'py>) -> Result<Vec<Bound<'py, PyAny>>> {
@@ -42,8 +39,19 @@ pub fn from_python(row: &Bound<PyDict>) -> PyResult<String> {
         |value: &Bound<PyAny>| value.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan());
     let fields = row.iter().filter(|(_, value)| !is_missing(value)).into_py_dict(py)?;
 
+    dumps(&fields)
+}
+
+/// A keyword's value. NaN and infinity, which JSON lacks, go as text, and are refused by name.
+pub fn value_of(value: &Bound<PyAny>) -> PyResult<Value> {
+    let text = dumps(value)?;
+    Ok(serde_json::from_str(&text).unwrap_or(text.into()))
+}
+
+fn dumps(value: &Bound<PyAny>) -> PyResult<String> {
+    let py = value.py();
     let options = [("default", wrap_pyfunction!(to_list_or_text, py)?)].into_py_dict(py)?;
-    py.import("json")?.call_method("dumps", (fields,), Some(&options))?.extract()
+    py.import("json")?.call_method("dumps", (value,), Some(&options))?.extract()
 }
 
 /// Text does no harm in a field of the user's own, and in one of ours it is refused by name.

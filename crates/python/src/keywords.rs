@@ -1,60 +1,71 @@
-//! Keywords whose values the command line's parsers read.
+//! A function's keywords as a request.
 
 use std::path::PathBuf;
 
-use dotzero::unstable::expand_home;
-use dotzero_core::words::{joined, within};
+use dotzero::host::expand_home;
+use dotzero_engine::player::{ModelSource, PlayerSpec};
+use dotzero_engine::typed;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyList, PyTuple};
+use serde::de::DeserializeOwned;
 
-use crate::error::wrong_type;
+use crate::error::Result;
+use crate::job::Job;
+use crate::json;
+use crate::player::{model_source, player_spec};
 
-/// The text of a flag's value, or the numbers in it: `"4x3"` or `(4, 3)`.
-pub enum Flag {
-    Text(String),
-    Numbers(Vec<f64>),
+/// Those that JSON cannot carry are taken out one by one. The rest are the request's fields, by name.
+pub struct Keywords<'py> {
+    rest: Bound<'py, PyDict>,
+    job: Job,
 }
 
-impl Flag {
-    pub fn of(text: &str) -> Flag {
-        Flag::Text(text.into())
+impl<'py> Keywords<'py> {
+    pub fn new(keywords: Bound<'py, PyDict>) -> Result<Keywords<'py>> {
+        let rest = keywords.copy()?;
+        let threads = rest.call_method1("pop", ("threads",))?.extract()?;
+        let shows_progress = rest.call_method1("pop", ("progress",))?.is_truthy()?;
+
+        Ok(Keywords { rest, job: Job::new(threads, shows_progress)? })
     }
 
-    /// With its numbers in whole `parts` of one, since a computed number has more digits than a parser takes.
-    pub fn rounded(mut self, parts: f64) -> Flag {
-        if let Flag::Numbers(numbers) = &mut self {
-            for number in numbers {
-                *number = (*number * parts).ceil() / parts;
-            }
+    pub fn argument(&self, name: &str) -> Result<Bound<'py, PyAny>> {
+        Ok(self.rest.call_method1("pop", (name,))?)
+    }
+
+    /// `None` leaves a field at the request's default.
+    fn given(&self, name: &str) -> Result<Option<Bound<'py, PyAny>>> {
+        Ok(Some(self.argument(name)?).filter(|value| !value.is_none()))
+    }
+
+    pub fn path(&self, name: &str) -> Result<Option<PathBuf>> {
+        Ok(self.argument(name)?.extract::<Option<UserPath>>()?.map(|path| path.0))
+    }
+
+    pub fn model(&self) -> Result<Option<ModelSource>> {
+        self.given("model")?.map(|model| model_source(&model, &self.job.caller)).transpose()
+    }
+
+    pub fn player(&self, name: &str) -> Result<Option<PlayerSpec>> {
+        self.given(name)?.map(|player| player_spec(&player, &self.job.caller)).transpose()
+    }
+
+    /// One player, or a list.
+    pub fn players(&self, name: &str) -> Result<Option<Vec<PlayerSpec>>> {
+        let Some(given) = self.given(name)? else { return Ok(None) };
+        let is_list = given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>();
+        let players = if is_list { given.extract()? } else { vec![given] };
+
+        players.iter().map(|player| player_spec(player, &self.job.caller)).collect::<Result<_>>().map(Some)
+    }
+
+    pub fn into_request<R: DeserializeOwned>(self) -> Result<(Job, R)> {
+        let mut fields = serde_json::Map::new();
+        for (name, value) in self.rest.iter().filter(|(_, value)| !value.is_none()) {
+            fields.insert(name.extract()?, json::value_of(&value)?);
         }
-        self
+        Ok((self.job, typed::request(fields.into())?))
     }
-
-    /// As it would be typed, with `separator` between its numbers and `unit` after them.
-    pub fn typed(&self, separator: &str, unit: &str) -> String {
-        match self {
-            Flag::Text(text) => text.clone(),
-            Flag::Numbers(numbers) => joined(numbers, separator) + unit,
-        }
-    }
-}
-
-impl FromPyObject<'_, '_> for Flag {
-    type Error = PyErr;
-
-    fn extract(value: Borrowed<PyAny>) -> PyResult<Flag> {
-        if let Ok(text) = value.cast::<PyString>() {
-            return Ok(Flag::of(text.to_str()?));
-        }
-
-        let numbers =
-            if is_list(&value) { value.extract() } else { value.extract().map(|number| vec![number]) };
-        numbers.map(Flag::Numbers).map_err(|_| wrong_type("a str or numbers", &value))
-    }
-}
-
-pub fn is_list(value: &Bound<PyAny>) -> bool {
-    value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
 }
 
 /// No shell has looked at it, so `~` is expanded here.
@@ -66,8 +77,4 @@ impl FromPyObject<'_, '_> for UserPath {
     fn extract(value: Borrowed<PyAny>) -> PyResult<UserPath> {
         Ok(UserPath(expand_home(&value.extract::<PathBuf>()?)))
     }
-}
-
-pub fn count(keyword: &str, given: i64, least: i64) -> anyhow::Result<usize> {
-    Ok(within(keyword, given, least..=1_000_000_000)? as usize)
 }

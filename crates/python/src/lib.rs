@@ -1,4 +1,4 @@
-//! The Python module. Like the command line, it only converts arguments, calls a use case, and converts the result.
+//! The Python module. Like the command line, it only translates: arguments into a request, and the answer into dicts.
 //!
 //! The doc comments of what it exports are Python's docstrings, and `dotzero/_native.pyi` has the types.
 
@@ -13,16 +13,14 @@ mod keywords;
 mod model;
 mod player;
 mod position;
+mod progress;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::arrays::arrays;
     #[pymodule_export]
-    use crate::commands::{
-        analyse::analyse, arena::arena, command_line::command_line, puzzles::puzzles, review::review,
-        selfplay::selfplay, solve::solve,
-    };
+    use crate::commands::{analyse, arena, command_line, puzzles, review, selfplay, solve};
     #[pymodule_export]
     use crate::input::read;
     #[pymodule_export]

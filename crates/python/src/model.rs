@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use dotzero::unstable::{Backend, Network, Precision, load_model, parallel_map};
+use dotzero::host::Disk;
 use dotzero_core::game::Position;
 use dotzero_core::search::worth;
+use dotzero_engine::host::{Storage, parallel_map};
+use dotzero_network::{Backend, Network, Precision};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -38,12 +40,12 @@ impl Model {
     fn load(py: Python, path: Option<PathBuf>, precision: &str) -> Result<Model> {
         let backend = Backend::CPU.with_precision(precision.parse()?);
         let network = py.detach(|| match &path {
-            Some(path) => Network::new(load_model(path)?, backend),
-            None => Network::built_in(backend),
+            Some(path) => Network::new(Disk.model(path)?, backend),
+            None => Network::unchecked(Disk.built_in_model()?, backend),
         })?;
 
         if let Some(remark) = network.remark() {
-            warn(py, &remark)?;
+            warn(py, remark)?;
         }
         Ok(Model { network, path })
     }
@@ -59,7 +61,7 @@ impl Model {
         threads: Option<i64>,
     ) -> Result<PriorsAndValues<'py>> {
         let py = positions.py();
-        let job = Job::new(None, threads)?;
+        let job = Job::new(threads, false)?;
         let inputs = input::many(positions)?.rows;
         let board = common_board(&inputs)?;
 
@@ -69,8 +71,8 @@ impl Model {
         // A small batch is done before a thread would have started.
         let outputs = match chunks[..] {
             [chunk] => vec![py.detach(|| self.evaluate_chunk(chunk))?],
-            _ => job.run(py, |job, _| {
-                parallel_map(chunks.len(), job.threads, job.stop, |index, _| {
+            _ => job.run(py, |host| {
+                parallel_map(chunks.len(), host.threads, host.stop, |index, _| {
                     self.evaluate_chunk(chunks[index])
                 })
             })?,
@@ -103,7 +105,7 @@ impl Model {
 }
 
 #[derive(Default)]
-struct Output {
+struct Evaluated {
     /// `[positions, lines]`
     priors: Vec<f32>,
     /// `[positions]`
@@ -111,10 +113,10 @@ struct Output {
 }
 
 impl Model {
-    fn evaluate_chunk(&self, positions: &[Position]) -> anyhow::Result<Output> {
+    fn evaluate_chunk(&self, positions: &[Position]) -> anyhow::Result<Evaluated> {
         let open = Vec::from_iter(positions.iter().copied().filter(|position| !position.is_over()));
         let mut evaluations = self.network.evaluator()?.evaluate(&open)?.into_iter();
-        let mut output = Output::default();
+        let mut output = Evaluated::default();
 
         for position in positions {
             if !position.is_over()

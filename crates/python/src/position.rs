@@ -3,18 +3,18 @@
 use std::hash::{Hash, Hasher};
 
 use anyhow::Context;
-use dotzero::unstable::Row;
 use dotzero_core::game::{Candidates, Game, Line, Margin};
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::{self, Hints, Numbering, moves};
-use dotzero_core::words::unknown;
+use dotzero_core::words::{unknown, within};
+use dotzero_engine::rows::Row;
+use dotzero_engine::typed;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyType};
 
 use crate::error::{Result, wrong_type};
-use crate::keywords::{Flag, count};
 use crate::{input, json};
 
 /// A position, with the moves that led to it where they are known. It never changes.
@@ -47,7 +47,7 @@ impl Position {
         position: &Bound<PyAny>,
         row: Option<i64>,
         r#move: Option<i64>,
-        size: Option<Flag>,
+        size: Option<&Bound<PyAny>>,
         mover: Option<&str>,
         numbering: Option<&str>,
         dbl: Option<&str>,
@@ -56,7 +56,7 @@ impl Position {
         let dialects = [("dabble", Dialect::Dabble), ("ksquares", Dialect::KSquares)];
 
         let hints = Hints {
-            size: size.map(|size| size.typed("x", "").parse()).transpose().context("size")?,
+            size: size.map(json::value_of).transpose()?.map(typed::board).transpose().context("size")?,
             mover: mover.map(str::parse).transpose().context("mover")?,
             numbering: choice("numbering", numbering, numberings)?,
             dialect: DialectHint { chosen: choice("dbl", dbl, dialects)?, by_name: None },
@@ -187,4 +187,8 @@ fn choice<T: Copy>(keyword: &str, typed: Option<&str>, choices: [(&str, T); 2]) 
         Some(&(_, chosen)) => Ok(Some(chosen)),
         None => Err(unknown(keyword, typed, &choices.map(|(name, _)| name))),
     }
+}
+
+fn count(keyword: &str, given: i64, least: i64) -> anyhow::Result<usize> {
+    Ok(within(keyword, given, least..=1_000_000_000)? as usize)
 }

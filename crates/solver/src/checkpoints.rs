@@ -8,10 +8,10 @@ pub trait Checkpoints: Send + Sync {
     fn load(&self, sweep: u64) -> Option<Box<dyn Read>>;
 
     /// Called many times a second. Most are not worth saving.
-    fn offer(&self, checkpoint: Checkpoint);
+    fn offer(&self, checkpoint: SweepCheckpoint);
 }
 
-pub struct Checkpoint<'a> {
+pub struct SweepCheckpoint<'a> {
     /// Tells the work of one position from that of another.
     pub sweep: u64,
     /// About so many.

@@ -1,11 +1,15 @@
 //! Exact margins, for positions with at most 64 links and 120 open boxes.
 //!
+//! [`Solver::solve`] is the way in. It takes a position and a [`Goal`], and returns the [`Answer`] that it could prove.
+//! Which method it uses is decided in `plan`, and [`Solver::plan`] tells that beforehand.
+//!
 //! - `compile` reduces a position to a `compact_graph` of its junctions and chains, and `key` hashes that by its
 //!   shape, wherever it lies and on whatever board. So one `transposition_table` serves every position and thread.
-//! - `alpha_beta` answers whether a margin reaches a target, with the help of `move_ordering`, and of `abdada` where
-//!   there are several threads. For small positions, its `game_tree` is that of `whole_graph`s.
+//! - `mtdf` closes in on a margin by asking whether it reaches one target after another: a `null_window_test`.
+//! - `alpha_beta` answers that, with the help of `move_ordering`, and of `abdada` where there are several threads. For
+//!   small positions, its `game_tree` is that of `whole_graph`s.
 //! - A larger position is `split` into two halves, whose product is worked out in bulk. Most of the speed is there.
-//! - `mtdf` asks such questions until [`Solver`] knows what it was asked, and `method` chooses who answers each.
+//! - A player needs less than a whole answer, and asks about `single_lines`.
 //!
 //! [`nimstring`] uses the same graphs for the simpler game.
 //!
@@ -13,19 +17,24 @@
 
 mod abdada;
 mod alpha_beta;
+mod answer;
 mod checkpoints;
 mod claims;
 mod compact_graph;
 mod compile;
+pub mod cost;
 mod game_tree;
 mod key;
+mod last_split;
 mod memory;
-mod method;
 mod move_ordering;
 mod mtdf;
 pub mod nimstring;
+mod null_window_test;
+mod plan;
 mod resources;
 mod sacrifice;
+mod single_lines;
 mod split;
 mod targets;
 mod transposition_table;
@@ -38,30 +47,19 @@ use std::sync::Arc;
 
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Candidates, Line, LineSet, Margin, Position, StringsAndCoins, Value};
-use dotzero_core::rng::Rng;
-use dotzero_core::stop::{NEVER, ShouldStop, Stopped};
-use rand::seq::SliceRandom;
+use dotzero_core::stop::{ShouldStop, Stopped};
 
-pub use self::checkpoints::{Checkpoint, Checkpoints};
+pub use self::answer::{Answer, Goal};
+pub use self::checkpoints::{Checkpoints, SweepCheckpoint};
 pub use self::compact_graph::{MAX_BOXES, MAX_LINKS};
 pub use self::compile::Excess;
-use self::compile::take_offer;
+use self::compile::{compile, take_offer};
+use self::last_split::LastSplit;
+use self::plan::is_worth_a_split;
+pub use self::plan::{Method, Plan};
 use self::resources::Resources;
-use self::split::Split;
-use self::targets::{refuting_target, round_up_to_parity};
+use self::split::Unfinished;
 pub use self::transposition_table::{Proof, TranspositionTable};
-
-/// As many nodes as take a few milliseconds to search.
-const QUICK_ROUND_NODES: u64 = 4096;
-
-/// How much to find out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
-    /// Win, draw or loss, given the score. Much cheaper than the margin.
-    Outcome,
-    /// The exact margin.
-    Margin,
-}
 
 /// Solves positions. Each thread needs its own, and all may share one table.
 ///
@@ -76,18 +74,14 @@ pub enum Goal {
 /// let mut solver = Solver::new(table, 1);
 ///
 /// // Whoever begins on 3x3 loses by three boxes.
-/// let bounds = solver.bounds(&"3x3".parse()?, Goal::Margin, NEVER);
-/// assert_eq!(bounds.exact(), Some(-3));
+/// let answer = solver.solve(&"3x3".parse()?, Goal::Margin, NEVER);
+/// assert_eq!(answer.margin.exact(), Some(-3));
 /// # anyhow::Ok(())
 /// ```
 pub struct Solver {
     resources: Resources,
-    /// That of the last large position. It serves for those that follow from it.
-    split: Option<Box<Split>>,
-    /// A position whose halves did not fit into the memory.
-    too_large: Option<Position>,
-    /// While there is one, a test searches at most so many nodes, and begins no other work.
-    node_budget: Option<u64>,
+    /// All that it keeps between calls, besides the transposition table.
+    last_split: LastSplit,
 }
 
 impl Solver {
@@ -100,7 +94,7 @@ impl Solver {
     /// One that may take `memory` besides the table.
     pub fn with_memory(table: Arc<TranspositionTable>, memory: ByteSize, threads: usize) -> Solver {
         let resources = Resources { table, memory: memory.as_u64() as usize, threads, checkpoints: None };
-        Solver { resources, split: None, too_large: None, node_budget: None }
+        Solver { resources, last_split: LastSplit::default() }
     }
 
     /// Lets work that is too large for the memory be saved, and carried on.
@@ -127,27 +121,48 @@ impl Solver {
         Some(links)
     }
 
+    /// Proves what it can before `stop`.
+    pub fn solve(&mut self, position: &Position, goal: Goal, stop: &dyn ShouldStop) -> Answer {
+        let margin = self.bounds(position, goal, stop);
+        let mut answer = Answer { margin, lines: Vec::new(), best_line: None };
+
+        if goal == Goal::EveryLine {
+            if margin.exact().is_some() {
+                answer.lines = self.lines(position, stop);
+            }
+        } else if answer.has_values_for(goal, position) {
+            answer.best_line = self.line_reaching(position, margin.low, stop);
+        }
+        answer
+    }
+
+    /// The plan that [`Solver::solve`] will follow. To know a product table's size it lists the halves' states, which
+    /// the solve then need not do. `None` if the position is too large, or `stop` came first.
+    pub fn plan(&mut self, position: &Position, goal: Goal, stop: &dyn ShouldStop) -> Option<Plan> {
+        let (_, quiet) = take_offer(position).ok()?;
+        let is_worth_a_split = || is_worth_a_split(compile(&quiet).difficulty(), goal);
+
+        let Some(split) = self.last_split.for_position(&quiet, is_worth_a_split, &self.resources) else {
+            return Some(Plan::WHOLE_GRAPHS);
+        };
+        match split.plan(&self.resources, stop) {
+            Ok(plan) => Some(plan),
+            Err(Unfinished::Stopped) => None,
+            Err(Unfinished::TooLarge) => {
+                self.last_split.give_up();
+                Some(Plan::WHOLE_GRAPHS)
+            }
+        }
+    }
+
     /// Bounds on a position's margin. They meet `goal` unless it is too large or `stop` came first.
     pub fn bounds(&mut self, position: &Position, goal: Goal, stop: &dyn ShouldStop) -> Bounds {
         let guess = match goal {
             // The least margin that wins.
             Goal::Outcome => 1 - position.lead(),
-            Goal::Margin => 0,
+            Goal::Margin | Goal::EveryLine => 0,
         };
         self.mtdf(position, goal, guess, stop)
-    }
-
-    /// Bounds on the margin of drawing `line`, which is expected to be about `guess`.
-    pub fn line_bounds(
-        &mut self,
-        position: &Position,
-        line: Line,
-        goal: Goal,
-        guess: Margin,
-        stop: &dyn ShouldStop,
-    ) -> Bounds {
-        self.focus_on(position);
-        self.bounds_after(position, line, goal, guess, stop)
     }
 
     fn bounds_after(
@@ -170,7 +185,7 @@ impl Solver {
     }
 
     /// Bounds on the margin of every free line. They are exact unless `stop` came first.
-    pub fn lines(&mut self, position: &Position, stop: &dyn ShouldStop) -> Vec<(Line, Bounds)> {
+    fn lines(&mut self, position: &Position, stop: &dyn ShouldStop) -> Vec<(Line, Bounds)> {
         let mut lines = self.work_out_lines(position, stop);
         let known: LineSet = lines.iter().map(|&(line, _)| line).collect();
         let candidates = Candidates::of(position, true);
@@ -198,96 +213,5 @@ impl Solver {
     ) -> Result<Vec<(Line, Margin)>, Stopped> {
         let exact = |(line, bounds): (Line, Bounds)| Ok((line, bounds.exact().ok_or(Stopped)?));
         self.lines(position, stop).into_iter().map(exact).collect()
-    }
-
-    /// A line with the best margin, at random among equals, and that margin.
-    pub fn best_line(
-        &mut self,
-        position: &Position,
-        rng: &mut Rng,
-        stop: &dyn ShouldStop,
-    ) -> Result<(Line, Margin), Stopped> {
-        let mut lines: Vec<Line> = Candidates::of(position, true).lines().collect();
-        lines.shuffle(rng);
-
-        self.focus_on(position);
-        let margin = self.bounds(position, Goal::Margin, stop).exact().ok_or(Stopped)?;
-        for line in lines {
-            if self.test_line(position, line, margin, stop)? {
-                return Ok((line, margin));
-            }
-        }
-        Err(Stopped)
-    }
-
-    /// Whether drawing `line` gets a margin of at least `target`.
-    pub fn line_reaches(
-        &mut self,
-        position: &Position,
-        line: Line,
-        target: Margin,
-        stop: &dyn ShouldStop,
-    ) -> Result<bool, Stopped> {
-        self.focus_on(position);
-        self.test_line(position, line, target, stop)
-    }
-
-    fn test_line(
-        &mut self,
-        position: &Position,
-        line: Line,
-        target: Margin,
-        stop: &dyn ShouldStop,
-    ) -> Result<bool, Stopped> {
-        let after = self.question(&position.after(line)).ok_or(Stopped)?;
-        let target = round_up_to_parity(target, position.open_boxes() as Margin);
-        let gain = position.gain(line) as Margin;
-
-        if gain > 0 {
-            let found = self.null_window_test(&after, target - gain, stop)?;
-            Ok(gain + found >= target)
-        } else {
-            let found = self.null_window_test(&after, refuting_target(target), stop)?;
-            Ok(-found >= target)
-        }
-    }
-
-    /// Whether no line has a better margin than `line`.
-    pub fn keeps_margin(
-        &mut self,
-        position: &Position,
-        line: Line,
-        stop: &dyn ShouldStop,
-    ) -> Result<bool, Stopped> {
-        let margin = self.bounds(position, Goal::Margin, stop).exact().ok_or(Stopped)?;
-        self.line_reaches(position, line, margin, stop)
-    }
-
-    /// The line that is quickest shown to reach `target`. Unlike other results, that goes by what the table holds.
-    ///
-    /// First the lines take turns with a few nodes each, in case an earlier proof went through one of them. That takes
-    /// milliseconds, and is done whatever `stop` says.
-    pub fn line_reaching(
-        &mut self,
-        position: &Position,
-        target: Margin,
-        stop: &dyn ShouldStop,
-    ) -> Option<Line> {
-        let mut lines: Vec<Line> = Candidates::of(position, true).lines().collect();
-        lines.retain(|&line| Solver::takes(&position.after(line)));
-
-        for round_nodes in [0, QUICK_ROUND_NODES] {
-            self.node_budget = Some(round_nodes / lines.len().max(1) as u64);
-            let found = lines
-                .iter()
-                .copied()
-                .find(|&line| self.line_reaches(position, line, target, NEVER) == Ok(true));
-            self.node_budget = None;
-
-            if found.is_some() {
-                return found;
-            }
-        }
-        lines.into_iter().find(|&line| self.line_reaches(position, line, target, stop) == Ok(true))
     }
 }

@@ -2,16 +2,27 @@
 
 use std::io;
 
-use memmap2::MmapMut;
+#[cfg(not(target_family = "wasm"))]
+pub type Pages = memmap2::MmapMut;
 
-pub fn map_zeroed(bytes: usize) -> io::Result<MmapMut> {
-    let memory = MmapMut::map_anon(bytes)?;
+#[cfg(not(target_family = "wasm"))]
+pub fn map_zeroed(bytes: usize) -> io::Result<Pages> {
+    let memory = Pages::map_anon(bytes)?;
 
     // Probes land anywhere, so with small pages most of them would miss the TLB too.
     #[cfg(target_os = "linux")]
     let _ = memory.advise(memmap2::Advice::HugePage);
 
     Ok(memory)
+}
+
+/// WebAssembly has no pages to map. These vectors are aligned as a cache line is.
+#[cfg(target_family = "wasm")]
+pub type Pages = Vec<wide::u32x16>;
+
+#[cfg(target_family = "wasm")]
+pub fn map_zeroed(bytes: usize) -> io::Result<Pages> {
+    bytemuck::try_zeroed_vec(bytes.div_ceil(64)).map_err(|()| io::ErrorKind::OutOfMemory.into())
 }
 
 /// Begins to load what `place` points to, so that several loads from memory overlap.

@@ -24,7 +24,7 @@ impl Solver {
         while !goal.is_met(bounds, position.lead()) {
             let target = guess.clamp(bounds.low + 2, bounds.high);
 
-            match self.null_window_test(&question, target, stop) {
+            match self.null_window_test(&question, target, None, stop) {
                 Ok(found) if found >= target => bounds.low = found,
                 Ok(found) => bounds.high = found,
                 Err(Stopped) => break,
@@ -38,7 +38,7 @@ impl Goal {
     fn is_met(self, margin: Bounds, lead: Margin) -> bool {
         match self {
             Goal::Outcome => (margin + lead).outcome().is_some(),
-            Goal::Margin => margin.exact().is_some(),
+            Goal::Margin | Goal::EveryLine => margin.exact().is_some(),
         }
     }
 }

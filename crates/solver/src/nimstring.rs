@@ -162,10 +162,11 @@ impl Nimstring {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use dotzero_core::game::{Board, Line};
     use dotzero_core::stop::NEVER;
     use dotzero_core::testing::{board, position};
+
+    use super::*;
 
     fn nimstring() -> Nimstring {
         Nimstring::new(ByteSize::mib(64))

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytesize::ByteSize;
 use dotzero_core::game::{Board, LineSet, Outcome};
+use dotzero_core::rng::Rng;
+use dotzero_core::stop::NEVER;
 use dotzero_core::testing::{BruteForce, board, position, random_position};
 
 use super::compile::compile;

@@ -7,12 +7,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Margin};
-use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
 
 use crate::claims::Claims;
 use crate::key::Key;
-use crate::memory::{map_zeroed, prefetch};
+use crate::memory::{Pages, map_zeroed, prefetch};
 
 const PAGE_BYTES: usize = 4096;
 const SLOTS: usize = 5;
@@ -33,7 +32,7 @@ struct Bucket {
 ///
 /// A probe compares 64 bits with five slots, so it is a false hit once in 3.7e18.
 pub struct TranspositionTable {
-    _memory: MmapMut,
+    _memory: Pages,
     buckets: *const [Bucket],
     /// Of all keys.
     pub(super) seed: u64,
@@ -109,7 +108,7 @@ impl TranspositionTable {
     }
 
     fn buckets(&self) -> &[Bucket] {
-        // SAFETY: the map is aligned to a page, lives as long as `self`, and any bits are a valid bucket.
+        // SAFETY: the map is aligned as a bucket is, lives as long as `self`, and any bits are a valid bucket.
         unsafe { &*self.buckets }
     }
 

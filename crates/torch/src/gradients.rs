@@ -12,7 +12,7 @@ use crate::normalise::Norms;
 use crate::scatter_add::ScatterAdd;
 use crate::targets::{HostTargets, TargetPlaces};
 use crate::tensors::NetworkTensors;
-use crate::transfer::{Arrays, HostBuffer};
+use crate::transfer::{DeviceArrays, HostBuffer};
 
 /// A GPU adds up a row's entries one after another, and a common feature has one for every option of the batch.
 const LONGEST_ROW: usize = 256;
@@ -72,7 +72,7 @@ impl PackedBatch {
     fn forward_and_loss(
         &self,
         network: &NetworkTensors,
-        arrays: &Arrays,
+        arrays: &DeviceArrays,
     ) -> TchResult<(Activations, LossGradient)> {
         let graph = self.graph.each_ref().map(|place| ScatterAdd::new(arrays, place));
         let norms = Norms::to_lengths(&graph, &network.weights.embed_node)?;

@@ -44,6 +44,7 @@ fn keep_freed_memory() {
 
 /// Shortens libtorch's error, which comes with a C++ backtrace. `advice` is for when memory ran out.
 pub fn explain(error: &TchError, advice: &'static str) -> Error {
+    // tch keeps nothing of a C++ exception but its text.
     let message = error.to_string();
     if message.contains("out of memory") || message.contains("can't allocate memory") {
         return OutOfMemory { advice }.into();

@@ -4,7 +4,7 @@ use dotzero_network::encoding::{BatchGraph, MatrixPlace};
 use tch::Tensor;
 
 use crate::TchResult;
-use crate::transfer::Arrays;
+use crate::transfer::DeviceArrays;
 
 pub type Graph = BatchGraph<ScatterAdd>;
 
@@ -17,7 +17,7 @@ pub struct ScatterAdd {
 }
 
 impl ScatterAdd {
-    pub fn new(arrays: &Arrays, place: &MatrixPlace) -> ScatterAdd {
+    pub fn new(arrays: &DeviceArrays, place: &MatrixPlace) -> ScatterAdd {
         ScatterAdd {
             columns: arrays.indices(place.columns),
             starts: arrays.indices(place.starts),

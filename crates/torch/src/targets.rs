@@ -9,7 +9,7 @@ use dotzero_network::{OPTION_OUTPUTS, PositionTarget};
 use tch::Tensor;
 
 use crate::TchResult;
-use crate::transfer::Arrays;
+use crate::transfer::DeviceArrays;
 
 /// A softmax needs a row for each position, so the options are also laid out on a grid, `[positions, most options]`.
 #[derive(Default)]
@@ -111,7 +111,7 @@ impl HostTargets {
 }
 
 impl TargetPlaces {
-    pub fn unpack(&self, arrays: &Arrays, positions: i64) -> TchResult<Targets> {
+    pub fn unpack(&self, arrays: &DeviceArrays, positions: i64) -> TchResult<Targets> {
         let by_output = |place| arrays.numbers(place).f_view([-1, OPTION_OUTPUTS as i64]);
         let by_position = |place| arrays.numbers(place).f_view([positions, -1]);
 

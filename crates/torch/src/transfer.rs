@@ -13,7 +13,7 @@ pub struct HostBuffer {
 }
 
 /// The same arrays on the device.
-pub struct Arrays {
+pub struct DeviceArrays {
     indices: Vec<Tensor>,
     numbers: Vec<Tensor>,
 }
@@ -38,7 +38,7 @@ impl HostBuffer {
     }
 
     /// Does not wait for the copy. The numbers become `kind`.
-    pub fn send(&self, kind: Kind) -> TchResult<Arrays> {
+    pub fn send(&self, kind: Kind) -> TchResult<DeviceArrays> {
         let [of_indices, of_numbers] = &self.lengths;
         let lengths = [&of_indices[..], &[of_numbers.iter().sum()]].concat();
 
@@ -48,15 +48,15 @@ impl HostBuffer {
 
         let numbers = indices.remove(of_indices.len());
         if of_numbers.is_empty() {
-            return Ok(Arrays { indices, numbers: Vec::new() });
+            return Ok(DeviceArrays { indices, numbers: Vec::new() });
         }
         let numbers =
             numbers.f_view_dtype(Kind::Float)?.f_to_kind(kind)?.f_split_with_sizes(of_numbers, 0)?;
-        Ok(Arrays { indices, numbers })
+        Ok(DeviceArrays { indices, numbers })
     }
 }
 
-impl Arrays {
+impl DeviceArrays {
     pub fn indices(&self, place: usize) -> Tensor {
         self.indices[place].shallow_clone()
     }

@@ -1,9 +1,8 @@
 //! Which file a path stands for, through links, `..` and `~`.
 
-use std::fs;
-use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 /// The file that writing to `path` replaces, through any link. `None` for a device or a pipe.
 pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {

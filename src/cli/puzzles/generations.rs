@@ -2,49 +2,52 @@
 
 use anyhow::Result;
 use dotzero_core::words::percent;
+use dotzero_engine::host::Host;
+use dotzero_engine::puzzles::{GenerationScore, PuzzlesRequest};
 
-use super::{SCORE_HEADINGS, score_cells};
-use crate::base::threads::JobOptions;
+use super::{Args, SCORE_HEADINGS, score_cells};
 use crate::cli::output::{say_json, say_table};
 use crate::cli::progress::ProgressDisplay;
-use crate::cli::table::{Cell, TableFormat};
-use crate::evaluate::puzzles::{GenerationOptions, GenerationScore, PuzzleSet, score_generations};
+use crate::cli::table::TableCell;
 
-/// After Ctrl-C, the table has the generations so far.
-pub fn print_scores(
-    set: &PuzzleSet,
-    options: &GenerationOptions,
-    json: bool,
-    table: Option<TableFormat>,
-    job: JobOptions,
-) -> Result<()> {
-    let progress = ProgressDisplay::idle();
-    let mut generations = Vec::new();
+impl Args {
+    /// After Ctrl-C, the table has the generations so far.
+    pub(super) fn print_generations(
+        &self,
+        request: &PuzzlesRequest,
+        progress: &ProgressDisplay,
+        host: Host,
+    ) -> Result<()> {
+        let mut generations = Vec::new();
 
-    let on_generation = |scores: Vec<GenerationScore>| {
-        if json {
-            return progress.aside(|| scores.iter().try_for_each(say_json));
+        let on_generation = |scores: Vec<GenerationScore>| {
+            if self.json {
+                return progress.aside(|| scores.iter().try_for_each(say_json));
+            }
+            generations.push(scores);
+            Ok(())
+        };
+        let scored = request.run_on_generations(self.every.unwrap_or(1), on_generation, host);
+        progress.finish();
+
+        if let Some(format) = self.table {
+            let rows = Vec::from_iter(generations.iter().flatten().map(exported_cells));
+            format.print(&[&["generation", "player", "suite"], &SCORE_HEADINGS[..]].concat(), &rows)?;
+        } else if let Some(first) = generations.first() {
+            let mut headings = vec![">generation".to_owned()];
+            headings.extend(first.iter().map(|score| format!(">{} on {}", score.player, score.suite)));
+            say_table(&headings, generations.iter().map(|scores| cells(scores)))?;
         }
-        generations.push(scores);
-        Ok(())
-    };
-    let scored = score_generations(set, options, on_generation, &progress, job);
-    progress.finish();
-
-    if let Some(format) = table {
-        let rows = Vec::from_iter(generations.iter().flatten().map(exported_cells));
-        format.print(&[&["generation", "player", "suite"], &SCORE_HEADINGS[..]].concat(), &rows)?;
-    } else if let Some(first) = generations.first() {
-        let mut headings = vec![">generation".to_owned()];
-        headings.extend(first.iter().map(|score| format!(">{} on {}", score.player, score.suite)));
-        say_table(&headings, generations.iter().map(|scores| cells(scores)))?;
+        scored
     }
-    scored
 }
 
-fn exported_cells(score: &GenerationScore) -> Vec<Cell> {
-    let mut cells =
-        vec![Cell::count(score.generation as usize), Cell::text(&score.player), Cell::text(&score.suite)];
+fn exported_cells(score: &GenerationScore) -> Vec<TableCell> {
+    let mut cells = vec![
+        TableCell::count(score.generation as usize),
+        TableCell::text(&score.player),
+        TableCell::text(&score.suite),
+    ];
     cells.extend(score_cells(score.solved, score.total, score.interval, score.boxes_lost));
     cells
 }

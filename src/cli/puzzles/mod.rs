@@ -4,24 +4,23 @@ mod generations;
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use dotzero_core::game::{Game, Line};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{counted, joined, percent, printable};
+use dotzero_engine::host::{Host, Silent};
+use dotzero_engine::player::{ModelSource, PlayerSpec};
+use dotzero_engine::puzzles::{
+    NamedPuzzle, PlayerResults, PuzzleRow, PuzzleScores, PuzzleSet, PuzzleSource, PuzzlesRequest,
+};
 
-use super::options::{PlayerOptions, count, parsed};
+use super::on_interrupt;
+use super::options::{PlayerOptions, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::ProgressDisplay;
-use super::table::{Cell, TableFormat};
-use super::{Usage, on_interrupt};
-use crate::base::threads::JobOptions;
+use super::table::{TableCell, TableFormat};
 use crate::dataset::SUITES;
-use crate::evaluate::puzzles::{
-    DEFAULT_PLAYERS, GenerationOptions, NamedPuzzle, PlayerResults, Puzzle, PuzzleSet, score_players,
-};
-use crate::network::Backend;
-use crate::player::{Player, PlayerSpec};
 
 /// With more puzzles than this, the table shows only the totals.
 const MOST_PUZZLES_SHOWN: usize = 40;
@@ -35,17 +34,17 @@ const SCORE_HEADINGS: [&str; 6] = ["solved", "total", "share %", "low %", "high 
   dotzero puzzles 5x5-late --model runs/long --generations
   dotzero puzzles 5x5-late my-puzzles.jsonl --player hard --player mcts:sims=400,solve=0,model=runs/long")]
 pub struct Args {
-    /// Built-in suites, or files of position rows
-    #[arg(value_name = "SUITE|FILE", default_value = "berlekamp")]
+    /// Built-in suites, or files of position rows [default: berlekamp]
+    #[arg(value_name = "SUITE|FILE")]
     sources: Vec<String>,
-    /// May be given several times
-    #[arg(long, value_name = "SPEC", default_values = DEFAULT_PLAYERS, default_value_if("generations", "true", "net"), value_parser = parsed::<PlayerSpec>)]
+    /// May be given several times [default: net, and mcts:solve=0]
+    #[arg(long, value_name = "SPEC", value_parser = parsed::<PlayerSpec>)]
     player: Vec<PlayerSpec>,
     /// Scores every generation of the run in --model. The default player is then `net` alone
     #[arg(long, requires = "model", conflicts_with_all = ["list", "show", "require"])]
     generations: bool,
     /// With --generations: only every Nth, and the last
-    #[arg(long, value_name = "N", requires = "generations", value_parser = count)]
+    #[arg(long, value_name = "N", requires = "generations")]
     every: Option<usize>,
     /// Only the puzzle with this name. May be given several times
     #[arg(long, value_name = "NAME")]
@@ -71,62 +70,54 @@ pub struct Args {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        self.playing.wants_libtorch(&self.player)
+        self.playing.wants_libtorch(&self.request().players())
+    }
+
+    fn request(&self) -> PuzzlesRequest {
+        PuzzlesRequest {
+            sources: self.sources.iter().cloned().map(PuzzleSource::Named).collect(),
+            players: Some(self.player.clone()).filter(|players| !players.is_empty()),
+            only: self.only.clone(),
+            model: self.playing.model(),
+            seed: self.playing.seed(),
+        }
     }
 
     pub fn run(self) -> Result<()> {
-        let mut set = PuzzleSet::read(&self.sources, &ProgressDisplay::idle())?;
         self.remark_on_unused_options();
-        if !self.only.is_empty() {
-            set.keep_only(&self.only)?;
-        }
+        let request = self.request();
+        let stop = on_interrupt();
+        let progress = ProgressDisplay::idle();
+        let host = self.playing.machine.host(&progress, &stop)?;
+
         if self.list {
+            let set = request.read(host)?;
+            progress.finish();
             return print_list(&set, self.json);
         }
-
-        let stop = on_interrupt();
-        let (players, job) = self.playing.load(&self.player, &stop)?;
-        if let Some(run) = self.playing.model.as_deref().filter(|_| self.generations) {
-            return self.score_generations(&set, run, job);
+        if self.generations {
+            return self.print_generations(&request, &progress, host);
         }
 
-        let mut results = Vec::new();
-        let scored: Result<()> = players.chunks(1).try_for_each(|player| {
-            results.extend(score_players(&set, player, &ProgressDisplay::idle(), job)?);
-            Ok(())
-        });
+        let scores = request.run(host)?;
+        progress.finish();
 
         // After an interruption, the players that were finished still count.
-        if !results.is_empty() {
-            self.print(&set, &results)?;
+        if !scores.players.is_empty() {
+            self.print(&scores)?;
         }
-        scored?;
-        ensure_solved(&results, self.require.unwrap_or(0))
+        stop.check()?;
+        ensure_solved(&scores.players, self.require.unwrap_or(0))
     }
 
-    fn print(&self, set: &PuzzleSet, results: &[PlayerResults]) -> Result<()> {
+    fn print(&self, scores: &PuzzleScores) -> Result<()> {
         if self.show && !self.json {
-            draw_attempts(set, results)?;
+            draw_attempts(&scores.set, &scores.players)?;
         }
         match self.table {
-            Some(format) => export_totals(results, format),
-            None => print_results(set, results, self.json),
+            Some(format) => export_totals(&scores.players, format),
+            None => print_results(scores, self.json),
         }
-    }
-
-    fn score_generations(&self, set: &PuzzleSet, run: &Path, job: JobOptions) -> Result<()> {
-        if let Some(fixed) = self.player.iter().find(|spec| !spec.needs_model() || spec.model.is_some()) {
-            let label = &fixed.label;
-            return Err(Usage(anyhow!(
-                "--generations is for `net` and `mcts` with no model of their own, and not for {label}"
-            ))
-            .into());
-        }
-
-        let backend = self.playing.machine.backend()?;
-        let options =
-            GenerationOptions { run, every: self.every.unwrap_or(1), players: &self.player, backend };
-        generations::print_scores(set, &options, self.json, self.table, job)
     }
 
     fn remark_on_unused_options(&self) {
@@ -140,22 +131,19 @@ impl Args {
 }
 
 /// The table that ends a training run. Its players' names say if the run did not `reduce` its lines to candidates.
-pub fn berlekamp_table(
-    model: &Path,
-    reduce: bool,
-    backend: Backend,
-    job: JobOptions,
-    json: bool,
-) -> Result<()> {
-    let set = PuzzleSet::read(&["berlekamp".into()], &ProgressDisplay::idle())?;
-
-    let mut players = Vec::new();
-    for spec in if reduce { DEFAULT_PLAYERS } else { ["net:reduce=false", "mcts:solve=0,reduce=false"] } {
-        players.push(Player::load(spec.parse()?, Some(model), backend)?);
+pub fn berlekamp_table(model: &Path, reduce: bool, seed: u64, json: bool, host: Host) -> Result<()> {
+    let mut request = PuzzlesRequest {
+        model: Some(ModelSource::Path(model.into())),
+        seed: Some(seed),
+        ..Default::default()
+    };
+    if !reduce {
+        request.players = Some(vec!["net:reduce=false".parse()?, "mcts:solve=0,reduce=false".parse()?]);
     }
 
-    let results = score_players(&set, &players, &ProgressDisplay::idle(), job)?;
-    print_results(&set, &results, json)
+    let scores = request.run(Host { progress: &Silent, ..host })?;
+    host.stop.check()?;
+    print_results(&scores, json)
 }
 
 fn ensure_solved(results: &[PlayerResults], required: usize) -> Result<()> {
@@ -224,9 +212,10 @@ fn panel(title: String, game: &Game, marked: &[Line]) -> Vec<String> {
     rows
 }
 
-fn print_results(set: &PuzzleSet, results: &[PlayerResults], json: bool) -> Result<()> {
+fn print_results(scores: &PuzzleScores, json: bool) -> Result<()> {
+    let PuzzleScores { set, players: results } = scores;
     if json {
-        return print_json(results);
+        return scores.rows().try_for_each(|row| say_json(&row));
     }
 
     if set.puzzles.len() <= MOST_PUZZLES_SHOWN {
@@ -238,16 +227,6 @@ fn print_results(set: &PuzzleSet, results: &[PlayerResults], json: bool) -> Resu
     if set.skipped > 0 {
         let rows = counted(set.skipped, "row");
         say(format!("Skipped: {rows} with no answers, and no lines that differ in result."))?;
-    }
-    Ok(())
-}
-
-fn print_json(results: &[PlayerResults]) -> Result<()> {
-    for result in results {
-        for attempt in &result.attempts {
-            say_json(attempt)?;
-        }
-        say_json(&result.summary)?;
     }
     Ok(())
 }
@@ -290,7 +269,7 @@ fn export_totals(results: &[PlayerResults], format: TableFormat) -> Result<()> {
     let mut rows = Vec::new();
     for result in results {
         for score in result.by_suite() {
-            let mut cells = vec![Cell::text(&result.summary.player), Cell::text(score.suite)];
+            let mut cells = vec![TableCell::text(&result.summary.player), TableCell::text(score.suite)];
             cells.extend(score_cells(score.solved, score.total, score.interval(), score.boxes_lost));
             rows.push(cells);
         }
@@ -298,19 +277,19 @@ fn export_totals(results: &[PlayerResults], format: TableFormat) -> Result<()> {
     format.print(&[&["player", "suite"], &SCORE_HEADINGS[..]].concat(), &rows)
 }
 
-fn score_cells(solved: usize, total: usize, [low, high]: [f64; 2], boxes_lost: u32) -> [Cell; 6] {
+fn score_cells(solved: usize, total: usize, [low, high]: [f64; 2], boxes_lost: u32) -> [TableCell; 6] {
     let share = solved as f64 / total as f64;
     [
-        Cell::count(solved),
-        Cell::count(total),
-        Cell::percent(share),
-        Cell::percent(low),
-        Cell::percent(high),
-        Cell::count(boxes_lost as usize),
+        TableCell::count(solved),
+        TableCell::count(total),
+        TableCell::percent(share),
+        TableCell::percent(low),
+        TableCell::percent(high),
+        TableCell::count(boxes_lost as usize),
     ]
 }
 
-fn answers_cell(puzzle: &Puzzle) -> String {
+fn answers_cell(puzzle: &PuzzleRow) -> String {
     let board = puzzle.position().board();
     let shown = puzzle.answers.iter().take(MOST_ANSWERS_SHOWN).map(|&line| describe(board, line));
     let ellipsis = if puzzle.answers.len() > MOST_ANSWERS_SHOWN { ", …" } else { "" };

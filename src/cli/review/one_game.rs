@@ -4,28 +4,19 @@ use anyhow::Result;
 use dotzero_core::game::{Board, Outcome};
 use dotzero_core::notation::moves::{describe, name};
 use dotzero_core::words::{counted, joined};
+use dotzero_engine::analysis::review::{BestAndPlayed, Comparison, Review, ReviewedMove};
 
-use crate::analysis::review::{BestAndPlayed, Comparison, Review, ReviewedMove};
-use crate::cli::output::{say, say_json, say_table};
+use crate::cli::output::{say, say_table};
 
 /// A smaller loss of value would be shown as 0.00.
 const LEAST_COST_SHOWN: f32 = 0.005;
-
-pub fn print_json(review: &Review) -> Result<()> {
-    review.moves.iter().try_for_each(say_json)?;
-    if is_whole(review) { say_json(&review.summary()) } else { Ok(()) }
-}
-
-fn is_whole(review: &Review) -> bool {
-    review.moves.first().is_some_and(|first| first.number == 1)
-}
 
 /// What decided the game comes first, and what only cost boxes comes last.
 pub fn print_review(review: &Review, board: Board) -> Result<()> {
     if review.moves.is_empty() {
         return Ok(());
     }
-    if is_whole(review) {
+    if review.is_whole() {
         say(joined(verdict(review, board), "\n"))?;
     } else {
         say(format!("Interrupted, after the last {}.", counted(review.moves.len(), "move")))?;

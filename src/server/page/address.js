@@ -1,6 +1,6 @@
 // The address holds all that a screen shows, as `#/SCREEN?start=5x5&moves=0,1`.
 
-/** @import { Game } from "./types.js" */
+/** @import { GameAddress } from "./types.js" */
 /** @typedef {Record<string, string | number | number[] | undefined>} Params */
 
 export function readAddress() {
@@ -10,7 +10,7 @@ export function readAddress() {
 
 /**
  * @param {string} screen
- * @param {Params | Game} params
+ * @param {Params | GameAddress} params
  */
 export function addressOf(screen, params) {
   const given = Object.entries(params).filter(([, value]) => `${value ?? ""}` !== "");
@@ -30,7 +30,7 @@ addEventListener("hashchange", () => clearTimeout(pendingChange));
 /**
  * Records the state of the screen that is open.
  * @param {string} screen
- * @param {Params | Game} params
+ * @param {Params | GameAddress} params
  */
 export function keep(screen, params) {
   const change = () => {
@@ -47,7 +47,7 @@ export function keep(screen, params) {
 
 /**
  * @param {string} screen
- * @param {Params | Game} params
+ * @param {Params | GameAddress} params
  */
 export function go(screen, params) {
   history.pushState(null, "", addressOf(screen, params));
@@ -57,7 +57,7 @@ export function go(screen, params) {
 /**
  * Sets where the header's link to a screen leads.
  * @param {string} screen
- * @param {Params | Game} params
+ * @param {Params | GameAddress} params
  */
 export function setLink(screen, params) {
   document.querySelector(`nav a[data-screen=${screen}]`)?.setAttribute("href", addressOf(screen, params));
@@ -70,7 +70,7 @@ const offered = new Map();
  * Has the other screens that study a game open on this one. Offering it again changes nothing, so that a look
  * back at a game does not cost the variations that were added to it.
  * @param {string} source
- * @param {Game} game
+ * @param {GameAddress} game
  */
 export function offerForStudy(source, game) {
   const key = JSON.stringify(game);
@@ -84,7 +84,7 @@ export function offerForStudy(source, game) {
 
 /**
  * @param {URLSearchParams} params
- * @returns {Game}
+ * @returns {GameAddress}
  */
 export function gameIn(params) {
   return {
@@ -104,18 +104,18 @@ export function numberIn(params, name) {
 }
 
 /**
- * @param {Game} game
+ * @param {GameAddress} game
  * @param {number[]} lines
- * @returns {Game}
+ * @returns {GameAddress}
  */
 export function after({ start, moves }, lines) {
   return { start, moves: [...moves, ...lines] };
 }
 
 /**
- * @param {Game} game
+ * @param {GameAddress} game
  * @param {number} count
- * @returns {Game}
+ * @returns {GameAddress}
  */
 export function first({ start, moves }, count) {
   return { start, moves: moves.slice(0, count) };

@@ -1,6 +1,6 @@
 // Talks to the server. Aborting a request also ends its search there.
 
-/** @import { Game, GameFile, Routes, Streams } from "./types.js" */
+/** @import { GameAddress, GameFile, ReadRequest, Routes, Streams } from "./types.js" */
 
 /** The server said why not. */
 export class Refusal extends Error {}
@@ -25,7 +25,7 @@ export async function ask(route, request, signal) {
 /**
  * @template {keyof Streams} Route
  * @param {Route} route
- * @param {Game} game
+ * @param {GameAddress} game
  * @param {(report: Streams[Route][0]) => void} onReport
  * @param {AbortSignal} signal
  * @returns {Promise<Streams[Route][1]>}
@@ -53,12 +53,12 @@ export async function follow(route, game, onReport, signal) {
 }
 
 /**
- * @param {string} name
+ * @param {ReadRequest} request
  * @param {Blob} content
  * @returns {Promise<GameFile>}
  */
-export async function read(name, content) {
-  const response = await post(`read?${new URLSearchParams({ name })}`, content);
+export async function read(request, content) {
+  const response = await post(`read?${new URLSearchParams(request)}`, content);
   return whileConnected(response.json());
 }
 

@@ -1,6 +1,6 @@
 // What the browser keeps between visits.
 
-/** @import { Puzzle } from "./types.js" */
+/** @import { PuzzleView } from "./types.js" */
 
 /**
  * @typedef {object} Kept
@@ -8,7 +8,7 @@
  * @property {number} [level]
  * @property {string} [set] The puzzles that were last practised.
  * @property {Record<string, number[]>} [solved] By set.
- * @property {Puzzle[]} [mistakes] From the user's own games.
+ * @property {PuzzleView[]} [mistakes] From the user's own games.
  */
 
 const KEY = "dotzero";
@@ -44,7 +44,7 @@ export function markSolved(set, number) {
   store({ solved: { ...kept().solved, [set]: [...solvedIn(set).add(number)] } });
 }
 
-/** @param {Puzzle[]} puzzles */
+/** @param {PuzzleView[]} puzzles */
 export function addMistakes(puzzles) {
   const known = kept().mistakes ?? [];
   const games = new Set(known.map(({ game }) => JSON.stringify(game)));

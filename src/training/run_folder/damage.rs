@@ -7,6 +7,7 @@ use anyhow::{Context, Error, Result};
 use dotzero_core::stop::Stopped;
 use dotzero_core::version::OtherVersion;
 use dotzero_core::words::counted;
+use dotzero_engine::host::Progress;
 use dotzero_network::{Checkpoint, Model};
 use serde::de::DeserializeOwned;
 
@@ -14,7 +15,7 @@ use super::RunFolder;
 use super::stored::read_log;
 use crate::base::files;
 use crate::network::{load_checkpoint, load_model};
-use crate::training::{Event, EventHandler, Settings};
+use crate::training::Settings;
 
 const DAMAGED: &str = "damaged";
 
@@ -65,7 +66,7 @@ impl RunFolder {
     }
 
     /// The newest checkpoint that is whole, with its generation. Newer ones are set aside.
-    pub fn newest_checkpoint(&self, on_event: EventHandler) -> Result<Option<(u32, Checkpoint)>> {
+    pub fn newest_checkpoint(&self, progress: &dyn Progress) -> Result<Option<(u32, Checkpoint)>> {
         for generation in self.checkpoints()?.into_iter().rev() {
             let path = self.checkpoint(generation);
             let damage = match load_checkpoint(&path) {
@@ -74,15 +75,15 @@ impl RunFolder {
             };
 
             self.set_aside(&path)?;
-            on_event(Event::Remark(format!(
+            progress.remark(format!(
                 "A damaged checkpoint is set aside; falling back to the one before: {damage:#}"
-            )));
+            ));
         }
         Ok(None)
     }
 
     /// The rows of a log that can be read. If it has others, the file is set aside and written again.
-    pub fn salvage_log<T: DeserializeOwned>(&self, name: &str, on_event: EventHandler) -> Result<Vec<T>> {
+    pub fn salvage_log<T: DeserializeOwned>(&self, name: &str, progress: &dyn Progress) -> Result<Vec<T>> {
         let path = self.file(name);
         let damage = match read_log(&path) {
             Ok(rows) => return Ok(rows),
@@ -98,7 +99,7 @@ impl RunFolder {
         self.set_aside(&path)?;
         files::write(&path, whole_rows.concat())?;
         let kept = counted(whole_rows.len(), "row");
-        on_event(Event::Remark(format!("A damaged log is set aside, and {kept} of it kept: {damage:#}")));
+        progress.remark(format!("A damaged log is set aside, and {kept} of it kept: {damage:#}"));
         read_log(&path)
     }
 }

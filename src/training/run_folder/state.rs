@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{CONFIG, RunFolder, STATE, has_checkpoint};
 use crate::base::files;
-use crate::training::Settings;
+use crate::training::{Settings, migrations};
 
 const VERSION: u32 = 1;
 const DEFAULT_LIMITS: RunLimits = RunLimits { seconds: Some(180.0), generations: None };
@@ -50,7 +50,7 @@ impl RunState {
     }
 
     pub fn last_settings(&self) -> Option<Settings> {
-        Settings::from_stored_json(&self.settings).ok()
+        migrations::settings_in_json(&self.settings).ok()
     }
 }
 

@@ -9,7 +9,7 @@ use super::state::StateFile;
 use super::{CONFIG, METRICS, MODELS, RunFolder, STATE, as_damage, has_checkpoint, is_missing_or_cut_short};
 use crate::base::files;
 use crate::dataset::JsonRows;
-use crate::training::{Metrics, Settings};
+use crate::training::{Metrics, Settings, migrations};
 
 impl RunFolder {
     /// The settings of the run at `path`, if one has begun there.
@@ -33,7 +33,7 @@ impl RunFolder {
             return Ok(None);
         }
 
-        let damage = match Settings::from_stored_file(&config) {
+        let damage = match migrations::settings_in_file(&config) {
             Ok(settings) => return Ok(Some(settings)),
             Err(error) => as_damage(error)?,
         };

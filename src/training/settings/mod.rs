@@ -9,7 +9,6 @@ mod overrides;
 mod parse;
 mod recorded;
 mod resolve;
-mod stored;
 
 #[cfg(test)]
 mod tests;
@@ -18,7 +17,8 @@ use anyhow::{Result, ensure};
 use dotzero_core::game::{Board, StartingBoard};
 use dotzero_core::search::ALPHAS;
 use dotzero_core::words::{distinct, joined, within};
-use dotzero_network::{FitSettings, NetworkShape};
+use dotzero_engine::player::{MOST_SIMS, PlayerKind, PlayerSpec, SolverReach};
+use dotzero_network::{FitSettings, NetworkShape, Precision};
 use dotzero_solver::MAX_LINKS;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -27,8 +27,7 @@ use self::defaults::DEFAULTS;
 pub use self::defaults::defaults_for;
 pub use self::no_effect::{no_effect_in_fit, no_effect_in_training};
 pub use self::overrides::Overrides;
-use crate::network::Precision;
-use crate::player::{MOST_SIMS, PlayerKind, PlayerSpec, SolverReach};
+pub use self::recorded::boards_of;
 
 pub const MOST_VARIATIONS: usize = 1000;
 
@@ -139,18 +138,6 @@ impl Settings {
     /// The shards of a generation. Each has at least one game.
     pub(super) fn shards(&self) -> usize {
         self.selfplay.shards.min(self.selfplay.games)
-    }
-
-    /// Tells apart the settings that give other shards.
-    pub(super) fn selfplay_checksum(&self) -> u32 {
-        let mut selfplay = serde_json::json!(self.selfplay);
-        // Stored shards have the checksum of a time before some settings existed.
-        if let Some(settings) = selfplay.as_object_mut() {
-            settings.retain(|key, value| !stored::is_as_in_version_1(&format!("selfplay.{key}"), value));
-        }
-
-        let deciding = serde_json::json!([self.seed, self.boards, self.pure, selfplay]);
-        crc32fast::hash(deciding.to_string().as_bytes())
     }
 
     /// Every setting by its full name, such as `fit.rate`.

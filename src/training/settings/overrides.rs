@@ -22,6 +22,13 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    /// The settings that a model, a job or `run.json` holds.
+    pub(in crate::training) fn from_json(settings: &serde_json::Value) -> Result<Overrides> {
+        let mut stored = Overrides::default();
+        stored.add_table(Table::deserialize(settings).context("its settings are missing or damaged")?)?;
+        Ok(stored)
+    }
+
     pub fn add_gpu_preset(&mut self) -> Result<()> {
         self.has_gpu_preset = true;
         self.add_toml(GPU_PRESET)
@@ -33,11 +40,11 @@ impl Overrides {
         added.with_context(|| text::name_of(path))
     }
 
-    pub(super) fn add_toml(&mut self, content: &str) -> Result<()> {
+    pub(in crate::training) fn add_toml(&mut self, content: &str) -> Result<()> {
         self.add_table(parse::table(content)?)
     }
 
-    pub(super) fn add_table(&mut self, table: Table) -> Result<()> {
+    fn add_table(&mut self, table: Table) -> Result<()> {
         for (key, value) in flatten(table) {
             self.set(&key, value)?;
         }
@@ -78,7 +85,7 @@ impl Overrides {
     }
 
     /// `base`, with these in place of its own values.
-    pub(super) fn over(&self, base: &Settings) -> Result<Settings> {
+    pub(in crate::training) fn over(&self, base: &Settings) -> Result<Settings> {
         merge(base, &self.layers, &self.keys.join(", "))
     }
 }

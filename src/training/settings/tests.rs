@@ -1,6 +1,7 @@
 //! Settings as they are typed, layered and printed.
 
 use dotzero_core::testing::board;
+use dotzero_engine::self_play;
 
 use super::{DEFAULTS, Overrides, Settings, no_effect_in_fit};
 use crate::training::tests::settings;
@@ -91,4 +92,13 @@ fn a_wrong_setting_is_named_with_the_nearest_right_form() {
         let error = format!("{:#}", settings(typed).unwrap_err());
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn the_command_selfplay_explores_as_training_does() {
+    let defaults = Settings::default().selfplay;
+    assert_eq!(
+        [defaults.noise as f32, defaults.temperature as f32],
+        [self_play::NOISE, self_play::TEMPERATURE]
+    );
 }

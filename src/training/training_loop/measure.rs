@@ -5,13 +5,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 use dotzero_core::rng::Rng;
-use dotzero_network::Model;
+use dotzero_engine::host::{JobOptions, Stop};
+use dotzero_engine::player::{Player, PlayerKind, PlayerSpec};
+use dotzero_network::{Model, Network};
 
 use super::{MEASURING, Trainer};
-use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
-use crate::network::Network;
-use crate::player::{Player, PlayerKind, PlayerSpec};
 use crate::training::metrics::earlier_generation;
 use crate::training::rating_matches::RatingMatches;
 use crate::training::validation::ValidationSet;
@@ -63,7 +61,7 @@ impl Trainer<'_> {
         match self.folder.read_model(generation)? {
             Ok(model) => self.network_alone(Arc::new(model)).map(Some),
             Err(damage) => {
-                self.remark(format!("This generation meets no earlier one: {damage:#}"));
+                self.progress.remark(format!("This generation meets no earlier one: {damage:#}"));
                 Ok(None)
             }
         }

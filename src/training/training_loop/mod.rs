@@ -16,27 +16,25 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::Stopped;
-use dotzero_network::{FitSettings, Model};
+use dotzero_engine::host::{Progress, Stop, thread_pool};
+use dotzero_network::{Backend, FitSettings, Learner, Model};
 use dotzero_solver::TranspositionTable;
 use rand::RngExt;
 
-use self::orders::Orders;
+use self::orders::{Orders, SendJob, ShardWorkers};
 use super::metrics::{self, Metrics};
 use super::run_folder::METRICS;
 use super::tensorboard::EventFile;
-use super::{Event, EventHandler, RunFolder, Settings};
+use super::{RunFolder, Settings};
 use crate::base::files;
-use crate::base::stop::Stop;
-use crate::base::threads::thread_pool;
 use crate::dataset::{ReplayBuffer, RowWriter};
-use crate::network::{Backend, Learner};
 
 /// Parts of a generation that draw from the run's seed. Lower numbers are the shards'.
 const FITTING: u64 = 1 << 32;
 const MEASURING: u64 = FITTING + 1;
 
 /// What a run may use of this machine.
-pub struct Resources {
+pub struct TrainingResources {
     pub backend: Backend,
     pub threads: usize,
     /// Exact values are the same whoever found them, so all shards of all generations share one table.
@@ -55,10 +53,12 @@ struct RunClock {
 pub struct Trainer<'a> {
     pub folder: RunFolder,
     pub settings: Settings,
-    pub resources: Resources,
-    /// Other processes play the shards, and this one waits for their files.
-    pub external: bool,
-    on_event: EventHandler<'a>,
+    pub resources: TrainingResources,
+    /// If other processes play the shards, this is given their jobs, and the trainer waits for their files.
+    pub external: Option<SendJob<'a>>,
+    /// It is called when a generation is finished and saved.
+    pub on_generation: &'a dyn Fn(&Metrics),
+    progress: &'a dyn Progress,
     learner: Box<dyn Learner>,
     /// The newest model: the learner's average.
     model: Arc<Model>,
@@ -95,8 +95,9 @@ impl Trainer<'_> {
         let store = self.shard_store(&validation);
         let most_shards = self.settings.shards() * (1 + self.settings.lag as usize);
 
-        thread_pool(self.shard_threads().min(most_shards))?.in_place_scope_fifo(|workers| {
-            let mut orders = Orders::new(&store, (!self.external).then_some(workers), stop);
+        thread_pool(self.shard_threads().min(most_shards))?.in_place_scope_fifo(|threads| {
+            let workers = self.external.map_or(ShardWorkers::Threads(threads), ShardWorkers::OtherProcesses);
+            let mut orders = Orders::new(&store, workers, stop);
 
             while self.has_generations_left() {
                 let mut metrics = Metrics::following(self.history.last());
@@ -140,7 +141,7 @@ impl Trainer<'_> {
 
         let mut rng = Rng::for_part(self.settings.seed, &[metrics.generation.into(), FITTING]);
         let mut batches = (0..steps).map(|_| {
-            (self.on_event)(Event::Steps(settings.batch));
+            self.progress.advance(settings.batch);
             (0..settings.batch).map(|_| rng.random_range(0..rows)).collect()
         });
         let losses =
@@ -188,9 +189,9 @@ impl Trainer<'_> {
         self.prune();
         self.event_file.append(&metrics)?;
 
-        (self.on_event)(Event::Generation(&metrics));
+        (self.on_generation)(&metrics);
         if let Some(warning) = metrics::warning(&self.history) {
-            self.remark(warning);
+            self.progress.remark(warning);
         }
         Ok(())
     }
@@ -224,11 +225,7 @@ impl Trainer<'_> {
         self.folder.state.limits.generations.is_none_or(|last| self.generation() < last)
     }
 
-    fn begin_phase(&self, generation: u32, name: &'static str, steps: usize, unit: &'static str) {
-        (self.on_event)(Event::Phase { generation, name, steps, unit });
-    }
-
-    fn remark(&self, remark: impl Into<String>) {
-        (self.on_event)(Event::Remark(remark.into()));
+    fn begin_phase(&self, generation: u32, name: &str, steps: usize, unit: &str) {
+        self.progress.begin(&format!("{generation}: {name}"), steps, unit);
     }
 }

@@ -8,19 +8,19 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use dotzero_core::rng::Rng;
-use dotzero_network::{Checkpoint, Model};
+use dotzero_engine::host::{JobOptions, Progress, Stop};
+use dotzero_engine::rows::Row;
+use dotzero_network::{Checkpoint, Model, Precision, new_learner};
 
-use super::{Resources, RunClock, Trainer};
+use super::{RunClock, Trainer, TrainingResources};
 use crate::base::files;
-use crate::base::stop::Stop;
-use crate::base::threads::JobOptions;
-use crate::dataset::{ReplayBuffer, Row, RowWriter, read_rows};
-use crate::network::{Precision, load_model, new_learner};
+use crate::dataset::{ReplayBuffer, RowWriter, read_rows};
+use crate::network::load_model;
 use crate::training::run_folder::{METRICS, TENSORBOARD, VALIDATION, as_damage};
 use crate::training::settings::no_effect_in_training;
 use crate::training::tensorboard::EventFile;
 use crate::training::validation::{ValidationSet, draw_positions};
-use crate::training::{Event, EventHandler, Metrics, Overrides, RunFolder, Settings};
+use crate::training::{Metrics, Overrides, RunFolder, Settings};
 
 impl<'a> Trainer<'a> {
     /// Goes on from the folder's newest checkpoint. A new run starts from `from`, or from nothing.
@@ -28,8 +28,8 @@ impl<'a> Trainer<'a> {
         folder: RunFolder,
         overrides: &Overrides,
         from: Option<Model>,
-        mut resources: Resources,
-        on_event: EventHandler<'a>,
+        mut resources: TrainingResources,
+        progress: &'a dyn Progress,
         stop: &Stop,
     ) -> Result<Trainer<'a>> {
         let resumed = Instant::now();
@@ -40,16 +40,14 @@ impl<'a> Trainer<'a> {
         resources.backend = resources.backend.with_precision(settings.precision);
         if ![Precision::Auto, resources.backend.precision()].contains(&settings.precision) {
             let backend = resources.backend;
-            on_event(Event::Remark(format!(
-                "This device lacks the run's precision, so it goes on with {backend}."
-            )));
+            progress.remark(format!("This device lacks the run's precision, so it goes on with {backend}."));
         }
         settings.precision = resources.backend.precision();
 
-        let logged: Vec<Metrics> = folder.salvage_log(METRICS, on_event)?;
+        let logged: Vec<Metrics> = folder.salvage_log(METRICS, progress)?;
         let logged: BTreeMap<u32, Metrics> = logged.into_iter().map(|row| (row.generation, row)).collect();
 
-        let (generation, checkpoint) = match folder.newest_checkpoint(on_event)? {
+        let (generation, checkpoint) = match folder.newest_checkpoint(progress)? {
             Some(newest) => newest,
             None => {
                 ensure_little_is_lost(&folder, logged.len())?;
@@ -71,8 +69,9 @@ impl<'a> Trainer<'a> {
             folder,
             settings,
             resources,
-            external: false,
-            on_event,
+            external: None,
+            on_generation: &|_| (),
+            progress,
             model: Arc::new(learner.model()?),
             learner,
             history: Vec::new(),
@@ -86,7 +85,7 @@ impl<'a> Trainer<'a> {
 
         let stage = trainer.model.training.stage;
         for remark in no_effect_in_training(overrides, &trainer.settings, generation, stage) {
-            trainer.remark(remark);
+            progress.remark(remark);
         }
         Ok(trainer)
     }
@@ -108,10 +107,10 @@ impl<'a> Trainer<'a> {
             return Ok(ValidationSet::new(rows));
         }
 
-        self.begin_phase(0, "solving test positions", self.settings.evaluate.positions, "positions");
+        self.progress.begin("solving test positions", self.settings.evaluate.positions, "positions");
         let job = JobOptions { seed: self.settings.seed, threads: self.resources.threads, stop };
-        let on_event = self.on_event;
-        let rows = draw_positions(&self.settings, &self.resources.table, job, || on_event(Event::Steps(1)))?;
+        let progress = self.progress;
+        let rows = draw_positions(&self.settings, &self.resources.table, job, || progress.advance(1))?;
 
         RowWriter::save(&self.folder.file(VALIDATION), &rows)?;
         Ok(ValidationSet::new(rows))
@@ -128,7 +127,8 @@ impl<'a> Trainer<'a> {
             Ok(rows) => rows,
             Err(error) => {
                 let damage = as_damage(error)?;
-                self.remark(format!("The test positions are damaged, and are drawn again: {damage:#}"));
+                self.progress
+                    .remark(format!("The test positions are damaged, and are drawn again: {damage:#}"));
                 self.folder.set_aside(&path)?;
                 return Ok(None);
             }
@@ -136,7 +136,7 @@ impl<'a> Trainer<'a> {
 
         // The first release kept them when the boards changed.
         if rows.iter().any(|row| self.settings.boards.iter().all(|board| board.size() != row.game.board())) {
-            self.remark("The test positions are of other boards, and are drawn again.");
+            self.progress.remark("The test positions are of other boards, and are drawn again.");
             return Ok(None);
         }
 

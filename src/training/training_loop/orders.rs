@@ -9,16 +9,15 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use dotzero_engine::host::{Stop, by_index};
 use dotzero_network::Model;
 use rayon::ScopeFifo;
 
 use super::shard_store::ShardStore;
-use crate::base::stop::Stop;
-use crate::base::threads::by_index;
+use crate::training::ShardJob;
 use crate::training::run_folder::SHARDS;
 use crate::training::shard::{ShardId, ShardPlayers};
 use crate::training::shard_file::Shard;
-use crate::training::{Event, ShardJob};
 
 /// How often to show progress, and to look for the shards that other processes play.
 const POLL: Duration = Duration::from_millis(20);
@@ -38,11 +37,21 @@ pub struct Delivery {
     pub time: Duration,
 }
 
+/// Hands a shard's job to another process.
+pub type SendJob<'a> = &'a dyn Fn(&ShardJob);
+
+/// Who plays the shards.
+#[derive(Clone, Copy)]
+pub enum ShardWorkers<'s, 'a> {
+    /// They take the shards in the order given.
+    Threads(&'s ScopeFifo<'a>),
+    OtherProcesses(SendJob<'s>),
+}
+
 /// Dropping it stops all that it has ordered.
 pub struct Orders<'s, 'a> {
     store: &'a ShardStore<'a>,
-    /// Threads that take the shards in the order given. `None` if other processes play them.
-    workers: Option<&'s ScopeFifo<'a>>,
+    workers: ShardWorkers<'s, 'a>,
     /// Oldest first.
     open: VecDeque<OpenOrder>,
     stop: Stop,
@@ -69,7 +78,7 @@ struct FinishedShard {
 }
 
 impl<'s, 'a> Orders<'s, 'a> {
-    pub fn new(store: &'a ShardStore<'a>, workers: Option<&'s ScopeFifo<'a>>, stop: &Stop) -> Orders<'s, 'a> {
+    pub fn new(store: &'a ShardStore<'a>, workers: ShardWorkers<'s, 'a>, stop: &Stop) -> Orders<'s, 'a> {
         Orders { store, workers, open: VecDeque::new(), stop: stop.child() }
     }
 
@@ -85,12 +94,14 @@ impl<'s, 'a> Orders<'s, 'a> {
         let (report, finished) = channel();
 
         for index in 0..store.settings.shards() {
-            if let Some(workers) = self.workers {
-                let shared = shared.clone();
-                let report = report.clone();
-                workers.spawn_fifo(move |_| _ = report.send(shared.read_or_play(store, index)));
-            } else if !store.folder.shard(shared.order.shard(index)).exists() {
-                self.announce_job(&shared.order, index)?;
+            match self.workers {
+                ShardWorkers::Threads(threads) => {
+                    let shared = shared.clone();
+                    let report = report.clone();
+                    threads.spawn_fifo(move |_| _ = report.send(shared.read_or_play(store, index)));
+                }
+                _ if store.folder.shard(shared.order.shard(index)).exists() => {}
+                ShardWorkers::OtherProcesses(send) => send(&self.job(&shared.order, index)?),
             }
         }
 
@@ -102,14 +113,12 @@ impl<'s, 'a> Orders<'s, 'a> {
     pub fn collect(&mut self) -> Result<Delivery> {
         let open = self.open.pop_front().context("no self-play is under way")?;
 
-        if self.workers.is_some() {
-            return self.wait_for_workers(&open);
-        }
-        let shards = self.wait_for_files(&open.shared.order)?;
+        let ShardWorkers::OtherProcesses(send) = self.workers else { return self.wait_for_threads(&open) };
+        let shards = self.wait_for_files(&open.shared.order, send)?;
         Ok(Delivery { shards, time: open.placed.elapsed() })
     }
 
-    fn wait_for_workers(&self, open: &OpenOrder) -> Result<Delivery> {
+    fn wait_for_threads(&self, open: &OpenOrder) -> Result<Delivery> {
         let mut finished = Vec::new();
 
         loop {
@@ -118,7 +127,7 @@ impl<'s, 'a> Orders<'s, 'a> {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }
-            (self.store.on_event)(Event::Steps(open.shared.games_not_shown.swap(0, Ordering::Relaxed)));
+            self.store.progress.advance(open.shared.games_not_shown.swap(0, Ordering::Relaxed));
         }
         anyhow::ensure!(finished.len() == self.store.settings.shards(), "a thread of self-play has failed");
 
@@ -130,8 +139,8 @@ impl<'s, 'a> Orders<'s, 'a> {
     }
 
     /// A shard that turns up wrong is announced again.
-    fn wait_for_files(&self, order: &Order) -> Result<Vec<Shard>> {
-        let ShardStore { folder, settings, on_event, .. } = self.store;
+    fn wait_for_files(&self, order: &Order, send: SendJob) -> Result<Vec<Shard>> {
+        let ShardStore { folder, settings, progress, .. } = self.store;
         let count = settings.shards();
         let mut shards = BTreeMap::new();
 
@@ -145,9 +154,9 @@ impl<'s, 'a> Orders<'s, 'a> {
                 match self.store.read(id, Some(&order.players), &self.stop)? {
                     Some(shard) => {
                         shards.insert(index, shard);
-                        on_event(Event::Steps(settings.selfplay.games / count));
+                        progress.advance(settings.selfplay.games / count);
                     }
-                    None => self.announce_job(order, index)?,
+                    None => send(&self.job(order, index)?),
                 }
             }
             if shards.len() == count {
@@ -159,13 +168,11 @@ impl<'s, 'a> Orders<'s, 'a> {
         }
     }
 
-    fn announce_job(&self, order: &Order, index: usize) -> Result<()> {
-        let ShardStore { folder, settings, on_event, .. } = self.store;
+    fn job(&self, order: &Order, index: usize) -> Result<ShardJob> {
+        let ShardStore { folder, settings, .. } = self.store;
         fs::create_dir_all(folder.file(SHARDS)).context("cannot make the run's folder of shards")?;
 
-        let job = ShardJob::new(folder, settings, order.shard(index), order.played_by, &order.model);
-        on_event(Event::Pending(&job));
-        Ok(())
+        Ok(ShardJob::new(folder, settings, order.shard(index), order.played_by, &order.model))
     }
 }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use dotzero_core::words::counted;
+use dotzero_engine::host::Stop;
 
 use super::Trainer;
-use crate::base::stop::Stop;
+use crate::training::Metrics;
 use crate::training::shard::ShardId;
 use crate::training::validation::ValidationSet;
-use crate::training::{Event, Metrics};
 
 impl Trainer<'_> {
     /// Fills the history up to generation `last`, from the `logged` rows and else from the shards.
@@ -25,13 +25,13 @@ impl Trainer<'_> {
             return Ok(());
         }
 
-        self.remark(format!(
+        self.progress.remark(format!(
             "metrics.jsonl has lost {}. The counts are made again from the shards; times, losses and scores stay \
              empty.",
             counted(lost, "generation")
         ));
         let validation = self.validation_set(stop)?;
-        self.begin_phase(0, "counting shards", lost, "generations");
+        self.progress.begin("counting shards", lost, "generations");
 
         for generation in 1..=last {
             let row = match logged.remove(&generation) {
@@ -58,7 +58,7 @@ impl Trainer<'_> {
             row.count_shard(&store.read(id, None, stop)?.unwrap_or_default());
         }
 
-        (self.on_event)(Event::Steps(1));
+        self.progress.advance(1);
         Ok(row)
     }
 }

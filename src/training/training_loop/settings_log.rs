@@ -24,19 +24,19 @@ impl Trainer<'_> {
         };
         if is_damaged {
             self.folder.set_aside(&config)?;
-            self.remark(format!(
+            self.progress.remark(format!(
                 "{} was missing or cut short, and is written again from the settings last used.",
                 config.display()
             ));
         }
         if self.folder.had_lost_state {
-            self.remark(
+            self.progress.remark(
                 "run.json was missing or damaged, and is made anew. It held the run's limits: give --time or \
                  --generations again.",
             );
         }
 
-        let log = self.folder.salvage_log(CHANGES, self.on_event)?;
+        let log = self.folder.salvage_log(CHANGES, self.progress)?;
         if let Some(before) = last_used.as_ref().or(stored.as_ref())
             && *before != self.settings
         {
@@ -53,7 +53,7 @@ impl Trainer<'_> {
     fn log_changes(&self, before: &Settings, mut log: Vec<Value>) -> Result<()> {
         let generation = self.generation() + 1;
         for Change { key, from, to } in before.changes_to(&self.settings) {
-            self.remark(format!("{key} changes from {from} to {to}."));
+            self.progress.remark(format!("{key} changes from {from} to {to}."));
             log.push(json!({"generation": generation, "setting": key, "from": from, "to": to}));
         }
 
@@ -69,7 +69,7 @@ impl Trainer<'_> {
 
         if are_outdated && files::exists(&path)? {
             fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
-            self.remark(
+            self.progress.remark(
                 "The test positions are drawn again, so the accuracy from here on is not comparable with that \
                  before.",
             );
@@ -84,7 +84,7 @@ impl Trainer<'_> {
         let new_default = defaults_for(&self.settings).selfplay.games;
 
         if old_default != new_default && games == before.selfplay.games && games != new_default {
-            self.remark(format!(
+            self.progress.remark(format!(
                 "selfplay.games stays at {games}, where a new run like this would have {new_default}."
             ));
         }

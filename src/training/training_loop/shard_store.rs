@@ -3,21 +3,21 @@
 //! Rows always reach the replay buffer through their file, so a resumed run sees the same ones.
 
 use anyhow::Result;
+use dotzero_engine::host::{Progress, Stop};
 
 use crate::base::files;
-use crate::base::stop::Stop;
 use crate::training::run_folder::as_damage;
 use crate::training::shard::{ShardId, ShardPlayers};
 use crate::training::shard_file::{Shard, write_shard};
 use crate::training::validation::ValidationSet;
-use crate::training::{Event, EventHandler, RunFolder, Settings};
+use crate::training::{RunFolder, Settings};
 
 /// Unlike the trainer, threads can share it.
 pub struct ShardStore<'a> {
     pub folder: RunFolder,
     pub settings: Settings,
     pub validation: &'a ValidationSet,
-    pub on_event: EventHandler<'a>,
+    pub progress: &'a dyn Progress,
 }
 
 impl ShardStore<'_> {
@@ -48,7 +48,7 @@ impl ShardStore<'_> {
         }
 
         let path = self.folder.shard(id);
-        self.remark(format!("{} cannot be played again, so its rows are left out.", path.display()));
+        self.progress.remark(format!("{} cannot be played again, so its rows are left out.", path.display()));
         Ok(Shard::default())
     }
 
@@ -70,7 +70,7 @@ impl ShardStore<'_> {
             Err(error) => {
                 let damage = as_damage(error)?;
                 self.folder.set_aside(&path)?;
-                self.remark(format!("A damaged shard is set aside, to be played again: {damage:#}"));
+                self.progress.remark(format!("A damaged shard is set aside, to be played again: {damage:#}"));
                 return Ok(None);
             }
         };
@@ -79,16 +79,12 @@ impl ShardStore<'_> {
             && let Some(fault) = shard.fault(&self.settings, players, id, stop)?
         {
             self.folder.set_aside(&path)?;
-            self.remark(format!(
+            self.progress.remark(format!(
                 "A wrong shard is set aside, to be played again: {} {fault}",
                 path.display()
             ));
             return Ok(None);
         }
         Ok(Some(shard))
-    }
-
-    fn remark(&self, remark: String) {
-        (self.on_event)(Event::Remark(remark));
     }
 }

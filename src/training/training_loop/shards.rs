@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use dotzero_network::Model;
+use dotzero_engine::host::{Stop, parallel_map};
+use dotzero_network::{Model, Network};
 
 use super::Trainer;
 use super::orders::{Order, Orders};
 use super::shard_store::ShardStore;
-use crate::base::stop::Stop;
-use crate::base::threads::parallel_map;
-use crate::network::Network;
-use crate::training::Event;
 use crate::training::shard::{ShardId, ShardPlayers, shard_threads};
 use crate::training::validation::ValidationSet;
 
@@ -26,7 +23,7 @@ impl<'a> Trainer<'a> {
             let (played_by, model) = self.model_to_play(generation)?;
             let players = self.players(model.clone())?;
             if let Some(remark) = players.remark() {
-                self.remark(format!("Generation {generation}: {remark}"));
+                self.progress.remark(format!("Generation {generation}: {remark}"));
             }
             orders.place(Order { generation, played_by, model, players })?;
         }
@@ -40,9 +37,9 @@ impl<'a> Trainer<'a> {
         if played_by < self.generation() {
             match self.folder.read_model(played_by)? {
                 Ok(model) => return Ok((played_by, Arc::new(model))),
-                Err(damage) => {
-                    self.remark(format!("The newest model plays generation {generation}: {damage:#}"))
-                }
+                Err(damage) => self
+                    .progress
+                    .remark(format!("The newest model plays generation {generation}: {damage:#}")),
             }
         }
         Ok((self.generation(), self.model.clone()))
@@ -66,7 +63,7 @@ impl<'a> Trainer<'a> {
             for shard in shards {
                 self.replay_buffer.push(shard.packed);
             }
-            (self.on_event)(Event::Steps(1));
+            self.progress.advance(1);
         }
         Ok(())
     }
@@ -100,7 +97,7 @@ impl<'a> Trainer<'a> {
             folder: self.folder.clone(),
             settings: self.settings.clone(),
             validation,
-            on_event: self.on_event,
+            progress: self.progress,
         }
     }
 }

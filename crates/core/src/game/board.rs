@@ -5,11 +5,12 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
+use ts_rs::TS;
 
 /// A line between two dots.
 ///
 /// Lines are numbered row by row: the horizontal lines of a row of dots, then the vertical lines below it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, TS)]
 pub struct Line(pub(crate) u16);
 
 impl Line {
@@ -26,7 +27,7 @@ impl fmt::Display for Line {
 }
 
 /// A box, numbered row by row. (`Box` is taken.)
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, TS)]
 pub struct Cell(u16);
 
 impl Cell {

@@ -4,12 +4,13 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
+use ts_rs::TS;
 
 use super::line_set::Lines;
 use super::{Board, Cell, Line, LineSet, Margin};
 
 /// One of the two players. A moves first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize, TS)]
 pub enum Side {
     A,
     B,

@@ -43,6 +43,13 @@ pub struct StartingBoard {
     variant: Variant,
 }
 
+/// The plain 5x5.
+impl Default for StartingBoard {
+    fn default() -> StartingBoard {
+        Board::new(5, 5).expect("it is within the limits").into()
+    }
+}
+
 impl StartingBoard {
     pub fn new(size: Board, variant: Variant) -> Result<StartingBoard> {
         let board = StartingBoard { size, variant };

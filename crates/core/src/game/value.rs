@@ -3,6 +3,7 @@
 use std::ops::{Add, Neg};
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{Position, Side};
 
@@ -10,7 +11,7 @@ use super::{Position, Side};
 pub type Margin = i32;
 
 /// How a game ends for one player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Loss,

@@ -6,10 +6,11 @@ use super::line_names::LineName;
 use super::moves::{moves_in, play_rows};
 use super::{Hints, Numbering, meaningful_rows};
 use crate::game::{Board, Game};
+use crate::message::Message;
 
 const NO_POSITION: &str = "no position found: the board's size is missing; begin with it, as in 3x3:0,1,2, \
                            or draw the board with `+`, `-` and `|`";
-const WAY_OUT: &str = "put it in a row above the moves, as in 5x5, or add --size";
+const WAY_OUT: &str = "put it in a row above the moves, as in 5x5";
 
 /// A size is guessed only if a list from any larger board would fit it with less chance than this.
 const MOST_DOUBT: f64 = 0.01;
@@ -22,7 +23,7 @@ pub(super) fn is_list(row: &str) -> bool {
 }
 
 /// The game, and a remark if it could be read in another way.
-pub(super) fn parse(content: &str, hints: Hints) -> Result<(Game, Option<String>)> {
+pub(super) fn parse(content: &str, hints: Hints) -> Result<(Game, Option<Message>)> {
     let rows: Vec<(usize, &str)> = meaningful_rows(content)
         .map(|(number, row)| (number, without_label(row)))
         .skip_while(|&(_, row)| is_title(row))
@@ -37,9 +38,8 @@ pub(super) fn parse(content: &str, hints: Hints) -> Result<(Game, Option<String>
         None => guess_size(&names, WAY_OUT).map(|(board, remark)| (board.into(), remark))?,
     };
     if matches!(first, LineName::Number(_)) && hints.numbering.is_none() {
-        remark = Some(
-            "The numbers are read as dotzero's. If they are OpenSpiel's, add --numbering openspiel.".into(),
-        );
+        let doubt = Message::from("The numbers are read as dotzero's. If they are OpenSpiel's, add ");
+        remark = Some(doubt.field_set_to("numbering", "openspiel").then("."));
     }
 
     Ok((play_rows(board.game(), &rows, hints.numbering.unwrap_or(Numbering::Dotzero))?, remark))
@@ -61,9 +61,13 @@ fn is_title(row: &str) -> bool {
 
 /// The smallest board that has all these lines, if they are too many to be a corner of a larger one. It comes with a
 /// remark, unless they fill it. `way_out` says how to give the size.
-pub(super) fn guess_size(names: &[LineName], way_out: &str) -> Result<(Board, Option<String>)> {
+pub(super) fn guess_size(names: &[LineName], way_out: &str) -> Result<(Board, Option<Message>)> {
+    let missing = |cause: &str| {
+        Message::from(format!("the board's size is missing{cause}; {way_out}, or add ")).field("size")
+    };
+
     let Some(sizes) = names.iter().map(|name| name.least_size()).collect::<Option<Vec<_>>>() else {
-        bail!("the board's size is missing; {way_out}");
+        bail!(missing(""));
     };
 
     let (mut width, mut height) =
@@ -83,11 +87,12 @@ pub(super) fn guess_size(names: &[LineName], way_out: &str) -> Result<(Board, Op
     let is_largest = names.iter().any(|name| name.is_little_golems()) && width == LARGEST_ON_LITTLE_GOLEM;
 
     if is_in_doubt && !is_largest {
-        bail!("the board's size is missing, and these moves fit {board} or any larger board; {way_out}");
+        bail!(missing(&format!(", and these moves fit {board} or any larger board")));
     }
 
     let remark =
-        format!("The moves do not give the board's size, and are read on {board}. For another, add --size.");
+        format!("The moves do not give the board's size, and are read on {board}. For another, add ");
+    let remark = Message::from(remark).field("size").then(".");
     Ok((board, (names.len() < board.line_count()).then_some(remark)))
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::line_names::{LineName, Place, dot_name};
+use super::line_names::{GridPlace, LineName, dot_name};
 use crate::game::{Board, Game, Line, Position, Side};
 use crate::words::quoted;
 
@@ -34,7 +34,7 @@ fn parse_piece(board: Board, piece: &str) -> Result<(bool, Line)> {
     let parts: Vec<&str> = plain.split(['(', ',', ')', ' ']).filter(|part| !part.is_empty()).collect();
 
     if let [colour @ ("r" | "b"), dot, direction @ ("h" | "v")] = parts[..]
-        && let Some(dot) = Place::parse(dot)
+        && let Some(dot) = GridPlace::parse(dot)
     {
         let end = if direction == "h" { dot.moved(1, 0) } else { dot.moved(0, 1) };
         return Ok((colour == "r", LineName::Dots([dot, end]).on(board, piece)?));

@@ -4,16 +4,19 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
 
 use super::{meaningful_rows, play_as_written};
 use crate::game::{Board, Dot, Game, Line};
+use crate::message::Message;
 use crate::words::quoted;
 
 /// The comment that ends the lines whose order is not known.
 const UNORDERED: &str = "# The lines above are in no order.";
 
 /// The program whose meaning a file has.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Dialect {
     /// The size is in boxes, and a move joins two dots, counted from 0 at the top left.
     KSquares,
@@ -59,7 +62,7 @@ fn parse_move(row: &str) -> Option<(Dot, Dot)> {
 }
 
 /// The game, and a remark if the other dialect would give one too.
-pub fn parse(content: &str, hint: DialectHint) -> Result<(Game, Option<String>)> {
+pub fn parse(content: &str, hint: DialectHint) -> Result<(Game, Option<Message>)> {
     if let Some(dialect) = hint.chosen {
         return Ok((parse_as(content, dialect)?, None));
     }
@@ -79,21 +82,15 @@ pub fn parse(content: &str, hint: DialectHint) -> Result<(Game, Option<String>)>
 }
 
 /// Says which dialect was taken for a file that fits both, and how to get the other.
-fn with_remark(game: Game, taken: Dialect) -> (Game, Option<String>) {
+fn with_remark(game: Game, taken: Dialect) -> (Game, Option<Message>) {
     let board = game.board();
-    let remark = match taken {
-        Dialect::KSquares => {
-            format!(
-                "The file is read as KSquares', on {board}. It could be Dabble's too: for that, add --dbl dabble."
-            )
-        }
-        Dialect::Dabble => {
-            format!(
-                "The file is read as Dabble's, on {board}. It could be KSquares' too: for that, add --dbl ksquares."
-            )
-        }
+    let (read_as, other, value) = match taken {
+        Dialect::KSquares => ("KSquares'", "Dabble's", "dabble"),
+        Dialect::Dabble => ("Dabble's", "KSquares'", "ksquares"),
     };
-    (game, Some(remark))
+    let remark =
+        format!("The file is read as {read_as}, on {board}. It could be {other} too: for that, add ");
+    (game, Some(Message::from(remark).field_set_to("dbl", value).then(".")))
 }
 
 fn parse_as(content: &str, dialect: Dialect) -> Result<Game> {

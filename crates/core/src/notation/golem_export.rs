@@ -15,6 +15,7 @@ use super::bare_list::guess_size;
 use super::line_names::LineName;
 use super::{Hints, Reading, RecordedGame, play_as_written};
 use crate::game::{Board, Game, Side};
+use crate::message::Message;
 use crate::words::quoted;
 
 const LETTERS_A_LINE: usize = 3;
@@ -133,7 +134,7 @@ impl Entry<'_> {
     }
 
     /// The game, and a remark if its size is a guess.
-    fn play(&self, hints: Hints) -> Result<(Game, Option<String>)> {
+    fn play(&self, hints: Hints) -> Result<(Game, Option<Message>)> {
         let mut turns = Vec::new();
 
         // What follows the last turn without a bracket is no turn, but a result or a quotation mark.
@@ -150,10 +151,7 @@ impl Entry<'_> {
             (None, Some(board)) => (board.size(), None),
             (None, None) => {
                 let names = turns.iter().flat_map(|turn| &turn.lines).map(|&(name, _)| name);
-                guess_size(
-                    &Vec::from_iter(names),
-                    r#"put a row such as [Size "5"] above them, or add --size"#,
-                )?
+                guess_size(&Vec::from_iter(names), r#"put a row such as [Size "5"] above them"#)?
             }
         };
 

@@ -7,7 +7,7 @@ use crate::words::quoted;
 
 /// A place by a letter and a number, such as `b3`. Both count from 0 at the bottom left, and may lie off the board.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct GridPlace {
     pub column: usize,
     pub row: usize,
 }
@@ -17,13 +17,13 @@ pub(super) struct Place {
 pub(super) enum LineName {
     Number(usize),
     /// Ours: `a1-b1`.
-    Dots([Place; 2]),
+    Dots([GridPlace; 2]),
     /// Little Golem's, on one grid of dots, lines and boxes: `b1`.
-    Grid(Place),
+    Grid(GridPlace),
     /// In Little Golem's downloads: `hfa`. Its dots count from the top left.
     Exported([Dot; 2]),
     /// CodinGame's, which is a box and its side: `A1 B`. These are that side's dots.
-    BoxSide([Place; 2]),
+    BoxSide([GridPlace; 2]),
     /// OpenSpiel's: `P1(h,5,0)`. Its dots count from the top left.
     Action {
         player: Side,
@@ -34,16 +34,16 @@ pub(super) enum LineName {
 /// Far beyond any board. It keeps sums from overflowing.
 const FARTHEST: usize = 10_000;
 
-impl Place {
-    pub fn parse(text: &str) -> Option<Place> {
+impl GridPlace {
+    pub fn parse(text: &str) -> Option<GridPlace> {
         let text = text.trim();
         let letter = text.bytes().next().filter(u8::is_ascii_alphabetic)?;
         let row = text[1..].parse::<usize>().ok().filter(|row| (1..FARTHEST).contains(row))?;
-        Some(Place { column: usize::from(letter.to_ascii_lowercase() - b'a'), row: row - 1 })
+        Some(GridPlace { column: usize::from(letter.to_ascii_lowercase() - b'a'), row: row - 1 })
     }
 
-    pub fn moved(self, right: usize, up: usize) -> Place {
-        Place { column: self.column + right, row: self.row + up }
+    pub fn moved(self, right: usize, up: usize) -> GridPlace {
+        GridPlace { column: self.column + right, row: self.row + up }
     }
 
     fn on(self, board: Board) -> Option<Dot> {
@@ -114,11 +114,11 @@ impl LineName {
         matches!(self, LineName::Grid(_) | LineName::Exported(_))
     }
 
-    fn places(self) -> Option<[Place; 2]> {
+    fn places(self) -> Option<[GridPlace; 2]> {
         match self {
             LineName::Dots(dots) | LineName::BoxSide(dots) => Some(dots),
-            LineName::Grid(Place { column, row }) => {
-                let first = Place { column: column / 2, row: row / 2 };
+            LineName::Grid(GridPlace { column, row }) => {
+                let first = GridPlace { column: column / 2, row: row / 2 };
                 Some([first, first.moved(column % 2, row % 2)])
             }
             LineName::Number(_) | LineName::Action { .. } | LineName::Exported(_) => None,
@@ -127,14 +127,14 @@ impl LineName {
 }
 
 /// Reads `a1-b1`, `a1b1` or `b1a2c2`.
-fn places(item: &str) -> Option<Vec<(Place, &str)>> {
+fn places(item: &str) -> Option<Vec<(GridPlace, &str)>> {
     let mut places = Vec::new();
 
     for mut run in item.split('-').map(str::trim) {
         loop {
             let next =
                 run.char_indices().skip(1).find(|(_, c)| c.is_alphabetic()).map_or(run.len(), |(at, _)| at);
-            places.push((Place::parse(&run[..next])?, &run[..next]));
+            places.push((GridPlace::parse(&run[..next])?, &run[..next]));
             run = &run[next..];
             if run.is_empty() {
                 break;
@@ -146,7 +146,7 @@ fn places(item: &str) -> Option<Vec<(Place, &str)>> {
 
 fn box_side(item: &str) -> Option<LineName> {
     let (cell, side) = item.split_once(' ')?;
-    let corner = Place::parse(cell)?;
+    let corner = GridPlace::parse(cell)?;
 
     let [from, to] = match side.to_ascii_uppercase().as_str() {
         "L" => [(0, 0), (0, 1)],

@@ -19,9 +19,11 @@ mod typography;
 pub mod ugi;
 
 use anyhow::{Result, ensure};
+use serde::Deserialize;
 
 pub use self::typography::plain;
 use crate::game::{Game, Line, Side, StartingBoard};
+use crate::message::Message;
 use crate::words::{joined, quoted};
 
 /// What the user knows about a text, for where its content cannot decide.
@@ -34,7 +36,8 @@ pub struct Hints {
 }
 
 /// Whose numbers a list of lines has.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Numbering {
     Dotzero,
     OpenSpiel,
@@ -45,7 +48,7 @@ pub struct Reading {
     /// At least one.
     pub games: Vec<RecordedGame>,
     /// For the user, if the text could be read in another way.
-    pub remark: Option<String>,
+    pub remark: Option<Message>,
 }
 
 /// A game, with what its text says about it.
@@ -62,7 +65,7 @@ impl Reading {
         Reading { games: games.into_iter().map(unnamed).collect(), remark: None }
     }
 
-    fn with_remark((game, remark): (Game, Option<String>)) -> Reading {
+    fn with_remark((game, remark): (Game, Option<Message>)) -> Reading {
         Reading { remark, ..Reading::of([game]) }
     }
 }
@@ -146,11 +149,11 @@ impl Hints {
         let (board, mover) = (game.board(), game.position().mover());
         ensure!(
             self.size.is_none_or(|size| size.size() == board),
-            "its board is {board}, and not that of --size"
+            Message::from(format!("its board is {board}, and not that of ")).field("size")
         );
         ensure!(
             self.mover.is_none_or(|side| side == mover),
-            "it is {mover}'s move here, and not that of --mover"
+            Message::from(format!("it is {mover}'s move here, and not that of ")).field("mover")
         );
         Ok(())
     }

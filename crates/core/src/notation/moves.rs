@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result, anyhow, bail};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::bare_list::is_list;
-use super::line_names::{LineName, Place, dot_name};
+use super::line_names::{GridPlace, LineName, dot_name};
 use super::{Numbering, meaningful_rows, openspiel, play_as_written, turn_numbers};
 use crate::game::{Board, Game, Line, Position, StartingBoard, Variant};
 use crate::words::{joined, nearest, quoted, unknown};
@@ -302,7 +302,7 @@ fn list_items(list: &str) -> Vec<String> {
     for word in list.split([',', ';', ' ', '\t', '\n', '\r']).filter(|word| !word.is_empty()) {
         // A spreadsheet quotes a cell that holds a comma.
         let word = word.trim_matches('"');
-        let ends_in_place = |last: &str| Place::parse(split_turn_number(last).1).is_some();
+        let ends_in_place = |last: &str| GridPlace::parse(split_turn_number(last).1).is_some();
 
         match items.last_mut() {
             Some(last) if last.ends_with('-') || (word.starts_with('-') && ends_in_place(last)) => {

@@ -5,6 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::moves::play_rows;
 use super::{Hints, Numbering, meaningful_rows};
 use crate::game::{Board, Game, Line, Position};
+use crate::message::Message;
 use crate::words::joined;
 
 const NAME: &str = "dots_and_boxes(";
@@ -83,8 +84,11 @@ fn parse_digits(digits: &str, stated: Option<Board>, hints: Hints) -> Result<Gam
         }
         ([], None) => bail!("it has {} digits, and no board has as many lines", digits.len()),
         _ => bail!(
-            "the board's size is missing: the string's length fits {}; add --size",
-            joined(fitting, " and ")
+            Message::from(format!(
+                "the board's size is missing: the string's length fits {}; add ",
+                joined(fitting, " and ")
+            ))
+            .field("size")
         ),
     };
 

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::moves::play_all;
 use super::{Reading, golem};
 use crate::game::{Board, Game};
+use crate::message::Message;
 use crate::words::quoted;
 
 const SITE: &str = "http://www.trmph.com/";
@@ -51,7 +52,7 @@ pub(super) fn parse(content: &str) -> Result<Reading> {
         }
         before = after;
     }
-    Ok(Reading { remark, ..Reading::of(games) })
+    Ok(Reading { remark: remark.map(Message::from), ..Reading::of(games) })
 }
 
 /// In lower case, and without comments. A link that is passed inside another has been escaped twice.

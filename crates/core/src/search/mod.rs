@@ -26,8 +26,6 @@ pub mod testing;
 mod tests;
 
 use anyhow::{Context, Result, ensure};
-
-use crate::game::{Line, Position};
 pub use cache::EvaluationCache;
 pub use cost::SearchCost;
 pub use dirichlet_noise::{ALPHAS, default_alpha, dirichlet};
@@ -43,6 +41,8 @@ pub use result::LineStats;
 pub use rollout::{RolloutFactory, Rollouts, playout};
 pub use softmax::exponentiate;
 pub use tree::{SearchOptions, Tree};
+
+use crate::game::{Line, Position};
 
 /// The weight of exploration, unless a player says otherwise.
 pub const CPUCT: f32 = 2.0;

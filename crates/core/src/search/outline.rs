@@ -1,5 +1,7 @@
 //! The part of a tree that is worth showing, with the other lines of each node folded into one.
 
+use ts_rs::TS;
+
 use super::LineStats;
 use super::tree::{NodeId, ROOT, Tree};
 use crate::game::{Line, Side};
@@ -33,7 +35,7 @@ pub struct OutlineNode {
 }
 
 /// The sums over the lines that are not shown.
-#[derive(Clone, Copy, Default, serde::Serialize)]
+#[derive(Clone, Copy, Default, serde::Serialize, TS)]
 pub struct Folded {
     pub lines: usize,
     pub visits: u32,

@@ -7,7 +7,7 @@ use super::float_product::{add_weight_gradient, relu_backward};
 use super::forward::{Activations, LayerActivations, forward};
 use super::loss_gradient::LossGradient;
 use super::matrix::Matrix;
-use super::network::{Network, Product, Scratch};
+use super::network::{Layers, Product, Scratch};
 use super::scatter_add::{add_up_rows, scatter_add_backward};
 use super::simd::{Kernel, ZERO};
 use super::tiles::Activation;
@@ -22,7 +22,7 @@ const EXAMPLES_AT_ONCE: usize = 24;
 pub struct TrainingNetwork {
     pub kernel: Kernel,
     pub encoding: Encoding,
-    pub network: Network<FittedMatrix>,
+    pub network: Layers<FittedMatrix>,
 }
 
 /// Sums over some examples.
@@ -34,7 +34,7 @@ pub struct Gradients {
 
 impl TrainingNetwork {
     pub fn new(model: &Model, kernel: Kernel) -> TrainingNetwork {
-        TrainingNetwork { kernel, encoding: model.encoding(), network: Network::for_fitting(model, kernel) }
+        TrainingNetwork { kernel, encoding: model.encoding(), network: Layers::for_fitting(model, kernel) }
     }
 
     /// Forward, loss, backward.

@@ -1,13 +1,14 @@
 //! The forward pass on a CPU, in f32 or int8. `dotzero-torch` has the reference, in the same steps.
 
+use dotzero_core::game::MARGIN_BINS;
+
 use super::matrix::Matrix;
-use super::network::{Network, Product, Scratch};
+use super::network::{Layers, Product, Scratch};
 use super::rms_norm::Normalised;
 use super::scatter_add::{gather, scatter_add};
 use super::simd::{Kernel, LANES};
 use super::tiles::Activation;
 use crate::encoding::{BatchGraph, Neighbours, SparseMatrix};
-use dotzero_core::game::MARGIN_BINS;
 
 type Graph = BatchGraph<SparseMatrix>;
 
@@ -64,7 +65,7 @@ pub struct LayerActivations {
 /// With a `tape`, what the embedding and then each layer worked out is added to that, for the backward pass.
 pub fn forward<M: Product>(
     kernel: Kernel,
-    network: &Network<M>,
+    network: &Layers<M>,
     graph: &Graph,
     activations: &mut Activations,
     mut tape: Option<&mut Vec<LayerActivations>>,
@@ -107,7 +108,7 @@ pub fn forward<M: Product>(
 
 struct Pass<'a, M> {
     kernel: Kernel,
-    network: &'a Network<M>,
+    network: &'a Layers<M>,
     graph: &'a Graph,
     neighbours: Neighbours,
     nodes: usize,
@@ -137,7 +138,7 @@ impl<M: Product> Pass<'_, M> {
     /// Each node reads itself, its neighbours and its position.
     fn update_nodes(&self, index: usize, activations: &mut Activations) {
         let Pass { kernel, graph, ref neighbours, .. } = *self;
-        let Network { tables, matrices, .. } = self.network;
+        let Layers { tables, matrices, .. } = self.network;
         let [of_itself, of_lines, of_chains] = &matrices.node_up.as_chunks().0[index];
         let Activations { node_sums, layer, projected: from_position, from_chains, scratch, .. } =
             activations;
@@ -191,7 +192,7 @@ impl<M: Product> Pass<'_, M> {
         index: usize,
         Activations { position_sums, layer, scratch, .. }: &mut Activations,
     ) {
-        let Network { tables, matrices, .. } = self.network;
+        let Layers { tables, matrices, .. } = self.network;
         let [of_itself, of_nodes] = &matrices.position_up.as_chunks().0[index];
         let LayerActivations { pooled, position_hidden, nodes, positions, .. } = layer;
 
@@ -212,7 +213,7 @@ impl<M: Product> Pass<'_, M> {
 
     /// Judges each option by its own features, the nodes at its ends, and its position.
     fn policy_head(&self, activations: &mut Activations) {
-        let Network { tables, matrices, .. } = self.network;
+        let Layers { tables, matrices, .. } = self.network;
         let Activations {
             layer,
             options,
@@ -254,7 +255,7 @@ impl<M: Product> Pass<'_, M> {
         &self,
         Activations { layer, margin_hidden, margin_outputs, scratch, .. }: &mut Activations,
     ) {
-        let Network { tables, matrices, .. } = self.network;
+        let Layers { tables, matrices, .. } = self.network;
 
         margin_hidden.repeat(self.positions, &tables.margin_bias[0]);
         self.add_product(

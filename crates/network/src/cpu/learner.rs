@@ -10,7 +10,7 @@ use super::fitted_matrix::FittedMatrix;
 use super::forward::{Activations, forward};
 use super::loss_gradient::LossGradient;
 use super::matrix::{Matrix, Padding};
-use super::network::Network;
+use super::network::Layers;
 use super::optimiser::{OptimiserState, multiply};
 use super::scatter_add::add_up_rows;
 use super::simd::Kernel;
@@ -113,7 +113,7 @@ impl CpuLearner {
     }
 
     fn updates(&mut self) -> Vec<Update<'_>> {
-        let Network { tables, matrices, .. } = &mut self.latest.network;
+        let Layers { tables, matrices, .. } = &mut self.latest.network;
         let tensors =
             self.specs.each_ref().zip(self.states.each_mut()).zip(tables.each_mut().zip(matrices.each_mut()));
         let mut updates = Vec::new();
@@ -209,7 +209,7 @@ impl Learner for CpuLearner {
     }
 
     fn losses(&self, examples: &dyn Examples, stop: &dyn ShouldStop) -> Result<MeanLosses> {
-        let network = Network::in_f32(&self.model()?);
+        let network = Layers::in_f32(&self.model()?);
         let mut activations = Activations::default();
         let mut sums = MeanLosses::default();
 

@@ -34,7 +34,7 @@ use self::forward::{Activations, forward};
 use self::int8_product::QuantisedMatrix;
 pub use self::learner::CpuLearner;
 use self::matrix::Matrix;
-use self::network::Network;
+use self::network::Layers;
 pub use self::peak::{matrix_products, multiply_in_registers};
 pub use self::quantisation_error::QuantisationError;
 pub use self::simd::Kernel;
@@ -53,18 +53,18 @@ pub struct CpuNetwork {
 }
 
 enum InPrecision {
-    F32(Network<Matrix>),
-    Int8(Network<QuantisedMatrix>),
+    F32(Layers<Matrix>),
+    Int8(Layers<QuantisedMatrix>),
 }
 
 impl CpuNetwork {
     pub fn in_f32(model: &Model, kernel: Kernel) -> CpuNetwork {
-        let weights = Arc::new(InPrecision::F32(Network::in_f32(model)));
+        let weights = Arc::new(InPrecision::F32(Layers::in_f32(model)));
         CpuNetwork { kernel, encoding: model.encoding(), weights }
     }
 
     pub fn in_int8(model: &Model, kernel: Kernel) -> CpuNetwork {
-        let weights = Arc::new(InPrecision::Int8(Network::in_int8(model, kernel)));
+        let weights = Arc::new(InPrecision::Int8(Layers::in_int8(model, kernel)));
         CpuNetwork { kernel, encoding: model.encoding(), weights }
     }
 

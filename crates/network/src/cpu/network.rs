@@ -29,20 +29,20 @@ pub struct Scratch {
 }
 
 /// Each tensor is in one of the two sets, with an item for each matrix of its stack.
-pub struct Network<M> {
+pub struct Layers<M> {
     pub shape: NetworkShape,
     /// Embeddings and biases, which are only added up, and stay in f32.
     pub tables: Weights<Vec<Matrix>>,
     pub matrices: Weights<Vec<M>>,
 }
 
-impl<M> Network<M> {
+impl<M> Layers<M> {
     fn new(
         shape: NetworkShape,
         specs: &Weights<TensorSpec>,
         weights: &Weights<Array>,
         convert: impl Fn(Matrix, TensorRole) -> M,
-    ) -> Network<M> {
+    ) -> Layers<M> {
         let tensors = specs.each_ref().zip(weights.each_ref());
 
         let tables = tensors.clone().map(|(spec, array)| {
@@ -54,13 +54,13 @@ impl<M> Network<M> {
             }
             Padding::of(spec).pad(array).map(|matrix| convert(matrix, spec.role)).collect()
         });
-        Network { shape, tables, matrices }
+        Layers { shape, tables, matrices }
     }
 }
 
-impl Network<FittedMatrix> {
-    pub fn for_fitting(model: &Model, kernel: Kernel) -> Network<FittedMatrix> {
-        Network::new(model.shape, &model.tensors(), &model.weights, |matrix, _| {
+impl Layers<FittedMatrix> {
+    pub fn for_fitting(model: &Model, kernel: Kernel) -> Layers<FittedMatrix> {
+        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, _| {
             FittedMatrix::new(kernel, matrix)
         })
     }
@@ -72,15 +72,15 @@ impl Network<FittedMatrix> {
     }
 }
 
-impl Network<Matrix> {
-    pub fn in_f32(model: &Model) -> Network<Matrix> {
-        Network::new(model.shape, &model.tensors(), &model.weights, |matrix, _| matrix)
+impl Layers<Matrix> {
+    pub fn in_f32(model: &Model) -> Layers<Matrix> {
+        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, _| matrix)
     }
 }
 
-impl Network<QuantisedMatrix> {
-    pub fn in_int8(model: &Model, kernel: Kernel) -> Network<QuantisedMatrix> {
-        Network::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
+impl Layers<QuantisedMatrix> {
+    pub fn in_int8(model: &Model, kernel: Kernel) -> Layers<QuantisedMatrix> {
+        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
             let range =
                 if role == TensorRole::MatrixAfterRelu { ByteRange::UNSIGNED } else { ByteRange::SIGNED };
             QuantisedMatrix::new(kernel, &matrix, range)

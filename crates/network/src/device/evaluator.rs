@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use dotzero_core::game::Position;
 use dotzero_core::search::{Evaluation, Evaluator, PendingEvaluations};
 
-use super::queue::{Answer, Parcel, Request};
-use super::thread::{DeviceThread, HAS_ENDED, Message};
+use super::queue::{BatchResult, Parcel, Request};
+use super::thread::{DeviceOrder, DeviceThread, HAS_ENDED};
 use crate::encoding::{Batch, Encoding};
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub struct DeviceEvaluator {
 struct Receipt {
     positions: Vec<Position>,
     parcel: Arc<Parcel>,
-    answer: Receiver<Result<Answer>>,
+    answer: Receiver<Result<BatchResult>>,
 }
 
 impl Evaluator for DeviceEvaluator {
@@ -47,7 +47,7 @@ impl DeviceEvaluator {
             let parcel = Arc::new(Parcel { batch, is_awaited: AtomicBool::new(false) });
             let (reply, answer) = channel();
 
-            self.thread.send(Message::Request(Request {
+            self.thread.send(DeviceOrder::Request(Request {
                 parcel: parcel.clone(),
                 sent: Instant::now(),
                 reply,
@@ -62,22 +62,22 @@ impl DeviceEvaluator {
 
         for receipt in receipts {
             match self.wait_for(&receipt)? {
-                Answer::Logits(logits) => {
+                BatchResult::Logits(logits) => {
                     evaluations.extend(logits.evaluations(&receipt.parcel.batch, &receipt.positions));
                 }
-                Answer::TooLarge => evaluations.extend(self.collect(self.send(&receipt.positions))?),
+                BatchResult::TooLarge => evaluations.extend(self.collect(self.send(&receipt.positions))?),
             }
         }
         Ok(evaluations)
     }
 
-    fn wait_for(&self, Receipt { parcel, answer, .. }: &Receipt) -> Result<Answer> {
+    fn wait_for(&self, Receipt { parcel, answer, .. }: &Receipt) -> Result<BatchResult> {
         if let Ok(answer) = answer.try_recv() {
             return answer;
         }
 
         parcel.is_awaited.store(true, Ordering::Relaxed);
-        self.thread.send(Message::Wake);
+        self.thread.send(DeviceOrder::Wake);
         answer.recv().context(HAS_ENDED)?
     }
 }

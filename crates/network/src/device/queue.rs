@@ -23,7 +23,7 @@ pub struct Parcel {
     pub is_awaited: AtomicBool,
 }
 
-pub enum Answer {
+pub enum BatchResult {
     Logits(Logits),
     /// The device has no memory for batches of that size. Send the leaves again.
     TooLarge,
@@ -32,7 +32,7 @@ pub enum Answer {
 pub struct Request {
     pub parcel: Arc<Parcel>,
     pub sent: Instant,
-    pub reply: Sender<Result<Answer>>,
+    pub reply: Sender<Result<BatchResult>>,
 }
 
 impl Request {

@@ -7,15 +7,16 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow};
+use dotzero_core::message::cannot_start_thread;
 
-use super::queue::{Answer, FULL_BATCH, Queue, Request};
+use super::queue::{BatchResult, FULL_BATCH, Queue, Request};
 use super::{DevicePass, OutOfMemory};
 use crate::Logits;
 use crate::encoding::BatchSizes;
 
 pub const HAS_ENDED: &str = "the device's thread has ended";
 
-pub enum Message {
+pub enum DeviceOrder {
     Request(Request),
     /// A parcel has come to be awaited.
     Wake,
@@ -24,7 +25,7 @@ pub enum Message {
 
 /// The searching threads' handle. Dropping it ends the thread.
 pub struct DeviceThread {
-    inbox: Sender<Message>,
+    inbox: Sender<DeviceOrder>,
     /// In a batch. It falls whenever the device's memory runs out.
     most_leaves: Arc<AtomicUsize>,
     handle: Option<JoinHandle<()>>,
@@ -43,13 +44,19 @@ impl DeviceThread {
         let work = move || match open() {
             Ok(device) => {
                 _ = report.send(Ok(()));
-                Server { device, messages, most_leaves: shared, queue: Queue::default(), has_ended: false }
-                    .run();
+                DeviceLoop {
+                    device,
+                    messages,
+                    most_leaves: shared,
+                    queue: Queue::default(),
+                    has_ended: false,
+                }
+                .run();
             }
             Err(error) => _ = report.send(Err(error)),
         };
         let handle = thread::Builder::new().name("device".into()).spawn(work);
-        let handle = Some(handle.context("cannot start a thread; lower --threads")?);
+        let handle = Some(handle.map_err(cannot_start_thread)?);
 
         let thread = DeviceThread { inbox, most_leaves, handle };
         opened.recv().context(HAS_ENDED)??;
@@ -61,7 +68,7 @@ impl DeviceThread {
     }
 
     /// If the thread has ended, a request's sender learns that when it waits for the reply.
-    pub fn send(&self, message: Message) {
+    pub fn send(&self, message: DeviceOrder) {
         _ = self.inbox.send(message);
     }
 }
@@ -69,22 +76,22 @@ impl DeviceThread {
 impl Drop for DeviceThread {
     /// A tensor library must not be at work while the process exits.
     fn drop(&mut self) {
-        self.send(Message::End);
+        self.send(DeviceOrder::End);
         if let Some(handle) = self.handle.take() {
             _ = handle.join();
         }
     }
 }
 
-struct Server {
+struct DeviceLoop {
     device: Box<dyn DevicePass>,
-    messages: Receiver<Message>,
+    messages: Receiver<DeviceOrder>,
     most_leaves: Arc<AtomicUsize>,
     queue: Queue,
     has_ended: bool,
 }
 
-impl Server {
+impl DeviceLoop {
     fn run(mut self) {
         let mut running: Option<Vec<Request>> = None;
 
@@ -129,9 +136,9 @@ impl Server {
     fn receive(&mut self, time: Duration) {
         for message in self.messages.recv_timeout(time).into_iter().chain(self.messages.try_iter()) {
             match message {
-                Message::Request(request) => self.queue.0.push_back(request),
-                Message::Wake => {}
-                Message::End => self.has_ended = true,
+                DeviceOrder::Request(request) => self.queue.0.push_back(request),
+                DeviceOrder::Wake => {}
+                DeviceOrder::End => self.has_ended = true,
             }
         }
     }
@@ -161,7 +168,11 @@ impl Server {
         }
 
         for request in batch {
-            _ = request.reply.send(if can_halve { Ok(Answer::TooLarge) } else { Err(anyhow!("{error:#}")) });
+            _ = request.reply.send(if can_halve {
+                Ok(BatchResult::TooLarge)
+            } else {
+                Err(anyhow!("{error:#}"))
+            });
         }
     }
 
@@ -179,7 +190,7 @@ fn deliver(batch: Vec<Request>, logits: &Logits) {
         drop(parcel);
 
         // Its search may have been stopped.
-        _ = reply.send(Ok(Answer::Logits(logits.part(before, own))));
+        _ = reply.send(Ok(BatchResult::Logits(logits.part(before, own))));
         before = before.plus(own);
     }
 }

@@ -6,7 +6,7 @@
 use dotzero_core::game::{Margin, Place, Position};
 
 use super::faces::Face;
-use super::graph::{EndKind, InputGraph, InputLink, LineOption, Region};
+use super::graph::{EndKind, InputGraph, InputLink, LineOption, LinkedRegion};
 use super::{BatchGraph, BatchSizes, Encoding, SparseMatrix};
 
 /// The first row of every table stands for nothing in particular.
@@ -123,7 +123,7 @@ fn side(degree: usize, link: &InputLink, far_end: EndKind) -> usize {
     1 + ((degree - 1) * 5 + far_end) * 8 + link.boxes.min(7)
 }
 
-fn region(Region { nodes, links, boxes }: Region) -> [usize; 3] {
+fn region(LinkedRegion { nodes, links, boxes }: LinkedRegion) -> [usize; 3] {
     // A run that is open at both ends has one link fewer than nodes.
     let numbers = [nodes + boxes, links + 1 - nodes, nodes];
     std::array::from_fn(|index| 1 + SIDES + index * BUCKETS + bucket(numbers[index]))

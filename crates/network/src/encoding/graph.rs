@@ -45,7 +45,7 @@ pub struct LineOption {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Node {
+pub struct GraphNode {
     pub degree: usize,
     /// The faces at its corners, if they are read.
     pub faces: [u16; 4],
@@ -55,12 +55,12 @@ pub struct Node {
     pub neighbours: [ShortRow; 2],
     /// For union-find: another node of its region, or itself for the one that keeps the region's counts.
     leader: usize,
-    region: Region,
+    region: LinkedRegion,
 }
 
 /// Nodes that are joined by links. `boxes` are those in its chains.
 #[derive(Clone, Copy, Default)]
-pub struct Region {
+pub struct LinkedRegion {
     pub nodes: usize,
     pub links: usize,
     pub boxes: usize,
@@ -69,7 +69,7 @@ pub struct Region {
 /// One position at a time. It is used again for the next, to save allocations.
 #[derive(Default)]
 pub struct InputGraph {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<GraphNode>,
     pub links: Vec<InputLink>,
     pub options: Vec<LineOption>,
     pub faces: Faces,
@@ -108,7 +108,7 @@ impl InputGraph {
                 let (x, y) = board.corner(cell);
                 faces = [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].map(|dot| self.faces.at(dot));
             }
-            self.nodes.push(Node { leader: self.nodes.len(), faces, ..Node::default() });
+            self.nodes.push(GraphNode { leader: self.nodes.len(), faces, ..GraphNode::default() });
         }
         // Inlined, the many links of one line get code of their own.
         graph.visit_links(
@@ -205,12 +205,12 @@ impl InputGraph {
         }
     }
 
-    pub fn region(&self, node: &Node) -> Region {
+    pub fn region(&self, node: &GraphNode) -> LinkedRegion {
         self.nodes[node.leader].region
     }
 
     /// The link on each free side of a node, and which of its ends is the far one.
-    pub fn sides(&self, node: &Node) -> impl Iterator<Item = (&InputLink, usize)> + Clone {
+    pub fn sides(&self, node: &GraphNode) -> impl Iterator<Item = (&InputLink, usize)> + Clone {
         node.sides[..node.degree].iter().map(|&(link, far)| (&self.links[usize::from(link)], far.into()))
     }
 

@@ -9,16 +9,15 @@ use super::mirrors::Reflections;
 use super::ports::{Ports, each_port};
 use super::product_table::{Margins, ProductTable};
 use super::retrograde::Retrograde;
-use super::sweep::{Grid, Reader, Store, Sweep};
+use super::sweep::{CheckpointReader, Grid, Store, Sweep};
+use crate::plan::{Method, Plan};
 use crate::resources::Resources;
 
 /// The search gets a node for so many bytes that the next task takes. That is about a fifth of a block's time.
 const BYTES_FOR_A_NODE: usize = 2048;
-/// No sweep has room for the layers of a table that is so many times the memory.
-const MOST_OVERSIZE_FOR_A_SWEEP: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Task {
+pub enum AgendaItem {
     Block(Ports),
     /// Through the block with these ports, and all below it.
     Sweep(Ports),
@@ -26,7 +25,8 @@ pub enum Task {
 
 #[derive(Default)]
 pub struct Agenda {
-    pub tasks: VecDeque<Task>,
+    pub plan: Plan,
+    pub tasks: VecDeque<AgendaItem>,
     /// For blocks, or for a sweep.
     memory: usize,
     /// Since the last task.
@@ -45,34 +45,35 @@ impl Agenda {
     pub fn new(table: &ProductTable, reflections: &Reflections, memory: usize) -> Agenda {
         let order = table.order(|ports| reflections.least_ports(ports) == ports);
         let bytes_of = |ports: &Ports| table.block(*ports).bytes();
-        let all_bytes: usize = order.iter().map(bytes_of).sum();
+        let plan = Plan::for_table(order.iter().map(bytes_of).sum(), memory);
 
         let mut bytes = 0;
         let fits = |ports: &&Ports| {
             bytes += bytes_of(ports);
             bytes <= memory
         };
-        let mut tasks: Vec<Task> = order.iter().take_while(fits).map(|&ports| Task::Block(ports)).collect();
+        let mut tasks: Vec<AgendaItem> =
+            order.iter().take_while(fits).map(|&ports| AgendaItem::Block(ports)).collect();
 
-        if all_bytes > memory && all_bytes / MOST_OVERSIZE_FOR_A_SWEEP <= memory {
+        if plan.method == Method::Sweep {
             let all_ports = table.all_ports();
             let mut parts: Vec<Ports> = each_port(all_ports).map(|port| all_ports ^ port).collect();
             parts.retain(|&ports| reflections.lessened(ports) == ports);
             parts.sort_by_key(bytes_of);
 
             let blocks = ..tasks.len();
-            tasks.extend([all_ports].into_iter().chain(parts).map(Task::Sweep));
+            tasks.extend([all_ports].into_iter().chain(parts).map(AgendaItem::Sweep));
             tasks.extend_from_within(blocks);
         }
-        Agenda { tasks: tasks.into(), memory, ..Agenda::default() }
+        Agenda { plan, tasks: tasks.into(), memory, ..Agenda::default() }
     }
 
     /// How many more nodes each thread may search before the next task.
     pub fn share_of_search(&self, table: &ProductTable, threads: usize) -> u64 {
         let bytes = match self.tasks.front() {
             None => return u64::MAX,
-            Some(&Task::Block(ports)) => table.block(ports).bytes(),
-            Some(Task::Sweep(_)) => self.memory,
+            Some(&AgendaItem::Block(ports)) => table.block(ports).bytes(),
+            Some(AgendaItem::Sweep(_)) => self.memory,
         };
         ((bytes / BYTES_FOR_A_NODE / threads.max(1)) as u64).saturating_sub(self.nodes_searched)
     }
@@ -87,8 +88,8 @@ impl Agenda {
     ) -> Result<(), Stopped> {
         match self.tasks.front() {
             None => {}
-            Some(&Task::Block(ports)) => self.work_out_block(ports, table, halves, resources, stop)?,
-            Some(Task::Sweep(_)) => {
+            Some(&AgendaItem::Block(ports)) => self.work_out_block(ports, table, halves, resources, stop)?,
+            Some(AgendaItem::Sweep(_)) => {
                 let grid = Grid::new(table, halves, reflections, stop)?;
                 self.sweep(&grid, table, resources, stop)?;
             }
@@ -134,20 +135,20 @@ impl Agenda {
             None => self.saved_store(grid, table, resources, stop)?.unwrap_or_else(|| Store::new(grid)),
         };
 
-        while let Some(&Task::Sweep(ports)) = self.tasks.front() {
-            let summit = Sweep::new(grid, &store, ports, self.memory, stop).and_then(|sweep| {
+        while let Some(&AgendaItem::Sweep(ports)) = self.tasks.front() {
+            let top_layers = Sweep::new(grid, &store, ports, self.memory, stop).and_then(|sweep| {
                 table.forget_blocks();
                 sweep.run(&mut store, resources, stop)
             });
 
-            match summit {
+            match top_layers {
                 Err(Unfinished::Stopped) => {
                     self.store = Some(store);
                     return Err(Stopped);
                 }
                 Err(Unfinished::TooLarge) => _ = self.tasks.pop_front(),
-                Ok(summit) => {
-                    table.summit.extend(summit);
+                Ok(top_layers) => {
+                    table.top_layers.extend(top_layers);
                     self.is_swept = ports == table.all_ports();
                     self.tasks.drain(..if self.is_swept { self.tasks.len() } else { 1 });
                     break;
@@ -155,7 +156,7 @@ impl Agenda {
             }
         }
 
-        if let Some(Task::Sweep(_)) = self.tasks.front() {
+        if let Some(AgendaItem::Sweep(_)) = self.tasks.front() {
             self.store = Some(store);
         }
         Ok(())
@@ -169,7 +170,9 @@ impl Agenda {
         stop: &dyn ShouldStop,
     ) -> Result<Option<Store>, Stopped> {
         let saved = resources.checkpoints.as_ref().and_then(|checkpoints| checkpoints.load(grid.id()));
-        let Some(reader) = saved.and_then(|saved| Reader::open(saved, grid)) else { return Ok(None) };
+        let Some(reader) = saved.and_then(|saved| CheckpointReader::open(saved, grid)) else {
+            return Ok(None);
+        };
 
         table.forget_blocks();
         let store = reader.store(grid, self.memory, stop);

@@ -6,7 +6,7 @@ use bytemuck::cast_slice_mut;
 use wide::i8x16;
 
 use super::half::{Half, StateId};
-use super::ports::{Pairing, Ports, crossing_chain, each_port};
+use super::ports::{PortPairing, Ports, crossing_chain, each_port};
 use super::product_table::ProductTable;
 use super::step::{NO_MOVE, Replies};
 use super::transpose::LANES;
@@ -16,7 +16,7 @@ pub struct Crossings<'a> {
     row_half: &'a Half,
     ports: Ports,
     /// For each pairing that a row has, the chains that it forms with the columns.
-    spans: Vec<(Pairing, Vec<Span>)>,
+    spans: Vec<(PortPairing, Vec<Span>)>,
     /// For each set of ports that is a chain somewhere.
     removals: Vec<Removal>,
 }
@@ -44,7 +44,7 @@ impl<'a> Crossings<'a> {
     ) -> Crossings<'a> {
         let block = table.block(ports);
 
-        let mut runs: Vec<(Pairing, Range<usize>)> = Vec::new();
+        let mut runs: Vec<(PortPairing, Range<usize>)> = Vec::new();
         for (column, &id) in block.columns.iter().enumerate() {
             let pairing = column_half.pairing(id);
             match runs.last_mut() {
@@ -53,7 +53,7 @@ impl<'a> Crossings<'a> {
             }
         }
 
-        let mut spans: Vec<(Pairing, Vec<Span>)> = Vec::new();
+        let mut spans: Vec<(PortPairing, Vec<Span>)> = Vec::new();
         for &id in &block.rows {
             let pairing = row_half.pairing(id);
             if spans.iter().all(|(known, _)| *known != pairing) {
@@ -103,7 +103,7 @@ impl<'a> Crossings<'a> {
 }
 
 /// The chains that a row with this pairing forms with runs of columns, each chain once.
-fn spans_of(pairing: Pairing, runs: &[(Pairing, Range<usize>)], ports: Ports) -> Vec<Span> {
+fn spans_of(pairing: PortPairing, runs: &[(PortPairing, Range<usize>)], ports: Ports) -> Vec<Span> {
     let mut spans: Vec<Span> = Vec::new();
 
     for port in each_port(ports) {

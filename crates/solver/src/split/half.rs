@@ -5,7 +5,7 @@
 use dotzero_core::stop::{ShouldStop, Stopped};
 use rustc_hash::FxHashMap;
 
-use super::ports::{Pairing, Ports, each_port, place_among};
+use super::ports::{PortPairing, Ports, each_port, place_among};
 use crate::compact_graph::CompactGraph;
 use crate::key::Key;
 use crate::move_ordering::{is_dominated, rank};
@@ -202,9 +202,9 @@ impl Half {
         Ok(all)
     }
 
-    pub fn pairing(&self, id: StateId) -> Pairing {
+    pub fn pairing(&self, id: StateId) -> PortPairing {
         let ports = self.state(id).ports;
-        let mut pairing = Pairing::default();
+        let mut pairing = PortPairing::default();
 
         for port in each_port(ports) {
             let left = self.state(self.port_move(id, port).to).ports;

@@ -44,6 +44,7 @@ use self::ports::Ports;
 use self::product_table::ProductTable;
 use crate::alpha_beta::NullWindowSearch;
 use crate::key::Key;
+use crate::plan::Plan;
 use crate::resources::Resources;
 use crate::sacrifice::Sacrifice;
 
@@ -95,7 +96,7 @@ impl Split {
             .fold(0, |ports, &line| ports << 1 | Ports::from(position.is_free(line)));
         self.table.as_ref().is_some_and(|table| {
             table.block(self.reflections.least_ports(ports)).is_worked_out()
-                || !table.summit.is_empty() && self.look_up(position).is_some()
+                || !table.top_layers.is_empty() && self.look_up(position).is_some()
         })
     }
 
@@ -155,6 +156,11 @@ impl Split {
             }
             self.do_next_task(resources, stop)?;
         }
+    }
+
+    pub fn plan(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<Plan, Unfinished> {
+        self.list_states(resources, stop)?;
+        Ok(self.agenda.plan)
     }
 
     /// Works out all that it can. When every line's margin is wanted, a search would not save much.

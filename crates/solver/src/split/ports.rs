@@ -3,7 +3,7 @@
 /// Lines of the cut, as bits.
 pub type Ports = u8;
 /// For each port of a half, the one that its chain leads to without meeting a junction, as a bit; or 0.
-pub type Pairing = [Ports; 8];
+pub type PortPairing = [Ports; 8];
 
 /// Each as one bit.
 #[inline]
@@ -23,7 +23,7 @@ pub fn place_among(ports: Ports, port: Ports) -> usize {
 
 /// The ports on the chain through `port`, and whether that is a loop.
 #[inline]
-pub fn crossing_chain(pairings: [Pairing; 2], port: Ports) -> (Ports, bool) {
+pub fn crossing_chain(pairings: [PortPairing; 2], port: Ports) -> (Ports, bool) {
     let mut chain = port;
 
     for first_half in 0..2 {

@@ -7,17 +7,16 @@ use std::cmp::Reverse;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use dotzero_core::game::Margin;
-use memmap2::MmapMut;
 use rustc_hash::FxHashMap;
 use wide::i8x16;
 
 use super::half::{Half, Pair, StateId};
 use super::ports::Ports;
 use super::transpose::LANES;
-use crate::memory::map_zeroed;
+use crate::memory::{Pages, map_zeroed};
 
 /// The margins of pairs near the root, each under its least image.
-pub type Summit = FxHashMap<Pair, i8>;
+pub type TopLayers = FxHashMap<Pair, i8>;
 
 /// A smaller block is not worth pages of its own.
 const BYTES_OF_A_LARGE_BLOCK: usize = 2 << 20;
@@ -27,7 +26,7 @@ pub struct ProductTable {
     places: [Vec<u32>; 2],
     blocks: Vec<Block>,
     /// What sweeps have left of blocks that are too large.
-    pub summit: Summit,
+    pub top_layers: TopLayers,
     /// Those of the halves when it was made.
     pub fingerprints: [u64; 2],
 }
@@ -44,7 +43,7 @@ pub struct Block {
 /// Row by row.
 pub enum Margins {
     Small(Vec<i8x16>),
-    Large(MmapMut),
+    Large(Pages),
 }
 
 impl ProductTable {
@@ -75,7 +74,7 @@ impl ProductTable {
             }
         }
         let fingerprints = halves.each_ref().map(|half| half.fingerprint);
-        ProductTable { places, blocks, summit: Summit::default(), fingerprints }
+        ProductTable { places, blocks, top_layers: TopLayers::default(), fingerprints }
     }
 
     #[inline]
@@ -130,7 +129,7 @@ impl ProductTable {
     pub fn margin(&self, ports: Ports, [first, second]: [StateId; 2]) -> Option<Margin> {
         let block = self.block(ports);
         if !block.is_worked_out() {
-            return self.summit.get(&[first, second]).map(|&margin| margin.into());
+            return self.top_layers.get(&[first, second]).map(|&margin| margin.into());
         }
 
         let row = *self.places[0].get(first as usize)?;

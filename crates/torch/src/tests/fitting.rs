@@ -4,11 +4,10 @@ use dotzero_core::game::Candidates;
 use dotzero_core::search::{Evaluation, Evaluator};
 use dotzero_core::stop::NEVER;
 use dotzero_core::testing::BruteForce;
-use dotzero_network::Weights;
 use dotzero_network::cpu::{CpuLearner, Kernel};
 use dotzero_network::optimiser_terms::StepSettings;
 use dotzero_network::{
-    Array, Checkpoint, Example, FitSettings, Learner, LineLabels, MeanLosses, NetworkEvaluator,
+    Array, Checkpoint, Example, FitSettings, Learner, LineLabels, MeanLosses, NetworkEvaluator, Weights,
 };
 use tch::nn::{AdamW, OptimizerConfig, VarStore};
 use tch::{Kind, Tensor};

@@ -4,7 +4,7 @@ import { fill, html, svg } from "../dom.js";
 import { centreOf, dotsOf, endsOf, labelScale, middleOf, nameOf, pathOf, UNIT } from "./geometry.js";
 
 /** @import { Child } from "../dom.js" */
-/** @import { View } from "../types.js" */
+/** @import { BoardView } from "../types.js" */
 
 /** @type {Record<string, [number, number]>} */
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -35,7 +35,7 @@ export class Board {
   announcer = html("div", { class: "unseen", "aria-live": "polite" });
   element = html("div", { class: "board" }, this.picture, this.announcer);
 
-  /** @type {View | undefined} */
+  /** @type {BoardView | undefined} */
   view;
   cursor = 0;
   /** @type {Set<number>} Those that can be chosen now. */
@@ -49,7 +49,7 @@ export class Board {
     this.picture.addEventListener("keydown", (event) => this.#press(event));
   }
 
-  /** @param {View} view */
+  /** @param {BoardView} view */
   draw(view) {
     const isResized = view.width !== this.view?.width || view.height !== this.view?.height;
     this.view = view;
@@ -93,7 +93,7 @@ export class Board {
     this.allow([...this.open].filter((line) => !lines.includes(line)));
   }
 
-  /** @param {View} view */
+  /** @param {BoardView} view */
   #layOut(view) {
     const margin = 50 * labelScale(view);
     const size = [view.width, view.height].map((boxes) => UNIT * boxes + 2 * margin);
@@ -127,7 +127,7 @@ export class Board {
   }
 
   /**
-   * @param {View} view
+   * @param {BoardView} view
    * @param {number} line
    */
   #moveCursor(view, line) {
@@ -140,7 +140,7 @@ export class Board {
 
 /**
  * The nearest line in a direction. Up and down, lines across and upright ones take turns.
- * @param {View} view
+ * @param {BoardView} view
  * @param {number} from
  * @param {[number, number]} direction
  */
@@ -156,7 +156,7 @@ function nextLine(view, from, [right, down]) {
 
 /**
  * All that is nearer to this line than to any other, so that a finger cannot miss.
- * @param {View} view
+ * @param {BoardView} view
  * @param {number} line
  * @param {() => unknown} onclick
  */
@@ -173,7 +173,7 @@ function target(view, line, onclick) {
 }
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {number} box
  * @returns {Child}
  */
@@ -184,7 +184,7 @@ function ownedBox(view, box) {
   return owner && svg("g", { class: `box side-${owner}` }, svg("rect", square), svg("text", { x, y }, owner));
 }
 
-/** @param {View} view */
+/** @param {BoardView} view */
 function coordinates(view) {
   const gap = 37 * labelScale(view);
   const style = { class: "coordinate", "font-size": 17 * labelScale(view) };

@@ -1,13 +1,13 @@
 // Where things lie in the board's picture.
 
-/** @import { View } from "../types.js" */
+/** @import { BoardView } from "../types.js" */
 /** @typedef {[number, number]} Place */
 
 /** The side of a box. */
 export const UNIT = 100;
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {number} line
  * @returns {[Place, Place]}
  */
@@ -23,7 +23,7 @@ export function endsOf(view, line) {
 }
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {number} line
  * @returns {Place}
  */
@@ -33,7 +33,7 @@ export function middleOf(view, line) {
 }
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {number} box
  * @returns {Place}
  */
@@ -43,7 +43,7 @@ export function centreOf({ width }, box) {
 
 /**
  * The lines as the data of one path.
- * @param {View} view
+ * @param {BoardView} view
  * @param {number[]} lines
  */
 export function pathOf(view, lines) {
@@ -52,7 +52,7 @@ export function pathOf(view, lines) {
 
 /**
  * Every dot, as a path that has no length and round caps.
- * @param {View} view
+ * @param {BoardView} view
  */
 export function dotsOf({ width, height }) {
   const dot = (/** @type {number} */ index) =>
@@ -62,14 +62,14 @@ export function dotsOf({ width, height }) {
 
 /**
  * Labels grow with the board, so that they stay legible.
- * @param {View} view
+ * @param {BoardView} view
  */
 export function labelScale({ width, height }) {
   return Math.max(1, Math.max(width, height) / 8);
 }
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {number} line
  */
 export function nameOf(view, line) {

@@ -4,7 +4,7 @@ import { svg } from "../dom.js";
 import { percent, signed } from "../words.js";
 import { centreOf, labelScale, middleOf, pathOf } from "./geometry.js";
 
-/** @import { Candidate, Chain, Mark, View } from "../types.js" */
+/** @import { RankedLine, Chain, Mark, BoardView } from "../types.js" */
 
 /** On a board with larger labels, only so many candidates fit. */
 const FEW_CANDIDATES = 8;
@@ -12,7 +12,7 @@ const FEW_CANDIDATES = 8;
 const CLOSE_CHANCE = 0.05;
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {Chain} chain
  */
 export function chainShape(view, { kind, boxes }) {
@@ -28,7 +28,7 @@ export function chainShape(view, { kind, boxes }) {
 }
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {Mark} mark
  */
 export function markShape(view, { line, kind }) {
@@ -44,7 +44,7 @@ export function markShape(view, { line, kind }) {
 }
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {Chain} offer
  * @param {() => unknown} onclick
  */
@@ -61,8 +61,8 @@ export function takeButton(view, { boxes }, onclick) {
 }
 
 /**
- * @param {View} view
- * @param {Candidate[]} candidates Best first.
+ * @param {BoardView} view
+ * @param {RankedLine[]} candidates Best first.
  */
 export function candidateLabels(view, candidates) {
   const scale = labelScale(view);
@@ -92,12 +92,12 @@ export function candidateLabels(view, candidates) {
   return labels.reverse();
 }
 
-/** @param {Candidate} candidate */
+/** @param {RankedLine} candidate */
 export function chanceOf({ proven, chance }) {
   return proven ?? (chance === null ? "" : percent(chance));
 }
 
-/** @param {Candidate} candidate */
+/** @param {RankedLine} candidate */
 export function marginOf({ proven, exact, final_lead: lead }) {
   if (lead === null) return "";
   if (exact) return signed(lead);

@@ -8,7 +8,7 @@ import { counted } from "../words.js";
 import { Board } from "./board.js";
 import { candidateLabels, chainShape, markShape, takeButton } from "./overlays.js";
 
-/** @import { Candidate, Game, Mark, Side, View } from "../types.js" */
+/** @import { RankedLine, GameAddress, Mark, Side, BoardView } from "../types.js" */
 
 export class Stage {
   board = new Board((line) => this.choose([line]));
@@ -39,7 +39,7 @@ export class Stage {
 
   /**
    * Shows a game's last position, with no line invited. It aborts if another is asked for meanwhile.
-   * @param {Game} game
+   * @param {GameAddress} game
    * @param {Mark[]} [marks]
    */
   async show(game, marks = []) {
@@ -85,7 +85,7 @@ export class Stage {
     if (view) fill(layers.marks, ...marks.map((mark) => markShape(view, mark)));
   }
 
-  /** @param {Candidate[]} candidates */
+  /** @param {RankedLine[]} candidates */
   label(candidates) {
     const { view, layers } = this.board;
     if (view) fill(layers.labels, ...candidateLabels(view, candidates));
@@ -114,7 +114,7 @@ export class Stage {
     fill(this.status, text);
   }
 
-  /** @param {View} view */
+  /** @param {BoardView} view */
   #showScore({ score: [a, b], mover }) {
     for (const [side, boxes] of /** @type {[Side, number][]} */ ([
       ["A", a],
@@ -133,7 +133,7 @@ export class Stage {
     this.say(mover ? `${mover} to move` : result);
   }
 
-  /** @param {View} view */
+  /** @param {BoardView} view */
   #offerChains(view) {
     const offers = view.chains.filter(({ kind }) => kind === "offered");
     fill(

@@ -3,11 +3,11 @@
 import { svg } from "../dom.js";
 import { centreOf, dotsOf, pathOf, UNIT } from "./geometry.js";
 
-/** @import { Side, TreeNode, View } from "../types.js" */
+/** @import { Side, NodeView, BoardView } from "../types.js" */
 
 /**
- * @param {View} view The tree's root.
- * @param {TreeNode[]} path From there to the node that is shown.
+ * @param {BoardView} view The tree's root.
+ * @param {NodeView[]} path From there to the node that is shown.
  */
 export function thumbnail(view, path) {
   const owners = [...view.owners];

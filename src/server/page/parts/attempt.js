@@ -9,12 +9,12 @@ import { counted } from "../words.js";
 import { explainMistake } from "./mistake.js";
 
 /** @import { Stage } from "../board/stage.js" */
-/** @import { Puzzle, PuzzleName, ReviewedMove, Game, Side } from "../types.js" */
+/** @import { PuzzleView, PuzzleName, MoveRow, GameAddress, Side } from "../types.js" */
 
 /**
  * Waits for the user's line, and answers it in `feedback`. Resolves to whether it was right.
  * @param {Stage} stage
- * @param {Puzzle} puzzle
+ * @param {PuzzleView} puzzle
  * @param {{ feedback: HTMLElement, signal: AbortSignal, name?: PuzzleName, onPeek?: () => void }} options
  */
 export async function attempt(stage, puzzle, { feedback, signal, name, onPeek }) {
@@ -65,7 +65,7 @@ export async function attempt(stage, puzzle, { feedback, signal, name, onPeek })
 }
 
 /**
- * @param {Puzzle} puzzle
+ * @param {PuzzleView} puzzle
  * @param {Side | null} mover
  */
 function task({ outcome, every_box }, mover) {
@@ -76,9 +76,9 @@ function task({ outcome, every_box }, mover) {
 }
 
 /**
- * @param {Game} game Up to the mistake, and without it.
- * @param {ReviewedMove} mistake
- * @returns {Puzzle}
+ * @param {GameAddress} game Up to the mistake, and without it.
+ * @param {MoveRow} mistake
+ * @returns {PuzzleView}
  */
 export function puzzleOf(game, { move, best, value, best_value, outcome_proven }) {
   const outcome = best_value > 0 ? "win" : "draw";

@@ -6,7 +6,7 @@ import { button, note } from "../controls.js";
 import { fill, html } from "../dom.js";
 import { counted, percent, signed } from "../words.js";
 
-/** @import { Candidate, Side, Snapshot, View } from "../types.js" */
+/** @import { RankedLine, Side, Snapshot, BoardView } from "../types.js" */
 
 const ROWS = 5;
 
@@ -14,7 +14,7 @@ export class Candidates {
   headline = html("p", { class: "headline" });
   bar = html("div");
   effort = note();
-  /** @type {Candidate[]} */
+  /** @type {RankedLine[]} */
   shown = [];
 
   /** @param {(line: number) => unknown} onLine */
@@ -52,7 +52,7 @@ export class Candidates {
   }
 
   /**
-   * @param {View} view
+   * @param {BoardView} view
    * @param {Snapshot} snapshot
    * @param {boolean} isFinal
    */
@@ -83,7 +83,7 @@ export class Candidates {
 }
 
 /**
- * @param {Candidate} best
+ * @param {RankedLine} best
  * @param {Side} mover
  */
 function headline({ proven, exact, chance, final_lead }, mover) {

@@ -7,15 +7,15 @@ import { pause, restartable } from "../tasks.js";
 import { statementList } from "./statements.js";
 
 /** @import { Stage } from "../board/stage.js" */
-/** @import { Game, ReviewedMove } from "../types.js" */
+/** @import { GameAddress, MoveRow } from "../types.js" */
 
 const BETWEEN_TURNS = 900;
 const BETWEEN_CAPTURES = 220;
 
 /**
  * @param {Stage} stage
- * @param {Game} game Up to the mistake, and without it.
- * @param {ReviewedMove} mistake
+ * @param {GameAddress} game Up to the mistake, and without it.
+ * @param {MoveRow} mistake
  * @param {AbortSignal} signal
  */
 export function explainMistake(stage, game, { line, explanation }, signal) {

@@ -5,13 +5,13 @@ import { note } from "../controls.js";
 import { fill, html } from "../dom.js";
 import { pathTo, written } from "../variations.js";
 
-/** @import { View } from "../types.js" */
+/** @import { BoardView } from "../types.js" */
 /** @import { Move, Variations } from "../variations.js" */
 
 /**
  * @param {HTMLElement} list
  * @param {Variations} variations
- * @param {View} view
+ * @param {BoardView} view
  * @param {(move: Move) => unknown} onMove
  */
 export function showMoves(list, variations, view, onMove) {

@@ -6,8 +6,9 @@ import { button, field, form, isTyping, note, row, select } from "../controls.js
 import { fill, html } from "../dom.js";
 import { notify } from "../notice.js";
 import { counted } from "../words.js";
+import { readingChoices } from "./reading_choices.js";
 
-/** @import { GameFile, Setup } from "../types.js" */
+/** @import { GameFile, ReadRequest, Setup } from "../types.js" */
 
 const dialog = html("dialog", { "aria-label": "Open a position or a game" });
 
@@ -27,13 +28,14 @@ export function acceptFiles(setup) {
 
 /** @param {Setup} setup */
 export function askForFile(setup) {
-  const text = html("textarea", { rows: 6, required: true, spellcheck: "false", placeholder: "3x3:0,1,2" });
+  const text = html("textarea", { rows: 6, spellcheck: "false", placeholder: "3x3:0,1,2" });
   const picker = html("input", { type: "file" });
   const problem = html("p", { class: "problem", role: "alert" });
+  const choices = readingChoices();
 
   const attempt = (/** @type {File | undefined} */ file) =>
     file &&
-    openFile(file, setup).catch((error) => {
+    openFile(file, setup, choices.chosen()).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
       fill(problem, `That cannot be read: ${error.message}`);
     });
@@ -42,10 +44,11 @@ export function askForFile(setup) {
   showDialog(
     "Open a position or a game",
     form(
-      () => attempt(pasted(text.value)),
+      () => attempt(text.value ? pasted(text.value) : picker.files?.[0]),
       field("Moves, a diagram, a puzzle's name, or the text of a file", text),
       field("Or a file", picker),
       note("You can also paste or drop one anywhere on the page."),
+      choices.element,
       problem,
       row(
         html("button", { class: "primary" }, "Open"),
@@ -73,8 +76,9 @@ function receive(transfer, setup) {
 /**
  * @param {File} file
  * @param {Setup} setup
+ * @param {Partial<ReadRequest>} [choices]
  */
-async function openFile(file, { largest_request: limit }) {
+async function openFile(file, { largest_request: limit }, choices = {}) {
   if (file.size > limit) throw new Refusal(`${file.name} is larger than the limit of ${limit / 2 ** 20} MiB`);
 
   const [, link] = /^\s*https?:\S+(#\/\w+\?\S*)\s*$/.exec(await file.text()) ?? [];
@@ -83,7 +87,7 @@ async function openFile(file, { largest_request: limit }) {
     location.hash = link;
     return;
   }
-  chooseGame(await read(file.name, file));
+  chooseGame(await read({ ...choices, name: file.name }, file));
 }
 
 /** @param {GameFile} file */

@@ -2,18 +2,18 @@
 
 import { svg } from "../dom.js";
 
-/** @import { ReviewedMove } from "../types.js" */
+/** @import { MoveRow } from "../types.js" */
 
 const WIDTH = 360;
 const HALF_HEIGHT = 52;
 
 /**
- * @param {ReviewedMove[]} moves
+ * @param {MoveRow[]} moves
  * @param {(move: number) => unknown} onMove Gets the number of moves up to the place that is clicked.
  */
 export function valueGraph(moves, onMove) {
   const step = WIDTH / moves.length;
-  const height = (/** @type {ReviewedMove} */ { mover }, /** @type {number} */ value) =>
+  const height = (/** @type {MoveRow} */ { mover }, /** @type {number} */ value) =>
     HALF_HEIGHT * (mover === "A" ? -value : value);
   const points = moves.map((move) => [step * move.move, height(move, move.value)]);
   points.unshift([0, moves[0] ? height(moves[0], moves[0].best_value) : 0]);

@@ -14,7 +14,7 @@ import { chainLegend, statementList } from "../parts/statements.js";
 import { pause, restartable } from "../tasks.js";
 import { endOf, linesTo, pathTo, Variations } from "../variations.js";
 
-/** @import { Context, Game, Snapshot, View } from "../types.js" */
+/** @import { Context, GameAddress, Snapshot, BoardView } from "../types.js" */
 /** @import { Move } from "../variations.js" */
 
 /** While an arrow key is held, no position is worth a search. */
@@ -62,7 +62,7 @@ export function analyse({ root, params, signal }) {
 
   /**
    * @param {Move} last
-   * @param {View} view After that move.
+   * @param {BoardView} view After that move.
    */
   function listMoves(last, view) {
     for (const [index, move] of pathTo(last).entries()) move.side = view.history[index]?.[1];
@@ -77,8 +77,8 @@ export function analyse({ root, params, signal }) {
   }
 
   /**
-   * @param {Game} game
-   * @param {View} view
+   * @param {GameAddress} game
+   * @param {BoardView} view
    * @param {AbortSignal} position
    */
   async function search(game, view, position) {
@@ -93,7 +93,7 @@ export function analyse({ root, params, signal }) {
   }
 
   /**
-   * @param {Game} game
+   * @param {GameAddress} game
    * @param {AbortSignal} position
    */
   async function explain(game, position) {

@@ -9,7 +9,7 @@ import { fill, html, svg } from "../dom.js";
 import { boardChoice } from "../parts/board_choice.js";
 import { restartable } from "../tasks.js";
 
-/** @import { Context, Game, Routes, View } from "../types.js" */
+/** @import { Context, GameAddress, Routes, BoardView } from "../types.js" */
 
 /** @param {Context} context */
 export async function edit({ root, params, signal }) {
@@ -40,7 +40,7 @@ export async function edit({ root, params, signal }) {
     await show(await ask("edit", sketch, nextSketch()));
   }
 
-  /** @param {Game} next */
+  /** @param {GameAddress} next */
   async function show(next) {
     const view = await stage.show(next);
     game = next;
@@ -51,7 +51,7 @@ export async function edit({ root, params, signal }) {
     return view;
   }
 
-  /** @param {Game} next */
+  /** @param {GameAddress} next */
   async function beginWith(next) {
     const { width, height, drawn, owners, mover: side } = await show(next);
     sketch = { board: `${width}x${height}`, drawn, owners, mover: side ?? "A" };
@@ -60,7 +60,7 @@ export async function edit({ root, params, signal }) {
   }
 
   /**
-   * @param {View} view
+   * @param {BoardView} view
    * @param {number} box
    */
   function ownerSwitch(view, box) {

@@ -10,7 +10,7 @@ import { boardChoice } from "../parts/board_choice.js";
 import { kept, store } from "../storage.js";
 import { pause, restartable } from "../tasks.js";
 
-/** @import { Context, Game, Opponent, Setup, Side, View } from "../types.js" */
+/** @import { Context, GameAddress, Opponent, Setup, Side, BoardView } from "../types.js" */
 
 const FIRST_LEVEL = 2;
 /** So that a person can follow the engine's lines. A long chain is taken faster. */
@@ -30,7 +30,7 @@ export function play({ root, params, setup, signal }) {
   const hintButton = button("Hint", hint);
   const ending = html("div");
 
-  /** @param {Game} next */
+  /** @param {GameAddress} next */
   function show(next) {
     game = next;
     keep("play", { ...game, side, ...opponent });
@@ -44,7 +44,7 @@ export function play({ root, params, setup, signal }) {
     return stage.show(game);
   }
 
-  /** @param {Game} next */
+  /** @param {GameAddress} next */
   async function goOn(next) {
     const step = nextStep();
     let view = await show(next);
@@ -67,7 +67,7 @@ export function play({ root, params, setup, signal }) {
     hintButton.ariaDisabled = "false";
   }
 
-  /** @param {View} view */
+  /** @param {BoardView} view */
   function finish({ score: [a, b] }) {
     const [own, other] = side === "A" ? [a, b] : [b, a];
     const result = own === other ? "A draw" : own > other ? "You win" : "You lose";
@@ -173,7 +173,7 @@ function chooseOpponent(opponent, setup, onLevel) {
 }
 
 /**
- * @param {Game} game
+ * @param {GameAddress} game
  * @param {Side} side
  * @param {(start: string, side: string) => unknown} onGame
  */

@@ -15,9 +15,9 @@ import { restartable } from "../tasks.js";
 import { counted } from "../words.js";
 import { OWN_MISTAKES } from "./practise.js";
 
-/** @import { Context, Game, Review, ReviewedMove, Side, View } from "../types.js" */
+/** @import { Context, GameAddress, GameReview, MoveRow, Side, BoardView } from "../types.js" */
 
-/** @type {Map<string, Review>} So that a look at another screen costs no second review. */
+/** @type {Map<string, GameReview>} So that a look at another screen costs no second review. */
 const reviewed = new Map();
 
 /** @param {Context} context */
@@ -51,7 +51,7 @@ export async function review(context) {
 }
 
 /**
- * @param {Game} game
+ * @param {GameAddress} game
  * @param {HTMLElement} aside
  * @param {AbortSignal} signal
  */
@@ -73,13 +73,13 @@ function work(game, aside, signal) {
 
 /**
  * @param {Context} context
- * @param {{ game: Game, view: View, stage: Stage, aside: HTMLElement }} screen
- * @param {Review} review
+ * @param {{ game: GameAddress, view: BoardView, stage: Stage, aside: HTMLElement }} screen
+ * @param {GameReview} review
  */
 function present({ params, signal }, { game, view, stage, aside }, { moves, summary }) {
   const side = params.get("side") ?? undefined;
   const mistakes = moves.filter((move) => move.explanation);
-  const before = (/** @type {ReviewedMove} */ { move }) => first(game, move - 1);
+  const before = (/** @type {MoveRow} */ { move }) => first(game, move - 1);
   let at = 0;
 
   const nextPlace = restartable(signal);
@@ -110,7 +110,7 @@ function present({ params, signal }, { game, view, stage, aside }, { moves, summ
     return stage.show(first(game, at), move?.explanation ? [{ line: move.line, kind: "wrong" }] : []);
   }
 
-  /** @param {ReviewedMove} mistake */
+  /** @param {MoveRow} mistake */
   function explain(mistake) {
     const { element } = explainMistake(stage, before(mistake), mistake, point(mistake.move));
     fill(detail, html("p", {}, ...describe(mistake, view)), element);
@@ -120,7 +120,7 @@ function present({ params, signal }, { game, view, stage, aside }, { moves, summ
     ]);
   }
 
-  /** @param {ReviewedMove} mistake */
+  /** @param {MoveRow} mistake */
   function tryAgain(mistake) {
     const feedback = html("div");
     fill(
@@ -191,7 +191,7 @@ function present({ params, signal }, { game, view, stage, aside }, { moves, summ
 }
 
 /**
- * @param {Review["summary"]} summary
+ * @param {GameReview["summary"]} summary
  * @param {number} [lastTurn]
  */
 function conclusion(
@@ -207,14 +207,14 @@ function conclusion(
 }
 
 /**
- * @param {ReviewedMove} move
- * @param {View} view
+ * @param {MoveRow} move
+ * @param {BoardView} view
  */
 function describe(move, view) {
   return [sideBadge(move.mover), html("b", {}, `${move.move}. ${nameOf(view, move.line)}`), ` ${cost(move)}`];
 }
 
-/** @param {ReviewedMove} move */
+/** @param {MoveRow} move */
 function cost({ explanation, outcome_proven: isProven, value, best_value, boxes_lost }) {
   if (!isProven) return explanation ? "seems to lose the game" : "";
   if (value < best_value) return value < 0 ? "loses the game" : "lets the win slip";

@@ -4,10 +4,9 @@ import { go } from "../address.js";
 import { ask, Refusal } from "../api.js";
 import { button, card, field, note, row, select } from "../controls.js";
 import { fill, html } from "../dom.js";
-import { chart, SERIES } from "../parts/chart.js";
 import { pause } from "../tasks.js";
 
-/** @import { Context, Run } from "../types.js" */
+/** @import { Context, Plot, RunSummary } from "../types.js" */
 
 const BETWEEN_LOOKS = 2000;
 
@@ -48,8 +47,17 @@ export async function runs({ root, setup, signal }) {
 
     shown = JSON.stringify(overview);
     for (const [index, run] of overview.runs.entries()) cards[index]?.update(run);
-    fill(charts, ...overview.figures.map(chart));
+    fill(charts, ...overview.plots.map(chart));
   }
+}
+
+/** @param {Plot} plot */
+function chart({ title, svg }) {
+  const drawing = svg && new DOMParser().parseFromString(svg, "image/svg+xml").querySelector("svg");
+  if (drawing) Object.assign(drawing, { role: "img", ariaLabel: title });
+
+  const content = drawing || note("Nothing to show yet.");
+  return html("figure", { class: "card chart" }, html("figcaption", {}, title), content);
 }
 
 /**
@@ -64,9 +72,10 @@ function runCard(name, index) {
     go("play", { start, run: index, generation: generations.value }),
   );
 
-  /** @param {Run} run */
+  /** @param {RunSummary} run */
   function update(run) {
     start = run.board;
+    element.style.setProperty("--series", run.colour);
     const entries = Object.entries(factsOf(run));
     fill(
       facts,
@@ -82,11 +91,11 @@ function runCard(name, index) {
   }
 
   const element = card(name, facts, row(field("Generation", generations), play));
-  element.classList.add("run", `series-${index % SERIES}`);
+  element.classList.add("run");
   return { element, update };
 }
 
-/** @param {Run} run */
+/** @param {RunSummary} run */
 function factsOf({ generations, processor_seconds: seconds, accuracy, rating, rating_interval: interval }) {
   return {
     generations: generations.at(-1) ?? 0,

@@ -9,7 +9,7 @@ import { button, card, field, note, panel, row, select, sideBadge } from "../con
 import { fill, html } from "../dom.js";
 import { counted, signed } from "../words.js";
 
-/** @import { Branches, Context, TreeNode, View } from "../types.js" */
+/** @import { Branches, Context, NodeView, BoardView } from "../types.js" */
 
 const SIMS = [100, 1500, 20000];
 const COLUMNS = {
@@ -53,7 +53,7 @@ export async function tree({ root, params, signal }) {
   if (!view.mover) return fill(content, note("The game is over, so there is nothing to search."));
   const searched = await ask("tree", { game, sims }, signal);
 
-  /** @type {(path: TreeNode[], element: Element) => unknown} */
+  /** @type {(path: NodeView[], element: Element) => unknown} */
   const onSelect = (path, element) => {
     content.querySelector(".selected")?.classList.remove("selected");
     element.classList.add("selected");
@@ -78,17 +78,17 @@ export async function tree({ root, params, signal }) {
   tools.append(downloadLink(searched.dot, signal));
 }
 
-/** @typedef {{ view: View, onSelect: (path: TreeNode[], element: Element) => unknown }} Outline */
+/** @typedef {{ view: BoardView, onSelect: (path: NodeView[], element: Element) => unknown }} Outline */
 
 /**
  * @param {Outline} outline
- * @param {TreeNode[]} path To the node that these lines start from.
+ * @param {NodeView[]} path To the node that these lines start from.
  * @param {Branches} branches
  * @param {boolean} isMain
  * @returns {HTMLElement[]}
  */
 function branches(outline, path, { shown, folded }, isMain) {
-  const item = (/** @type {TreeNode} */ node) =>
+  const item = (/** @type {NodeView} */ node) =>
     branch(outline, [...path, node], node, isMain && node === shown[0]);
   const rest = shown.slice(AT_FIRST);
 
@@ -111,8 +111,8 @@ function branches(outline, path, { shown, folded }, isMain) {
 
 /**
  * @param {Outline} outline
- * @param {TreeNode[]} path
- * @param {TreeNode} node The last of the path.
+ * @param {NodeView[]} path
+ * @param {NodeView} node The last of the path.
  * @param {boolean} isMain
  * @returns {HTMLElement}
  */

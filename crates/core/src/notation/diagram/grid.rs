@@ -2,22 +2,23 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::row::Row;
+use super::row::DiagramRow;
 use crate::game::{Board, Dot, Game, Line, LineSet, Position, Side};
+use crate::message::Message;
 use crate::words::counted;
 
 /// Fails if one gap between columns of dots has no line in any row, and is not as wide as its neighbours.
 ///
 /// `rows` begins with a row of dots.
-pub fn ensure_one_diagram(rows: &[Row]) -> Result<()> {
+pub fn ensure_one_diagram(rows: &[DiagramRow]) -> Result<()> {
     let columns = rows[0].dots();
     let widths: Vec<usize> = columns.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let dot_rows: Vec<&Row> = rows.iter().filter(|row| row.is_dots()).collect();
+    let dot_rows: Vec<&DiagramRow> = rows.iter().filter(|row| row.is_dots()).collect();
 
     for x in 1..widths.len() - 1 {
         let is_uneven = widths[x] != widths[x - 1] && widths[x] != widths[x + 1];
         let has_line =
-            |row: &&Row| row.chars.iter().skip(columns[x]).take(widths[x]).any(is_horizontal_stroke);
+            |row: &&DiagramRow| row.chars.iter().skip(columns[x]).take(widths[x]).any(is_horizontal_stroke);
 
         if is_uneven && !dot_rows.iter().any(has_line) {
             bail!("{}: two diagrams stand side by side; keep one", rows[0].name());
@@ -28,7 +29,7 @@ pub fn ensure_one_diagram(rows: &[Row]) -> Result<()> {
 
 /// Fails if vertical lines stand just above the first row of dots or below the last, where a spoilt row of dots would
 /// otherwise be taken for a title.
-pub fn ensure_no_lines_outside(rows: &[Row]) -> Result<()> {
+pub fn ensure_no_lines_outside(rows: &[DiagramRow]) -> Result<()> {
     let dot_rows = Vec::from_iter((0..rows.len()).filter(|&index| rows[index].is_dots()));
     let (Some(&first), Some(&last)) = (dot_rows.first(), dot_rows.last()) else { return Ok(()) };
     let dots = rows[first].dots();
@@ -49,7 +50,7 @@ fn is_horizontal_stroke(c: &char) -> bool {
 }
 
 /// What a drawing shows.
-pub struct Grid {
+pub struct DiagramGrid {
     pub board: Board,
     dot_columns: Vec<usize>,
     /// The number of each row of dots in the text, for messages.
@@ -60,9 +61,9 @@ pub struct Grid {
     numbered: Vec<(Dot, Side)>,
 }
 
-impl Grid {
+impl DiagramGrid {
     /// Reads `rows`, which begin with a row of dots, as far as the last such row.
-    pub fn read(rows: &[Row]) -> Result<Grid> {
+    pub fn read(rows: &[DiagramRow]) -> Result<DiagramGrid> {
         let dot_columns = rows[0].dots();
         let dot_row_numbers: Vec<usize> =
             rows.iter().filter(|row| row.is_dots()).map(|row| row.number).collect();
@@ -70,7 +71,7 @@ impl Grid {
             Board::new(dot_columns.len() - 1, dot_row_numbers.len() - 1).with_context(|| rows[0].name())?;
 
         let owners = vec![None; board.box_count()];
-        let mut grid = Grid {
+        let mut grid = DiagramGrid {
             board,
             dot_columns,
             dot_row_numbers,
@@ -99,7 +100,7 @@ impl Grid {
     }
 
     /// Reads the horizontal lines in a row of dots.
-    fn read_dots(&mut self, y: usize, row: &Row) -> Result<()> {
+    fn read_dots(&mut self, y: usize, row: &DiagramRow) -> Result<()> {
         ensure!(
             row.dots() == self.dot_columns,
             "its dots do not line up with the {} of the first row",
@@ -121,7 +122,7 @@ impl Grid {
     }
 
     /// Reads the vertical lines and the owners in a row between two rows of dots.
-    fn read_boxes(&mut self, y: usize, row: &Row) -> Result<()> {
+    fn read_boxes(&mut self, y: usize, row: &DiagramRow) -> Result<()> {
         for (column, c) in row.chars.iter().map(char::to_ascii_uppercase).enumerate() {
             // `Ok(x)` is below the dot `x`, and `Err(x)` to the left of it.
             match (c, self.dot_columns.binary_search(&column)) {
@@ -169,7 +170,10 @@ impl Grid {
         let boxes_of = |side| self.owners.iter().filter(|&&owner| owner == Some(side)).count();
         ensure!(
             mover.is_some() || boxes_of(Side::A) == boxes_of(Side::B) || position.is_over(),
-            "the score is not level, so the mover matters; add a row `A to move` or `B to move`, or --mover"
+            Message::from(
+                "the score is not level, so the mover matters; add a row `A to move` or `B to move`, or "
+            )
+            .field("mover")
         );
 
         let mover = mover.unwrap_or(position.likely_mover());

@@ -8,8 +8,8 @@ mod wilson;
 
 use anyhow::{Context, Result, bail};
 
-use self::grid::Grid;
-use self::row::Row;
+use self::grid::DiagramGrid;
+use self::row::DiagramRow;
 pub(super) use self::signs::in_our_signs;
 use super::moves::parse_lines;
 use super::picture::Picture;
@@ -29,14 +29,14 @@ pub(super) fn parse_all(content: &str, presumed: Option<Side>) -> Result<Vec<Gam
     stack::split(&rows_of(content)).into_iter().map(|rows| parse_rows(rows, presumed)).collect()
 }
 
-fn rows_of(content: &str) -> Vec<Row> {
-    let mut rows = Row::split(content);
+fn rows_of(content: &str) -> Vec<DiagramRow> {
+    let mut rows = DiagramRow::split(content);
     wilson::restore_marked_dots(&mut rows);
     rows
 }
 
-fn parse_rows(rows: &[Row], presumed: Option<Side>) -> Result<Game> {
-    let first_dots = rows.iter().position(Row::is_dots).context("no row of dots")?;
+fn parse_rows(rows: &[DiagramRow], presumed: Option<Side>) -> Result<Game> {
+    let first_dots = rows.iter().position(DiagramRow::is_dots).context("no row of dots")?;
     let (heading, drawing) = rows.split_at(first_dots);
     grid::ensure_one_diagram(drawing)?;
     grid::ensure_no_lines_outside(rows)?;
@@ -45,7 +45,7 @@ fn parse_rows(rows: &[Row], presumed: Option<Side>) -> Result<Game> {
         Some(row) => wilson::mover(row).with_context(|| row.name())?,
         None => None,
     };
-    let grid = Grid::read(drawing)?;
+    let grid = DiagramGrid::read(drawing)?;
     let mover = stated_mover(rows)?.or(mover_in_heading).or(presumed);
 
     let Some((number, list)) = last_moves(rows) else { return grid.into_game(mover) };
@@ -68,8 +68,8 @@ pub fn write(game: &Game) -> String {
 }
 
 /// The side of `A to move`, `Red to move` or `Player 1 to move`, anywhere in the text.
-fn stated_mover(rows: &[Row]) -> Result<Option<Side>> {
-    let lower = joined(rows.iter().map(Row::text), "\n").to_lowercase();
+fn stated_mover(rows: &[DiagramRow]) -> Result<Option<Side>> {
+    let lower = joined(rows.iter().map(DiagramRow::text), "\n").to_lowercase();
     let words: Vec<&str> =
         lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let is_stated = |names: &[&str]| {
@@ -85,7 +85,7 @@ fn stated_mover(rows: &[Row]) -> Result<Option<Side>> {
 }
 
 /// The number of the row that lists the last moves, and that list.
-fn last_moves(rows: &[Row]) -> Option<(usize, String)> {
+fn last_moves(rows: &[DiagramRow]) -> Option<(usize, String)> {
     let prefix = LAST_MOVES.to_lowercase();
 
     for row in rows {

@@ -2,19 +2,19 @@
 
 const TAB_WIDTH: usize = 8;
 
-pub struct Row {
+pub struct DiagramRow {
     /// From 1.
     pub number: usize,
     /// By column, with tabs expanded.
     pub chars: Vec<char>,
 }
 
-impl Row {
-    pub fn split(content: &str) -> Vec<Row> {
-        (1..).zip(content.lines()).map(|(number, text)| Row::new(number, text)).collect()
+impl DiagramRow {
+    pub fn split(content: &str) -> Vec<DiagramRow> {
+        (1..).zip(content.lines()).map(|(number, text)| DiagramRow::new(number, text)).collect()
     }
 
-    fn new(number: usize, text: &str) -> Row {
+    fn new(number: usize, text: &str) -> DiagramRow {
         let mut chars = Vec::new();
         for c in text.chars() {
             match c {
@@ -22,7 +22,7 @@ impl Row {
                 _ => chars.push(c),
             }
         }
-        Row { number, chars }
+        DiagramRow { number, chars }
     }
 
     /// What messages call it.

@@ -1,6 +1,6 @@
 //! Other programs and people draw the same picture with other signs.
 
-use super::row::Row;
+use super::row::DiagramRow;
 
 /// In OpenSpiel's boards. Its half strokes `╴ ╶` make a free line.
 const BOX_DRAWING_DOTS: [char; 9] = ['┌', '┬', '┐', '├', '┼', '┤', '└', '┴', '┘'];
@@ -10,7 +10,7 @@ const OTHER_DOTS: [char; 7] = ['o', 'O', '.', '•', '·', '●', '*'];
 /// The text with `+` for its dots. `None` if it is no diagram.
 pub fn in_our_signs(content: &str) -> Option<String> {
     let content = content.replace(BOX_DRAWING_DOTS, "+").replace(HALF_STROKES, " ");
-    if Row::split(&content).iter().any(Row::is_dots) {
+    if DiagramRow::split(&content).iter().any(DiagramRow::is_dots) {
         return Some(without_expected_output(&content));
     }
     OTHER_DOTS.into_iter().find_map(|dot| with_dots(&content, dot))
@@ -46,7 +46,7 @@ fn before_note(row: &str, dot: char) -> &str {
 
 /// KSquares' test reports have the position under `Input:`, and the answer beside it.
 fn without_expected_output(content: &str) -> String {
-    let rows = Row::split(content);
+    let rows = DiagramRow::split(content);
     let heading = rows
         .iter()
         .map(|row| row.text().to_ascii_lowercase())

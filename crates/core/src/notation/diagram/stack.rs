@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::row::Row;
+use super::row::DiagramRow;
 use super::stated_mover;
 
 /// The rows of each diagram, with the text that belongs to it.
-pub fn split(rows: &[Row]) -> Vec<&[Row]> {
+pub fn split(rows: &[DiagramRow]) -> Vec<&[DiagramRow]> {
     let dot_rows = Vec::from_iter((0..rows.len()).filter(|&index| rows[index].is_dots()));
     let bands = Vec::from_iter(dot_rows.windows(2).map(|pair| Band::new(rows, pair[0] + 1..pair[1])));
 
@@ -20,7 +20,7 @@ pub fn split(rows: &[Row]) -> Vec<&[Row]> {
     let ending = &rows[dot_rows.last().copied().unwrap_or(0)..];
     let names_mover = |rows| !matches!(stated_mover(rows), Ok(None));
     let are_captions_above =
-        names_mover(heading) || (!heading.iter().all(Row::is_blank) && !names_mover(ending));
+        names_mover(heading) || (!heading.iter().all(DiagramRow::is_blank) && !names_mover(ending));
 
     let mut diagrams = Vec::new();
     let mut start = 0;
@@ -51,9 +51,9 @@ struct Band {
 }
 
 impl Band {
-    fn new(all: &[Row], rows: Range<usize>) -> Band {
+    fn new(all: &[DiagramRow], rows: Range<usize>) -> Band {
         let dots = all[rows.start - 1].dots();
-        let has_word = |row: &Row| row.word_from(0).is_some_and(|word| Some(&word) < dots.last());
+        let has_word = |row: &DiagramRow| row.word_from(0).is_some_and(|word| Some(&word) < dots.last());
 
         Band {
             has_lines: all[rows.clone()].iter().any(|row| row.has_line_under(&dots)),
@@ -65,7 +65,7 @@ impl Band {
 
 /// How many of the rows between two diagrams belong to the upper one. The widest blank space parts them. Where
 /// that leaves a choice, text goes to the side on which the first diagram has its caption.
-fn rows_of_the_upper(between: &[Row], are_captions_above: bool) -> usize {
+fn rows_of_the_upper(between: &[DiagramRow], are_captions_above: bool) -> usize {
     let blanks_from = |&index: &usize| between[index..].iter().take_while(|row| row.is_blank()).count();
     let is_start_of_space = |&index: &usize| index == 0 || !between[index - 1].is_blank();
     let places = (0..=between.len()).filter(is_start_of_space);

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use super::row::Row;
+use super::row::DiagramRow;
 use crate::game::Side;
 
 /// Turns the two `#` that mark the dots of the last line drawn back into `+`.
-pub fn restore_marked_dots(rows: &mut [Row]) {
+pub fn restore_marked_dots(rows: &mut [DiagramRow]) {
     let mut dot_columns = Vec::new();
     let mut marks = Vec::new();
 
@@ -25,18 +25,18 @@ pub fn restore_marked_dots(rows: &mut [Row]) {
     }
 }
 
-fn could_be_marked_dots(row: &Row) -> bool {
+fn could_be_marked_dots(row: &DiagramRow) -> bool {
     let drawing = before_note(row);
     drawing.iter().all(|c| matches!(c, '+' | '#' | '-' | ' ' | '0'..='9'))
         && drawing.iter().any(|c| matches!(c, '+' | '-'))
 }
 
-fn before_note(row: &Row) -> &[char] {
+fn before_note(row: &DiagramRow) -> &[char] {
     row.chars.split(|c| c.is_alphabetic()).next().unwrap_or_default()
 }
 
 /// Reads the row above a diagram: a penalty for the last move, then perhaps two sizes and the mover.
-pub fn mover(heading: &Row) -> Result<Option<Side>> {
+pub fn mover(heading: &DiagramRow) -> Result<Option<Side>> {
     let text = heading.text().to_uppercase();
     let mut words: Vec<&str> = text.split_whitespace().collect();
 

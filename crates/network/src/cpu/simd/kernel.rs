@@ -117,4 +117,4 @@ macro_rules! with_simd {
         }
     };
 }
-pub(in crate::cpu) use with_simd;
+pub(crate) use with_simd;

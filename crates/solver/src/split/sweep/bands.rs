@@ -9,7 +9,7 @@ use wide::i8x16;
 
 use crate::split::half::{Half, StateId};
 use crate::split::mirrors::Reflections;
-use crate::split::ports::{Pairing, Ports};
+use crate::split::ports::{PortPairing, Ports};
 use crate::split::transpose::LANES;
 
 pub type BandId = u32;
@@ -21,7 +21,7 @@ pub struct Kind {
     /// The moves that are left, in whatever order, apart from those that open a loop.
     pub turns: u8,
     pub loops: u8,
-    pub pairing: Pairing,
+    pub pairing: PortPairing,
 }
 
 pub struct Band {
@@ -35,7 +35,7 @@ pub struct Band {
 
 /// Where a state is.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct BandPlace {
     pub band: BandId,
     pub index: u32,
 }
@@ -46,7 +46,7 @@ pub struct Bands<'a> {
     reflections: &'a Reflections,
     /// In the order of their kinds.
     pub all: Vec<Band>,
-    places: Vec<Place>,
+    places: Vec<BandPlace>,
     pub most_boxes: i8,
 }
 
@@ -69,10 +69,10 @@ impl<'a> Bands<'a> {
         let mut all: Vec<Band> = states.into_iter().map(|(kind, states)| Band::new(kind, states)).collect();
         all.sort_by_key(|band| band.kind);
 
-        let mut places = vec![Place::default(); count];
+        let mut places = vec![BandPlace::default(); count];
         for (Band { states, parities, .. }, band) in all.iter_mut().zip(0..) {
             for ((&id, parity), index) in states.iter().zip(cast_slice_mut::<_, i8>(parities)).zip(0..) {
-                places[id as usize] = Place { band, index };
+                places[id as usize] = BandPlace { band, index };
                 *parity = facts[id as usize].1 & 1;
             }
         }
@@ -87,12 +87,16 @@ impl<'a> Bands<'a> {
     }
 
     #[inline]
-    pub fn place(&self, id: StateId) -> Place {
+    pub fn place(&self, id: StateId) -> BandPlace {
         self.places[id as usize]
     }
 
     /// Where each state of a band leads once the chain through these ports is gone, and its boxes in that chain.
-    pub fn after_crossing(&self, band: BandId, chain: Ports) -> impl Iterator<Item = Option<(Place, i8)>> {
+    pub fn after_crossing(
+        &self,
+        band: BandId,
+        chain: Ports,
+    ) -> impl Iterator<Item = Option<(BandPlace, i8)>> {
         let Band { kind, states, .. } = self.band(band);
         // Of two blocks that are mirror images, only the lesser is worked out.
         let reflection = self.reflections.lessening(kind.ports ^ chain);
@@ -108,7 +112,7 @@ impl<'a> Bands<'a> {
     pub fn followers(&self, band: BandId, chain: Ports) -> &[BandId] {
         self.band(band).followers[usize::from(chain)].get_or_init(|| {
             let mut follows = vec![false; self.all.len()];
-            let mark = |place: Place| follows[place.band as usize] = true;
+            let mark = |place: BandPlace| follows[place.band as usize] = true;
 
             if chain == 0 {
                 let moves = self.band(band).states.iter().flat_map(|&id| self.half.inner_moves(id));

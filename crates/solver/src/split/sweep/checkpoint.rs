@@ -46,15 +46,15 @@ pub fn write(grid: &Grid, store: &Store, out: &mut dyn Write) -> io::Result<()> 
     out.write_all(cast_slice(&[checksum.finalize()]))
 }
 
-pub struct Reader {
+pub struct CheckpointReader {
     source: Box<dyn Read>,
     checksum: Hasher,
 }
 
-impl Reader {
+impl CheckpointReader {
     /// `None` if the checkpoint is of another grid.
-    pub fn open(source: Box<dyn Read>, grid: &Grid) -> Option<Reader> {
-        let mut reader = Reader { source, checksum: Hasher::new() };
+    pub fn open(source: Box<dyn Read>, grid: &Grid) -> Option<CheckpointReader> {
+        let mut reader = CheckpointReader { source, checksum: Hasher::new() };
         (*reader.take::<u64>(3)? == header(grid)).then_some(reader)
     }
 

@@ -35,10 +35,10 @@ impl Code {
             single_words: halves.len() as u8,
             next_words: Box::new([[0; CODES]; CODES]),
         };
-        let mut offers: Vec<Offer> = halves
+        let mut offers: Vec<NewWord> = halves
             .clone()
             .rev()
-            .map(|half| Offer { stem: None, half, chance: density(half) / total })
+            .map(|half| NewWord { stem: None, half, chance: density(half) / total })
             .collect();
         let mut longer_offers = Vec::new();
 
@@ -48,14 +48,14 @@ impl Code {
 
             if usize::from(code.lengths[usize::from(word)]) < LONGEST_WORD {
                 let longer =
-                    |half| Offer { stem: Some(word), half, chance: offer.chance * density(half) / total };
+                    |half| NewWord { stem: Some(word), half, chance: offer.chance * density(half) / total };
                 longer_offers.extend(halves.clone().map(longer));
             }
         }
         code
     }
 
-    fn add(&mut self, word: u8, Offer { stem, half, .. }: Offer) {
+    fn add(&mut self, word: u8, NewWord { stem, half, .. }: NewWord) {
         let next_words = &mut self.next_words[usize::from(half as u8)];
         let (mut halves, mut length) = ([0; LONGEST_WORD], 0);
 
@@ -103,13 +103,13 @@ impl Code {
 
 /// A word that might get a code: another word and one more half, or a half alone.
 #[derive(Clone, Copy)]
-struct Offer {
+struct NewWord {
     stem: Option<u8>,
     half: i8,
     chance: f64,
 }
 
-fn take_likeliest(offers: &mut Vec<Offer>) -> Option<Offer> {
+fn take_likeliest(offers: &mut Vec<NewWord>) -> Option<NewWord> {
     let likeliest = (0..offers.len()).max_by(|&a, &b| offers[a].chance.total_cmp(&offers[b].chance))?;
     Some(offers.swap_remove(likeliest))
 }

@@ -1,8 +1,9 @@
-//! Works through a product table that is far larger than the memory, and keeps only its summit.
+//! Works through a product table that is far larger than the memory, and keeps only its top layers: the positions
+//! a few moves from the start.
 //!
 //! Every move takes one turn, so the pairs with equally many turns left form a layer that needs only the layer below.
 //! The largest is a sixth of the table. States are sorted into `bands`, which divide the table into a `grid` of
-//! patches. A `plan` says when each is needed, the `store` keeps those in a compact `code`, and each is worked out
+//! patches. A `schedule` says when each is needed, the `store` keeps those in a compact `code`, and each is worked out
 //! as a `patch` of its own, or `transposed` from its mirror image. A `checkpoint` saves the store.
 
 mod bands;
@@ -10,7 +11,7 @@ mod checkpoint;
 mod code;
 mod grid;
 mod patch;
-mod plan;
+mod schedule;
 mod store;
 mod transposed;
 
@@ -23,32 +24,32 @@ use bytemuck::cast_slice;
 use dotzero_core::stop::{ShouldStop, Stopped};
 use wide::i8x16;
 
-pub use self::checkpoint::Reader;
+pub use self::checkpoint::CheckpointReader;
 pub use self::grid::Grid;
 use self::grid::PatchId;
-use self::patch::{PatchWork, Scratch};
-use self::plan::{Plan, Step};
+use self::patch::{PatchScratch, PatchWork};
+use self::schedule::{Schedule, Step};
 pub use self::store::Store;
 use self::store::Tile;
 use self::transposed::{TILES_OF_A_STRIP, TransposedCopy};
 use super::half::Unfinished;
 use super::ports::Ports;
-use super::product_table::Summit;
+use super::product_table::TopLayers;
 use super::threads::for_each_tile;
 use super::transpose::TILE_ROWS;
-use crate::checkpoints::Checkpoint;
+use crate::checkpoints::SweepCheckpoint;
 use crate::resources::Resources;
 
 /// Measured on whole boards. A sweep that takes more than its memory after all gives up.
 const BITS_FOR_A_MARGIN: f64 = 2.8;
-/// The summit gets a margin for so many bytes of the memory.
-const BYTES_FOR_A_MARGIN_OF_THE_SUMMIT: usize = 4096;
+/// The top layers get a margin for so many bytes of the memory.
+const BYTES_FOR_A_KEPT_MARGIN: usize = 4096;
 
 pub struct Sweep<'a> {
     grid: &'a Grid<'a>,
     /// The patches nearest to the root, which are the result.
-    summit: Vec<PatchId>,
-    plan: Plan,
+    top_layers: Vec<PatchId>,
+    schedule: Schedule,
     memory: usize,
 }
 
@@ -61,15 +62,15 @@ impl<'a> Sweep<'a> {
         memory: usize,
         stop: &dyn ShouldStop,
     ) -> Result<Sweep<'a>, Unfinished> {
-        let lowest_layer = grid.lowest_layer_within(memory / BYTES_FOR_A_MARGIN_OF_THE_SUMMIT);
-        let mut summit = grid.patches_within(ports);
-        summit.retain(|&patch| grid.layer(patch) >= lowest_layer);
+        let lowest_layer = grid.lowest_layer_within(memory / BYTES_FOR_A_KEPT_MARGIN);
+        let mut top_layers = grid.patches_within(ports);
+        top_layers.retain(|&patch| grid.layer(patch) >= lowest_layer);
 
-        let plan = Plan::new(grid, store, &summit, lowest_layer, stop)?;
-        if plan.peak as f64 * BITS_FOR_A_MARGIN / 8.0 > memory as f64 {
+        let schedule = Schedule::new(grid, store, &top_layers, lowest_layer, stop)?;
+        if schedule.peak as f64 * BITS_FOR_A_MARGIN / 8.0 > memory as f64 {
             return Err(Unfinished::TooLarge);
         }
-        Ok(Sweep { grid, summit, plan, memory })
+        Ok(Sweep { grid, top_layers, schedule, memory })
     }
 
     /// However it ends, another sweep can carry on from `store`.
@@ -78,12 +79,12 @@ impl<'a> Sweep<'a> {
         store: &mut Store,
         resources: &Resources,
         stop: &dyn ShouldStop,
-    ) -> Result<Summit, Unfinished> {
+    ) -> Result<TopLayers, Unfinished> {
         let ending = self.take_steps(store, resources, stop);
-        if !self.plan.steps.is_empty() && ending != Err(Unfinished::TooLarge) {
+        if !self.schedule.steps.is_empty() && ending != Err(Unfinished::TooLarge) {
             self.offer_checkpoint(store, resources, true);
         }
-        ending.map(|()| self.summit(store))
+        ending.map(|()| self.top_layers(store))
     }
 
     fn take_steps(
@@ -92,10 +93,10 @@ impl<'a> Sweep<'a> {
         resources: &Resources,
         stop: &dyn ShouldStop,
     ) -> Result<(), Unfinished> {
-        let mut scratches = vec![Scratch::default(); resources.threads.max(1)];
-        store.forget(&self.plan.first_forget);
+        let mut scratches = vec![PatchScratch::default(); resources.threads.max(1)];
+        store.forget(&self.schedule.first_forget);
 
-        for Step { patch, then_forget } in &self.plan.steps {
+        for Step { patch, then_forget } in &self.schedule.steps {
             let tiles = self.work_out(*patch, store, &mut scratches, stop)?;
             store.keep(*patch, tiles);
             resources.table.count_searched(self.grid.margin_count(*patch) as u64);
@@ -112,7 +113,7 @@ impl<'a> Sweep<'a> {
     fn offer_checkpoint(&self, store: &Store, resources: &Resources, is_last: bool) {
         if let Some(checkpoints) = &resources.checkpoints {
             let write = &|out: &mut dyn Write| checkpoint::write(self.grid, store, out);
-            checkpoints.offer(Checkpoint { sweep: self.grid.id(), bytes: store.bytes, is_last, write });
+            checkpoints.offer(SweepCheckpoint { sweep: self.grid.id(), bytes: store.bytes, is_last, write });
         }
     }
 
@@ -120,7 +121,7 @@ impl<'a> Sweep<'a> {
         &self,
         patch: PatchId,
         store: &Store,
-        scratches: &mut [Scratch],
+        scratches: &mut [PatchScratch],
         stop: &dyn ShouldStop,
     ) -> Result<Vec<Tile>, Stopped> {
         let rows = self.grid.bands_of(patch)[0].states.len();
@@ -147,20 +148,21 @@ impl<'a> Sweep<'a> {
         Ok(tiles)
     }
 
-    fn summit(&self, store: &Store) -> Summit {
-        let mut summit = Summit::default();
+    fn top_layers(&self, store: &Store) -> TopLayers {
+        let mut top_layers = TopLayers::default();
 
-        for &patch in &self.summit {
+        for &patch in &self.top_layers {
             let bands @ [rows, columns] = self.grid.bands_of(patch);
             let mut margins = vec![i8x16::ZERO; columns.width() + 1];
 
             for (&first, row) in rows.states.iter().zip(0..) {
                 store.read(patch, bands, row, &mut margins);
                 for (&second, &margin) in columns.states.iter().zip(cast_slice::<_, i8>(&margins)) {
-                    summit.insert(self.grid.reflections.least(rows.kind.ports, [first, second]).1, margin);
+                    top_layers
+                        .insert(self.grid.reflections.least(rows.kind.ports, [first, second]).1, margin);
                 }
             }
         }
-        summit
+        top_layers
     }
 }

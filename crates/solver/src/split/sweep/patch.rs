@@ -7,7 +7,7 @@ use std::ops::Range;
 use bytemuck::cast_slice_mut;
 use wide::i8x16;
 
-use super::bands::{BandId, Place};
+use super::bands::{BandId, BandPlace};
 use super::grid::{Grid, PatchId};
 use super::store::{Store, Tile};
 use crate::split::ports::Ports;
@@ -16,7 +16,7 @@ use crate::split::transpose::{Column, LANES, TILE_ROWS, columns_to_rows, rows_to
 
 /// One thread's room for a tile.
 #[derive(Clone, Default)]
-pub struct Scratch {
+pub struct PatchScratch {
     pub rows: Vec<i8x16>,
     /// For each place, the least margin that any move so far leaves the receiver.
     pub least: Vec<Column>,
@@ -36,7 +36,7 @@ struct Spread<'a> {
 struct Crossing<'a> {
     is_loop: bool,
     /// For each row, where it leads and its boxes in the chain. There is no such move where the chain is a noose.
-    rows: Vec<Option<(Place, i8)>>,
+    rows: Vec<Option<(BandPlace, i8)>>,
     /// The same for each column, within `spread`.
     columns: Vec<Option<(u32, i8)>>,
     spread: Spread<'a>,
@@ -66,7 +66,7 @@ impl<'a> Spread<'a> {
         self.starts[self.bands.len()]
     }
 
-    fn column(&self, Place { band, index }: Place) -> u32 {
+    fn column(&self, BandPlace { band, index }: BandPlace) -> u32 {
         (self.starts[self.bands.partition_point(|&other| other < band)] * LANES) as u32 + index
     }
 }
@@ -88,7 +88,7 @@ impl<'a> PatchWork<'a> {
         PatchWork { grid, store, patch, column_moves, spread, crossings }
     }
 
-    pub fn tile(&self, tile: usize, scratch: &mut Scratch) -> Tile {
+    pub fn tile(&self, tile: usize, scratch: &mut PatchScratch) -> Tile {
         let [row_band, column_band] = self.grid.bands_of(self.patch);
         let rows = tile * TILE_ROWS..row_band.states.len().min((tile + 1) * TILE_ROWS);
         let width = column_band.width();
@@ -113,7 +113,7 @@ impl<'a> PatchWork<'a> {
     fn apply_row_moves(
         &self,
         rows: Range<usize>,
-        Scratch { rows: tile, least, source_row, .. }: &mut Scratch,
+        PatchScratch { rows: tile, least, source_row, .. }: &mut PatchScratch,
     ) {
         let [row_band, column_band] = self.grid.bands_of(self.patch);
         let bands = &self.grid.bands[0];
@@ -134,8 +134,8 @@ impl<'a> PatchWork<'a> {
         rows_to_columns(tile, least);
     }
 
-    fn apply_column_moves(&self, rows: Range<usize>, scratch: &mut Scratch) {
-        let places = rows.map(|row| Some(Place { band: self.patch[0], index: row as u32 }));
+    fn apply_column_moves(&self, rows: Range<usize>, scratch: &mut PatchScratch) {
+        let places = rows.map(|row| Some(BandPlace { band: self.patch[0], index: row as u32 }));
         self.read_columns(places, &self.spread, scratch);
 
         for (least, moves) in scratch.least.iter_mut().zip(self.column_moves.by_column()) {
@@ -143,7 +143,12 @@ impl<'a> PatchWork<'a> {
         }
     }
 
-    fn apply_crossing(&self, crossing: &Crossing, rows: &[Option<(Place, i8)>], scratch: &mut Scratch) {
+    fn apply_crossing(
+        &self,
+        crossing: &Crossing,
+        rows: &[Option<(BandPlace, i8)>],
+        scratch: &mut PatchScratch,
+    ) {
         self.read_columns(rows.iter().map(|row| row.map(|(place, _)| place)), &crossing.spread, scratch);
 
         let mut row_boxes = Column::default();
@@ -166,9 +171,9 @@ impl<'a> PatchWork<'a> {
     /// Unpacks these rows across a spread, into `source_columns`.
     fn read_columns(
         &self,
-        rows: impl ExactSizeIterator<Item = Option<Place>>,
+        rows: impl ExactSizeIterator<Item = Option<BandPlace>>,
         spread: &Spread,
-        scratch: &mut Scratch,
+        scratch: &mut PatchScratch,
     ) {
         let width = spread.width();
         let length = rows.len().next_multiple_of(LANES) * width;
@@ -190,7 +195,7 @@ impl<'a> PatchWork<'a> {
     }
 
     #[inline]
-    fn read(&self, row: Place, columns: BandId, margins: &mut [i8x16]) {
+    fn read(&self, row: BandPlace, columns: BandId, margins: &mut [i8x16]) {
         let patch = [row.band, columns];
         self.store.read(patch, self.grid.bands_of(patch), row.index, margins);
     }

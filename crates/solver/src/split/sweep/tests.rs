@@ -17,10 +17,10 @@ use crate::split::Split;
 use crate::split::tests::{quiet, resources, split_with_blocks, with_safe_lines};
 use crate::{Checkpoints, Solver, TranspositionTable};
 
-/// With so much, the summit is the whole table.
+/// With so much, the top layers are the whole table.
 const ENDLESS_MEMORY: usize = usize::MAX;
 
-fn summit_of(split: &Split, ports: Ports, memory: usize, resources: &Resources) -> Summit {
+fn top_layers_of(split: &Split, ports: Ports, memory: usize, resources: &Resources) -> TopLayers {
     let grid = Grid::new(split.table.as_ref().unwrap(), &split.halves, &split.reflections, NEVER).unwrap();
     let mut store = Store::new(&grid);
     Sweep::new(&grid, &store, ports, memory, NEVER).unwrap().run(&mut store, resources, NEVER).unwrap()
@@ -53,8 +53,9 @@ fn a_sweep_agrees_with_brute_force() {
         let resources = resources(1);
 
         let mut split = split_with_blocks(&position(size), 0, &resources);
-        let summit = summit_of(&split, split.table.as_ref().unwrap().all_ports(), ENDLESS_MEMORY, &resources);
-        split.table.as_mut().unwrap().summit = summit;
+        let top_layers =
+            top_layers_of(&split, split.table.as_ref().unwrap().all_ports(), ENDLESS_MEMORY, &resources);
+        split.table.as_mut().unwrap().top_layers = top_layers;
 
         let mut found = 0;
         for position in truth.positions(499).map(|position| quiet(&position)) {
@@ -82,10 +83,10 @@ fn sweeps_of_the_whole_and_of_parts_agree_with_the_blocks() {
 
         // With less memory, it forgets as it goes.
         for (ports, memory) in [(table.all_ports(), 1 << 26), (table.all_ports() & !1, 1 << 30)] {
-            let summit = summit_of(&split, ports, memory, &resources);
-            assert!(!summit.is_empty());
+            let top_layers = top_layers_of(&split, ports, memory, &resources);
+            assert!(!top_layers.is_empty());
 
-            for (pair, margin) in summit {
+            for (pair, margin) in top_layers {
                 let ports = split.halves[0].state(pair[0]).ports;
                 assert_eq!(table.margin(ports, pair), Some(margin.into()), "{root:?}");
             }
@@ -106,7 +107,7 @@ impl Checkpoints for Interrupter {
         Some(Box::new(Cursor::new(self.saved.lock().unwrap().clone())))
     }
 
-    fn offer(&self, checkpoint: Checkpoint) {
+    fn offer(&self, checkpoint: SweepCheckpoint) {
         if checkpoint.is_last {
             let mut saved = self.saved.lock().unwrap();
             saved.clear();

@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::grid::{Grid, PatchId};
-use super::patch::{Scratch, room};
+use super::patch::{PatchScratch, room};
 use super::store::{Store, Tile};
 use crate::split::mirrors::Reflection;
 use crate::split::transpose::{LANES, TILE_ROWS, columns_to_rows};
@@ -31,7 +31,7 @@ impl<'a> TransposedCopy<'a> {
         Some(TransposedCopy { grid, store, patch, original, images })
     }
 
-    pub fn strip(&self, strip: usize, tiles: &mut [Tile], scratch: &mut Scratch) {
+    pub fn strip(&self, strip: usize, tiles: &mut [Tile], scratch: &mut PatchScratch) {
         let column_band = self.grid.bands_of(self.patch)[1];
         let original_bands = self.grid.bands_of(self.original);
         let rows = self.images[0][strip * TILES_OF_A_STRIP * TILE_ROWS..].chunks(TILE_ROWS);

@@ -1,0 +1,96 @@
+//! Solves positions on this machine, with a transposition table that grows as they need.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::Result;
+use dotzero_core::game::{Bounds, Position};
+use dotzero_solver::cost::{is_hard, transposition_table_size};
+use dotzero_solver::{Answer, Goal, Plan, Proof, Solver, TranspositionTable};
+
+use super::SolveRequest;
+use super::saved_work::SavedWork;
+use crate::host::Stop;
+
+const BETWEEN_REPORTS: Duration = Duration::from_millis(200);
+
+/// How a position's solve is going.
+pub struct Report {
+    pub plan: Option<Plan>,
+    /// Since the last report, as are the proofs.
+    pub positions_searched: u64,
+    pub proofs: Vec<Proof>,
+    pub margin: Bounds,
+}
+
+pub struct LocalSolver {
+    table: Arc<TranspositionTable>,
+    solver: Solver,
+    positions_reported: u64,
+}
+
+impl LocalSolver {
+    /// One with a table that suits `position`, and that carries on from the `saved` work.
+    pub fn new(
+        request: &SolveRequest,
+        threads: usize,
+        position: &Position,
+        saved: &SavedWork,
+    ) -> Result<LocalSolver> {
+        let size = transposition_table_size(position, request.memory);
+        let table = TranspositionTable::with_seed(size, request.seed)?;
+        for &proof in &saved.proofs {
+            table.restore(proof);
+        }
+        table.take_costly_proofs();
+
+        let mut solver = Solver::with_memory(table.clone(), request.memory - size, threads);
+        if let Some(sweeps) = &saved.sweeps {
+            solver.save_to(sweeps.clone());
+        }
+        Ok(LocalSolver { table, solver, positions_reported: 0 })
+    }
+
+    pub fn suits(&self, position: &Position, request: &SolveRequest) -> bool {
+        transposition_table_size(position, request.memory).as_u64() < 2 * self.table.size().as_u64()
+    }
+
+    /// Proves what it can before `stop`. `report` is called now and then, and at the end.
+    pub fn prove(
+        &mut self,
+        position: &Position,
+        goal: Goal,
+        stop: &Stop,
+        mut report: impl FnMut(Report) + Send,
+    ) -> Answer {
+        let LocalSolver { table, solver, positions_reported } = self;
+        let is_hard = is_hard(position);
+        let plan = if is_hard { solver.plan(position, goal, stop) } else { None };
+
+        let onlooker = Solver::new(table.clone(), 1);
+        let look = || {
+            let searched = table.searched();
+            let positions_searched = searched - std::mem::replace(positions_reported, searched);
+            let margin = onlooker.known_bounds(position);
+            report(Report { plan, positions_searched, proofs: table.take_costly_proofs(), margin });
+        };
+        let reporter = Mutex::new((look, stop.clock.stopwatch()));
+
+        // The solver asks many times a second whether to stop, so reporting needs no thread of its own.
+        let report_and_check = || {
+            if is_hard
+                && let Ok((look, since_last)) = reporter.try_lock().as_deref_mut()
+                && since_last.elapsed() >= BETWEEN_REPORTS
+            {
+                look();
+                since_last.restart();
+            }
+            stop.is_due()
+        };
+        let answer = solver.solve(position, goal, &report_and_check);
+
+        let (mut look, _) = reporter.into_inner().unwrap_or_else(PoisonError::into_inner);
+        look();
+        answer
+    }
+}

@@ -1,0 +1,101 @@
+//! The use case `solve`: the exact values of positions, one after another, with the work saved as it goes.
+
+mod external;
+mod local;
+mod saved_work;
+mod session;
+mod solution;
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use bytesize::ByteSize;
+use dotzero_core::message::{BadRequest, Message};
+use dotzero_solver::Goal;
+use serde::Deserialize;
+
+pub use self::external::{SolveJob, Workers};
+use self::saved_work::SavedWork;
+use self::session::SolveSession;
+pub use self::solution::Solution;
+use crate::host::Host;
+use crate::rows::InputRow;
+use crate::typed;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SolveRequest {
+    /// For each position.
+    #[serde(deserialize_with = "typed::duration")]
+    pub time: Duration,
+    /// The most for all the solver's tables.
+    #[serde(deserialize_with = "typed::memory")]
+    pub memory: ByteSize,
+    /// Only the position's margin and a best line.
+    pub value_only: bool,
+    /// Only win, draw or loss, and a line that gets it.
+    pub outcome_only: bool,
+    /// Of the hashes and the order of moves. No value depends on it.
+    pub seed: u64,
+    /// Where the positions come from. It tells this solve's saved work from that of others.
+    pub source: String,
+}
+
+impl Default for SolveRequest {
+    fn default() -> SolveRequest {
+        SolveRequest {
+            time: Duration::from_mins(5),
+            memory: ByteSize::gb(2),
+            value_only: false,
+            outcome_only: false,
+            seed: 0,
+            source: String::new(),
+        }
+    }
+}
+
+impl SolveRequest {
+    fn goal(&self) -> Goal {
+        match (self.outcome_only, self.value_only) {
+            (true, _) => Goal::Outcome,
+            (false, true) => Goal::Margin,
+            (false, false) => Goal::EveryLine,
+        }
+    }
+
+    /// Solves the positions here, or has `workers` do it, and returns how many there were. `done` gets each solution as
+    /// soon as it is found. If a stop cuts a position short, it still gets what was proven of that.
+    pub fn run(
+        &self,
+        positions: impl Iterator<Item = Result<InputRow>>,
+        workers: Option<&mut dyn Workers>,
+        done: impl FnMut(Solution) -> Result<()>,
+        host: Host,
+    ) -> Result<usize> {
+        ensure!(
+            !(self.value_only && self.outcome_only),
+            BadRequest(
+                Message::from("choose one of ").field("value_only").then(" and ").field("outcome_only")
+            )
+        );
+
+        let mut positions = positions.peekable();
+        let journal = match positions.peek() {
+            Some(Ok(first)) => {
+                let work = (&self.source, first.row.position(), self.goal(), self.seed);
+                host.storage.solve_journal(&format!("{work:?}"), self.memory)
+            }
+            _ => Ok(None),
+        };
+
+        let mut session = SolveSession::new(self, SavedWork::new(journal, host.stop.clock)?, host);
+        let solved = match workers {
+            Some(workers) => {
+                positions.collect::<Result<_>>().and_then(|all| session.solve_externally(all, workers, done))
+            }
+            None => session.solve(positions, done),
+        };
+        session.close(solved.is_err());
+        solved
+    }
+}

@@ -1,0 +1,131 @@
+//! One run of the solver over some positions.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use dotzero_core::game::{Bounds, Position};
+use dotzero_core::message::Message;
+use dotzero_core::words::counted;
+use dotzero_solver::{Answer, Solver};
+
+use super::local::{LocalSolver, Report};
+use super::saved_work::SavedWork;
+use super::{Solution, SolveRequest};
+use crate::host::{Host, Progress};
+use crate::rows::InputRow;
+
+pub struct SolveSession<'a> {
+    pub request: &'a SolveRequest,
+    pub saved: SavedWork,
+    pub host: Host<'a>,
+    /// Whether more time could prove more.
+    is_unfinished: bool,
+}
+
+impl<'a> SolveSession<'a> {
+    pub fn new(request: &'a SolveRequest, saved: SavedWork, host: Host<'a>) -> SolveSession<'a> {
+        if saved.is_resumed() {
+            host.progress.remark("Carrying on from the work that an earlier run saved.");
+        }
+        SolveSession { request, saved, host, is_unfinished: false }
+    }
+
+    pub fn solve(
+        &mut self,
+        inputs: impl Iterator<Item = Result<InputRow>>,
+        mut done: impl FnMut(Solution) -> Result<()>,
+    ) -> Result<usize> {
+        let mut solver = None;
+        let mut solved = 0;
+        self.host.progress.begin("solving", 0, "positions searched");
+
+        for input in inputs {
+            let input = input?;
+            let position = input.row.position();
+            let began = self.host.stop.clock.stopwatch();
+
+            let answer = match self
+                .saved
+                .answer(position)
+                .filter(|answer| answer.meets(self.request.goal(), position))
+            {
+                Some(answer) => answer,
+                None => self.prove(&mut solver, position, solved)?,
+            };
+            solved += 1;
+
+            done(self.solution(input, answer, began.elapsed())?)?;
+            self.host.stop.check()?;
+        }
+        Ok(solved)
+    }
+
+    /// Deletes the saved work if every position has met its goal and there were no more, and else keeps it.
+    pub fn close(mut self, was_cut_short: bool) {
+        if was_cut_short || self.is_unfinished {
+            remark_on_failure(self.saved.save(), self.host.progress);
+        } else {
+            self.saved.remove();
+        }
+    }
+
+    fn prove(
+        &mut self,
+        solver: &mut Option<LocalSolver>,
+        position: &Position,
+        rows_done: usize,
+    ) -> Result<Answer> {
+        let SolveSession { request, host, ref mut saved, .. } = *self;
+        let progress = host.progress;
+        let solver = match solver.take().filter(|solver| solver.suits(position, request)) {
+            Some(last) => solver.insert(last),
+            None => solver.insert(LocalSolver::new(request, host.threads, position, saved)?),
+        };
+
+        let answer = solver.prove(position, request.goal(), &host.stop.within(request.time), |report| {
+            let Report { plan, positions_searched, proofs, margin: Bounds { low, high } } = report;
+            let method = plan.map_or(String::new(), |plan| format!("{plan}, "));
+            progress.advance(positions_searched as usize);
+            progress.note(&format!("({method}margin {low} to {high}, {} done)", counted(rows_done, "row")));
+
+            saved.add_proofs(proofs);
+            remark_on_failure(saved.save_if_due(), progress);
+        });
+
+        let is_solved = answer.meets(request.goal(), position);
+        if is_solved {
+            saved.add_answer(position, &answer);
+        }
+        remark_on_failure(saved.end_row(is_solved), progress);
+        Ok(answer)
+    }
+
+    pub fn solution(&mut self, input: InputRow, answer: Answer, time: Duration) -> Result<Solution> {
+        let position = input.row.position();
+
+        let why_incomplete = if answer.meets(self.request.goal(), position) {
+            None
+        } else if let Some(excess) = Solver::excess(position) {
+            Some(Message::from(excess.to_string()))
+        } else {
+            self.is_unfinished = true;
+            Some(self.why_unfinished())
+        };
+        Solution::new(input, answer, why_incomplete, time)
+    }
+
+    fn why_unfinished(&self) -> Message {
+        if self.host.stop.is_due() {
+            return "interrupted".into();
+        }
+        let limit = humantime::format_duration(self.request.time);
+        Message::from(format!("out of time after {limit}; raise ")).field("time").then(" or ").field("memory")
+    }
+}
+
+/// A full disk is no reason to give up a proof.
+pub fn remark_on_failure(saving: Result<()>, progress: &dyn Progress) {
+    if let Err(error) = saving {
+        progress.remark(format!("The work cannot be saved: {error:#}."));
+    }
+}

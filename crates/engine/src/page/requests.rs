@@ -1,0 +1,169 @@
+//! The page's requests to draw, analyse, review and practise, and how much each may cost.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use bytesize::ByteSize;
+use dotzero_core::game::Line;
+use dotzero_core::words::within;
+use dotzero_solver::Goal;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::board_view::BoardView;
+use super::practice::PuzzleView;
+use super::tree_view::TreeView;
+use super::{GameAddress, PageEngine, PageRequest, PracticeSet, Sketch};
+use crate::analysis::analyse::analyse;
+use crate::analysis::explain::{Explanation, explain};
+use crate::analysis::live::{Snapshot, analyse_live};
+use crate::analysis::review::{MoveRow, ReviewSummary, review};
+use crate::analysis::verdict::{Verdict, judge};
+use crate::host::{Host, JobOptions, Silent};
+use crate::rows::Row;
+
+const TREE_MEMORY: ByteSize = ByteSize::mib(256);
+const LONGEST_ANALYSIS: Duration = Duration::from_mins(1);
+/// On 20x20, so many take about `TREE_MEMORY`.
+const MOST_SIMS: u32 = 20_000;
+
+#[derive(Deserialize, TS)]
+pub struct ViewRequest(GameAddress);
+
+impl PageRequest for ViewRequest {
+    type Answer = BoardView;
+
+    fn run(self, _: &PageEngine, _: Host) -> Result<BoardView> {
+        Ok(BoardView::of(&self.0.game()?))
+    }
+}
+
+impl PageRequest for Sketch {
+    type Answer = GameAddress;
+
+    fn run(self, _: &PageEngine, _: Host) -> Result<GameAddress> {
+        GameAddress::of(&self.game()?)
+    }
+}
+
+#[derive(Deserialize, TS)]
+pub struct HintRequest(GameAddress);
+
+impl PageRequest for HintRequest {
+    type Answer = Line;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<Line> {
+        let game = self.0.game()?;
+        Ok(analyse(&game, &engine.judge(game.board())?, &Silent, host.job(None))?.best)
+    }
+}
+
+/// Asks for an analysis that reports as it goes.
+#[derive(Deserialize, TS)]
+pub struct LiveRequest(GameAddress);
+
+impl LiveRequest {
+    /// Returns the last snapshot.
+    pub fn run(self, engine: &PageEngine, report: impl FnMut(Snapshot), host: Host) -> Result<Snapshot> {
+        let job = JobOptions { stop: &host.stop.within(LONGEST_ANALYSIS), ..host.job(None) };
+        analyse_live(&self.0.game()?, &engine.player("mcts")?, TREE_MEMORY, report, job)
+    }
+}
+
+#[derive(Deserialize, TS)]
+pub struct ExplainRequest(GameAddress);
+
+impl PageRequest for ExplainRequest {
+    type Answer = Explanation;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<Explanation> {
+        explain(self.0.game()?.position(), &mut engine.player("solver")?.solver(1), host.stop)
+    }
+}
+
+#[derive(Deserialize, TS)]
+pub struct GameReviewRequest(GameAddress);
+
+#[derive(Serialize, TS)]
+pub struct GameReview {
+    moves: Vec<MoveRow>,
+    summary: ReviewSummary,
+}
+
+impl PageRequest for GameReviewRequest {
+    type Answer = GameReview;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<GameReview> {
+        let game = self.0.game()?;
+        ensure!(!game.moves().is_empty(), "there are no moves to review");
+
+        let review = review(&game, &engine.judge(game.board())?, host.progress, host.job(None))?;
+        host.stop.check()?;
+        Ok(GameReview {
+            summary: review.summary(),
+            moves: review.moves.into_iter().map(MoveRow::from).collect(),
+        })
+    }
+}
+
+#[derive(Deserialize, TS)]
+pub struct PuzzleName {
+    set: String,
+    /// From 1.
+    number: usize,
+}
+
+impl PageRequest for PuzzleName {
+    type Answer = PuzzleView;
+
+    fn run(self, engine: &PageEngine, _: Host) -> Result<PuzzleView> {
+        PuzzleView::of(PracticeSet::find(&engine.practice_sets, &self.set, self.number)?)
+    }
+}
+
+#[derive(Deserialize, TS)]
+pub struct VerdictRequest {
+    game: GameAddress,
+    line: usize,
+    /// The line must get the best margin, and not just the best outcome.
+    every_box: bool,
+    /// Its stored answers then decide.
+    #[ts(optional)]
+    puzzle: Option<PuzzleName>,
+}
+
+impl PageRequest for VerdictRequest {
+    type Answer = Verdict;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<Verdict> {
+        let row = match self.puzzle {
+            Some(PuzzleName { set, number }) => {
+                PracticeSet::find(&engine.practice_sets, &set, number)?.row.clone()
+            }
+            None => Row::new(self.game.game()?),
+        };
+        let board = row.game.board();
+        let goal = if self.every_box { Goal::Margin } else { Goal::Outcome };
+
+        judge(&row, board.line(self.line)?, goal, &engine.judge(board)?, host.job(None))
+    }
+}
+
+#[derive(Deserialize, TS)]
+pub struct TreeRequest {
+    game: GameAddress,
+    sims: u32,
+}
+
+impl PageRequest for TreeRequest {
+    type Answer = TreeView;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<TreeView> {
+        let game = self.game.game()?;
+        let sims = within("the simulations", self.sims, 1..=MOST_SIMS)?;
+
+        // With the solver, an easy position would have no tree to speak of.
+        let player = engine.player(&format!("mcts:sims={sims},solve=0"))?;
+        TreeView::of(&game, &analyse(&game, &player, &Silent, host.job(None))?)
+    }
+}

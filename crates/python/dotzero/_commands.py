@@ -1,0 +1,136 @@
+"""A function for each command. Its keywords go to the engine by name, which has their defaults and checks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from dotzero import _native
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from dotzero._native import _Board, _Model, _Path, _Player, _Position, _Positions, _Row
+
+
+def solve(
+    position: _Positions,
+    *,
+    time: str | float | None = None,
+    memory: str | float | None = None,
+    value_only: bool = False,
+    outcome_only: bool = False,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> Any:
+    """The position's row, with its exact `margin` and the `margins` of its lines.
+
+    A margin counts only the open boxes, so the game ends with `lead + margin` for the mover.
+
+    For a list, a suite or a file of rows, it returns a list. `time` is for each position, as "90s"
+    or in seconds. `memory` is the most for the solver's tables, as "500MB" or in bytes. If either
+    is too little, it warns, and the row has only what was proven. The same call then carries on,
+    as it does after a kill.
+
+    `value_only` asks for just the margin and a `best_line`, and `outcome_only` for just enough
+    `bounds` to tell win, draw or loss.
+    """
+    return _native.solve(locals())
+
+
+def analyse(
+    position: _Position,
+    *,
+    player: _Player | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> _Row:
+    """Searches a position, and returns its `best` line, its `value`, its ranked `lines` and an `explanation`.
+
+    `player` is a spec of mcts, net or rollout. `model` is a Model, a path or a callable.
+    """
+    return _native.analyse(locals())
+
+
+def review(
+    position: _Positions,
+    *,
+    player: _Player | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> list[_Row]:
+    """Goes through a game, and returns a row for each move, and last a summary that says where it was lost.
+
+    For a list, or a file of several games, it returns a row for each game, and then one for each player.
+    `player` judges the moves that the solver does not reach. `model` is a Model, a path or a callable.
+    """
+    return _native.review(locals())
+
+
+def puzzles(
+    *sources: _Path | Iterable[_Row],
+    player: _Player | Sequence[_Player] | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> list[_Row]:
+    """Scores players on positions with known answers.
+
+    Each source is a built-in suite, a file, or a list of rows; with none, it is "berlekamp".
+    `player` is one player or a list. `model` is a Model, a path or a callable.
+
+    For each player it returns a row a puzzle, and then a summary with `solved` and `total`.
+    """
+    return _native.puzzles(locals())
+
+
+def arena(
+    *players: _Player,
+    games: int | None = None,
+    board: _Board | None = None,
+    opening: int | None = None,
+    sprt: str | Sequence[float] | None = None,
+    out: _Path | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> list[_Row]:
+    """Plays a match between every two players, and returns a row for each, with its `share` and `interval`.
+
+    `games` is for each pair. Each begins with `opening` random safe lines. With `sprt`, as (elo0, elo1)
+    or (elo0, elo1, alpha, beta), two players play until one of the two leads is accepted. `model` is
+    a Model, a path or a callable, for the players that have none of their own.
+
+    `out` names a file for the games. With one, the same call carries on after a kill.
+    """
+    return _native.arena(locals())
+
+
+def selfplay(
+    player: _Player,
+    *,
+    games: int,
+    board: _Board | None = None,
+    moves_left: str | int | tuple[int, int] | None = None,
+    opener: _Player | None = None,
+    out: _Path | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> Any:
+    """Has a player play itself, and returns a list with a position row for each choice that it had.
+
+    "solver" gives rows only within its `solve`. Here mcts has training's noise and temperature, unless its
+    spec says otherwise. `opener` plays until `moves_left` lines are left: "all", "normal", or a range such
+    as "28..32". `model` is a Model, a path or a callable.
+
+    With `out`, the rows go to that file, it returns a summary, and the same call carries on after a kill.
+    """
+    return _native.selfplay(locals())

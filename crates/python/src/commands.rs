@@ -1,0 +1,137 @@
+//! The native side of each function in `dotzero/_commands.py`: its keywords become a request, and the answer becomes JSON.
+
+use std::ffi::OsString;
+
+use dotzero::host::explain_no_libtorch;
+use dotzero_core::message::Message;
+use dotzero_core::notation::Hints;
+use dotzero_engine::analysis::analyse::AnalyseRequest;
+use dotzero_engine::analysis::review::ReviewRequest;
+use dotzero_engine::analysis::solve::{Solution, SolveRequest};
+use dotzero_engine::matches::ArenaRequest;
+use dotzero_engine::puzzles::{PuzzleSource, PuzzlesRequest};
+use dotzero_engine::self_play::SelfPlayRequest;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use crate::error::Result;
+use crate::input::{self, InputKind, Inputs};
+use crate::json::{self, JsonLines};
+use crate::keywords::{Keywords, UserPath};
+
+type Answer<'py> = Result<Bound<'py, PyAny>>;
+
+#[pyfunction]
+pub fn analyse<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
+    let keywords = Keywords::new(keywords)?;
+    let game = input::one(&keywords.argument("position")?, None, Hints::default())?.row.game;
+    let (player, model) = (keywords.player("player")?, keywords.model()?);
+
+    let (job, rest) = keywords.into_request::<AnalyseRequest>()?;
+    let request = AnalyseRequest { player: player.unwrap_or(rest.player), model, ..rest };
+
+    json::to_python(py, &job.run(py, |host| request.run(&game, host))?)
+}
+
+#[pyfunction]
+pub fn arena<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
+    let keywords = Keywords::new(keywords)?;
+    let players = keywords.players("players")?.unwrap_or_default();
+    let (model, out) = (keywords.model()?, keywords.path("out")?);
+
+    let (job, rest) = keywords.into_request()?;
+    let request = ArenaRequest { players, model, out, ..rest };
+
+    json::to_python(py, &job.run(py, |host| request.run(host))?.matches)
+}
+
+#[pyfunction]
+pub fn puzzles<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
+    let keywords = Keywords::new(keywords)?;
+    let (players, model) = (keywords.players("player")?, keywords.model()?);
+
+    let mut sources = Vec::new();
+    for source in keywords.argument("sources")?.try_iter()? {
+        let source = source?;
+        sources.push(match source.extract() {
+            Ok(UserPath(name)) => PuzzleSource::Named(name.to_string_lossy().into()),
+            Err(_) => PuzzleSource::Rows(input::many(&source)?.rows),
+        });
+    }
+
+    let (job, rest) = keywords.into_request()?;
+    let request = PuzzlesRequest { sources, players, model, ..rest };
+
+    json::to_python(py, &Vec::from_iter(job.run(py, |host| request.run(host))?.rows()))
+}
+
+#[pyfunction]
+pub fn review<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
+    let keywords = Keywords::new(keywords)?;
+    let Inputs { rows, kind } = input::many(&keywords.argument("position")?)?;
+    let (player, model) = (keywords.player("player")?, keywords.model()?);
+
+    let (job, rest) = keywords.into_request::<ReviewRequest>()?;
+    let request = ReviewRequest {
+        player: player.unwrap_or(rest.player),
+        summarise: kind == InputKind::List,
+        model,
+        ..rest
+    };
+
+    let reviews = job.run(py, |host| request.run(rows.into_iter().map(Ok), |_| Ok(()), host))?;
+    json::to_python(py, &reviews.rows())
+}
+
+#[pyfunction]
+pub fn selfplay<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
+    let keywords = Keywords::new(keywords)?;
+    let (player, opener) = (keywords.player("player")?, keywords.player("opener")?);
+    let (model, out) = (keywords.model()?, keywords.path("out")?);
+
+    let (job, rest) = keywords.into_request::<SelfPlayRequest>()?;
+    let (player, opener) = (player.unwrap_or(rest.player), opener.unwrap_or(rest.opener));
+    let request = SelfPlayRequest { player, opener, model, out, ..rest };
+
+    let summary = job.run(py, |host| request.run(host))?;
+    if request.out.is_some() {
+        return json::to_python(py, &summary);
+    }
+    Ok(PyList::new(py, JsonLines(summary.text).to_list(py)?)?.into_any())
+}
+
+#[pyfunction]
+pub fn solve<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
+    let keywords = Keywords::new(keywords)?;
+    let Inputs { rows, kind } = input::many(&keywords.argument("position")?)?;
+    let (job, request) = keywords.into_request::<SolveRequest>()?;
+    let mut solutions = JsonLines::default();
+
+    job.run(py, |host| {
+        let mut index = 0;
+        let keep = |solution: Solution| {
+            if let Some(remark) = solution.remark.clone() {
+                let place =
+                    if kind == InputKind::One { String::new() } else { format!("at index {index}: ") };
+                host.progress.remark(Message::from(place).then(remark));
+            }
+            index += 1;
+            solutions.push(&solution)
+        };
+        request.run(rows.into_iter().map(Ok), None, keep, host)
+    })?;
+
+    let mut solutions = solutions.to_list(py)?;
+    Ok(if kind == InputKind::One { solutions.remove(0) } else { PyList::new(py, solutions)?.into_any() })
+}
+
+/// Runs a command of the command line, and returns its exit status.
+///
+/// If it may need libtorch, `hand_over` is called first. That replaces this process, or returns why it cannot.
+#[pyfunction]
+pub fn command_line(arguments: Vec<OsString>, hand_over: &Bound<PyAny>) -> u8 {
+    dotzero::cli::run(arguments, || {
+        explain_no_libtorch(hand_over.call0()?.extract::<String>()?);
+        Ok(())
+    })
+}

@@ -1,0 +1,54 @@
+//! What a position costs to solve, so that a player can tell what is within its reach.
+//!
+//! The unit is one evaluation of the network. Costs go by a position's difficulty and never by a clock, so they repeat.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use dotzero_core::game::Position;
+
+use crate::Solver;
+
+/// A position of this difficulty takes the solver about as long as one evaluation takes the network.
+pub const ONE_EVALUATION: usize = 13;
+const EVALUATION_TIME: Duration = Duration::from_micros(100);
+/// Beyond this, a position's tables outgrow a player's memory, and the cost leaps.
+const MOST_DIFFICULTY: usize = 38;
+
+/// Up to this difficulty a position takes a fraction of a second, and hardly uses the transposition table.
+const EASY: usize = 33;
+/// Clearing a larger transposition table takes longer than an easy position.
+const TABLE_FOR_AN_EASY_POSITION: ByteSize = ByteSize::mib(8);
+
+pub fn evaluations_in(time: Duration) -> f64 {
+    time.div_duration_f64(EVALUATION_TIME)
+}
+
+/// Whether a position can be solved in the time of this many evaluations.
+pub fn is_affordable(position: &Position, evaluations: f64) -> bool {
+    Solver::difficulty(position).is_some_and(|difficulty| difficulty <= affordable(evaluations))
+}
+
+/// The time that a position takes to solve, in evaluations: that of listing its halves, and that of their product.
+pub fn solving_cost(difficulty: usize) -> f64 {
+    let steps = difficulty as i32 - ONE_EVALUATION as i32;
+    1.3f64.powi(steps) + 1.8f64.powi(steps - 8)
+}
+
+/// The highest difficulty that can be solved in the time of this many evaluations.
+pub fn affordable(evaluations: f64) -> usize {
+    (ONE_EVALUATION..=MOST_DIFFICULTY)
+        .rfind(|&difficulty| solving_cost(difficulty) <= evaluations)
+        .unwrap_or(ONE_EVALUATION)
+}
+
+/// Whether a position takes more than a fraction of a second.
+pub fn is_hard(position: &Position) -> bool {
+    Solver::difficulty(position) > Some(EASY)
+}
+
+/// The transposition table's share of a solve's `memory`. The rest is for a split.
+pub fn transposition_table_size(position: &Position, memory: ByteSize) -> ByteSize {
+    let share = if is_hard(position) { memory.as_u64() / 16 } else { 0 };
+    ByteSize(share.max(TABLE_FOR_AN_EASY_POSITION.as_u64()).min(memory.as_u64() / 4 * 3))
+}

@@ -1,0 +1,109 @@
+//! The games of a file: one that the server was started with, or one that a page pastes or drops.
+
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use bytesize::ByteSize;
+use dotzero_core::message::Message;
+use dotzero_core::notation::dbl::{Dialect, DialectHint};
+use dotzero_core::notation::{Hints, Numbering};
+use dotzero_engine::page::GameAddress;
+use dotzero_engine::rows::Row;
+use serde::{Deserialize, Serialize, Serializer};
+use ts_rs::TS;
+
+use super::refusal::as_label;
+use crate::base::text;
+use crate::dataset::{PositionSource, Suite};
+
+/// Of one file.
+const MOST_ROWS: usize = 2000;
+/// Of a file that is dropped, once it is unpacked.
+const LARGEST_CONTENT: ByteSize = ByteSize::mib(16);
+
+/// How to read the file that comes with it. The fields but `name` are for where its content cannot decide.
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ReadRequest {
+    /// It only says what to call the file, and whose .dbl file it is likely to be.
+    name: String,
+    size: Option<String>,
+    mover: Option<String>,
+    #[ts(as = "Option<String>")]
+    numbering: Option<Numbering>,
+    #[ts(as = "Option<String>")]
+    dbl: Option<Dialect>,
+}
+
+#[derive(Serialize, TS)]
+pub struct GameFile {
+    name: String,
+    games: Vec<NamedGame>,
+    /// What the user should know about how it was read.
+    #[serde(serialize_with = "in_the_pages_words")]
+    #[ts(as = "Option<String>")]
+    pub remark: Option<Message>,
+    #[serde(skip)]
+    pub rows: Vec<Row>,
+}
+
+#[derive(Serialize, TS)]
+struct NamedGame {
+    name: Option<String>,
+    #[serde(flatten)]
+    address: GameAddress,
+}
+
+fn in_the_pages_words<S: Serializer>(remark: &Option<Message>, out: S) -> Result<S::Ok, S::Error> {
+    remark.as_ref().map(|message| message.spelled(as_label)).serialize(out)
+}
+
+impl ReadRequest {
+    pub fn read(self, bytes: Vec<u8>) -> Result<GameFile> {
+        let hints = Hints {
+            dialect: DialectHint { chosen: self.dbl, by_name: Some(Dialect::of_name(Path::new(&self.name))) },
+            size: self.size.map(|size| size.parse()).transpose()?,
+            mover: self.mover.map(|mover| mover.parse()).transpose()?,
+            numbering: self.numbering,
+        };
+
+        let mut content = Vec::new();
+        let decoded =
+            text::unpack(Cursor::new(bytes))?.take(LARGEST_CONTENT.as_u64() + 1).read_to_end(&mut content);
+        let size = decoded.context("the file is damaged or cut off")?;
+        ensure!(
+            size as u64 <= LARGEST_CONTENT.as_u64(),
+            "unpacked, it is larger than the limit of {LARGEST_CONTENT}"
+        );
+
+        let source = match std::str::from_utf8(&content).ok().map(str::trim).and_then(Suite::named) {
+            // A board's name comes first, as on the command line.
+            Some(suite) => PositionSource::open(suite.name, hints)?,
+            None => PositionSource::read(Box::new(Cursor::new(content)), self.name.clone(), hints)?,
+        };
+        GameFile::read(&self.name, source, hints)
+    }
+}
+
+impl GameFile {
+    pub fn read(name: &str, source: PositionSource, hints: Hints) -> Result<GameFile> {
+        let mut file = GameFile { name: name.into(), games: Vec::new(), remark: None, rows: Vec::new() };
+
+        for input in source.into_rows() {
+            if file.rows.len() == MOST_ROWS {
+                file.remark = Some(format!("Only the first {MOST_ROWS} rows of {name} are shown.").into());
+                break;
+            }
+
+            let input = input?.rewound(None, hints)?;
+            file.remark = input.remark;
+            file.games
+                .push(NamedGame { name: input.row.name.clone(), address: GameAddress::of(&input.row.game)? });
+            file.rows.push(input.row);
+        }
+
+        ensure!(!file.games.is_empty(), "{name} holds no position");
+        Ok(file)
+    }
+}

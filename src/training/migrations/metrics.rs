@@ -1,0 +1,23 @@
+//! The games that a row of `metrics.jsonl` stands for.
+
+use crate::training::ladder::{Anchor, Contestant, RatedMatch};
+use crate::training::{Metrics, Settings};
+
+/// Version 1 recorded only two shares.
+pub fn rated_matches(row: &Metrics, settings: &Settings) -> Vec<RatedMatch> {
+    if !row.matches.is_empty() {
+        return row.matches.clone();
+    }
+
+    let games = settings.evaluate.games.max(1);
+    let player = Contestant::Generation(row.generation);
+    let shares = [
+        (Contestant::Anchor(Anchor::Hard), row.share_against_hard),
+        (Contestant::Generation(row.earlier_generation), row.share_against_earlier),
+    ];
+
+    let played = |(opponent, share): (_, Option<f64>)| {
+        Some(RatedMatch { player, opponent, games, points: share? * games as f64 })
+    };
+    shares.into_iter().filter_map(played).collect()
+}

@@ -19,7 +19,7 @@ SCREENS = {
     "review": (f"review?moves={MOVES}{TO_THE_END}", ".value-graph"),
     "practise": ("practise?number=12", ".task"),
     "tree": ("tree?start=3x3&moves=0,1,2,4,6,10,11,12,13,18,19", ".below .below .node >> nth=0"),
-    "runs": ("runs", "polyline >> nth=0"),
+    "runs": ("runs", ".chart svg >> nth=0"),
 }
 
 

@@ -4,7 +4,10 @@ import multiprocessing
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import threading
+import time
 from pathlib import Path
 
 import dotzero
@@ -75,6 +78,36 @@ def test_an_output_whose_name_misleads_warns():
         dotzero.selfplay("hard", games=1, out="rows.npz")
 
 
+def test_a_warning_names_a_keyword_and_points_at_the_call():
+    with pytest.warns(UserWarning, match="^`model` has no effect") as [warning]:
+        dotzero.arena("hard", "easy", games=2, model=knows_nothing)
+    assert warning.filename == __file__
+
+
+def test_long_work_shows_a_bar_in_a_notebook_unless_asked_not_to(capsys, monkeypatch):
+    def slow(positions):
+        time.sleep(0.15)
+        return knows_nothing(positions)
+
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    for progress in [True, False]:
+        dotzero.selfplay("net", games=2, board="3x3", model=slow, progress=progress, seed=1)
+        assert ("self-play: 0 of 2" in capsys.readouterr().err) == progress
+
+
+def test_the_same_call_carries_on_after_a_kill():
+    call = "dotzero.arena('hard', 'medium', games=60_000, out='games.jsonl', seed=1, threads=1)"
+    with subprocess.Popen([sys.executable, "-c", f"import dotzero; {call}"]) as killed:
+        while killed.poll() is None and sum(path.stat().st_size for path in Path().glob(".*journal*")) < 9000:
+            time.sleep(0.01)
+        killed.kill()
+
+    with pytest.warns(UserWarning, match="Carrying on"):
+        eval(call)
+    command("arena", "hard", "medium", "--games", 60_000, "--out", "unbroken.jsonl", "--seed", 1)
+    assert Path("games.jsonl").read_bytes() == Path("unbroken.jsonl").read_bytes()
+
+
 def test_no_output_replaces_a_model():
     shutil.copy(OTHER_MODEL, "model")
     for model in ["model", dotzero.Model.load("model")]:
@@ -89,15 +122,15 @@ def test_no_output_replaces_a_model():
         (lambda: dotzero.arena("hard"), ValueError, "two players"),
         (lambda: dotzero.arena("hard", "mtcs"), ValueError, "did you mean `mcts`"),
         (lambda: dotzero.arena("hard", knows_nothing), TypeError, r'Player\("mcts", model\)'),
-        (lambda: dotzero.arena("hard", "easy", games=0), ValueError, "games must be"),
-        (lambda: dotzero.arena("hard", "easy", model=knows_nothing), ValueError, "no effect"),
+        (lambda: dotzero.arena("hard", "easy", games=0), ValueError, "`games` must be"),
         (lambda: dotzero.Player("net:model=builtin", knows_nothing), ValueError, "no effect"),
         (lambda: dotzero.analyse("3x3", player="hard"), ValueError, "no search"),
         (lambda: dotzero.analyse("1x1:0,1,2,3"), ValueError, "the game is over"),
         (lambda: dotzero.analyse("3x3", threads=-1), ValueError, "threads must be"),
         (lambda: dotzero.analyse("3x3", model="missing"), FileNotFoundError, "no model at missing"),
         (lambda: dotzero.review("3x3"), ValueError, "no moves"),
-        (lambda: dotzero.solve("3x3", time=None), TypeError, "a str or numbers"),
+        (lambda: dotzero.review([dotzero.Position("1x1:0")] * 100_001), ValueError, "limit of 100000 games"),
+        (lambda: dotzero.solve("3x3", time="soon"), ValueError, "time"),
         (lambda: dotzero.solve("3x3", time=-1), ValueError, "duration"),
         (lambda: dotzero.solve("3x3", memory="much"), ValueError, "no size"),
         (lambda: dotzero.selfplay("hard", games=1, board="2x2", moves_left="1..20"), ValueError, "1..12"),

@@ -2,6 +2,7 @@ import copy
 import json
 import pickle
 import random
+import re
 import warnings
 from functools import cache
 from pathlib import Path
@@ -98,7 +99,8 @@ def test_a_file_is_read_or_refused_as_the_command_does(path):
     except AssertionError as refusal:
         with pytest.raises((ValueError, OSError)) as raised:
             Position(path)
-        assert str(raised.value) in str(refusal)
+        assert re.sub(r"Position\(…, (\w+)=…\)", r"--\1", str(raised.value)) in str(refusal)
+        assert "--" not in str(raised.value).split("; ")[-1]
         return
 
     with warnings.catch_warnings():

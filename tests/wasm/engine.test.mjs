@@ -49,5 +49,8 @@ test("the network beats a player of rules, also on a clock", () => {
 
 test("a review finds the box that was left for the other player", () => {
   const rows = ask("review", {}, "1x2:0,1,3,2");
-  assert.ok(rows.some((row) => row.boxes_lost > 0), JSON.stringify(rows));
+  assert.ok(
+    rows.some((row) => row.boxes_lost > 0),
+    JSON.stringify(rows),
+  );
 });

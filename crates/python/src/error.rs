@@ -46,7 +46,15 @@ pub fn wrong_type(expected: &str, found: &Bound<PyAny>) -> PyErr {
 
 pub fn warn(py: Python, remark: impl Into<Message>) -> PyResult<()> {
     let text = printable(&remark.into().spelled(as_keyword));
-    PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(text)?, 1)
+
+    // It is to point at the user's own line.
+    let module = py
+        .import("sys")?
+        .call_method0("_getframe")?
+        .getattr("f_globals")?
+        .call_method1("get", ("__name__",))?;
+    let level = if module.eq("dotzero._commands")? { 2 } else { 1 };
+    PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(text)?, level)
 }
 
 fn as_keyword(Field { name, value }: Field) -> String {

@@ -1,6 +1,6 @@
 // What the browser keeps between visits.
 
-/** @import { PuzzleView } from "./types.js" */
+/** @import { Puzzle } from "./types.js" */
 
 /**
  * @typedef {object} Kept
@@ -8,7 +8,7 @@
  * @property {number} [level]
  * @property {string} [set] The puzzles that were last practised.
  * @property {Record<string, number[]>} [solved] By set.
- * @property {PuzzleView[]} [mistakes] From the user's own games.
+ * @property {Puzzle[]} [mistakes] From the user's own games.
  */
 
 const KEY = "dotzero";
@@ -44,7 +44,7 @@ export function markSolved(set, number) {
   store({ solved: { ...kept().solved, [set]: [...solvedIn(set).add(number)] } });
 }
 
-/** @param {PuzzleView[]} puzzles */
+/** @param {Puzzle[]} puzzles */
 export function addMistakes(puzzles) {
   const known = kept().mistakes ?? [];
   const games = new Set(known.map(({ game }) => JSON.stringify(game)));

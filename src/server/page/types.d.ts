@@ -1,8 +1,13 @@
 // The page's own types, beside those that the server sends and takes.
 
-import type { Setup } from "./engine.js";
+import type { PuzzleView, Setup } from "./engine.js";
 
 export type * from "./engine.js";
+
+export interface Puzzle extends PuzzleView {
+  /** The best margin is wanted, and not just the best outcome. */
+  every_box?: boolean;
+}
 
 /** What a screen is given. */
 export interface Context {

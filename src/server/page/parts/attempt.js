@@ -9,12 +9,12 @@ import { counted } from "../words.js";
 import { explainMistake } from "./mistake.js";
 
 /** @import { Stage } from "../board/stage.js" */
-/** @import { PuzzleView, PuzzleName, MoveRow, GameAddress, Side } from "../types.js" */
+/** @import { Puzzle, PuzzleName, MoveRow, GameAddress, Side } from "../types.js" */
 
 /**
  * Waits for the user's line, and answers it in `feedback`. Resolves to whether it was right.
  * @param {Stage} stage
- * @param {PuzzleView} puzzle
+ * @param {Puzzle} puzzle
  * @param {{ feedback: HTMLElement, signal: AbortSignal, name?: PuzzleName, onPeek?: () => void }} options
  */
 export async function attempt(stage, puzzle, { feedback, signal, name, onPeek }) {
@@ -65,7 +65,7 @@ export async function attempt(stage, puzzle, { feedback, signal, name, onPeek })
 }
 
 /**
- * @param {PuzzleView} puzzle
+ * @param {Puzzle} puzzle
  * @param {Side | null} mover
  */
 function task({ outcome, every_box }, mover) {
@@ -78,10 +78,10 @@ function task({ outcome, every_box }, mover) {
 /**
  * @param {GameAddress} game Up to the mistake, and without it.
  * @param {MoveRow} mistake
- * @returns {PuzzleView}
+ * @returns {Puzzle}
  */
 export function puzzleOf(game, { move, best, value, best_value, outcome_proven }) {
-  const outcome = best_value > 0 ? "win" : "draw";
+  const outcome = (best_value ?? 0) > 0 ? "win" : "draw";
   const every_box = outcome_proven && value === best_value;
   return { name: `Move ${move}`, game, outcome: outcome_proven ? outcome : null, answers: [best], every_box };
 }

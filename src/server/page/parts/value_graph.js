@@ -7,14 +7,19 @@ import { svg } from "../dom.js";
 const WIDTH = 360;
 const HALF_HEIGHT = 52;
 
+/** @param {MoveRow} move */
+export function isTurningPoint({ value, best_value }) {
+  return (value ?? 0) < (best_value ?? 0);
+}
+
 /**
  * @param {MoveRow[]} moves
  * @param {(move: number) => unknown} onMove Gets the number of moves up to the place that is clicked.
  */
 export function valueGraph(moves, onMove) {
   const step = WIDTH / moves.length;
-  const height = (/** @type {MoveRow} */ { mover }, /** @type {number} */ value) =>
-    HALF_HEIGHT * (mover === "A" ? -value : value);
+  const height = (/** @type {MoveRow} */ { mover }, /** @type {number | null} */ value) =>
+    HALF_HEIGHT * (mover === "A" ? -1 : 1) * (value ?? 0);
   const points = moves.map((move) => [step * move.move, height(move, move.value)]);
   points.unshift([0, moves[0] ? height(moves[0], moves[0].best_value) : 0]);
 
@@ -34,7 +39,7 @@ export function valueGraph(moves, onMove) {
     .filter((move) => move.explanation)
     .map((move) => {
       const [cx, cy] = points[move.move] ?? [];
-      const kind = move.value < move.best_value ? "turning-point" : "slip";
+      const kind = isTurningPoint(move) ? "turning-point" : "slip";
       return svg("circle", { class: `${kind} side-${move.mover}`, cx, cy, r: kind === "slip" ? 2.5 : 5 });
     });
   const columns = points.map(([x = 0], move) =>

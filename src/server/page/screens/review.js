@@ -9,13 +9,13 @@ import { fill, html } from "../dom.js";
 import { attempt, puzzleOf } from "../parts/attempt.js";
 import { explainMistake } from "../parts/mistake.js";
 import { askForFile } from "../parts/open.js";
-import { valueGraph } from "../parts/value_graph.js";
+import { isTurningPoint, valueGraph } from "../parts/value_graph.js";
 import { addMistakes } from "../storage.js";
 import { restartable } from "../tasks.js";
 import { counted } from "../words.js";
 import { OWN_MISTAKES } from "./practise.js";
 
-/** @import { Context, GameAddress, GameReview, MoveRow, Side, BoardView } from "../types.js" */
+/** @import { Context, ProgressRow, GameAddress, GameReview, MoveRow, Side, BoardView } from "../types.js" */
 
 /** @type {Map<string, GameReview>} So that a look at another screen costs no second review. */
 const reviewed = new Map();
@@ -60,7 +60,7 @@ function work(game, aside, signal) {
   const doing = note();
   fill(aside, card("Reviewing", bar, doing));
 
-  const onReport = (/** @type {{ phase?: string, steps: number }} */ { phase, steps }) => {
+  const onReport = (/** @type {ProgressRow} */ { phase, steps }) => {
     if (!phase) {
       bar.value += steps;
       return;
@@ -166,7 +166,7 @@ function present({ params, signal }, { game, view, stage, aside }, { moves, summ
       html("button", { type: "button", onclick: () => goTo(move.move) }, ...describe(move, view)),
     ),
   );
-  const lastTurn = mistakes.findLast((move) => move.value < move.best_value)?.move;
+  const lastTurn = mistakes.findLast(isTurningPoint)?.move;
   const hasEstimates = moves.some((move) => !move.outcome_proven);
 
   fill(
@@ -215,8 +215,11 @@ function describe(move, view) {
 }
 
 /** @param {MoveRow} move */
-function cost({ explanation, outcome_proven: isProven, value, best_value, boxes_lost }) {
+function cost(move) {
+  const { explanation, outcome_proven: isProven, boxes_lost } = move;
+  const isLost = (move.value ?? 0) < 0;
+
   if (!isProven) return explanation ? "seems to lose the game" : "";
-  if (value < best_value) return value < 0 ? "loses the game" : "lets the win slip";
-  return boxes_lost ? `costs ${counted(boxes_lost, "box")}${value < 0 ? " of a lost game" : ""}` : "";
+  if (isTurningPoint(move)) return isLost ? "loses the game" : "lets the win slip";
+  return boxes_lost ? `costs ${counted(boxes_lost, "box")}${isLost ? " of a lost game" : ""}` : "";
 }

@@ -1,7 +1,7 @@
 //! The figures, and how each is measured.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
@@ -196,7 +196,7 @@ fn shared(bench: &Bench) -> Result<f64> {
     let mut agent = Agent::new(&player, threads, stop.clock, &mut rng)?;
     let game = bench.board().game();
 
-    let began = Instant::now();
+    let began = stop.clock.stopwatch();
     let decision = agent.decide(&mut GameMemory::default(), &game, budget, &mut rng, stop, |_| ())?;
     Ok(decision.cost.evaluations as f64 / began.elapsed().as_secs_f64())
 }
@@ -225,7 +225,7 @@ fn fit(bench: &Bench) -> Result<f64> {
     // The first step is slow, and is not timed.
     learner.fit(&rows, &mut batches.by_ref().take(1), settings, threads, stop)?;
 
-    let began = Instant::now();
+    let began = stop.clock.stopwatch();
     let rows_before = learner.training().rows_fitted;
     learner.fit(&rows, &mut batches, settings, threads, &stop.within(bench.time))?;
     Ok((learner.training().rows_fitted - rows_before) as f64 / began.elapsed().as_secs_f64())

@@ -5,7 +5,7 @@ mod pipeline;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
@@ -109,7 +109,7 @@ impl<'a> Bench<'a> {
         let rates = parallel_map(threads, threads, stop, |thread, stop| {
             let mut step = prepare(Rng::seeded(seeds[thread]))?;
 
-            let began = Instant::now();
+            let began = stop.clock.stopwatch();
             let mut done = step()?;
             while began.elapsed() < time {
                 stop.check()?;
@@ -166,4 +166,42 @@ impl<'a> Bench<'a> {
 
 fn row_of(position: Position) -> Row {
     Row::new(Game::starting_at(position, Vec::new()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use dotzero_engine::host::{Clock, Silent, Stop};
+
+    use super::*;
+
+    /// Each look at it takes a quarter of a second, so a measurement of one second is four steps in five quarters.
+    const TICKING: Clock = Clock(|| {
+        thread_local!(static LOOKS: Cell<u32> = const { Cell::new(0) });
+        Duration::from_millis(250) * LOOKS.replace(LOOKS.get() + 1)
+    });
+
+    #[test]
+    fn a_figure_is_the_work_of_all_threads_over_the_time() {
+        let stop = &Stop::new(TICKING);
+
+        for threads in [1, 3] {
+            let time = Duration::from_secs(1);
+            let options = BenchOptions {
+                settings: Settings::default(),
+                model: None,
+                backend: Backend::CPU,
+                time,
+                sims: 50,
+            };
+            let bench = Bench::new(options, JobOptions { seed: 1, threads, stop }).unwrap();
+
+            for (name, work_a_step) in [("search", 50), ("rollout", 50), ("single", 1), ("solver", 1)] {
+                let figure = FIGURES.iter().chain(&EXTRA_FIGURES).find(|figure| figure.name == name).unwrap();
+                let found = bench.measure(figure, &Silent).unwrap().value;
+                assert!((found - 3.2 * (threads * work_a_step) as f64).abs() < 1e-9, "{name}: {found}");
+            }
+        }
+    }
 }

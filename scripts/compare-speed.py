@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures this dotzero's kernels and solver beside those of another build, such as that of commit 13748e9.
+"""Measures this dotzero beside the processor's peak, and beside another build of it.
 
 The two take turns, and each figure is the median of the turns' ratios. The machine should be idle.
 DOTZERO_KERNEL chooses the kernel.
@@ -21,6 +21,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 MODEL = ROOT / "models/default.safetensors"
 SUITES = ["berlekamp", "3x3", "sizes", "5x5-late", "5x5-middle", "5x5-early"]
+FIGURES = ["playouts", "search", "rollout", "features", "forward", "selfplay", "fit", "solver"]
 
 Rate = Callable[[], float]
 
@@ -47,17 +48,13 @@ def compare(name: str, first: Rate, second: Rate, turns: int) -> None:
     )
 
 
-def inference(ours: Path, baseline: Path, turns: int) -> None:
+def figures(ours: Path, baseline: Path, turns: int) -> None:
+    for name in FIGURES:
+        compare(name, bench(ours, f"{name} --time 1s"), bench(baseline, f"{name} --time 1s"), turns)
+
+
+def kernels(ours: Path, _baseline: Path, turns: int) -> None:
     model = f"--model {shlex.quote(str(MODEL))}"
-
-    # One game with so few simulations has one position in each batch. Both sides play whole games.
-    for name, play in [
-        ("one position at a time", "--time 1s --set selfplay.parallel=1 --set selfplay.sims=4"),
-        ("self-play evaluations", "--time 4s --set selfplay.parallel=8 --set selfplay.sims=16"),
-    ]:
-        arguments = f"selfplay {model} {play}"
-        compare(name, bench(ours, arguments), bench(baseline, f"{arguments} --set precision=f32"), turns)
-
     short = f"{model} --time 500ms"
     for name, figure in [("matrix products", "matmul"), ("the whole pass", "products")]:
         peak = bench(ours, f"peak {short}")
@@ -72,22 +69,6 @@ def inference(ours: Path, baseline: Path, turns: int) -> None:
 
     few = f"nodes {short} --set selfplay.parallel=2"
     compare("nodes a second, 5x5 over 20x20", bench(ours, few), bench(ours, f"{few} --board 20x20"), turns)
-
-
-def fitting(ours: Path, baseline: Path, turns: int) -> None:
-    arguments = "fit --time 2s --set selfplay.parallel=4 --set precision=f32"
-    compare("bench fit", bench(ours, arguments), bench(baseline, arguments), turns)
-
-    with tempfile.TemporaryDirectory() as folder:
-        run(ours, f"train --run {folder}/run --generations 1")
-        shards = shlex.join(map(str, sorted(Path(folder).glob("run/datasets/*"))))
-
-        def fit(program: Path) -> float:
-            out = f"--out {folder}/model.safetensors"
-            summary = run(program, f"fit {shards} {out} --time 3s --threads 1 --set precision=f32")[0]
-            return float(summary["rows_fitted"] / summary["seconds"])
-
-        compare("fit on a run's shards", lambda: fit(ours), lambda: fit(baseline), turns)
 
 
 def milliseconds(program: Path, arguments: str) -> Rate:
@@ -140,7 +121,6 @@ def start(ours: Path, baseline: Path, turns: int) -> None:
 
 
 def puzzles(ours: Path, _baseline: Path, _turns: int) -> None:
-    """Both on this build, since an older one cannot be told to play in f32."""
     for suite in SUITES:
         int8, f32 = (
             run(ours, f"puzzles {suite} --player net:precision={kind}")[-1] for kind in ("int8", "f32")
@@ -150,31 +130,22 @@ def puzzles(ours: Path, _baseline: Path, _turns: int) -> None:
         )
 
 
-def match(ours: Path, baseline: Path, _turns: int) -> None:
-    engine = shlex.join(
-        [str(baseline), "engine", "--player", "mcts:solve=0", "--threads", "1", "--device", "cpu"]
-    )
-    players = shlex.join(["mcts:solve=0,time=100ms", f"ugi:time=100ms,cmd={engine}"])
-    print(json.dumps(run(ours, f"arena {players} --games 400")[0]))
-
-
-PARTS = {part.__name__: part for part in (inference, fitting, solving, training, start, puzzles, match)}
+PARTS = {part.__name__: part for part in (figures, solving, training, start, kernels, puzzles)}
+WITHOUT_A_BASELINE = ["kernels", "puzzles"]
 
 
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
-    cli.add_argument("baseline", type=Path, help="the other build's program")
-    cli.add_argument(
-        "--only", choices=PARTS, action="append", help="solving and the match take half a core-hour"
-    )
+    cli.add_argument("--baseline", type=Path, help="the other build's program")
+    cli.add_argument("--only", choices=PARTS, action="append")
     cli.add_argument("--turns", type=int, default=5)
     cli.add_argument("--ours", type=Path, default=ROOT / "target/release/dotzero")
     args = cli.parse_args()
 
     facts = {row["name"]: row["value"] for row in run(args.ours, "doctor")}
     print(f"The kernel is {facts['kernel']}.")
-    for name in args.only or PARTS:
-        PARTS[name](args.ours.resolve(), args.baseline.resolve(), args.turns)
+    for name in args.only or (PARTS if args.baseline else WITHOUT_A_BASELINE):
+        PARTS[name](args.ours.resolve(), (args.baseline or args.ours).resolve(), args.turns)
 
 
 if __name__ == "__main__":

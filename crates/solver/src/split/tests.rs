@@ -172,3 +172,20 @@ fn of_equal_cuts_the_most_symmetric_is_taken() {
         assert_eq!(Cut::best(&root).mirrors(&root).len(), 3, "{root:?}");
     }
 }
+
+#[test]
+fn the_manuals_example_is_cut_and_worked_out_as_it_shows() {
+    let root = position("2x1");
+    let split = split_with_blocks(&root, 2, &resources(1));
+    let table = split.table.as_ref().unwrap();
+
+    let rows = [0, 1].map(|ports| {
+        let block = table.block(ports);
+        let row = |&first| {
+            Vec::from_iter(block.columns.iter().map(|&second| table.margin(ports, [first, second]).unwrap()))
+        };
+        Vec::from_iter(block.rows.iter().map(row))
+    });
+    assert_eq!(split.cut.lines, [root.board().line(3).unwrap()]);
+    assert_eq!(rows, [[[0, -1, 1], [-1, 0, 0], [1, 0, 0]], [[-2, 2, -2], [2, 0, 2], [-2, 2, 0]]]);
+}

@@ -11,7 +11,7 @@ use dotzero_engine::matches::{
 use dotzero_engine::player::PlayerSpec;
 
 use super::on_interrupt;
-use super::options::{PlayerOptions, parsed};
+use super::options::{PlayerOptions, count, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::ProgressDisplay;
 use super::table::{TableCell, TableFormat};
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(value_name = "SPEC", num_args = 2.., required = true, value_parser = parsed::<PlayerSpec>)]
     players: Vec<PlayerSpec>,
     /// For each pair. Each opening is played from both sides [default: 100, or at most 100000 with --sprt]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     games: Option<usize>,
     /// Plays until it can tell whether the first player is stronger by ELO0 or by ELO1. ALPHA and BETA default to 0.05
     #[arg(long, value_name = "ELO0,ELO1[,ALPHA,BETA]", allow_hyphen_values = true, value_parser = parsed::<Hypotheses>)]

@@ -29,7 +29,7 @@ pub fn parsed<T: FromStr<Err = anyhow::Error>>(typed: &str) -> Result<T, String>
 
 /// A value parser for a count from 1.
 pub fn count(typed: &str) -> Result<usize> {
-    number("it", typed, 1..=1_000_000_000)
+    number("it", typed, dotzero_engine::typed::COUNTS)
 }
 
 /// A request's default, as it would be typed.

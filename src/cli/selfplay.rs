@@ -9,7 +9,7 @@ use dotzero_engine::player::PlayerSpec;
 use dotzero_engine::self_play::{MovesLeft, SelfPlayRequest, SelfPlaySummary};
 
 use super::on_interrupt;
-use super::options::{PlayerOptions, parsed};
+use super::options::{PlayerOptions, count, parsed};
 use super::output::{say, say_json};
 use super::progress::ProgressDisplay;
 
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "SPEC", value_parser = parsed::<PlayerSpec>)]
     player: PlayerSpec,
     /// How many games to play
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     games: usize,
     /// JSON Lines, compressed if the name ends in .zst. After a kill, the same command carries on
     #[arg(long, value_name = "FILE")]

@@ -13,7 +13,11 @@ use crate::base::system::new_stop;
 /// only where there is something to save or clean up.
 pub fn on_interrupt() -> Stop {
     let stop = new_stop();
+    catch_signals(&stop);
+    stop
+}
 
+pub fn catch_signals(stop: &Stop) {
     for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
         // Without a handler the signal ends the process, which is the next best thing.
         // A terminal that closes may hang up twice, which is no sign of impatience.
@@ -22,7 +26,6 @@ pub fn on_interrupt() -> Stop {
         }
         _ = flag::register(signal, stop.flag());
     }
-    stop
 }
 
 /// As `nohup` leaves SIGHUP, and a script leaves SIGINT for what it starts with `&`.

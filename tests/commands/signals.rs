@@ -1,6 +1,7 @@
 //! What Ctrl-C leaves of a command's work, and signals that were ignored when it began.
 #![cfg(target_os = "linux")]
 
+use std::io::Write;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
@@ -107,4 +108,33 @@ fn an_interrupted_review_shows_the_last_moves_and_puzzles_the_finished_players()
         &interrupted(&sandbox, &format!("puzzles 5x5-opening --player easy --player {ENDLESS} --json")).out,
     );
     assert_eq!(rows.last().unwrap()["total"], 313);
+}
+
+#[test]
+fn a_command_that_waits_for_its_input_ends_on_the_first_signal() {
+    for command in ["puzzles -", "review -"] {
+        let sandbox = Sandbox::new();
+        let mut child = sandbox.spawn(command);
+        let mut input = child.stdin.take().unwrap();
+
+        // More than a pipe holds, so the command has begun to read once this is written.
+        let rows = "{\"width\":1,\"height\":1,\"moves\":[0]}\n".repeat(10_000);
+        input.write_all(rows.as_bytes()).unwrap();
+        assert!(!is_listed(&child, "SigCgt", SIGTERM), "{command}");
+
+        signal(&child, SIGTERM);
+        assert!(!child.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn what_was_found_before_a_failure_is_printed() {
+    let sandbox = Sandbox::new();
+    for (command, found) in [
+        ("review 1x2:0,1,3,2 --puzzles /dev/full --json", "summary"),
+        ("puzzles --player hard --player ugi:cmd=false", "hard"),
+    ] {
+        let ran = sandbox.run(command);
+        assert!(ran.status == Some(1) && ran.out.contains(found), "{command}: {}{}", ran.out, ran.err);
+    }
 }

@@ -287,3 +287,16 @@ fn swedish_and_icelandic_boards_are_taken_wherever_a_board_is() {
         crate::training::train("run", 2).replace("4x2,2x2", "4x3-swedish,2x1-swedish,3x2-icelandic");
     assert!(sandbox.ok(&training).err.contains("4x3-swedish"));
 }
+
+#[test]
+fn a_solve_of_standard_input_keeps_the_work_of_another_that_began_alike() {
+    let sandbox = Sandbox::new();
+    let solve = |input: &str| {
+        sandbox.run_program(crate::sandbox::DOTZERO, "solve - --time 50ms --memory 50MB", input).ok()
+    };
+    let row = |side| format!("{{\"width\":{side},\"height\":{side},\"moves\":[]}}\n");
+
+    solve(&(row(1) + &row(5)));
+    solve(&row(1));
+    assert_eq!(sandbox.list(SAVED).len(), 1);
+}

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use dotzero_core::notation::moves;
 use dotzero_engine::analysis::analyse::AnalyseRequest;
-use dotzero_engine::analysis::review::ReviewRequest;
+use dotzero_engine::analysis::review::{ReviewPart, ReviewRequest};
 use dotzero_engine::analysis::solve::SolveRequest;
 use dotzero_engine::host::{Clock, Host, Silent, Stop, Storage};
 use dotzero_engine::matches::ArenaRequest;
@@ -75,7 +75,15 @@ fn answer(question: &[u8], storage: &OneModel) -> Result<Value> {
     Ok(match use_case.as_str() {
         "analyse" => json!(request::<AnalyseRequest>(fields)?.run(&game, host)?),
         "arena" => json!(request::<ArenaRequest>(fields)?.run(host)?.matches),
-        "review" => json!(request::<ReviewRequest>(fields)?.run(rows, |_| Ok(()), host)?.rows()),
+        "review" => {
+            let mut found = Vec::new();
+            let keep = |part: ReviewPart| {
+                found.extend(part.rows());
+                Ok(())
+            };
+            request::<ReviewRequest>(fields)?.run(rows, keep, host)?;
+            json!(found)
+        }
         "solve" => {
             let mut solutions = Vec::new();
             let keep = |solution| {

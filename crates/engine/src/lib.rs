@@ -8,7 +8,7 @@
 //! | [`analysis::analyse::AnalyseRequest`] | [`analysis::analyse::ExplainedAnalysis`] |
 //! | [`analysis::solve::SolveRequest`] | [`analysis::solve::Solution`], for each position |
 //! | [`analysis::nimstring::NimstringRequest`] | [`analysis::nimstring::NimstringAnalysis`] |
-//! | [`analysis::review::ReviewRequest`] | [`analysis::review::Reviews`] |
+//! | [`analysis::review::ReviewRequest`] | [`analysis::review::ReviewPart`]s |
 //! | [`puzzles::PuzzlesRequest`] | [`puzzles::PuzzleScores`] |
 //! | [`matches::ArenaRequest`] | [`matches::Standings`] |
 //! | [`self_play::SelfPlayRequest`] | [`self_play::SelfPlaySummary`] |

@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-const COUNTS: RangeInclusive<usize> = 1..=1_000_000_000;
+pub const COUNTS: RangeInclusive<usize> = 1..=1_000_000_000;
 
 /// Reads a request. The error names the field that is wrong.
 pub fn request<R: DeserializeOwned>(fields: Value) -> Result<R, BadRequest> {

@@ -1,12 +1,13 @@
 //! The native side of each function in `dotzero/_commands.py`: its keywords become a request, and the answer becomes JSON.
 
 use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use dotzero::host::explain_no_libtorch;
 use dotzero_core::message::Message;
 use dotzero_core::notation::Hints;
 use dotzero_engine::analysis::analyse::AnalyseRequest;
-use dotzero_engine::analysis::review::ReviewRequest;
+use dotzero_engine::analysis::review::{ReviewPart, ReviewRequest};
 use dotzero_engine::analysis::solve::{Solution, SolveRequest};
 use dotzero_engine::matches::ArenaRequest;
 use dotzero_engine::puzzles::{PuzzleSource, PuzzlesRequest};
@@ -62,7 +63,9 @@ pub fn puzzles<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py
     let (job, rest) = keywords.into_request()?;
     let request = PuzzlesRequest { sources, players, model, ..rest };
 
-    json::to_python(py, &Vec::from_iter(job.run(py, |host| request.run(host))?.rows()))
+    let mut scores = job.run(py, |host| request.run(host))?;
+    scores.failure.take().map_or(Ok(()), Err)?;
+    json::to_python(py, &Vec::from_iter(scores.rows()))
 }
 
 #[pyfunction]
@@ -79,8 +82,11 @@ pub fn review<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py>
         ..rest
     };
 
-    let reviews = job.run(py, |host| request.run(rows.into_iter().map(Ok), |_| Ok(()), host))?;
-    json::to_python(py, &reviews.rows())
+    let mut found = JsonLines::default();
+    let keep = |part: ReviewPart| part.rows().iter().try_for_each(|row| found.push(row));
+
+    job.run(py, |host| request.run(rows.into_iter().map(Ok), keep, host))?;
+    Ok(PyList::new(py, found.to_list(py)?)?.into_any())
 }
 
 #[pyfunction]
@@ -104,7 +110,11 @@ pub fn selfplay<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'p
 pub fn solve<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
     let keywords = Keywords::new(keywords)?;
     let Inputs { rows, kind } = input::many(&keywords.argument("position")?)?;
-    let (job, request) = keywords.into_request::<SolveRequest>()?;
+    let (job, rest) = keywords.into_request()?;
+
+    let positions = Vec::from_iter(rows.iter().map(|input| input.row.position()));
+    let source = BuildHasherDefault::<DefaultHasher>::default().hash_one(positions).to_string();
+    let request = SolveRequest { source, ..rest };
     let mut solutions = JsonLines::default();
 
     job.run(py, |host| {

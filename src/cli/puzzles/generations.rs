@@ -30,10 +30,11 @@ impl Args {
         let scored = request.run_on_generations(self.every.unwrap_or(1), on_generation, host);
         progress.finish();
 
+        let Some(first) = generations.first() else { return scored };
         if let Some(format) = self.table {
             let rows = Vec::from_iter(generations.iter().flatten().map(exported_cells));
             format.print(&[&["generation", "player", "suite"], &SCORE_HEADINGS[..]].concat(), &rows)?;
-        } else if let Some(first) = generations.first() {
+        } else {
             let mut headings = vec![">generation".to_owned()];
             headings.extend(first.iter().map(|score| format!(">{} on {}", score.player, score.suite)));
             say_table(&headings, generations.iter().map(|scores| cells(scores)))?;

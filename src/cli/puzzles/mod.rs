@@ -15,12 +15,12 @@ use dotzero_engine::puzzles::{
     NamedPuzzle, PlayerResults, PuzzleRow, PuzzleScores, PuzzleSet, PuzzleSource, PuzzlesRequest,
 };
 
-use super::on_interrupt;
-use super::options::{PlayerOptions, parsed};
+use super::options::{PlayerOptions, count, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
 use super::progress::ProgressDisplay;
 use super::table::{TableCell, TableFormat};
 use crate::dataset::SUITES;
+use crate::host::{new_stop, this_machine};
 
 /// With more puzzles than this, the table shows only the totals.
 const MOST_PUZZLES_SHOWN: usize = 40;
@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long, requires = "model", conflicts_with_all = ["list", "show", "require"])]
     generations: bool,
     /// With --generations: only every Nth, and the last
-    #[arg(long, value_name = "N", requires = "generations")]
+    #[arg(long, value_name = "N", requires = "generations", value_parser = count)]
     every: Option<usize>,
     /// Only the puzzle with this name. May be given several times
     #[arg(long, value_name = "NAME")]
@@ -86,15 +86,16 @@ impl Args {
     pub fn run(self) -> Result<()> {
         self.remark_on_unused_options();
         let request = self.request();
-        let stop = on_interrupt();
-        let progress = ProgressDisplay::idle();
-        let host = self.playing.machine.host(&progress, &stop)?;
+        let stop = new_stop();
+        let progress = ProgressDisplay::interruptible_once_started(&stop);
 
         if self.list {
-            let set = request.read(host)?;
+            let set = request.read(this_machine(1, &progress, &stop))?;
             progress.finish();
             return print_list(&set, self.json);
         }
+
+        let host = self.playing.machine.host(&progress, &stop)?;
         if self.generations {
             return self.print_generations(&request, &progress, host);
         }
@@ -102,11 +103,11 @@ impl Args {
         let scores = request.run(host)?;
         progress.finish();
 
-        // After an interruption, the players that were finished still count.
+        // After a failure or an interruption, the players that were finished still count.
         if !scores.players.is_empty() {
             self.print(&scores)?;
         }
-        stop.check()?;
+        scores.failure.map_or(Ok(()), Err)?;
         ensure_solved(&scores.players, self.require.unwrap_or(0))
     }
 
@@ -141,8 +142,8 @@ pub fn berlekamp_table(model: &Path, reduce: bool, seed: u64, json: bool, host: 
         request.players = Some(vec!["net:reduce=false".parse()?, "mcts:solve=0,reduce=false".parse()?]);
     }
 
-    let scores = request.run(Host { progress: &Silent, ..host })?;
-    host.stop.check()?;
+    let mut scores = request.run(Host { progress: &Silent, ..host })?;
+    scores.failure.take().map_or(Ok(()), Err)?;
     print_results(&scores, json)
 }
 
@@ -213,7 +214,7 @@ fn panel(title: String, game: &Game, marked: &[Line]) -> Vec<String> {
 }
 
 fn print_results(scores: &PuzzleScores, json: bool) -> Result<()> {
-    let PuzzleScores { set, players: results } = scores;
+    let PuzzleScores { set, players: results, .. } = scores;
     if json {
         return scores.rows().try_for_each(|row| say_json(&row));
     }

@@ -6,14 +6,14 @@ mod one_game;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dotzero_engine::analysis::review::{GameRow, ReviewRequest, Reviews};
+use dotzero_engine::analysis::review::{ReviewPart, ReviewRequest};
 use dotzero_engine::player::PlayerSpec;
 
-use super::on_interrupt;
 use super::options::{PlayerOptions, parsed};
 use super::output::say_json;
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
+use crate::host::new_stop;
 
 /// Goes through a game move by move, and says where it was lost
 #[derive(clap::Args)]
@@ -55,20 +55,16 @@ impl Args {
         };
         let games = self.choice.read_all(&self.position)?;
 
-        let stop = on_interrupt();
-        let progress = ProgressDisplay::idle();
-        let on_game = |game: &GameRow| {
-            progress.aside(|| if self.json { say_json(game) } else { many_games::print_game(game) })
+        let stop = new_stop();
+        let progress = ProgressDisplay::interruptible_once_started(&stop);
+        let print = |part: ReviewPart| match part {
+            _ if self.json => part.rows().iter().try_for_each(say_json),
+            ReviewPart::OneGame(review, board) => one_game::print_review(review, board),
+            ReviewPart::Game(game) => many_games::print_game(&game),
+            ReviewPart::Players(players) => many_games::print_players(&players),
         };
-        let reviews = request.run(games, on_game, self.playing.machine.host(&progress, &stop)?)?;
-        progress.finish();
 
-        match &reviews {
-            Reviews::OneGame(..) if self.json => reviews.rows().iter().try_for_each(say_json)?,
-            Reviews::OneGame(review, board) => one_game::print_review(review, *board)?,
-            Reviews::ManyGames(_, players) if self.json => players.iter().try_for_each(say_json)?,
-            Reviews::ManyGames(_, players) => many_games::print_players(players)?,
-        }
-        Ok(stop.check()?)
+        let host = self.playing.machine.host(&progress, &stop)?;
+        request.run(games, |part| progress.aside(|| print(part)), host)
     }
 }

@@ -72,7 +72,7 @@ impl ArenaRequest {
         let players = &load_players(&self.players, model, host)?;
         remark_on_board(players, model, self.board, host.progress);
 
-        // The same games are played whatever the paths are called, and whichever test judges them.
+        // The same games are played whatever `out` and `model` are called, and whichever test judges them.
         let request =
             &ArenaRequest { games: Some(self.games()), sprt: None, out: None, model: None, ..self.clone() };
         let work = Work { request, players, board: self.board, seed: self.seed };

@@ -1,7 +1,6 @@
 //! The use case `puzzles`.
 
 use anyhow::Result;
-use dotzero_core::stop::Stopped;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -44,8 +43,9 @@ impl From<String> for PuzzleSource {
 
 pub struct PuzzleScores {
     pub set: PuzzleSet,
-    /// If the work was stopped, these are the players that had finished.
     pub players: Vec<PlayerResults>,
+    /// Why the other players have no score, if one failed or the work was stopped.
+    pub failure: Option<anyhow::Error>,
 }
 
 impl PuzzleScores {
@@ -99,12 +99,9 @@ impl PuzzlesRequest {
         let job = start_job(&players, self.seed, host);
 
         let mut results = Vec::new();
-        for player in &players {
-            match score_player(&set, player, host.progress, job) {
-                Err(error) if error.is::<Stopped>() => break,
-                scored => results.push(scored?),
-            }
-        }
-        Ok(PuzzleScores { set, players: results })
+        let score =
+            |player| score_player(&set, player, host.progress, job).map(|scored| results.push(scored));
+        let failure = players.iter().try_for_each(score).err();
+        Ok(PuzzleScores { set, players: results, failure })
     }
 }

@@ -93,7 +93,7 @@ impl SelfPlayRequest {
         let players = &load_players(&specs, model, host)?;
         remark_on_board(players, model, self.board, host.progress);
 
-        // The same games are played whatever the paths are called.
+        // The same games are played whatever `out` and `model` are called.
         let request = &SelfPlayRequest { out: None, model: None, ..self.clone() };
         let work = Work { request, players, board: self.board, seed: self.seed };
         let mut output = Output::open(self.out.as_deref(), &inputs_of(&specs, model), work, host)?;

@@ -15,7 +15,7 @@ use ts_rs::TS;
 
 pub use self::explanation::explain_mistake;
 pub use self::players::{GameRow, PlayerSummary};
-pub use self::request::{ReviewRequest, Reviews};
+pub use self::request::{ReviewPart, ReviewRequest};
 use self::reviewed_move::CLEAR_ADVANTAGE;
 pub use self::reviewed_move::{BestAndPlayed, Comparison, MoveRow, ReviewedMove};
 use self::reviewer::{Assessment, PositionValue, Reviewer};

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use dotzero_core::game::Board;
-use dotzero_core::stop::Stopped;
 use dotzero_core::words::counted;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -48,36 +47,37 @@ impl Default for ReviewRequest {
     }
 }
 
-pub enum Reviews {
-    OneGame(Review, Board),
-    ManyGames(Vec<GameRow>, Vec<PlayerSummary>),
+/// A part of the answer. Each is given as soon as it is done, so that a later failure loses none.
+pub enum ReviewPart<'a> {
+    /// The only game, move by move.
+    OneGame(&'a Review, Board),
+    /// One of many games.
+    Game(GameRow),
+    /// The last part, after many games.
+    Players(Vec<PlayerSummary>),
 }
 
-impl Reviews {
-    /// A row for each move and then the summary, or else one for each game and then one for each player.
+impl ReviewPart<'_> {
     pub fn rows(&self) -> Vec<Value> {
         match self {
-            Reviews::OneGame(review, _) => {
+            ReviewPart::OneGame(review, _) => {
                 let summary = review.is_whole().then(|| json!(review.summary()));
                 review.moves.iter().map(|reviewed| json!(reviewed)).chain(summary).collect()
             }
-            Reviews::ManyGames(games, players) => games
-                .iter()
-                .map(|game| json!(game))
-                .chain(players.iter().map(|player| json!(player)))
-                .collect(),
+            ReviewPart::Game(game) => vec![json!(game)],
+            ReviewPart::Players(players) => players.iter().map(|player| json!(player)).collect(),
         }
     }
 }
 
 impl ReviewRequest {
-    /// Of many games, `on_game` gets each as soon as it is done. If it is stopped, this is what was found until then.
+    /// If it fails or is stopped, `show` and the file of puzzles still get what was found until then.
     pub fn run(
         &self,
         games: impl Iterator<Item = Result<InputRow>>,
-        mut on_game: impl FnMut(&GameRow) -> Result<()>,
+        mut show: impl FnMut(ReviewPart) -> Result<()>,
         host: Host,
-    ) -> Result<Reviews> {
+    ) -> Result<()> {
         let games = read_games(games, host.stop)?;
         let specs = std::slice::from_ref(&self.player);
         let players = load_players(specs, self.model.as_ref(), host)?;
@@ -92,37 +92,36 @@ impl ReviewRequest {
 
         let job = start_job(&players, self.seed, host);
         let is_one = games.len() == 1 && !self.summarise;
-        let mut only = None;
-        let mut rows = Vec::new();
         let mut summaries = PlayerSummaries::default();
         let mut puzzles = Vec::new();
 
-        let reviewed = (1..).zip(&games).try_for_each(|(number, input)| {
+        let mut reviewed = (1..).zip(&games).try_for_each(|(number, input)| {
+            let game = &input.row.game;
             // A summary shows no explanations.
             let review_one = if is_one { review } else { compare_moves };
-            let review = &*only.insert(review_one(&input.row.game, &players[0], host.progress, job)?);
+            let review = &review_one(game, &players[0], host.progress, job)?;
 
-            if !is_one {
-                rows.push(summaries.add(number, input, review));
-                on_game(&rows[number - 1])?;
+            if is_one {
+                show(ReviewPart::OneGame(review, game.board()))?;
+            } else {
+                show(ReviewPart::Game(summaries.add(number, input, review)))?;
             }
             job.stop.check()?;
 
             if file.is_some() {
                 let prefix = if games.len() > 1 { format!("row-{number}-") } else { String::new() };
-                let found = mistakes_as_puzzles(&input.row.game, review, &players[0], host.progress, job)?;
-                puzzles.extend(
-                    found
-                        .into_iter()
-                        .map(|row| Row { name: row.name.map(|name| format!("{prefix}{name}")), ..row }),
-                );
+                for row in mistakes_as_puzzles(game, review, &players[0], host.progress, job)? {
+                    puzzles.push(Row { name: row.name.map(|name| format!("{prefix}{name}")), ..row });
+                }
             }
             anyhow::Ok(())
         });
 
-        // Whatever has ended the work, the puzzles so far are worth keeping.
-        if let Some((file, path)) =
-            file.zip(self.puzzles.as_ref()).filter(|_| reviewed.is_ok() || !puzzles.is_empty())
+        if !is_one {
+            reviewed = reviewed.and(show(ReviewPart::Players(summaries.0)));
+        }
+        if let Some((file, path)) = file.zip(self.puzzles.as_ref())
+            && (reviewed.is_ok() || !puzzles.is_empty())
         {
             write_puzzles(file, &puzzles)?;
             host.progress.remark(format!(
@@ -131,16 +130,7 @@ impl ReviewRequest {
                 path.display()
             ));
         }
-        if let Err(error) = reviewed
-            && !error.is::<Stopped>()
-        {
-            return Err(error);
-        }
-
-        Ok(match only.filter(|_| is_one) {
-            Some(review) => Reviews::OneGame(review, games[0].row.game.board()),
-            None => Reviews::ManyGames(rows, summaries.0),
-        })
+        reviewed
     }
 }
 

@@ -99,7 +99,7 @@ impl SolveSession<'_> {
         let mut waiting = 0;
 
         for (index, position) in positions.iter().enumerate() {
-            let saved = self.saved.answer(position).filter(|answer| answer.meets(goal, position));
+            let saved = self.saved.visit(position).filter(|answer| answer.meets(goal, position));
             if saved.is_none() {
                 workers.send(&self.job(index, position, goal))?;
                 waiting += 1;

@@ -1,7 +1,7 @@
 //! The work of a long solve, in a journal that survives a kill: finished answers, the costly proofs of the search
 //! under way, and the sweeps' checkpoints. Each says which position it is of, so none can mislead if the input has changed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,9 +19,10 @@ const BETWEEN_SAVES: Duration = Duration::from_secs(1);
 struct Record {
     answers: Vec<(SavedPosition, SavedAnswer)>,
     proofs: Vec<Proof>,
+    under_way: Option<SavedPosition>,
 }
 
-#[derive(PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize, Serialize)]
 struct SavedPosition {
     size: [usize; 2],
     free: Vec<u8>,
@@ -51,6 +52,8 @@ pub struct SavedWork {
     /// What earlier runs have left.
     answers: HashMap<SavedPosition, SavedAnswer>,
     pub proofs: Vec<Proof>,
+    /// The positions that they worked on, and that this run has not come to.
+    unvisited: HashSet<SavedPosition>,
     pub sweeps: Option<Arc<dyn SweepStore>>,
     unsaved: Record,
     last_save: Stopwatch,
@@ -65,9 +68,13 @@ impl SavedWork {
         };
         let mut answers = HashMap::new();
         let mut proofs = Vec::new();
+        let mut unvisited = HashSet::new();
 
         if let Some(journal) = &mut journal {
             journal.replay(|record: Record| {
+                unvisited.extend(
+                    record.answers.iter().map(|(position, _)| position.clone()).chain(record.under_way),
+                );
                 answers.extend(record.answers);
                 proofs.extend(record.proofs);
                 Ok(())
@@ -79,6 +86,7 @@ impl SavedWork {
             obstacle,
             answers,
             proofs,
+            unvisited,
             sweeps,
             unsaved: Record::default(),
             last_save: clock.stopwatch(),
@@ -93,9 +101,12 @@ impl SavedWork {
         self.sweeps.as_ref().is_some_and(|sweeps| !sweeps.is_empty())
     }
 
-    /// That of an earlier run.
-    pub fn answer(&self, position: &Position) -> Option<Answer> {
-        let SavedAnswer { margin, lines, best_line } = self.answers.get(&SavedPosition::of(position))?;
+    /// Goes on to this position, and returns an earlier run's answer.
+    pub fn visit(&mut self, position: &Position) -> Option<Answer> {
+        let saved = self.unsaved.under_way.insert(SavedPosition::of(position));
+        self.unvisited.remove(saved);
+
+        let SavedAnswer { margin, lines, best_line } = self.answers.get(saved)?;
         Some(Answer {
             margin: *margin,
             lines: position.free_lines().zip(lines.iter().copied()).collect(),
@@ -120,6 +131,7 @@ impl SavedWork {
     /// After a failure, nothing more is saved.
     pub fn save(&mut self) -> Result<()> {
         let record = std::mem::take(&mut self.unsaved);
+        self.unsaved.under_way = record.under_way.clone();
         self.last_save.restart();
         if let Some(obstacle) = self.obstacle.take() {
             return Err(obstacle);
@@ -143,9 +155,9 @@ impl SavedWork {
         saving
     }
 
-    /// Deletes it, once all is solved.
+    /// Deletes it, once all is solved. Two inputs on standard input may begin alike, so the other's work is kept.
     pub fn remove(self) {
-        if let Some(journal) = self.journal {
+        if let Some(journal) = self.journal.filter(|_| self.unvisited.is_empty()) {
             journal.remove();
         }
     }

@@ -44,14 +44,12 @@ impl<'a> SolveSession<'a> {
             let position = input.row.position();
             let began = self.host.stop.clock.stopwatch();
 
-            let answer = match self
-                .saved
-                .answer(position)
-                .filter(|answer| answer.meets(self.request.goal(), position))
-            {
-                Some(answer) => answer,
-                None => self.prove(&mut solver, position, solved)?,
-            };
+            let answer =
+                match self.saved.visit(position).filter(|answer| answer.meets(self.request.goal(), position))
+                {
+                    Some(answer) => answer,
+                    None => self.prove(&mut solver, position, solved)?,
+                };
             solved += 1;
 
             done(self.solution(input, answer, began.elapsed())?)?;

@@ -39,6 +39,9 @@ mod ugi;
 
 mod report;
 
+#[doc(hidden)]
+pub mod requests;
+
 mod bench;
 
 mod server;

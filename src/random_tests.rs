@@ -16,7 +16,7 @@ use dotzero_core::testing::position;
 use dotzero_engine::host::Silent;
 use dotzero_engine::player::{Agent, Budget, GameMemory, Heuristic, PlayerKind, PlayerSpec};
 use dotzero_engine::testing::{CLOCK, player};
-use dotzero_network::{Backend, Model, Network};
+use dotzero_network::{Architectures, Backend, Network};
 use dotzero_solver::TranspositionTable;
 use proptest::prelude::*;
 
@@ -99,7 +99,12 @@ fn train(folder: &Path, assignments: &[String]) -> Result<()> {
     let mut run = RunFolder::open(folder)?;
     run.set_limits(RunLimits { seconds: None, generations: Some(2) });
     let table = TranspositionTable::new(ByteSize::mib(1))?;
-    let resources = TrainingResources { backend: Backend::CPU, threads: 1, table };
+    let resources = TrainingResources {
+        architectures: Architectures::default(),
+        backend: Backend::CPU,
+        threads: 1,
+        table,
+    };
 
     let stop = new_stop();
     Trainer::open(run, &overrides, None, resources, &Silent, &stop)?.train(&stop)
@@ -210,7 +215,7 @@ fn the_share_of_small_boards_in_a_shard_is_the_settings() {
     }
     overrides.set("seed", seed() as i64).unwrap();
     let settings = overrides.resolve(None, None).unwrap();
-    let model = Arc::new(Model::untrained(settings.network, &mut Rng::seeded(1)));
+    let model = Arc::new(Architectures::default().untrained(settings.network, &mut Rng::seeded(1)).unwrap());
     let players = ShardPlayers::new(
         &settings,
         Network::new(model, Backend::CPU).unwrap(),

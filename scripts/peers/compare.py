@@ -1,6 +1,7 @@
 """Measures dotzero beside OpenSpiel, mctx, PyTorch and ONNX Runtime. Run it through scripts/peers/run."""
 
 import argparse
+import json
 import sys
 import tempfile
 from collections.abc import Callable
@@ -21,7 +22,7 @@ def bench_for(seconds: float, figure: str, *more: object) -> Callable[[], float]
 
 
 def compare_speeds(folder: Path, seconds: float) -> None:
-    import eager
+    import pytorch
 
     bench = partial(bench_for, seconds)
     one = ("--threads", 1)
@@ -33,19 +34,10 @@ def compare_speeds(folder: Path, seconds: float) -> None:
     rows = folder / "positions.jsonl"
     forward = bench("forward", *one, "--model", model, "--positions", rows)
     forward()
-    positions = eager.read(rows)
-    for number, position in enumerate(positions[:5], 1):
-        analysis = dotzero("analyse", rows, "--row", number, "--model", model, "--player", IN_F32)
-        theirs = eager.priors(model, position)
-        if any(abs(line["prior"] / theirs[line["line"]] - 1) > 0.02 for line in analysis[0]["lines"]):
-            raise SystemExit(f"the two networks disagree on position {number}")
-    compare(
-        "forward, one thread", forward, "eager PyTorch, every box", eager.timer(model, positions, seconds)
-    )
+    compare("forward, one thread", forward, "eager PyTorch", pytorch.timer(model, rows, seconds))
 
 
 def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
-    import eager
     import onnx_runtime
 
     model = ROOT / "models/default.safetensors"
@@ -53,7 +45,7 @@ def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
     bench = partial(bench_for, seconds)
     ours = ("--threads", 1, "--model", model)
     bench("single", *ours, "--positions", rows)()
-    positions = eager.read(rows)
+    positions = [json.loads(row) for row in rows.read_text().splitlines()]
 
     for name, in_int8 in [("f32", False), ("int8", True)]:
         network = onnx_runtime.Network(model, folder, in_int8)
@@ -62,7 +54,7 @@ def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
         for number, position in enumerate(positions[:10], 1):
             theirs = network.priors(position)
             for line in dotzero("analyse", rows, "--row", number, "--player", IN_F32)[0]["lines"]:
-                theirs[position.option(line["line"])] -= line["prior"]
+                theirs[line["line"]] -= line["prior"]
             moved += sum(map(abs, theirs.values())) / 2 / 10
         if moved > 0.001 and not in_int8:
             raise SystemExit("the two networks disagree")

@@ -6,17 +6,17 @@ Like dotzero it computes only nodes and options, and joins a batch's positions i
 from pathlib import Path
 from typing import Any
 
+import dotzero.torch
 import numpy as np
 import onnx
 import onnxruntime
 import searches
-from eager import Position
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
-from scipy.linalg import block_diag
 
+Row = dict[str, Any]
 Inputs = dict[str, NDArray[Any]]
 # Each is a dense matrix: how often each row of a table goes into a sum.
 DENSE = ["node_features", "option_features", "position_features", "messages", "ends", "pooling"]
@@ -84,36 +84,29 @@ def export(model: Path, path: Path) -> None:
     )
 
 
-def option_lines(position: Position) -> list[int]:
-    """One line for each option."""
-    return list({position.option(line): line for line in position.free}.values())
-
-
-def encode(positions: list[Position], tables: list[int]) -> Inputs:
+def encode(positions: list[Row], tables: list[int]) -> Inputs:
     """`tables` has the rows of the three embeddings."""
-    parts: dict[str, list[NDArray[Any]]] = {name: [] for name in DENSE + OWNERS}
+    graph = dotzero.torch.encode(positions, dotzero.torch.GraphEncoding())
+    nodes, options, count = len(graph.node_position), len(graph.option_position), len(positions)
 
-    for number, position in enumerate(positions):
-        *bags, hears, ends, members = (tensor.numpy() for tensor in position.inputs())
-        nodes, options = np.flatnonzero(members[0]), np.array(option_lines(position))
+    def dense(shape: tuple[int, int], rows: Any, columns: Any, weights: Any = 1) -> NDArray[Any]:
+        matrix = np.zeros(shape, np.float32)
+        np.add.at(matrix, (np.asarray(rows), np.asarray(columns)), np.asarray(weights))
+        return matrix
 
-        for at, (name, chosen) in enumerate(zip(DENSE[:3], [nodes, options, np.array([0])], strict=True)):
-            counts = np.zeros((len(chosen), tables[at]), np.float32)
-            np.add.at(
-                counts, (np.arange(len(chosen))[:, None], bags[2 * at][chosen]), bags[2 * at + 1][chosen]
-            )
-            parts[name].append(counts)
-
-        by_box = hears.reshape(-1, 2, hears.shape[1])
-        parts["messages"].append(by_box[nodes][:, :, nodes].reshape(2 * len(nodes), len(nodes)))
-        parts["ends"].append(ends[options][:, nodes])
-        parts["pooling"].append(members[:, nodes])
-        parts["node_positions"].append(np.full(len(nodes), number))
-        parts["option_positions"].append(np.full(len(options), number))
-
-    diagonal = ["messages", "ends", "pooling"]
+    # A node's message to itself is left out.
+    messages = dense((3 * nodes, nodes), graph.receivers, graph.senders).reshape(nodes, 3, nodes)[:, 1:]
     return {
-        name: block_diag(*part) if name in diagonal else np.concatenate(part) for name, part in parts.items()
+        "node_features": dense((nodes, tables[0]), graph.node_rows, graph.node_features),
+        "option_features": dense((options, tables[1]), graph.option_rows, graph.option_features),
+        "position_features": dense(
+            (count, tables[2]), graph.position_rows, graph.position_features, graph.position_weights
+        ),
+        "messages": messages.reshape(2 * nodes, nodes),
+        "ends": dense((options, nodes), graph.end_options, graph.end_nodes),
+        "pooling": dense((count, nodes), graph.node_position, range(nodes), 1 / 4),
+        "node_positions": graph.node_position.numpy(),
+        "option_positions": graph.option_position.numpy(),
     }
 
 
@@ -132,13 +125,19 @@ class Network:
         self.session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         self.tables = [len(load_file(model)[f"embed.{name}"]) for name in ("node", "option", "position")]
 
-    def priors(self, position: Position) -> dict[tuple[int, ...], float]:
-        """By option."""
+    def priors(self, position: Row) -> dict[int, float]:
+        """By line. The lines of an option share its chance."""
         logits = self.session.run(None, encode([position], self.tables))[0][:, 0]
         weights = np.exp(logits - logits.max())
-        return dict(zip(map(position.option, option_lines(position)), weights / weights.sum(), strict=True))
 
-    def timer(self, positions: list[Position], size: int, seconds: float) -> searches.Timer:
+        options = dotzero.torch.encode([position], dotzero.torch.GraphEncoding()).line_option[0].tolist()
+        return {
+            line: weights[option] / weights.sum() / options.count(option)
+            for line, option in enumerate(options)
+            if option >= 0
+        }
+
+    def timer(self, positions: list[Row], size: int, seconds: float) -> searches.Timer:
         """Positions a second on one thread, with the inputs made beforehand."""
         batches = [encode(positions[at : at + size], self.tables) for at in range(0, len(positions), size)]
         return searches.timer(

@@ -13,7 +13,8 @@ use dotzero_engine::player::{Agent, Budget, GameMemory, Player, PlayerKind, Play
 use dotzero_engine::rows::Row;
 use dotzero_network::cpu::{Kernel, matrix_products, multiply_in_registers};
 use dotzero_network::encoding::Batch;
-use dotzero_network::{Checkpoint, new_learner};
+use dotzero_network::planes::Planes;
+use dotzero_network::{Architectures, Checkpoint};
 use dotzero_solver::{Solver, TranspositionTable};
 use rand::RngExt;
 
@@ -106,9 +107,13 @@ fn search_with(bench: &Bench, new_evaluator: fn(&mut Rng) -> Box<dyn Evaluator>)
 fn features(bench: &Bench) -> Result<f64> {
     let positions = bench.positions()?;
 
+    let encoding = bench.network.model.graph().ok().map(|model| model.encoding());
     let encode_all = || {
         for batch in positions.chunks(64) {
-            black_box(Batch::new(batch, bench.network.model.encoding()));
+            match encoding {
+                Some(encoding) => _ = black_box(Batch::new(batch, encoding)),
+                None => _ = black_box(Planes::of(batch)),
+            }
         }
         Ok(positions.len())
     };
@@ -132,6 +137,14 @@ fn forward(bench: &Bench) -> Result<f64> {
 
 fn forward_in_batches(bench: &Bench, size: usize, time: Duration) -> Result<f64> {
     let positions = bench.positions()?;
+
+    if !bench.network.model.shape.is_graph() {
+        // Its encoding cannot be timed apart.
+        return bench.rate(time, |_| {
+            let mut evaluator = bench.network.evaluator()?;
+            Ok(move || Ok(evaluator.evaluate(&positions[..size])?.len()))
+        });
+    }
 
     bench.rate(time, |_| {
         let mut network = bench.network.forward_pass()?;
@@ -157,13 +170,13 @@ fn single(bench: &Bench) -> Result<f64> {
 
 /// The same in nodes, by which boards can be compared.
 fn nodes(bench: &Bench) -> Result<f64> {
-    let sizes = Batch::new(bench.positions()?, bench.network.model.encoding()).real;
+    let sizes = Batch::new(bench.positions()?, bench.network.model.graph()?.encoding()).real;
     Ok(forward(bench)? * sizes.node as f64 / sizes.position as f64)
 }
 
 /// The same in the multiply-adds of the network's matrices. All else that the pass does counts as time lost.
 fn products(bench: &Bench) -> Result<f64> {
-    let model = &bench.network.model;
+    let model = bench.network.model.graph()?;
     let batch = Batch::new(bench.positions()?, model.encoding());
     Ok(forward(bench)? * model.shape.multiply_adds(&batch) as f64 / batch.real.position as f64 / 1e6)
 }
@@ -215,8 +228,8 @@ fn fit(bench: &Bench) -> Result<f64> {
     let JobOptions { seed, threads, stop } = bench.job;
     let settings = &bench.settings.fit;
     let rows = with_made_up_targets(bench.positions()?);
-    let mut learner =
-        new_learner(Checkpoint::starting_from((*bench.network.model).clone()), bench.network.backend)?;
+    let mut learner = Architectures::default()
+        .learner(Checkpoint::starting_from((*bench.network.model).clone()), bench.network.backend)?;
 
     let mut rng = Rng::seeded(seed);
     let random_batch = || (0..settings.batch).map(|_| rng.random_range(0..rows.len())).collect();

@@ -16,7 +16,7 @@ use dotzero_engine::host::{JobOptions, Progress, parallel_map};
 use dotzero_engine::player::{Driver, Player, PlayerSpec};
 use dotzero_engine::rows::Row;
 use dotzero_engine::self_play::{SelfPlayGame, SelfPlaySetup};
-use dotzero_network::{Backend, Model, Network};
+use dotzero_network::{Architectures, Backend, Model, Network};
 use dotzero_solver::TranspositionTable;
 use rand::seq::SliceRandom;
 use serde::Serialize;
@@ -65,7 +65,10 @@ pub struct Bench<'a> {
 impl<'a> Bench<'a> {
     pub fn new(options: BenchOptions, job: JobOptions<'a>) -> Result<Bench<'a>> {
         let BenchOptions { settings, model, backend, time, sims } = options;
-        let model = model.unwrap_or_else(|| Model::untrained(settings.network, &mut Rng::seeded(job.seed)));
+        let model = model.map_or_else(
+            || Architectures::default().untrained(settings.network, &mut Rng::seeded(job.seed)),
+            Ok,
+        )?;
         let network = Network::new(Arc::new(model), backend)?;
         Ok(Bench { settings, network, time, sims, job, positions: OnceLock::new() })
     }

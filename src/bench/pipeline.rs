@@ -60,7 +60,7 @@ fn play(bench: &Bench, delays: Delays) -> Result<Arc<Counts>> {
     model.training.stage = STAGE;
 
     let shared = counts.clone();
-    let devices = DevicePool::new(model.encoding(), 1, move |_| {
+    let devices = DevicePool::new(model.graph()?.encoding(), 1, move |_| {
         Ok(Box::new(MockDevice::new(delays, random_answers(shared.clone()))))
     });
     let network = Network::on_devices(Arc::new(model), devices);

@@ -17,8 +17,8 @@ use super::usage;
 use crate::base::system::new_stop;
 use crate::bench::{Bench, BenchOptions, Benchmark, EXTRA_FIGURES, FIGURES, MOCK_GPU_FIGURES, Measurement};
 use crate::host::out_file::{self, ROWS};
-use crate::network::load_model;
-use crate::training::Overrides;
+use crate::network::{load_model, needs_libtorch};
+use crate::training::{Overrides, Preset};
 
 /// Measures this machine's speed
 #[derive(clap::Args)]
@@ -56,7 +56,10 @@ fn all_figures() -> impl Iterator<Item = &'static Benchmark> {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        self.wants_mock_gpu() || self.playing.machine.device.may_be_gpu()
+        self.wants_mock_gpu()
+            || self.playing.machine.device.may_be_gpu()
+            || self.settings.may_ask_for_resnet()
+            || self.playing.model.as_deref().is_some_and(needs_libtorch)
     }
 
     pub fn run(self) -> Result<()> {
@@ -98,7 +101,7 @@ impl Args {
     fn overrides(&self, backend: Backend) -> Result<Overrides> {
         let mut overrides = Overrides::default();
         if !backend.is_cpu() || self.wants_mock_gpu() {
-            overrides.add_gpu_preset()?;
+            overrides.add_preset(Preset::Gpu)?;
         }
         self.settings.add_to(&mut overrides, &self.playing.machine.seed)?;
 

@@ -6,12 +6,12 @@ use anyhow::Result;
 use dotzero_core::game::{Board, Position};
 use dotzero_core::rng::Rng;
 use dotzero_network::cpu::Kernel;
-use dotzero_network::{Backend, Model, Network, loaded_libtorch};
+use dotzero_network::{Architectures, Backend, Network, loaded_libtorch, why_no_libtorch};
 use serde_json::json;
 
 use super::options::MachineOptions;
 use super::output::{say_json, say_table};
-use crate::network::{describe_devices, why_no_libtorch};
+use crate::network::describe_devices;
 use crate::training::Settings;
 
 /// Says which libtorch and devices were found, and what to do if one is missing
@@ -52,7 +52,7 @@ impl Args {
 
     fn try_the_network(&self) -> Result<Backend> {
         let backend = self.machine.backend()?;
-        let model = Model::untrained(Settings::default().network, &mut Rng::seeded(0));
+        let model = Architectures::default().untrained(Settings::default().network, &mut Rng::seeded(0))?;
         let position = Position::new(Board::new(3, 3)?);
 
         Network::new(model, backend)?.evaluator()?.evaluate(&[position])?;

@@ -6,13 +6,20 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use dotzero_network::loaded_libtorch;
+use dotzero_network::{explain_no_libtorch, loaded_libtorch};
 
 const PROGRAM: &str = "dotzero-libtorch";
+const WHY_NOT_INSTALLED: &str = if cfg!(feature = "libtorch") {
+    "the program that has it is missing; keep dotzero-libtorch beside dotzero, as installing does"
+} else {
+    "this dotzero was built without it; run `scripts/setup && scripts/install` in a checkout of dotzero, or \
+     install it with `--features libtorch`"
+};
 
 /// Returns only if there is no need or no way. Otherwise that program takes this process over, with its arguments,
 /// its unread input and its id.
 pub fn load_libtorch() -> Result<()> {
+    explain_no_libtorch(WHY_NOT_INSTALLED);
     if loaded_libtorch().is_some() || !cfg!(feature = "libtorch") {
         return Ok(());
     }

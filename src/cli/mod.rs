@@ -16,6 +16,7 @@ mod play;
 mod position_options;
 mod progress;
 mod puzzles;
+mod reanalyse;
 mod report;
 mod review;
 mod sample;
@@ -64,6 +65,7 @@ struct Cli {
 enum Command {
     Train(train::Args),
     Selfplay(selfplay::Args),
+    Reanalyse(reanalyse::Args),
     Fit(fit::Args),
     Puzzles(puzzles::Args),
     #[command(visible_alias = "analyze")]
@@ -87,10 +89,11 @@ enum Command {
 }
 
 impl Command {
-    /// Whether it may run a network on a GPU. This must consume no input.
+    /// Whether it may run a network on a GPU, or one that only libtorch runs. This must consume no input.
     fn wants_libtorch(&self) -> bool {
         match self {
             Command::Doctor(_) => true,
+            Command::Reanalyse(args) => args.wants_libtorch(),
             Command::Fit(args) => args.wants_libtorch(),
             Command::Train(args) => args.wants_libtorch(),
             Command::Selfplay(args) => args.wants_libtorch(),
@@ -102,6 +105,8 @@ impl Command {
             Command::Engine(args) => args.wants_libtorch(),
             Command::Shard(args) => args.wants_libtorch(),
             Command::Bench(args) => args.wants_libtorch(),
+            Command::Serve(args) => args.wants_libtorch(),
+            Command::Report(args) => args.wants_libtorch(),
             _ => false,
         }
     }
@@ -114,6 +119,7 @@ impl Command {
         match self {
             Command::Train(args) => args.run(),
             Command::Selfplay(args) => args.run(),
+            Command::Reanalyse(args) => args.run(),
             Command::Fit(args) => args.run(),
             Command::Puzzles(args) => args.run(),
             Command::Analyse(args) => args.run(),

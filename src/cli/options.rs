@@ -12,14 +12,14 @@ use dotzero_core::game::StartingBoard;
 use dotzero_core::words::number;
 use dotzero_engine::host::{Host, JobOptions, MOST_THREADS, Progress, Stop, cores};
 use dotzero_engine::player::{ModelSource, Player, PlayerSpec, load_players, remark_on_board, start_job};
-use dotzero_network::{Backend, Device};
+use dotzero_network::{Backend, Device, NetworkShape};
 
 use super::output::remark;
 use super::progress::ProgressDisplay;
-use super::usage;
 use crate::base::system::drawn_seed;
 use crate::host::this_machine;
-use crate::network::{find_backend, has_card, may_be_gpu, why_no_gpu};
+use crate::network::{find_backend, has_card, may_be_gpu, needs_libtorch, why_no_gpu};
+use crate::requests::add_settings;
 use crate::training::Overrides;
 
 /// A value parser that keeps an error's causes.
@@ -134,7 +134,11 @@ pub struct PlayerOptions {
 impl PlayerOptions {
     pub fn wants_libtorch<'a>(&self, specs: impl IntoIterator<Item = &'a PlayerSpec>) -> bool {
         let device = &self.machine.device;
-        let wants = |spec: &PlayerSpec| spec.may_use_gpu() && device.may_be_gpu();
+        let wants = |spec: &PlayerSpec| {
+            let model = spec.model.as_ref().and_then(ModelSource::path).or(self.model.as_deref());
+            (spec.may_use_gpu() && device.may_be_gpu())
+                || (spec.needs_model() && model.is_some_and(needs_libtorch))
+        };
 
         // A GPU that is asked for by name must be there.
         !matches!(device.device, Device::Auto | Device::Cpu) || specs.into_iter().any(wants)
@@ -172,21 +176,21 @@ pub struct SettingOptions {
     pub config: Option<PathBuf>,
     /// Changes one setting, such as fit.rate=0.002
     #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    pub set: Vec<String>,
 }
 
 impl SettingOptions {
-    /// Adds the file, then each `--set`, then the seed.
+    /// A pipe can be read only once, so it may hold anything.
+    pub fn may_ask_for_resnet(&self) -> bool {
+        let mut overrides = Overrides::default();
+        let is_pipe = self.config.as_ref().is_some_and(|path| !path.is_file());
+
+        is_pipe
+            || (self.add_to(&mut overrides, &Seed { seed: None }).is_ok()
+                && overrides.shape_over(NetworkShape::GRAPH).is_ok_and(|shape| !shape.is_graph()))
+    }
+
     pub fn add_to(&self, overrides: &mut Overrides, seed: &Seed) -> Result<()> {
-        if let Some(path) = &self.config {
-            overrides.add_file(path)?;
-        }
-        for assignment in &self.set {
-            overrides.add_assignment(assignment).map_err(usage)?;
-        }
-        if let Some(seed) = seed.seed {
-            overrides.set("seed", seed as i64)?;
-        }
-        Ok(())
+        add_settings(overrides, self.config.as_deref(), &self.set, seed.seed)
     }
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::options::Threads;
 use super::output::{remark, say};
 use super::progress::ProgressDisplay;
+use crate::network::needs_libtorch;
 use crate::server::{ServeOptions, Server};
 
 /// Opens a board in the browser, to play, analyse, review, practise and watch runs
@@ -40,6 +41,14 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn wants_libtorch(&self) -> bool {
+        self.model
+            .iter()
+            .cloned()
+            .chain(self.sources.iter().map(PathBuf::from).filter(|path| path.is_dir()))
+            .any(|path| needs_libtorch(&path))
+    }
+
     pub fn run(self) -> Result<()> {
         let options = ServeOptions {
             sources: self.sources,

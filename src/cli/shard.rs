@@ -9,7 +9,7 @@ use super::options::DeviceOption;
 use super::output::remark;
 use super::progress::ProgressDisplay;
 use crate::host::out_file::{self, ROWS};
-use crate::network::load_model;
+use crate::network::{load_model, needs_libtorch};
 use crate::training::ShardJob;
 
 /// Plays one shard of a run, on any machine
@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        self.device.may_be_gpu()
+        self.device.may_be_gpu() || needs_libtorch(&self.model)
     }
 
     pub fn run(self) -> Result<()> {

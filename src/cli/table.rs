@@ -34,13 +34,17 @@ impl TableCell {
 
 impl TableFormat {
     pub fn print(self, headings: &[&str], rows: &[Vec<TableCell>]) -> Result<()> {
+        put(self.write(headings, rows)?)
+    }
+
+    pub fn write(self, headings: &[&str], rows: &[Vec<TableCell>]) -> Result<String> {
         let mut table = vec![Vec::from_iter(headings.iter().map(|heading| self.text(heading)))];
         table.extend(rows.iter().map(|row| row.iter().map(|cell| self.cell(cell)).collect()));
 
         let is_number = |column| rows.iter().any(|row| matches!(row[column], TableCell::Number(..)));
         let are_numbers = Vec::from_iter((0..headings.len()).map(is_number));
 
-        put(match self {
+        Ok(match self {
             TableFormat::Csv => csv(&table)?,
             TableFormat::Markdown => markdown(&table, &are_numbers),
             TableFormat::Latex => latex(&table, &are_numbers),

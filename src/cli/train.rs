@@ -6,21 +6,20 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::StartingBoard;
-use dotzero_core::stop::Stopped;
 use dotzero_core::words::{counted, distinct, duration, joined, memory};
-use dotzero_engine::host::{Host, Progress};
-use dotzero_solver::TranspositionTable;
+use dotzero_engine::host::Host;
+use dotzero_network::Architectures;
 use serde_json::json;
 
 use super::options::{MachineOptions, SettingOptions, parsed, typed_duration};
 use super::output::{for_shell, program, put, remark, say, say_json};
 use super::progress::ProgressDisplay;
 use super::train_display::TrainDisplay;
-use super::{on_interrupt, puzzles, usage};
+use super::{on_interrupt, puzzles};
+use crate::network::needs_libtorch;
 use crate::report;
-use crate::training::{
-    Metrics, Overrides, RunFolder, RunLimits, RunPlan, ShardJob, StoredRun, Trainer, TrainingResources,
-};
+use crate::requests::{TrainHooks, TrainRequest, TrainedRun};
+use crate::training::{Preset, ShardJob, Trainer};
 
 /// Trains a model by self-play
 #[derive(clap::Args)]
@@ -28,7 +27,8 @@ use crate::training::{
   dotzero train
   dotzero train --run runs/long --time 2h --set network.width=64
   dotzero train --from builtin --time 8h
-  dotzero train --pure --board 3x3 --time 5m")]
+  dotzero train --pure --board 3x3 --time 5m
+  dotzero train --preset alphazero --board 3x3 --time 10m")]
 pub struct Args {
     /// The run's folder. If it holds a run, that is resumed [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
@@ -48,16 +48,16 @@ pub struct Args {
     /// With --from: makes the network as wide and deep as the settings say, keeping what it has learned
     #[arg(long, requires = "from")]
     grow: bool,
-    /// Settings for a machine with a large GPU
-    #[arg(long, value_parser = ["gpu"])]
-    preset: Option<String>,
+    /// A set of settings. May be given twice
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    preset: Vec<Preset>,
     /// No solver, and whole games from the empty board
     #[arg(long)]
     pure: bool,
     #[command(flatten)]
     settings: SettingOptions,
     /// For the solver's table. More makes a long run faster, and changes no result
-    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = memory)]
+    #[arg(long, value_name = "SIZE", default_value = format!("{}MiB", TrainRequest::default().memory.as_mib()), value_parser = memory)]
     memory: ByteSize,
     /// Plays no shard itself: prints each as a JSON row for `dotzero shard`, and waits for its file
     #[arg(long)]
@@ -74,90 +74,67 @@ pub struct Args {
 
 impl Args {
     pub fn wants_libtorch(&self) -> bool {
-        !self.print_config && self.machine.device.may_mean_a_card()
+        let is_resnet = || {
+            let resumed = self.run.as_deref().is_some_and(needs_libtorch);
+            let asked = self.preset.contains(&Preset::Alphazero) || self.settings.may_ask_for_resnet();
+            resumed || asked || self.from.as_deref().is_some_and(needs_libtorch)
+        };
+        !self.print_config && (self.machine.device.may_mean_a_card() || is_resnet())
     }
 
     pub fn run(self) -> Result<()> {
-        let plan = self.plan()?;
+        let request = TrainRequest {
+            run: self.run.clone(),
+            board: self.board.clone(),
+            time: self.time,
+            generations: self.generations,
+            from: self.from.clone(),
+            grow: self.grow,
+            preset: self.preset.clone(),
+            pure: self.pure,
+            config: self.settings.config.clone(),
+            set: self.settings.set.clone(),
+            memory: self.memory,
+            seed: self.machine.seed.seed,
+            architectures: Architectures::default(),
+        };
+        let plan = request.plan(&ProgressDisplay::idle(), self.machine.seed.or_drawn())?;
         if self.print_config {
             return put(plan.config());
         }
 
-        let resources = TrainingResources {
-            backend: self.machine.backend()?,
-            threads: self.machine.threads.count(),
-            table: TranspositionTable::new(self.memory)?,
-        };
-        self.machine.device.warn_of_unused_gpu(self.preset.is_some())?;
+        self.machine.device.warn_of_unused_gpu(self.preset.contains(&Preset::Gpu))?;
         let stop = on_interrupt();
-        let folder = self.open_folder()?;
-        let run = folder.path().to_owned();
-
         let display = TrainDisplay::new(self.json);
         let host = self.machine.host(&display, &stop)?;
-        let on_generation = |metrics: &Metrics| {
-            display.progress.aside(|| display.show_generation(metrics));
-            refresh_report(&run, &display);
-        };
+
         // The trainer would wait in vain for a job that cannot be printed.
         let send_job =
             |job: &ShardJob| _ = display.progress.aside(|| say_json(job)).inspect_err(|_| stop.request());
-
-        let mut trainer = Trainer::open(folder, &plan.overrides, plan.from, resources, &display, &stop)?;
-        trainer.external = self.external.then_some(&send_job);
-        trainer.on_generation = &on_generation;
-        refresh_report(&run, &display);
-
-        display.progress.aside(|| self.introduce(&trainer, plan.has_begun));
-        host.start_job(trainer.resources.backend, Some(trainer.settings.seed));
-        display.set_time_left(trainer.time_left());
-
-        let trained = trainer.train(&stop);
-        display.progress.finish();
-        if trained.as_ref().is_err_and(|error| error.is::<Stopped>()) {
-            let resume = resume_command(&run);
-            remark(format!("Stopped after generation {}. Resume with: {resume}", trainer.generation()));
-        }
-        trained?;
-
-        self.conclude(&trainer, Host { backend: trainer.resources.backend, ..host })
-    }
-
-    fn plan(&self) -> Result<RunPlan> {
-        let mut start = StoredRun::read(self.run.as_deref(), self.from.as_deref())?;
-        let overrides = self.overrides()?;
-        if self.grow {
-            start.grow(&overrides, &ProgressDisplay::idle()).map_err(usage)?;
-        }
-        Ok(start.plan(overrides, self.machine.seed.or_drawn()).map_err(usage)?)
-    }
-
-    fn overrides(&self) -> Result<Overrides> {
-        let mut overrides = Overrides::default();
-        if self.preset.is_some() {
-            overrides.add_gpu_preset()?;
-        }
-        self.settings.add_to(&mut overrides, &self.machine.seed)?;
-
-        if !self.board.is_empty() {
-            overrides.set("boards", joined(&self.board, ","))?;
-        }
-        if self.pure {
-            overrides.set("pure", true)?;
-        }
-        Ok(overrides)
-    }
-
-    fn open_folder(&self) -> Result<RunFolder> {
-        let path = match &self.run {
-            Some(path) => path.clone(),
-            None => RunFolder::fresh_path(Path::new("runs"))?,
+        let hooks = TrainHooks {
+            on_start: &|trainer, is_resumed| {
+                display.progress.aside(|| self.introduce(trainer, is_resumed));
+                display.set_time_left(trainer.time_left());
+            },
+            on_generation: &|metrics| display.progress.aside(|| display.show_generation(metrics)),
+            external: self.external.then_some(&send_job),
         };
 
-        let mut folder = RunFolder::open(&path)?;
-        let seconds = self.time.map(|time| time.as_secs_f64());
-        folder.set_limits(RunLimits { seconds, generations: self.generations });
-        Ok(folder)
+        let trained = request.run(plan, hooks, host)?;
+        display.progress.finish();
+        if stop.is_due() {
+            remark(format!(
+                "Stopped after generation {}. Resume with: {}",
+                trained.metrics.len(),
+                resume_command(&trained.run)
+            ));
+        }
+        stop.check()?;
+
+        self.conclude(
+            &trained,
+            Host { backend: host.backend.with_precision(trained.settings.precision), ..host },
+        )
     }
 
     fn introduce(&self, trainer: &Trainer, is_resumed: bool) {
@@ -182,10 +159,9 @@ impl Args {
     }
 
     /// Shows how the model does on Berlekamp's problems, and where it is.
-    fn conclude(&self, trainer: &Trainer, host: Host) -> Result<()> {
-        let run = trainer.folder.path();
-        let model = trainer.folder.model(trainer.generation());
-        if trainer.generation() == 0 {
+    fn conclude(&self, trained: &TrainedRun, host: Host) -> Result<()> {
+        let TrainedRun { run, model, seconds, settings, metrics } = trained;
+        if metrics.is_empty() {
             remark(
                 "No generation was finished, so the model has learned nothing here. Give the run more time.",
             );
@@ -194,24 +170,16 @@ impl Args {
         if !self.json {
             say("")?;
         }
-        let reduce = trainer.settings.selfplay.reduce;
-        puzzles::berlekamp_table(&model, reduce, trainer.settings.seed, self.json, host)?;
+        puzzles::berlekamp_table(model, settings.selfplay.reduce, settings.seed, self.json, host)?;
         if self.json {
             return say_json(&json!({"run": run.to_string_lossy(), "model": model.to_string_lossy()}));
         }
 
-        let spent = humantime::format_duration(Duration::from_secs(trainer.seconds() as u64));
+        let spent = humantime::format_duration(Duration::from_secs(*seconds as u64));
         let report = run.join(report::FILE);
-        say(format!("\n{} in {spent}.", counted(trainer.generation(), "generation")))?;
+        say(format!("\n{} in {spent}.", counted(metrics.len(), "generation")))?;
         say(format!("The model is {}, and the report is {}.", model.display(), report.display()))?;
-        suggest_next_steps(run, trainer.seconds())
-    }
-}
-
-/// The run is safe without its report, so a failure gets only a remark.
-fn refresh_report(run: &Path, progress: &dyn Progress) {
-    if let Err(error) = report::write(&[run.to_owned()], &run.join(report::FILE)) {
-        progress.remark(format!("The report is out of date: {error:#}"));
+        suggest_next_steps(run, *seconds)
     }
 }
 

@@ -48,7 +48,11 @@ impl TrainDisplay {
 
         let sims_shown = self.sims_shown.lock().unwrap_or_else(PoisonError::into_inner).replace(metrics.sims);
         if sims_shown.is_none() || metrics.generation.is_multiple_of(GENERATIONS_BETWEEN_HEADINGS) {
-            remark(HEADINGS);
+            remark(if metrics.value_loss.is_some() {
+                HEADINGS.replace("margin", " value")
+            } else {
+                HEADINGS.into()
+            });
         }
 
         let sims_before = if metrics.generation == 1 { Some(0) } else { sims_shown };
@@ -74,7 +78,7 @@ fn table_row(metrics: &Metrics, sims_before: Option<u64>) -> String {
 
     let rate = or_dash(rate.map(|rate| format!("{rate:.0}")));
     let policy = or_dash(metrics.policy_loss.map(|loss| format!("{loss:.3}")));
-    let margin = or_dash(metrics.margin_loss.map(|loss| format!("{loss:.3}")));
+    let margin = or_dash(metrics.margin_loss.or(metrics.value_loss).map(|loss| format!("{loss:.3}")));
     let accuracy = or_dash(metrics.accuracy.map(percent));
     let hard = or_dash(metrics.share_against_hard.map(percent));
     let rating = metrics.rating.zip(metrics.rating_interval);

@@ -64,7 +64,7 @@ impl PackedRows {
         let labels = &rest[..position.free_count()];
         let lines =
             if header.has_margins { unpack_margins(labels, header.margin) } else { unpack_policy(labels) };
-        Example { position, margin: header.margin, value: header.value, lines }
+        Example { position, margin: header.margin, value: header.value, lines, worth: Default::default() }
     }
 
     pub(super) fn as_bytes(&self) -> &[u8] {

@@ -15,7 +15,6 @@ use self::ugi_engine::UgiEngine;
 pub use crate::base::files::expand_home;
 use crate::base::system::drawn_seed;
 pub use crate::base::system::new_stop;
-pub use crate::network::explain_no_libtorch;
 
 /// Its networks run on the CPU.
 pub fn this_machine<'a>(threads: usize, progress: &'a dyn Progress, stop: &'a Stop) -> Host<'a> {

@@ -60,3 +60,15 @@ pub fn prepare(
     files::remove_abandoned_drafts(out);
     Ok(())
 }
+
+/// [`prepare`]s a file, and writes it.
+pub fn write(
+    out: &Path,
+    inputs: &[PathBuf],
+    kind: FileKind,
+    content: impl AsRef<[u8]>,
+    progress: &dyn Progress,
+) -> Result<()> {
+    prepare(out, inputs, kind, progress)?;
+    files::write(out, content)
+}

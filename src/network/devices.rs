@@ -4,11 +4,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use dotzero_network::{Backend, Device, loaded_libtorch};
+use dotzero_network::{Backend, Device, libtorch_for, loaded_libtorch};
 
 use super::cuda_driver::CudaDriver;
 use super::no_gpu::{cuda_name, why_no_gpu};
-use super::no_libtorch::libtorch_for_a_gpu;
 
 /// libtorch can also be built for AMD's GPUs, which it calls CUDA's.
 const AMD_DRIVER: &str = "/dev/kfd";
@@ -27,9 +26,9 @@ pub fn find_backend(device: Device) -> Result<Backend> {
     match device {
         Device::Cpu => Ok(Backend::CPU),
         Device::Auto => Ok(if gpu_count() == 0 { Backend::CPU } else { on_gpus(0..gpu_count()) }),
-        Device::CpuAsGpu => libtorch_for_a_gpu().map(|_| Backend::on(device)),
+        Device::CpuAsGpu => libtorch_for("a GPU").map(|_| Backend::on(device)),
         Device::Cuda(number) => {
-            let Some(last) = libtorch_for_a_gpu()?.gpu_count().checked_sub(1) else {
+            let Some(last) = libtorch_for("a GPU")?.gpu_count().checked_sub(1) else {
                 bail!("CUDA is not available: {}", why_no_gpu());
             };
             ensure!(number <= last, "there is no cuda:{number}; the last GPU here is cuda:{last}");
@@ -37,7 +36,7 @@ pub fn find_backend(device: Device) -> Result<Backend> {
         }
         Device::Mps => {
             ensure!(
-                libtorch_for_a_gpu()?.has_mps(),
+                libtorch_for("a GPU")?.has_mps(),
                 "MPS is not available: it needs a Mac with Apple silicon; use --device cpu"
             );
             Ok(Backend::on(device))

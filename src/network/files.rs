@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use dotzero_network::{Checkpoint, Model};
+use dotzero_network::{Architecture, Checkpoint, Model};
 
 use crate::base::files;
 
@@ -74,4 +74,10 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let found = fs::metadata(path)?;
     ensure!(found.is_file() && found.len() <= LARGEST_FILE, "it is not a file of at most 4 GiB");
     Ok(fs::read(path)?)
+}
+
+/// Whether `path` names a model that only libtorch can run. If it names none, whoever loads it will say so.
+pub fn needs_libtorch(path: &Path) -> bool {
+    let is_resnet = |model: Model| model.shape.architecture == Architecture::Resnet;
+    !names_built_in(path) && load_model(path).is_ok_and(is_resnet)
 }

@@ -4,12 +4,12 @@ mod cuda_driver;
 mod devices;
 mod files;
 mod no_gpu;
-mod no_libtorch;
 
 #[cfg(test)]
 mod tests;
 
 pub use self::devices::{describe_devices, find_backend, may_be_gpu};
-pub use self::files::{built_in_model, load_checkpoint, load_model, locate_model, models_of_run};
+pub use self::files::{
+    built_in_model, load_checkpoint, load_model, locate_model, models_of_run, needs_libtorch,
+};
 pub use self::no_gpu::{has_card, why_no_gpu};
-pub use self::no_libtorch::{explain_no_libtorch, why_no_libtorch};

@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use dotzero_network::loaded_libtorch;
+use dotzero_network::{loaded_libtorch, why_no_libtorch};
 
 use super::cuda_driver::{CudaDriver, NO_DEVICE};
-use super::no_libtorch::why_no_libtorch;
 
 /// The first release of NVIDIA's driver for each major version of CUDA.
 const FIRST_DRIVERS: [(i64, u32); 2] = [(12, 525), (13, 580)];

@@ -58,17 +58,19 @@ fn released_models_keep_their_logits_on_libtorch() {
     use dotzero_network::TensorLibrary;
 
     assert_keeps_the_pinned_logits(|model| {
-        dotzero_torch::Libtorch.forward_pass(&model, Backend::CPU_IN_F32).unwrap()
+        dotzero_torch::Libtorch.forward_pass(&model.graph().unwrap(), Backend::CPU_IN_F32).unwrap()
     });
 }
 
 #[test]
 fn a_released_model_grows_into_the_newest_features_with_the_same_answers() {
-    let released = load_model("tests/fixtures/version-1/built-in.safetensors".as_ref()).unwrap();
+    let released =
+        load_model("tests/fixtures/version-1/built-in.safetensors".as_ref()).unwrap().graph().unwrap();
     let grown = released.grown(released.shape, &mut Rng::seeded(1)).unwrap();
     assert_ne!(released.feature_version, grown.feature_version);
 
-    let networks = [released, grown].map(|model| Network::new(model, Backend::CPU_IN_F32).unwrap());
+    let networks =
+        [released, grown].map(|model| Network::new(Model::from(model), Backend::CPU_IN_F32).unwrap());
     for pinned in pinned(OF_FEATURES_2) {
         let position = pinned.position.parse().unwrap();
         let [before, after] =

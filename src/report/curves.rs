@@ -2,24 +2,56 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use clap::ValueEnum;
 use dotzero_engine::matches::bradley_terry::Rating;
 use dotzero_engine::matches::wilson;
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::Run;
-use super::plot::{self, Estimate, Point};
-use crate::training::Metrics;
+use super::groups::{Group, groups, merged};
+use super::plot::{self, Curve, Estimate, Point};
+use crate::training::{Metrics, rows_fitted};
 
 const NOTE: &str = r#"<p class="note">Scores are those of the network alone, with no search or solver. Accuracy is how often its
 first choice keeps the best outcome. Ratings are in Elo above <i>hard</i>, from all the games of all these runs, and
-can be compared between runs on the same boards. Bands are 95 % intervals.</p>"#;
+can be compared between runs on the same boards. The band of one run is its 95 % interval. Runs that differ only in their seed are
+one curve, their mean, in a band from the lowest to the highest.</p>"#;
 
-/// A generation's value, from its row and the one before. `None` if it was not measured.
-type Measure = fn(&Metrics, &Metrics) -> Option<Estimate>;
+/// What a plot shows.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Quantity {
+    Rating,
+    Accuracy,
+    AccuracyByLines,
+    Hard,
+    PolicyLoss,
+    MarginLoss,
+    ValueLoss,
+    RowRate,
+    SimRate,
+}
 
-/// One plot, with a curve for each run.
+/// What it is plotted against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum Against {
+    /// Processor time
+    #[default]
+    Time,
+    Games,
+    /// Rows fitted, counting repeats
+    Rows,
+}
+
+/// One plot's numbers, with a curve for each group of runs.
+pub struct Curves {
+    pub title: &'static str,
+    pub x_name: &'static str,
+    pub curves: Vec<Curve>,
+}
+
+/// One plot, drawn.
 #[derive(Serialize, TS)]
 pub struct Plot {
     title: &'static str,
@@ -27,89 +59,122 @@ pub struct Plot {
     svg: Option<String>,
 }
 
-pub fn section(runs: &[Run]) -> Result<String> {
-    let figures: String = plots(runs)?.iter().map(Plot::html).collect();
+pub fn section(runs: &[Run], against: Against) -> Result<String> {
+    let figures: String = plots(runs, against)?.iter().map(Plot::html).collect();
     Ok(format!(r#"{NOTE}<div class="plots">{figures}</div>"#))
 }
 
-pub fn plots(runs: &[Run]) -> Result<Vec<Plot>> {
-    let unit = TimeUnit::for_runs(runs);
-    let over_time = |title: &'static str, measure: Measure| {
-        let curves = runs.iter().map(|run| curve_over_time(run, measure, &unit));
-        Plot::new(title, curves, unit.name)
+pub fn plots(runs: &[Run], against: Against) -> Result<Vec<Plot>> {
+    let has_network = |is_graph| runs.iter().any(|run| run.settings.network.is_graph() == is_graph);
+    let applies = |quantity: &&Quantity| match quantity {
+        Quantity::MarginLoss => has_network(true),
+        Quantity::ValueLoss => has_network(false),
+        _ => true,
     };
 
-    let plots = [
-        Plot::new("Rating", runs.iter().map(|run| ratings(run, &unit)), unit.name),
-        over_time("Accuracy on solved positions, %", |row, _| accuracy(row)),
-        Plot::new("Latest accuracy by lines left, %", runs.iter().map(accuracy_by_lines_left), "lines left"),
-        over_time("Score against hard, %", |row, _| score_against_hard(row)),
-        over_time("Policy loss", |row, _| row.policy_loss.map(Estimate::exact)),
-        over_time("Margin loss", |row, _| row.margin_loss.map(Estimate::exact)),
-        over_time("Rows a second of self-play", |row, before| selfplay_rate(row, row.rows, before.rows)),
-        over_time("Simulations a second of self-play", |row, before| {
-            selfplay_rate(row, row.sims, before.sims)
-        }),
-    ];
-    plots.into_iter().collect()
+    let plot = |quantity: &Quantity| {
+        let curves = quantity.curves(runs, against);
+        Ok(Plot { title: curves.title, svg: plot::draw(&curves.curves, curves.x_name, None)? })
+    };
+    Quantity::value_variants().iter().filter(applies).map(plot).collect()
 }
 
 impl Plot {
-    fn new(title: &'static str, curves: impl Iterator<Item = Vec<Point>>, x_name: &str) -> Result<Plot> {
-        Ok(Plot { title, svg: plot::draw(&Vec::from_iter(curves.map(plot::thinned)), x_name)? })
-    }
-
     fn html(&self) -> String {
         let content = self.svg.as_deref().unwrap_or(r#"<p class="note">Nothing to show yet.</p>"#);
         format!("<figure class=\"plot\"><figcaption>{}</figcaption>{content}</figure>\n", self.title)
     }
 }
 
-struct TimeUnit {
-    name: &'static str,
-    seconds: f64,
-}
-
-impl TimeUnit {
-    const MINUTE: TimeUnit = TimeUnit { name: "processor minutes", seconds: 60.0 };
-    const HOUR: TimeUnit = TimeUnit { name: "processor hours", seconds: 3600.0 };
-
-    fn for_runs(runs: &[Run]) -> TimeUnit {
-        let is_any_long = runs.iter().any(|run| run.processor_seconds() > 3.0 * TimeUnit::HOUR.seconds);
-        if is_any_long { TimeUnit::HOUR } else { TimeUnit::MINUTE }
+impl Curves {
+    /// As a figure that stands alone, with its title and a legend.
+    pub fn to_svg(&self) -> Result<String> {
+        plot::draw(&self.curves, self.x_name, Some(self.title))?.context("these runs have not measured that")
     }
 }
 
-fn curve_over_time(run: &Run, measure: Measure, unit: &TimeUnit) -> Vec<Point> {
-    let start = Metrics::default();
-    let mut before = &start;
-
-    let mut points = Vec::new();
-    for row in &run.history {
-        if let Some(y) = measure(row, before) {
-            points.push(Point { x: row.processor_time() / unit.seconds, y });
+impl Quantity {
+    fn title(self) -> &'static str {
+        match self {
+            Quantity::Rating => "Rating",
+            Quantity::Accuracy => "Accuracy on solved positions, %",
+            Quantity::AccuracyByLines => "Latest accuracy by lines left, %",
+            Quantity::Hard => "Score against hard, %",
+            Quantity::PolicyLoss => "Policy loss",
+            Quantity::MarginLoss => "Margin loss",
+            Quantity::ValueLoss => "Value loss",
+            Quantity::RowRate => "Rows a second of self-play",
+            Quantity::SimRate => "Simulations a second of self-play",
         }
-        before = row;
     }
-    points
+
+    pub(super) fn curves(self, runs: &[Run], against: Against) -> Curves {
+        let (x_name, unit) = against.unit(runs);
+        let curve_of = |run: &&Run| match self {
+            Quantity::AccuracyByLines => accuracy_by_lines_left(run),
+            _ => {
+                let point = |(index, x): (usize, f64)| Some(Point { x: x / unit, y: self.at(run, index)? });
+                against.places(run).into_iter().enumerate().filter_map(point).collect()
+            }
+        };
+
+        let of_group = |group: Group| Curve {
+            points: merged(group.runs.iter().map(curve_of).collect()),
+            label: group.label,
+        };
+        let x_name = if self == Quantity::AccuracyByLines { "lines left" } else { x_name };
+        Curves { title: self.title(), x_name, curves: groups(runs).into_iter().map(of_group).collect() }
+    }
+
+    /// In that row of the run's history. `None` if it was not measured.
+    fn at(self, run: &Run, index: usize) -> Option<Estimate> {
+        let row = &run.history[index];
+        let before = |total: fn(&Metrics) -> u64| run.history[..index].last().map_or(0, total);
+
+        match self {
+            Quantity::Rating => run.ratings[index].map(|Rating { elo, interval: [low, high] }| Estimate {
+                value: elo,
+                low,
+                high,
+            }),
+            Quantity::Accuracy | Quantity::AccuracyByLines => accuracy(row),
+            Quantity::Hard => Some(in_percent(row.share_against_hard?, row.interval_against_hard?)),
+            Quantity::PolicyLoss => row.policy_loss.map(Estimate::exact),
+            Quantity::MarginLoss => row.margin_loss.map(Estimate::exact),
+            Quantity::ValueLoss => row.value_loss.map(Estimate::exact),
+            Quantity::RowRate => selfplay_rate(row, row.rows, before(|row| row.rows)),
+            Quantity::SimRate => selfplay_rate(row, row.sims, before(|row| row.sims)),
+        }
+    }
+}
+
+impl Against {
+    /// Its name, and how many of [`Against::places`] it is.
+    fn unit(self, runs: &[Run]) -> (&'static str, f64) {
+        match self {
+            Against::Time if runs.iter().any(|run| run.processor_seconds() > 3.0 * 3600.0) => {
+                ("processor hours", 3600.0)
+            }
+            Against::Time => ("processor minutes", 60.0),
+            Against::Games => ("games", 1.0),
+            Against::Rows => ("rows fitted", 1.0),
+        }
+    }
+
+    /// For each row of the run's history.
+    fn places(self, run: &Run) -> Vec<f64> {
+        match self {
+            Against::Time => run.history.iter().map(Metrics::processor_time).collect(),
+            Against::Games => run.history.iter().map(|row| row.games as f64).collect(),
+            Against::Rows => rows_fitted(&run.history, &run.settings).map(|rows| rows as f64).collect(),
+        }
+    }
 }
 
 fn accuracy(row: &Metrics) -> Option<Estimate> {
     let share = row.accuracy?;
     let positions: usize = row.accuracy_by_lines.iter().map(|[.., positions]| positions).sum();
     Some(in_percent(share, wilson(share, positions as f64)))
-}
-
-fn score_against_hard(row: &Metrics) -> Option<Estimate> {
-    Some(in_percent(row.share_against_hard?, row.interval_against_hard?))
-}
-
-fn ratings(run: &Run, unit: &TimeUnit) -> Vec<Point> {
-    let point = |(row, rating): (&Metrics, &Option<Rating>)| {
-        let Rating { elo, interval: [low, high] } = (*rating)?;
-        Some(Point { x: row.processor_time() / unit.seconds, y: Estimate { value: elo, low, high } })
-    };
-    run.history.iter().zip(&run.ratings).filter_map(point).collect()
 }
 
 /// How fast a running total grew during the self-play of `row`.

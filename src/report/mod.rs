@@ -1,6 +1,7 @@
 //! The use case `report`: one HTML page about runs. It needs no network and no script.
 
 mod curves;
+mod groups;
 mod overview;
 mod plot;
 mod problems;
@@ -15,6 +16,7 @@ use dotzero_core::words::counted;
 use dotzero_engine::host::{Progress, Silent, Stop};
 use dotzero_engine::matches::bradley_terry::Rating;
 
+pub use self::curves::{Against, Curves, Quantity};
 pub use self::overview::{Overview, RunSummary, overview};
 use crate::base::files;
 use crate::base::system::new_stop;
@@ -27,6 +29,7 @@ pub struct ReportOptions {
     /// Run folders, at least one. Several share the plots.
     pub runs: Vec<PathBuf>,
     pub out: PathBuf,
+    pub against: Against,
 }
 
 /// In the run's folder if there is just one, and otherwise in the current folder.
@@ -38,9 +41,17 @@ pub fn default_path(runs: &[PathBuf]) -> PathBuf {
 }
 
 pub fn report(options: &ReportOptions, progress: &dyn Progress, stop: &Stop) -> Result<()> {
-    let runs = read_runs(&options.runs, progress, stop)?;
+    let mut runs = read_runs(&options.runs, progress, stop)?;
+    groups::colour_alike(&mut runs);
     progress.begin("writing", 0, "");
-    files::write(&options.out, page(&runs)?)
+    files::write(&options.out, page(&runs, options.against)?)
+}
+
+/// The numbers of one of the page's plots.
+pub fn curves(paths: &[PathBuf], quantity: Quantity, against: Against) -> Result<Curves> {
+    let mut runs = read_runs(paths, &Silent, &new_stop())?;
+    groups::colour_alike(&mut runs);
+    Ok(quantity.curves(&runs, against))
 }
 
 fn read_runs(paths: &[PathBuf], progress: &dyn Progress, stop: &Stop) -> Result<Vec<Run>> {
@@ -62,7 +73,7 @@ fn read_runs(paths: &[PathBuf], progress: &dyn Progress, stop: &Stop) -> Result<
 
 /// As [`report`], where nobody watches and the page must be written even after a stop, as when training ends.
 pub fn write(runs: &[PathBuf], out: &Path) -> Result<()> {
-    let options = ReportOptions { runs: runs.to_vec(), out: out.into() };
+    let options = ReportOptions { runs: runs.to_vec(), out: out.into(), against: Against::Time };
     report(&options, &Silent, &new_stop())
 }
 
@@ -71,8 +82,8 @@ struct Run {
     path: PathBuf,
     /// Safe to put in the page.
     name: String,
-    /// Its place among the runs, which gives it its colour.
-    index: usize,
+    /// By number. Runs of one colour are one curve.
+    colour: usize,
     settings: Settings,
     history: Vec<Metrics>,
     /// For each row of the history, from the games of all runs on the page.
@@ -85,7 +96,7 @@ impl Run {
         Ok(Run {
             path: path.into(),
             name: escape(&path.to_string_lossy()),
-            index,
+            colour: index,
             settings: RunFolder::stored_settings(path)?.with_context(no_run)?,
             history: RunFolder::stored_metrics(path)?,
             ratings: Vec::new(),
@@ -94,7 +105,7 @@ impl Run {
 
     /// Its name after a dot in its colour.
     fn legend(&self) -> String {
-        let colour = plot::css_colour(self.index);
+        let colour = plot::css_colour(self.colour);
         format!(r#"<span class="dot" style="background:{colour}"></span>{}"#, self.name)
     }
 
@@ -112,13 +123,13 @@ impl Run {
     }
 }
 
-fn page(runs: &[Run]) -> Result<String> {
+fn page(runs: &[Run], against: Against) -> Result<String> {
     let title = match runs {
         [run] => run.name.clone(),
         _ => counted(runs.len(), "run"),
     };
-    let overview = tables::overview(runs);
-    let curves = curves::section(runs)?;
+    let overview = tables::groups(runs) + &tables::overview(runs);
+    let curves = curves::section(runs, against)?;
     let time_spent = time_spent::section(runs);
     let problems = problems::section(runs)?;
     let settings = tables::settings(runs);

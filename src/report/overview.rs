@@ -8,7 +8,7 @@ use dotzero_engine::host::{Silent, Stop};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::curves::{Plot, plots};
+use super::curves::{Against, Plot, plots};
 use super::plot::css_colour;
 use super::{Run, read_runs};
 use crate::network::models_of_run;
@@ -41,7 +41,7 @@ pub struct RunSummary {
 
 pub fn overview(paths: &[PathBuf], stop: &Stop) -> Result<Overview> {
     let runs = read_runs(paths, &Silent, stop)?;
-    Ok(Overview { runs: runs.iter().map(RunSummary::of).collect(), plots: plots(&runs)? })
+    Ok(Overview { runs: runs.iter().map(RunSummary::of).collect(), plots: plots(&runs, Against::Time)? })
 }
 
 impl RunSummary {
@@ -57,7 +57,7 @@ impl RunSummary {
 
         RunSummary {
             name: run.path.to_string_lossy().into(),
-            colour: css_colour(run.index),
+            colour: css_colour(run.colour),
             board: run.settings.boards[0].to_string(),
             generations: models.into_iter().map(|(generation, _)| generation).collect(),
             processor_seconds: run.processor_seconds(),

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use dotzero_core::words::significant;
+use dotzero_core::words::{printable, significant};
+use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
@@ -23,6 +24,11 @@ const FEW_POINTS: usize = 25;
 /// Points with a larger coordinate, or with one that is not a number, are left out.
 const LARGEST: f64 = 1e15;
 
+/// In pixels.
+const LEGEND_ROW: u32 = 18;
+/// In letters.
+const LEGEND_WIDTH: usize = 76;
+
 type Chart<'area, 'svg> = ChartContext<'area, SVGBackend<'svg>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 /// A value, and the ends of its interval.
@@ -37,6 +43,13 @@ impl Estimate {
     /// With no interval.
     pub fn exact(value: f64) -> Estimate {
         Estimate { value, low: value, high: value }
+    }
+
+    /// Their mean, from the lowest to the highest. `None` if there are none.
+    pub fn of_sample(values: &[f64]) -> Option<Estimate> {
+        let low = values.iter().copied().reduce(f64::min)?;
+        let high = values.iter().copied().reduce(f64::max)?;
+        Some(Estimate { value: values.iter().sum::<f64>() / values.len() as f64, low, high })
     }
 }
 
@@ -72,42 +85,86 @@ pub fn css_colour(curve: usize) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// `None` if there is nothing to draw.
-pub fn draw(curves: &[Vec<Point>], x_name: &str) -> Result<Option<String>> {
-    if curves.iter().all(Vec::is_empty) {
+pub struct Curve {
+    pub label: String,
+    pub points: Vec<Point>,
+}
+
+/// With a `title` it stands alone, and has a legend below it. `None` if there is nothing to draw.
+pub fn draw(curves: &[Curve], x_name: &str, title: Option<&str>) -> Result<Option<String>> {
+    let points = Vec::from_iter(curves.iter().map(|curve| thinned(curve.points.clone())));
+    if points.iter().all(Vec::is_empty) {
         return Ok(None);
     }
 
+    let legend = if title.is_some() { legend_rows(curves) } else { Vec::new() };
+    let (width, height) = if title.is_some() { (640, 400) } else { (400, 260) };
+
     let mut svg = String::new();
-    draw_chart(&mut svg, curves, x_name)?;
+    let area = SVGBackend::with_string(&mut svg, (width, height + LEGEND_ROW * legend.len() as u32))
+        .into_drawing_area();
+    if title.is_some() {
+        area.fill(&WHITE)?;
+    }
+    let (above, below) = area.split_vertically(height);
+    draw_chart(&above, &points, x_name, title)?;
+
+    for ((colour, text), top) in legend.into_iter().zip((0..).step_by(LEGEND_ROW as usize)) {
+        if let Some(colour) = colour {
+            below.draw(&Rectangle::new([(52, top + 4), (72, top + 8)], colour.filled()))?;
+        }
+        below.draw(&Text::new(text, (80, top), ("sans-serif", 16)))?;
+    }
+
+    area.present()?;
+    drop((area, above, below));
     Ok(Some(svg))
 }
 
-pub fn thinned(mut points: Vec<Point>) -> Vec<Point> {
+/// A long label goes on in rows that have no colour.
+fn legend_rows(curves: &[Curve]) -> Vec<(Option<RGBColor>, String)> {
+    let mut rows: Vec<(Option<RGBColor>, String)> = Vec::new();
+
+    for (curve, &colour) in curves.iter().zip(COLOURS.iter().cycle()) {
+        rows.push((Some(colour), String::new()));
+        for word in printable(&curve.label).split_inclusive(' ') {
+            match rows.last_mut() {
+                Some((_, row)) if row.is_empty() || row.len() + word.len() <= LEGEND_WIDTH => *row += word,
+                _ => rows.push((None, word.into())),
+            }
+        }
+    }
+    rows
+}
+
+fn thinned(mut points: Vec<Point>) -> Vec<Point> {
     points.retain(Point::can_be_drawn);
 
     let neighbours = points.len().div_ceil(MOST_POINTS).max(1);
     points.chunks(neighbours).map(Point::mean).collect()
 }
 
-fn draw_chart(svg: &mut String, curves: &[Vec<Point>], x_name: &str) -> Result<()> {
+fn draw_chart(
+    area: &DrawingArea<SVGBackend, Shift>,
+    curves: &[Vec<Point>],
+    x_name: &str,
+    title: Option<&str>,
+) -> Result<()> {
     let x_range = padded_range(curves.iter().flatten().map(|point| point.x));
     let y_range = padded_range(curves.iter().flatten().flat_map(Point::heights));
 
-    let area = SVGBackend::with_string(svg, (400, 260)).into_drawing_area();
-    let mut chart = ChartBuilder::on(&area)
-        .margin(8)
-        .x_label_area_size(38)
-        .y_label_area_size(44)
-        .build_cartesian_2d(x_range, y_range)?;
+    let mut builder = ChartBuilder::on(area);
+    if let Some(title) = title {
+        builder.caption(title, ("sans-serif", 20));
+    }
+    let mut chart =
+        builder.margin(8).x_label_area_size(38).y_label_area_size(44).build_cartesian_2d(x_range, y_range)?;
 
     draw_axes(&mut chart, x_name)?;
     for (points, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
         draw_intervals(&mut chart, points, colour)?;
         draw_values(&mut chart, points, colour)?;
     }
-
-    area.present()?;
     Ok(())
 }
 

@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 use dotzero_core::game::{Candidates, Line, Position};
 use dotzero_core::notation::figure::Figure;
 use dotzero_core::notation::moves::describe;
+use dotzero_core::notation::svg::escape;
 use dotzero_core::search::Evaluation;
 use dotzero_engine::puzzles::PuzzleRow;
-use dotzero_network::{Backend, Network};
+use dotzero_network::{Architectures, Backend, Network};
 
 use super::Run;
 use crate::dataset::PositionSource;
@@ -31,6 +32,13 @@ pub fn section(runs: &[Run]) -> Result<String> {
 
 fn boards_of_run(run: &Run, puzzles: &[PuzzleRow]) -> Result<String> {
     let positions: Vec<Position> = puzzles.iter().map(|puzzle| *puzzle.position()).collect();
+    if let Err(lack) = Architectures::default().check(run.settings.network) {
+        return Ok(format!(
+            r#"<h3>{}</h3><p class="note">Not shown: {}.</p>"#,
+            run.legend(),
+            escape(&lack.to_string())
+        ));
+    }
     let network = Network::new(load_model(&run.path)?, Backend::CPU)?;
     let evaluations = network.evaluator()?.evaluate(&positions)?;
 

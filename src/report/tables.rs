@@ -3,7 +3,40 @@
 use dotzero_core::notation::svg::escape;
 use dotzero_core::words::percent;
 
+use super::groups::Group;
+use super::plot::{Estimate, css_colour};
 use super::{Run, RunSummary};
+
+/// For several runs: each group's settings, and the mean of its runs with their range.
+pub fn groups(runs: &[Run]) -> String {
+    let row = |group: &Group| {
+        let summaries = Vec::from_iter(group.runs.iter().map(|run| RunSummary::of(run)));
+        let cell = |figure: fn(&RunSummary) -> Option<f64>, decimals: usize| {
+            let found = Estimate::of_sample(&Vec::from_iter(summaries.iter().filter_map(figure)));
+            found.map_or("-".into(), |Estimate { value, low, high }| {
+                format!("{value:.decimals$} ({low:.decimals$} to {high:.decimals$})")
+            })
+        };
+
+        let colour = css_colour(group.runs[0].colour);
+        let legend =
+            format!(r#"<span class="dot" style="background:{colour}"></span>{}"#, escape(&group.label));
+        vec![
+            legend,
+            group.runs.len().to_string(),
+            cell(|run| Some(100.0 * run.accuracy?), 1),
+            cell(|run| run.rating, 0),
+        ]
+    };
+
+    if runs.len() < 2 {
+        return String::new();
+    }
+    table(
+        &["group", "runs", "accuracy, %", "rating"].map(String::from),
+        &Vec::from_iter(super::groups::groups(runs).iter().map(row)),
+    )
+}
 
 pub fn overview(runs: &[Run]) -> String {
     let mut summaries = Vec::from_iter(runs.iter().map(|run| (run.legend(), RunSummary::of(run))));

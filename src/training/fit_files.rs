@@ -3,12 +3,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use dotzero_core::message::Message;
 use dotzero_core::rng::Rng;
 use dotzero_engine::host::{JobOptions, Journal, Progress, Stop};
-use dotzero_network::{Backend, Checkpoint, FitSettings, Learner, MeanLosses, Model, new_learner};
+use dotzero_network::{Architectures, Backend, Checkpoint, FitSettings, Learner, MeanLosses, Model};
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
+use super::fitted_rows::FittedRows;
 use super::{FitData, Settings};
 use crate::base::files::{self, NewFile};
 use crate::base::journal::JournalFile;
@@ -22,6 +24,7 @@ pub struct FitOptions {
     /// The model to start from. Without one, the weights are random.
     pub from: Option<Model>,
     pub settings: Settings,
+    pub architectures: Architectures,
     pub backend: Backend,
     /// Fitting ends at whichever limit comes first. With neither, it takes four epochs.
     pub epochs: Option<usize>,
@@ -39,6 +42,9 @@ pub struct FitSummary {
     /// On the held-out rows, if there are any.
     pub policy_loss: Option<f64>,
     pub margin_loss: Option<f64>,
+    /// In its place, for a network without a margin head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_loss: Option<f64>,
 }
 
 /// Fits a model, from where `journal` left off, and writes it to `out`. A job that is stopped after its first
@@ -52,7 +58,9 @@ pub fn fit_to_file<'a>(
     job: JobOptions,
 ) -> Result<Fitted<'a>> {
     let mut rng = Rng::seeded(job.seed);
-    let first = options.from.unwrap_or_else(|| Model::untrained(options.settings.network, &mut rng));
+    let first = options
+        .from
+        .map_or_else(|| options.architectures.untrained(options.settings.network, &mut rng), Ok)?;
 
     let saved = match &mut journal {
         Some(journal) => SavedFit::read(journal, progress)?,
@@ -61,11 +69,12 @@ pub fn fit_to_file<'a>(
     let time_before = saved.as_ref().map_or(Duration::ZERO, |saved| saved.time);
     let rows_before = first.training.rows_fitted;
     let checkpoint = saved.map_or_else(|| Checkpoint::starting_from(first), |saved| saved.checkpoint);
-    let learner = new_learner(checkpoint, options.backend)?;
+    let learner = options.architectures.learner(checkpoint, options.backend)?;
 
     let limit = job.stop.within(options.time.map(|time| time.saturating_sub(time_before)));
     let mut fitter = Fitter {
         data,
+        examples: FittedRows::new(&data.rows, &options.settings),
         settings: options.settings.fit,
         threads: job.threads,
         learner,
@@ -90,9 +99,15 @@ pub fn fit_to_file<'a>(
     if rows_fitted == 0 {
         job.stop.check()?;
     }
-    ensure!(rows_fitted > 0, "--time was over before the first step; give it longer");
+    ensure!(rows_fitted > 0, Message::about("time").then(" was over before the first step; give it longer"));
 
-    let mut fitted = Fitted { data, learner: fitter.learner, rows_fitted, seconds };
+    let mut fitted = Fitted {
+        data,
+        learner: fitter.learner,
+        has_margins: options.settings.network.is_graph(),
+        rows_fitted,
+        seconds,
+    };
     fitted.write(out, &options.settings, job.seed)?;
     Ok(fitted)
 }
@@ -101,6 +116,7 @@ pub fn fit_to_file<'a>(
 pub struct Fitted<'a> {
     data: &'a FitData,
     learner: Box<dyn Learner>,
+    has_margins: bool,
     rows_fitted: usize,
     seconds: f64,
 }
@@ -134,7 +150,8 @@ impl Fitted<'_> {
             rows_fitted: self.rows_fitted,
             seconds: self.seconds,
             policy_loss: (held_out_rows > 0).then_some(losses.policy),
-            margin_loss: (held_out_rows > 0).then_some(losses.margin),
+            margin_loss: (held_out_rows > 0 && self.has_margins).then_some(losses.margin),
+            value_loss: (held_out_rows > 0 && !self.has_margins).then_some(losses.margin),
         })
     }
 }
@@ -142,6 +159,7 @@ impl Fitted<'_> {
 /// Goes through the epochs, and now and then saves its state to the journal.
 struct Fitter<'a> {
     data: &'a FitData,
+    examples: FittedRows<'a>,
     settings: FitSettings,
     threads: usize,
     learner: Box<dyn Learner>,
@@ -166,7 +184,11 @@ impl Fitter<'_> {
 
         while self.rows_fitted() < end && !self.limit.is_due() {
             let mut order: Vec<usize> = (0..rows).collect();
-            order.shuffle(&mut Rng::seeded(seed));
+            let mut rng = Rng::seeded(seed);
+            order.shuffle(&mut rng);
+            for row in &mut order {
+                *row = self.examples.draw(*row, &mut rng);
+            }
 
             let done = self.rows_fitted() - epoch * rows;
             let mut batches = order[done..].chunks(self.settings.batch).map(|batch| {
@@ -174,13 +196,13 @@ impl Fitter<'_> {
                 batch.to_vec()
             });
             let MeanLosses { policy, margin } = self.learner.fit(
-                &self.data.rows,
+                &self.examples,
                 &mut batches,
                 &self.settings,
                 self.threads,
                 &self.until_save,
             )?;
-            progress.note(&format!("(lately: policy loss {policy:.3}, margin loss {margin:.3})"));
+            progress.note(&format!("(lately: losses {policy:.3} and {margin:.3})"));
 
             if self.until_save.is_due() {
                 self.save()?;

@@ -1,5 +1,6 @@
 //! A row of `metrics.jsonl`, and what the rows say about a run.
 
+use dotzero_core::words::{joined, percent};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -39,6 +40,10 @@ pub struct Metrics {
     pub evaluate_seconds: f64,
     // The first release has none of these, and its rows are written back as they were.
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_loss: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows_fitted: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub processor_seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rating: Option<f64>,
@@ -64,6 +69,13 @@ impl Metrics {
     /// The first release did not record it, so there the clock's time stands in.
     pub fn processor_time(&self) -> f64 {
         self.processor_seconds.unwrap_or(self.seconds)
+    }
+
+    /// For a progress bar.
+    pub fn in_short(&self) -> String {
+        let accuracy = self.accuracy.map(|share| format!("accuracy {}", percent(share)));
+        let rating = self.rating.map(|elo| format!("rating {elo:.0}"));
+        joined(accuracy.into_iter().chain(rating), ", ")
     }
 
     pub(super) fn count_shard(&mut self, shard: &Shard) {

@@ -4,7 +4,8 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use dotzero_core::message::Message;
 use dotzero_core::rng::Rng;
 use dotzero_engine::host::Progress;
 use dotzero_network::Model;
@@ -53,13 +54,17 @@ impl StoredRun {
     pub fn grow(&mut self, overrides: &Overrides, progress: &dyn Progress) -> Result<()> {
         let Some(model) = &mut self.model else { return Ok(()) };
 
+        let graph = model.graph().context("a network cannot be grown")?;
         let shape = overrides.shape_over(model.shape)?;
-        if shape == model.shape && model.feature_version == FeatureVersion::NEWEST {
-            progress.remark("--grow has no effect without a larger network.width or network.layers.");
+        if shape == model.shape && graph.feature_version == FeatureVersion::NEWEST {
+            progress.remark(
+                Message::about("grow")
+                    .then(" has no effect without a larger network.width or network.layers."),
+            );
         }
 
         let mut rng = Rng::seeded(model.checksum().into());
-        *model = model.grown(shape, &mut rng)?;
+        *model = graph.grown(shape, &mut rng)?.into();
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use dotzero_core::rng::Rng;
-use dotzero_core::search::SearchCost;
+use dotzero_core::search::{SearchCost, SearchParams};
 use dotzero_engine::host::Stop;
 use dotzero_engine::player::{Driver, Player, PlayerKind, PlayerSpec};
 use dotzero_engine::rows::{Row, ShardOrigin};
@@ -57,7 +57,7 @@ impl ShardPlayers {
         player.reach = solver_reach(settings, stage);
 
         let opener_spec = PlayerSpec {
-            temperature: Some(1.0),
+            search: SearchParams { temperature: Some(1.0), ..SearchParams::USUAL },
             reduce: Some(settings.selfplay.reduce),
             ..PlayerSpec::new(PlayerKind::Net)
         };
@@ -107,7 +107,7 @@ pub fn play_shard(
     let games = id.game_indices(settings).map(|index| {
         let mut game_rng = Rng::seeded(rng.seed());
         let plan = plan_game(settings, players.stage, index, &mut game_rng);
-        let plan = SelfPlaySetup { number: id.game_number(index), ..plan };
+        let plan = SelfPlaySetup { number: id.game_number(index), targets: settings.targets(), ..plan };
         let game = SelfPlayGame::new(plan, &players.player, &mut game_rng);
         (index, game, game_rng)
     });

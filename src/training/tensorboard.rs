@@ -124,6 +124,7 @@ fn event(row: &Metrics, wall_time: f64) -> Event {
         ("strength/share_against_earlier", row.share_against_earlier),
         ("loss/policy", row.policy_loss),
         ("loss/margin", row.margin_loss),
+        ("loss/value", row.value_loss),
         ("totals/games", Some(row.games as f64)),
         ("totals/rows", Some(row.rows as f64)),
         ("totals/sims", Some(row.sims as f64)),

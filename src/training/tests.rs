@@ -11,7 +11,7 @@ use dotzero_core::testing::{BruteForce, board};
 use dotzero_engine::host::JobOptions;
 use dotzero_engine::rows::Row;
 use dotzero_engine::testing::player;
-use dotzero_network::{Backend, Model, Network};
+use dotzero_network::{Architectures, Backend, Network};
 use dotzero_solver::{Solver, TranspositionTable};
 
 use super::validation::{ValidationSet, draw_positions};
@@ -32,7 +32,7 @@ fn shard(assignments: &str, stage: u32) -> Vec<Row> {
     let tiny = "boards=4x2 network.width=8 network.layers=1 selfplay.small_boards=0";
     let settings = settings(&format!("{tiny} {assignments}")).unwrap();
 
-    let mut model = Model::untrained(settings.network, &mut Rng::seeded(1));
+    let mut model = Architectures::default().untrained(settings.network, &mut Rng::seeded(1)).unwrap();
     model.training.stage = stage;
     let table = TranspositionTable::new(ByteSize::mib(1)).unwrap();
     let players = ShardPlayers::new(&settings, Network::new(model, Backend::CPU).unwrap(), &table);
@@ -108,8 +108,14 @@ fn a_spread_gives_rows_beyond_the_difficulty() {
 fn on_the_largest_board_a_rule_player_fails_many_test_positions() {
     let table = TranspositionTable::new(ByteSize::mib(4)).unwrap();
     let job = JobOptions { seed: 1, threads: 2, stop: &new_stop() };
-    let rows =
-        draw_positions(&settings("boards=20x20 evaluate.positions=40").unwrap(), &table, job, || ()).unwrap();
+    let rows = draw_positions(
+        &settings("boards=20x20 evaluate.positions=40").unwrap(),
+        &table,
+        job.threads,
+        job.stop,
+        || (),
+    )
+    .unwrap();
 
     let mut metrics = Metrics::default();
     ValidationSet::new(rows).measure(&player("hard"), &mut metrics, job).unwrap();
@@ -147,7 +153,7 @@ fn test_positions_are_held_out_in_every_mirror() {
     let draw = |threads| {
         let table = TranspositionTable::new(ByteSize::mib(4)).unwrap();
         let job = JobOptions { seed: 1, threads, stop: &new_stop() };
-        draw_positions(&settings, &table, job, || ()).unwrap()
+        draw_positions(&settings, &table, job.threads, job.stop, || ()).unwrap()
     };
 
     let rows = draw(2);
@@ -162,4 +168,23 @@ fn test_positions_are_held_out_in_every_mirror() {
         }
         assert!(!validation.holds_out(&Position::new(board)));
     }
+}
+
+#[test]
+fn validation_positions_differ_from_each_other_and_from_the_puzzles() {
+    let table = TranspositionTable::new(ByteSize::mib(4)).unwrap();
+    let draw =
+        |assignments| draw_positions(&settings(assignments).unwrap(), &table, 2, &new_stop(), || ()).unwrap();
+
+    // So small a board has far fewer than are asked for, and the suite `sizes` has some of them.
+    let rows = draw("boards=3x2 seed=1");
+    assert!((100..5000).contains(&rows.len()), "{}", rows.len());
+    assert_eq!(rows, draw("boards=3x2,3x2 seed=2"));
+
+    for (index, row) in rows.iter().enumerate().step_by(20) {
+        assert!(!ValidationSet::new(rows[..index].to_vec()).holds_out(row.position()));
+    }
+    let validation = ValidationSet::new(rows);
+    let mut puzzles = crate::dataset::Suite::named("sizes").unwrap().open().unwrap().rows();
+    assert!(!puzzles.any(|row| validation.holds_out(row.unwrap().position())));
 }

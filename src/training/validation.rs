@@ -1,4 +1,4 @@
-//! A run's own solved positions, on which each generation's network is measured.
+//! The validation positions, on which each generation's network is measured.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use dotzero_core::game::{Board, Candidates, Game, LineSet, Position, StartingBoard};
 use dotzero_core::rng::Rng;
+use dotzero_core::words::distinct;
 use dotzero_engine::host::{JobOptions, Stop, parallel_map};
 use dotzero_engine::player::{Player, sloppy_line};
 use dotzero_engine::puzzles::{PuzzleRow, attempt};
@@ -17,31 +18,80 @@ use rustc_hash::FxHashSet;
 
 use super::curriculum::LARGEST_SOLVED_SIDE;
 use super::{Metrics, Settings};
+use crate::dataset::SUITES;
 
 /// From late in the game to just beyond the default reach of training's solver.
 const DIFFICULTIES: RangeInclusive<usize> = 10..=20;
 /// Some games have no choice that matters in them, and on the smallest boards none has.
 const TRIES: usize = 24;
+/// Any number would do, but another would give other positions, whose accuracies could not be compared with those so far.
+const SEED: u64 = 0x7661_6c69;
+/// So many are drawn at a time.
+const ROUND: usize = 500;
+/// If a round has fewer new positions than this, the board has few left.
+const FEWEST_NEW_ONE_IN: usize = 10;
 /// A board with no more lines than this has too few positions to hold any out.
 const LINES_OF_TINY_BOARD: usize = 12;
 
-/// Draws and solves a run's own test positions. `on_position` is called for each.
+/// Draws and solves the positions for these boards. They are the same for every run, and none is in a built-in suite.
+/// A small board may have fewer than are asked for. `on_position` is called for each try.
 pub fn draw_positions(
     settings: &Settings,
     table: &Arc<TranspositionTable>,
-    job: JobOptions,
+    threads: usize,
+    stop: &Stop,
     on_position: impl Fn() + Sync,
 ) -> Result<Vec<Row>> {
-    let rows = parallel_map(settings.evaluate.positions, job.threads, job.stop, |index, stop| {
-        let board = solvable_board(settings.boards[index % settings.boards.len()]);
-        let mut solver = Solver::new(table.clone(), 1);
-        let mut rng = Rng::for_part(job.seed, &[0, index as u64]);
+    let mut boards = Vec::from_iter(distinct(&settings.boards).map(|&board| solvable_board(board)));
+    boards.sort_by_key(ToString::to_string);
 
-        let row = draw_position(board, &mut solver, &mut rng, stop)?;
-        on_position();
-        Ok(row)
-    })?;
-    Ok(rows.into_iter().flatten().collect())
+    let mut taken = FxHashSet::default();
+    for suite in SUITES.iter().filter(|_| settings.evaluate.positions > 0) {
+        for row in suite.open()?.rows() {
+            let row = row?;
+            if boards.iter().any(|board| board.size() == row.game.board()) {
+                taken.extend(images(row.position()));
+            }
+        }
+    }
+
+    let wanted = settings.evaluate.positions;
+    let mut rows = Vec::new();
+    for first in (0..).step_by(ROUND) {
+        let count = ROUND.min(2 * (wanted - rows.len()));
+        let before = rows.len();
+
+        let drawn = parallel_map(count, threads, stop, |index, stop| {
+            on_position();
+            let mut rng = Rng::for_part(SEED, &[(first + index) as u64]);
+            draw_position(
+                boards[(first + index) % boards.len()],
+                &mut Solver::new(table.clone(), 1),
+                &mut rng,
+                stop,
+            )
+        })?;
+        for row in drawn.into_iter().flatten() {
+            if rows.len() < wanted && !taken.contains(&key(row.position())) {
+                taken.extend(images(row.position()));
+                rows.push(row);
+            }
+        }
+
+        if rows.len() - before <= count / FEWEST_NEW_ONE_IN {
+            break;
+        }
+    }
+    Ok(rows)
+}
+
+fn key(position: &Position) -> (Board, LineSet) {
+    (position.board(), *position.free())
+}
+
+/// Its free lines, in every mirror and turn.
+fn images(position: &Position) -> impl Iterator<Item = (Board, LineSet)> {
+    position.board().symmetries().map(|symmetry| (position.board(), symmetry.free_lines(position)))
 }
 
 fn draw_position(
@@ -65,7 +115,7 @@ fn draw_position(
 }
 
 /// On a larger board, the solver takes over only when the game is long decided, and any network would pass.
-fn solvable_board(board: StartingBoard) -> StartingBoard {
+pub fn solvable_board(board: StartingBoard) -> StartingBoard {
     let size = board.size();
     if size.box_count() <= MAX_BOXES {
         return board;
@@ -101,21 +151,14 @@ pub struct ValidationSet {
 
 impl ValidationSet {
     pub fn new(rows: Vec<Row>) -> ValidationSet {
-        let mut held_out = FxHashSet::default();
-        for position in rows.iter().map(Row::position) {
-            let board = position.board();
-            for symmetry in board.symmetries() {
-                held_out.insert((board, symmetry.free_lines(position)));
-            }
-        }
-
+        let held_out = rows.iter().flat_map(|row| images(row.position())).collect();
         let puzzles = rows.into_iter().filter_map(PuzzleRow::from_row).collect();
         ValidationSet { puzzles, held_out }
     }
 
     /// Whether training must not see this position.
     pub fn holds_out(&self, position: &Position) -> bool {
-        self.held_out.contains(&(position.board(), *position.free()))
+        self.held_out.contains(&key(position))
     }
 
     /// Fills in how often `player` keeps the best outcome.

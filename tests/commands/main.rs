@@ -7,6 +7,7 @@ mod bench;
 mod berlekamp;
 mod cluster;
 mod engine;
+mod experiments;
 mod figures;
 mod fixtures;
 mod foreign;

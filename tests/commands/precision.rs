@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 
-use dotzero_network::Model;
+use dotzero_network::GraphModel;
 use dotzero_network::cpu::Kernel;
 use serde_json::Value;
 
@@ -38,7 +38,8 @@ fn a_player_takes_int8_on_a_cpu_unless_it_names_f32() {
 fn a_model_that_quantises_badly_runs_in_f32_with_a_remark() {
     // The same network, but one hidden unit is far larger than the others, and is read that much more faintly.
     let mut model =
-        Model::from_bytes(&std::fs::read(format!("{ROOT}/models/default.safetensors")).unwrap()).unwrap();
+        GraphModel::from_bytes(&std::fs::read(format!("{ROOT}/models/default.safetensors")).unwrap())
+            .unwrap();
     let width = model.shape.width;
     let weights = &mut model.weights;
     for array in [&mut weights.node_up, &mut weights.node_whole, &mut weights.node_bias] {

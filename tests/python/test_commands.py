@@ -73,15 +73,54 @@ def test_selfplay():
     assert Path("ours.jsonl").read_text() == Path("rows.jsonl").read_text()
 
 
+def test_reanalyse():
+    dotzero.selfplay("hard", games=2, board="3x3", out="rows.jsonl", seed=1)
+    command(
+        "reanalyse", "rows.jsonl", "--player", "mcts:sims=20,solve=0", "--out", "again.jsonl", "--seed", 1
+    )
+    assert dotzero.reanalyse("rows.jsonl", player="mcts:sims=20,solve=0", seed=1) == dotzero.read(
+        "again.jsonl"
+    )
+
+
+def test_train_and_fit():
+    settings = {"selfplay": {"games": 16}, "evaluate.positions": 4, "fit.augment": False}
+    trained = dotzero.train(run="ours", board="3x3", generations=2, set=settings, seed=1, threads=1)
+    flags = ("--set", "selfplay.games=16", "--set", "evaluate.positions=4", "--seed", 1, "--threads", 1)
+    *metrics, theirs = [
+        row for row in command("train", "--board", "3x3", "--generations", 2, *flags) if "player" not in row
+    ]
+
+    assert untimed(trained["metrics"]) == untimed(metrics)
+    assert Path(trained["model"]).read_bytes() == Path(theirs["model"]).read_bytes()
+
+    shards = sorted(Path("ours/datasets").iterdir())
+    dotzero.fit(*shards, out="ours.safetensors", from_="ours", epochs=1, seed=1, threads=1)
+    command("fit", *shards, "--out", "theirs.safetensors", "--from", "ours", "--epochs", 1, *flags[4:])
+    assert Path("ours.safetensors").read_bytes() == Path("theirs.safetensors").read_bytes()
+
+
+def test_a_tree_as_dot():
+    dotzero.analyse("berlekamp-3", dot="ours.dot", depth=2, seed=1)
+    command("analyse", "berlekamp-3", "--dot", "theirs.dot", "--depth", 2, "--seed", 1)
+    assert Path("ours.dot").read_text() == Path("theirs.dot").read_text()
+
+
+def test_the_rows_of_puzzles_join_with_those_of_read():
+    rows = dotzero.read("3x3")
+    *attempts, _summary = dotzero.puzzles("3x3", player="solver")
+    assert all(rows[row["index"]]["margins"][row["line"]] == rows[row["index"]]["margin"] for row in attempts)
+
+
 def test_an_output_whose_name_misleads_warns():
     with pytest.warns(UserWarning, match="will hold JSON Lines"):
         dotzero.selfplay("hard", games=1, out="rows.npz")
 
 
 def test_a_warning_names_a_keyword_and_points_at_the_call():
-    with pytest.warns(UserWarning, match="^`model` has no effect") as [warning]:
+    with pytest.warns(UserWarning, match="^`model` has no effect") as warnings:
         dotzero.arena("hard", "easy", games=2, model=knows_nothing)
-    assert warning.filename == __file__
+    assert warnings[0].filename == __file__
 
 
 def test_long_work_shows_a_bar_in_a_notebook_unless_asked_not_to(capsys, monkeypatch):

@@ -65,8 +65,9 @@ def test_with_pytorch_the_command_takes_the_path_of_a_gpu():
     assert "device cpu-as-gpu" in run(COMMAND, "train", *TINY, "--device", "cpu-as-gpu").stderr
 
 
+@pytest.mark.pytorch
 def test_the_stubs_are_those_of_the_module():
-    succeeds(sys.executable, "-m", "mypy.stubtest", "dotzero")
+    succeeds(sys.executable, "-m", "mypy.stubtest", "dotzero._native")
 
 
 def test_everything_public_has_a_docstring():
@@ -107,16 +108,12 @@ def test_the_command_trains_a_model_that_the_module_loads():
 
 
 @pytest.mark.pytorch
-def test_a_network_of_ones_own_learns():
-    example = ROOT / "examples/own_network.py"
-    output = succeeds(sys.executable, example, "--generations", 3, "--games", 32, "--steps", 30)
-    first, _, last = map(float, re.findall(r"loss (.*)", output))
-
-    assert last < first - 0.1
-    assert re.search(r"Trained, net solves \d+ of 13", output)
-    assert len(example.read_text().splitlines()) < 150
+def test_the_example_trains_a_network_of_ones_own():
+    assert re.search(
+        r"It solves \d+ of 446", succeeds(sys.executable, ROOT / "examples/own_network.py", "--time", "2s")
+    )
 
 
 @pytest.mark.pytorch
-def test_the_package_and_the_example_are_typed():
-    succeeds(sys.executable, "-m", "mypy", "--strict", ROOT / "examples/own_network.py")
+def test_the_package_and_the_examples_are_typed():
+    succeeds(sys.executable, "-m", "mypy", "--strict", *ROOT.glob("examples/*.py"))

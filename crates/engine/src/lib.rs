@@ -12,6 +12,7 @@
 //! | [`puzzles::PuzzlesRequest`] | [`puzzles::PuzzleScores`] |
 //! | [`matches::ArenaRequest`] | [`matches::Standings`] |
 //! | [`self_play::SelfPlayRequest`] | [`self_play::SelfPlaySummary`] |
+//! | [`self_play::ReanalyseRequest`] | [`self_play::ReanalyseSummary`] |
 //! | each [`page::PageRequest`] | its `Answer` |
 //!
 //! This crate opens no file and reads no clock of its own, and on one thread it starts no other. So it runs in WebAssembly.

@@ -14,6 +14,8 @@ use crate::player::Player;
 pub struct Output {
     pub file: Option<Box<dyn RowFile>>,
     pub journal: Option<Box<dyn Journal>>,
+    /// What the journal goes by.
+    description: String,
 }
 
 /// All that the games depend on. Work is carried on only where this is the same.
@@ -34,7 +36,17 @@ impl Output {
         let description = format!("{:?} {models:?}", work.request);
         let journal = host.storage.journal(path, &description, host.job(work.seed).seed, host.progress)?;
 
-        Ok(Output { file: Some(file), journal })
+        Ok(Output { file: Some(file), journal, description })
+    }
+
+    /// Deletes the work that was saved toward `path`, and begins a new journal.
+    pub fn start_again(&mut self, path: &Path, host: Host) -> Result<()> {
+        let Some(journal) = self.journal.take() else { return Ok(()) };
+        let seed = journal.seed();
+        journal.remove();
+
+        self.journal = host.storage.journal(path, &self.description, seed, host.progress)?;
+        Ok(())
     }
 
     /// That of the work that is carried on, or else `given`.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use bytesize::ByteSize;
 use dotzero_core::rng::Rng;
-use dotzero_network::{Backend, Model, Network, NetworkShape};
+use dotzero_network::{Architectures, Backend, Network, NetworkShape};
 use dotzero_solver::TranspositionTable;
 
 use crate::host::{Clock, Stop};
@@ -22,7 +22,12 @@ pub fn stop() -> Stop {
 
 /// With an untrained model.
 pub fn player(spec: &str) -> Player {
-    let model = Model::untrained(NetworkShape { width: 8, layers: 1, features: true }, &mut Rng::seeded(1));
+    let model = Architectures::default()
+        .untrained(
+            NetworkShape { width: 8, layers: 1, features: true, ..NetworkShape::GRAPH },
+            &mut Rng::seeded(1),
+        )
+        .unwrap();
     let table = TranspositionTable::new(ByteSize::mib(4)).unwrap();
     let spec: PlayerSpec = spec.parse().unwrap();
 
@@ -41,8 +46,8 @@ pub fn host(stop: &Stop) -> crate::host::Host<'_> {
     struct BuiltIn;
 
     impl Storage for BuiltIn {
-        fn built_in_model(&self) -> anyhow::Result<Model> {
-            Model::from_bytes(include_bytes!("../../../models/default.safetensors"))
+        fn built_in_model(&self) -> anyhow::Result<dotzero_network::Model> {
+            dotzero_network::Model::from_bytes(include_bytes!("../../../models/default.safetensors"))
         }
     }
     Host {

@@ -59,7 +59,11 @@ pub(crate) fn duration<'de, D: Deserializer<'de>>(source: D) -> Result<Duration,
     parse(source, write, words::duration)
 }
 
+pub fn some_duration<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Duration>, D::Error> {
+    duration(source).map(Some)
+}
+
 /// A number is in bytes.
-pub(crate) fn memory<'de, D: Deserializer<'de>>(source: D) -> Result<ByteSize, D::Error> {
+pub fn memory<'de, D: Deserializer<'de>>(source: D) -> Result<ByteSize, D::Error> {
     parse(source, |numbers| joined(numbers.iter().map(|bytes| bytes.ceil()), ",") + "B", words::memory)
 }

@@ -1,6 +1,7 @@
 //! What a network is fitted to.
 
-use dotzero_core::game::{Margin, Position};
+use dotzero_core::game::{Margin, Position, Symmetry};
+use dotzero_core::search::Worth;
 
 /// What the network is to say about a position.
 #[derive(Clone)]
@@ -10,6 +11,29 @@ pub struct Example {
     /// The value target, for the mover, if there is a better one than the margin gives.
     pub value: Option<f32>,
     pub lines: LineLabels,
+    /// How a margin becomes a value.
+    pub worth: Worth,
+}
+
+impl Example {
+    /// The same, mirrored or turned.
+    pub fn image(self, symmetry: Symmetry) -> Example {
+        let unscored = Position::unscored(self.position.board(), symmetry.free_lines(&self.position));
+        let position =
+            unscored.with_score(self.position.score(), self.position.mover()).expect("it has as many boxes");
+
+        let mut order = Vec::from_iter(self.position.free_lines().map(|line| symmetry.line(line)).zip(0..));
+        order.sort_unstable();
+        let lines = match &self.lines {
+            LineLabels::Shares(shares) => {
+                LineLabels::Shares(order.iter().map(|&(_, old)| shares[old]).collect())
+            }
+            LineLabels::Margins(margins) => {
+                LineLabels::Margins(order.iter().map(|&(_, old)| margins[old]).collect())
+            }
+        };
+        Example { position, lines, ..self }
+    }
 }
 
 /// A number for each free line, lowest first.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct FitSettings {
+    pub optimiser: Optimiser,
     /// Rows a step.
     pub batch: usize,
     /// The learning rate.
@@ -17,10 +18,24 @@ pub struct FitSettings {
     pub average: u32,
     /// The most rows in the replay buffer.
     pub window: usize,
+    /// The share of all rows so far that batches are drawn from.
+    pub newest: f64,
+    /// Whether each row is mirrored or turned at random.
+    pub augment: bool,
     /// How often a row is fitted, on average.
     pub reuse: f64,
     /// The rows that batches must be drawn from before the learning rate is in full.
     pub warm_up: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Optimiser {
+    /// For the hidden matrices, with AdamW for the rest.
+    Muon,
+    Adamw,
+    /// With momentum.
+    Sgd,
 }
 
 impl FitSettings {
@@ -30,6 +45,7 @@ impl FitSettings {
         within("fit.decay", self.decay, 0.0..=10.0)?;
         within("fit.average", self.average, 1..=1_000_000)?;
         within("fit.window", self.window, 1..=1_000_000_000)?;
+        within("fit.newest", self.newest, 0.0..=1.0)?;
         within("fit.reuse", self.reuse, 0.001..=1000.0)?;
         within("fit.warm_up", self.warm_up, 0..=1_000_000_000)?;
         Ok(())

@@ -4,18 +4,18 @@ use anyhow::{Result, ensure};
 use dotzero_core::rng::Rng;
 
 use crate::encoding::FeatureVersion;
-use crate::{Array, Model, NetworkShape, Weights};
+use crate::{Array, GraphModel, NetworkShape, Weights};
 
-impl Model {
+impl GraphModel {
     /// A larger network, with the newest features, that gives the same answers, until it is trained.
-    pub fn grown(&self, shape: NetworkShape, rng: &mut Rng) -> Result<Model> {
-        let NetworkShape { width, layers, features } = self.shape;
+    pub fn grown(&self, shape: NetworkShape, rng: &mut Rng) -> Result<GraphModel> {
+        let NetworkShape { width, layers, features, .. } = self.shape;
         ensure!(
             shape.width >= width && shape.layers >= layers && shape.features == features,
             "a network can only grow: keep network.features, and at least the width {width} and {layers} layers"
         );
 
-        let mut grown = Model::random(shape, FeatureVersion::NEWEST, rng);
+        let mut grown = GraphModel::random(shape, FeatureVersion::NEWEST, rng);
         grown.training = self.training.clone();
 
         let pairs = self.weights.each_ref().zip(grown.weights.each_mut());

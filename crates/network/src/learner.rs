@@ -8,10 +8,11 @@ use crate::{Checkpoint, Examples, FitSettings, Model, TrainingRecord};
 pub const DIVERGED: &str =
     "fitting diverged: the loss or the weights are no longer finite (NaN); lower fit.rate";
 
-/// The two losses that are reported: cross-entropies in nats, as means over rows.
+/// The two losses that are reported, as means over rows. Cross-entropies are in nats.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MeanLosses {
     pub policy: f64,
+    /// For a network that has a value head in place of a margin head, the squared error of that.
     pub margin: f64,
 }
 

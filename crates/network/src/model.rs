@@ -1,78 +1,59 @@
-//! A model: a network's shape and weights as plain numbers, and the bytes of its file.
+//! A model of any architecture, and its checkpoint: everything that fitting needs to go on as if it had never stopped.
 
-use anyhow::{Result, ensure};
-use dotzero_core::rng::Rng;
-use rand::RngExt;
-use rand_distr::StandardNormal;
-use serde::{Deserialize, Serialize};
+use anyhow::{Result, bail, ensure};
+use dotzero_core::version::OtherVersion;
 
-use crate::encoding::{Encoding, FeatureVersion};
+use crate::encoding::FeatureVersion;
+use crate::header::{CHECKPOINT, CheckpointHeader, Header, MODEL};
 use crate::tensor_file::{self, TensorFile};
-use crate::weights::checksum;
-use crate::{Array, NetworkShape, TensorSpec, Weights};
+use crate::{
+    Architecture, Array, GraphCheckpoint, GraphModel, NamedTensors, NetworkShape, TrainingRecord, Weights,
+    planes, weights,
+};
 
-const FORMAT: &str = "model";
-const VERSION: u64 = 1;
+// What comes before a tensor's name in a checkpoint.
+const PUBLISHED: &str = "model.";
+const STATE: &str = "state.";
 
 #[derive(Clone, PartialEq)]
 pub struct Model {
     pub shape: NetworkShape,
-    /// A model keeps its version however long it is trained. Only growing changes it.
-    pub feature_version: FeatureVersion,
     pub training: TrainingRecord,
-    pub weights: Weights<Array>,
+    pub weights: ModelWeights,
 }
 
-/// How a model was trained.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default)]
-pub struct TrainingRecord {
-    /// `backward`, `pure` or `fit`; empty before any training.
-    pub method: String,
-    pub boards: Vec<String>,
-    /// The generations behind it, over all runs. Backward training carries on from here.
-    pub stage: u32,
-    /// The rows that it was fitted to, counting repeats.
-    pub rows_fitted: u64,
-    pub seed: u64,
-    /// The rows that its last batches were drawn from, or would have been but for a new start. Older files have 0.
-    pub window_rows: usize,
-    /// Those that it was last trained with, for a run that starts from it. Older files lack them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub settings: Option<serde_json::Value>,
+#[derive(Clone, PartialEq)]
+pub enum ModelWeights {
+    Graph(FeatureVersion, Box<Weights<Array>>),
+    /// Only the network's own code knows what they mean.
+    Named(NamedTensors),
 }
 
-/// What the files of models and of checkpoints say about the model.
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Header {
-    format: String,
-    version: u64,
-    features_version: u32,
-    network: NetworkShape,
-    training: TrainingRecord,
+impl From<GraphModel> for Model {
+    fn from(GraphModel { shape, feature_version, training, weights }: GraphModel) -> Model {
+        Model { shape, training, weights: ModelWeights::Graph(feature_version, Box::new(weights)) }
+    }
 }
 
 impl Model {
-    pub fn untrained(shape: NetworkShape, rng: &mut Rng) -> Model {
-        Model::random(shape, FeatureVersion::NEWEST, rng)
+    /// A copy, for what only the graph network can do.
+    pub fn graph(&self) -> Result<GraphModel> {
+        let ModelWeights::Graph(feature_version, weights) = self.weights.clone() else {
+            bail!("this is only for dotzero's graph network, and the model has another architecture");
+        };
+        Ok(GraphModel {
+            shape: self.shape,
+            feature_version,
+            training: self.training.clone(),
+            weights: *weights,
+        })
     }
 
-    pub(crate) fn random(shape: NetworkShape, feature_version: FeatureVersion, rng: &mut Rng) -> Model {
-        let weights = shape.tensors(feature_version).map(|spec| {
-            let mut array = Array::zeros(&spec.shape);
-            array.values.fill_with(|| spec.deviation * rng.sample::<f32, _>(StandardNormal));
-            array
-        });
-        Model { shape, feature_version, training: TrainingRecord::default(), weights }
-    }
-
-    /// How positions become this model's input.
-    pub fn encoding(&self) -> Encoding {
-        Encoding { version: self.feature_version, has_features: self.shape.features }
-    }
-
-    pub fn tensors(&self) -> Weights<TensorSpec> {
-        self.shape.tensors(self.feature_version)
+    pub fn tensors(&self) -> NamedTensors {
+        match &self.weights {
+            ModelWeights::Graph(_, weights) => tensor_file::named("", weights).into_iter().collect(),
+            ModelWeights::Named(tensors) => tensors.clone(),
+        }
     }
 
     /// Whether its games considered only the candidates, if it records that.
@@ -82,91 +63,134 @@ impl Model {
 
     /// Tells models' weights apart.
     pub fn checksum(&self) -> u32 {
-        checksum(self.weights.iter())
+        match &self.weights {
+            ModelWeights::Graph(_, arrays) => weights::checksum(arrays.iter()),
+            ModelWeights::Named(tensors) => checksum(tensors),
+        }
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Model> {
-        let file = TensorFile::open(bytes, FORMAT, VERSION)?;
-        let model = Model::read(&file, file.header()?, "")?;
-
-        let found = file.tensor_count();
-        let expected = model.weights.iter().count();
-        ensure!(found == expected, "it has {found} tensors, but its header describes {expected}");
-        Ok(model)
+        let file = TensorFile::open(bytes, MODEL)?;
+        match file.architecture()? {
+            Architecture::Graph => Ok(GraphModel::from_bytes(bytes)?.into()),
+            _ => Model::named(file.header()?, file.all()),
+        }
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        tensor_file::to_bytes(&self.header(FORMAT, VERSION), &[("", &self.weights)])
+        tensor_file::to_bytes(&self.header(MODEL), self.tensors())
     }
 
-    /// The model whose tensors have `prefix` before their names.
-    pub(crate) fn read(file: &TensorFile, header: Header, prefix: &str) -> Result<Model> {
-        let feature_version = FeatureVersion::from_number(header.features_version)?;
-        let shape = header.network;
-        shape.check()?;
-
-        let weights = file.weights(prefix, shape.tensors(feature_version))?;
-        Ok(Model { shape, feature_version, training: header.training, weights })
+    /// For the graph network's tensors by name, as another library holds them.
+    pub fn to_bytes_with_features(&self, version: u32) -> Result<Vec<u8>> {
+        tensor_file::to_bytes(&Header::new(MODEL, version, self.shape, &self.training), self.tensors())
     }
 
-    pub(crate) fn header(&self, format: &str, version: u64) -> Header {
-        Header {
-            format: format.into(),
-            version,
-            features_version: self.feature_version.number(),
-            network: self.shape,
-            training: self.training.clone(),
-        }
+    fn named(
+        Header { features_version, network, training, .. }: Header,
+        tensors: NamedTensors,
+    ) -> Result<Model> {
+        ensure!(
+            features_version <= planes::VERSION,
+            OtherVersion::Newer(format!("its planes are version {features_version}"))
+        );
+        network.check()?;
+        Ok(Model { shape: network, training, weights: ModelWeights::Named(tensors) })
+    }
+
+    fn header(&self, format: &str) -> Header {
+        let features_version = match self.weights {
+            ModelWeights::Graph(version, _) => version.number(),
+            ModelWeights::Named(_) => planes::VERSION,
+        };
+        Header::new(format, features_version, self.shape, &self.training)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use safetensors::Dtype;
-    use safetensors::tensor::TensorView;
+pub enum Checkpoint {
+    Graph(Box<GraphCheckpoint>),
+    Autograd(Box<AutogradCheckpoint>),
+}
 
-    use super::*;
-    use crate::Checkpoint;
+pub struct AutogradCheckpoint {
+    /// The model to publish, whose weights are the average of recent ones.
+    pub model: Model,
+    /// The latest weights and the optimiser's. It is empty before the first step.
+    pub state: NamedTensors,
+    pub steps: u64,
+}
 
-    fn model() -> Model {
-        Model::untrained(NetworkShape { width: 24, layers: 2, features: true }, &mut Rng::seeded(1))
+impl From<GraphCheckpoint> for Checkpoint {
+    fn from(checkpoint: GraphCheckpoint) -> Checkpoint {
+        Checkpoint::Graph(Box::new(checkpoint))
     }
+}
 
-    #[test]
-    fn a_model_comes_back_from_its_bytes() {
-        assert!(Model::from_bytes(&model().to_bytes().unwrap()).unwrap() == model());
+impl From<AutogradCheckpoint> for Checkpoint {
+    fn from(checkpoint: AutogradCheckpoint) -> Checkpoint {
+        Checkpoint::Autograd(Box::new(checkpoint))
     }
+}
 
-    #[test]
-    fn a_damaged_foreign_or_mismatched_file_is_refused_with_the_cause() {
-        let good = model().to_bytes().unwrap();
-        let edited = |from: &str, to: &str| {
-            let at = good.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();
-            [&good[..at], to.as_bytes(), &good[at + from.len()..]].concat()
-        };
-        let tensor = TensorView::new(Dtype::F32, vec![1], &[0; 4]).unwrap();
-        let foreign = safetensors::serialize([("w", tensor)], None).unwrap();
-
-        for (bytes, cause) in [
-            (vec![], "not a safetensors file"),
-            (good[..good.len() - 1].to_vec(), "cut off"),
-            ([&[0xff; 8], &good[8..]].concat(), "not a safetensors file"),
-            (foreign, "another program"),
-            (edited(r#"width\":24"#, r#"width\":25"#), "`embed.node` has the shape [377, 24], not [377, 25]"),
-            (
-                edited(r#"layers\":2"#, r#"layers\":3"#),
-                "`node.whole` has the shape [2, 24, 48], not [3, 24, 48]",
-            ),
-            (edited("margin.out", "margin.owt"), "`margin.out` is missing"),
-            (edited(r#""version\":1"#, r#""version\":2"#), "newer dotzero"),
-            (edited(r#"features_version\":3"#, r#"features_version\":4"#), "newer dotzero"),
-            (edited(r#"features_version\":3"#, r#"features_version\":1"#), "before any release"),
-            (edited("F32", "I32"), "not F32"),
-            ([&good[..good.len() - 4], &f32::NAN.to_le_bytes()].concat(), "not finite"),
-            (Checkpoint::starting_from(model()).to_bytes().unwrap(), "checkpoint"),
-        ] {
-            let error = format!("{:#}", Model::from_bytes(&bytes).err().unwrap());
-            assert!(error.contains(cause), "{error}");
+impl Checkpoint {
+    /// Before the first step.
+    pub fn starting_from(model: Model) -> Checkpoint {
+        match model.graph() {
+            Ok(graph) => GraphCheckpoint::starting_from(graph).into(),
+            Err(_) => AutogradCheckpoint { model, state: NamedTensors::new(), steps: 0 }.into(),
         }
     }
+
+    pub fn shape(&self) -> NetworkShape {
+        match self {
+            Checkpoint::Graph(checkpoint) => checkpoint.model.shape,
+            Checkpoint::Autograd(checkpoint) => checkpoint.model.shape,
+        }
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Checkpoint> {
+        let file = TensorFile::open(bytes, CHECKPOINT)?;
+        if file.architecture()? == Architecture::Graph {
+            return Ok(GraphCheckpoint::from_bytes(bytes)?.into());
+        }
+
+        let header: CheckpointHeader = file.header()?;
+        let tensors = file.all();
+        ensure!(checksum(&tensors) == header.checksum, "its checksum is wrong");
+
+        let model = Model::named(header.model, under(PUBLISHED, &tensors))?;
+        Ok(AutogradCheckpoint { model, state: under(STATE, &tensors), steps: header.steps }.into())
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let AutogradCheckpoint { model, state, steps } = match self {
+            Checkpoint::Graph(checkpoint) => return checkpoint.to_bytes(),
+            Checkpoint::Autograd(checkpoint) => &**checkpoint,
+        };
+
+        let tensors = prefixed(PUBLISHED, model.tensors()).chain(prefixed(STATE, state.clone())).collect();
+        let header =
+            CheckpointHeader { model: model.header(CHECKPOINT), steps: *steps, checksum: checksum(&tensors) };
+        tensor_file::to_bytes(&header, tensors)
+    }
+}
+
+fn checksum(tensors: &NamedTensors) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    for (name, tensor) in tensors {
+        hasher.update(name.as_bytes());
+        hasher.update(&tensor.bytes);
+    }
+    hasher.finalize()
+}
+
+fn prefixed(prefix: &str, tensors: NamedTensors) -> impl Iterator<Item = (String, tensor_file::RawTensor)> {
+    tensors.into_iter().map(move |(name, tensor)| (format!("{prefix}{name}"), tensor))
+}
+
+fn under(prefix: &str, tensors: &NamedTensors) -> NamedTensors {
+    tensors
+        .iter()
+        .filter_map(|(name, tensor)| Some((name.strip_prefix(prefix)?.into(), tensor.clone())))
+        .collect()
 }

@@ -6,17 +6,10 @@ use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Evaluator, EvaluatorFactory};
 
-use crate::cpu::{CpuLearner, CpuNetwork, Kernel, QuantisationError};
+use crate::cpu::{CpuNetwork, Kernel, QuantisationError};
 use crate::device::DevicePool;
-use crate::tensor_library::libtorch;
-use crate::{Backend, Checkpoint, Device, ForwardPass, Learner, Model, NetworkEvaluator, Precision};
-
-pub fn new_learner(checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
-    if backend.is_cpu() {
-        return Ok(Box::new(CpuLearner::in_precision(checkpoint, backend.precision())?));
-    }
-    libtorch()?.learner(checkpoint, backend)
-}
+use crate::tensor_library::libtorch_for;
+use crate::{Architectures, Backend, Device, ForwardPass, Model, NetworkEvaluator, Precision};
 
 /// A model, and where it runs.
 #[derive(Clone)]
@@ -32,17 +25,29 @@ pub struct Network {
 enum Runner {
     OwnKernels(CpuNetwork),
     Devices(Arc<DevicePool>),
+    Autograd(Arc<dyn EvaluatorFactory>),
 }
 
 impl Network {
     /// A model that quantises badly runs in f32 instead, and [`Network::remark`] says so.
     pub fn new(model: impl Into<Arc<Model>>, backend: Backend) -> Result<Network> {
+        Network::among(&Architectures::default(), model.into(), backend)
+    }
+
+    /// The same, where the model may be of the user's own architecture.
+    pub fn among(architectures: &Architectures, model: Arc<Model>, backend: Backend) -> Result<Network> {
+        if !model.shape.is_graph() {
+            let backend = backend.nth(0).with_precision(Precision::F32);
+            let runner = Runner::Autograd(architectures.autograd(model.shape)?.evaluators(&model, backend)?);
+            return Ok(Network { model, backend, runner, too_rough: None });
+        }
+
         let network = Network::unchecked(model, backend)?;
         let (Runner::OwnKernels(quantised), Precision::Int8) = (&network.runner, backend.precision()) else {
             return Ok(network);
         };
 
-        let exact = CpuNetwork::in_f32(&network.model, Kernel::chosen()?);
+        let exact = CpuNetwork::in_f32(&network.model.graph()?, Kernel::chosen()?);
         let error = QuantisationError::probe(quantised, &exact)?;
         if error.is_tolerable() {
             return Ok(network);
@@ -58,16 +63,17 @@ impl Network {
     /// For the built-in model. A test checks its quantisation, so that no command has to wait for that.
     pub fn unchecked(model: impl Into<Arc<Model>>, backend: Backend) -> Result<Network> {
         let model: Arc<Model> = model.into();
+        let graph = model.graph()?;
         let runner = match (backend.device(), backend.precision()) {
             (Device::Cpu, Precision::Int8) => {
-                Runner::OwnKernels(CpuNetwork::in_int8(&model, Kernel::chosen()?))
+                Runner::OwnKernels(CpuNetwork::in_int8(&graph, Kernel::chosen()?))
             }
-            (Device::Cpu, _) => Runner::OwnKernels(CpuNetwork::in_f32(&model, Kernel::chosen()?)),
+            (Device::Cpu, _) => Runner::OwnKernels(CpuNetwork::in_f32(&graph, Kernel::chosen()?)),
             _ => {
-                let libtorch = libtorch()?;
-                let shared = model.clone();
-                let open = move |index| libtorch.device_pass(&shared, backend.nth(index));
-                Runner::Devices(Arc::new(DevicePool::new(model.encoding(), backend.device_count(), open)))
+                let libtorch = libtorch_for("a GPU")?;
+                let encoding = graph.encoding();
+                let open = move |index| libtorch.device_pass(&graph, backend.nth(index));
+                Runner::Devices(Arc::new(DevicePool::new(encoding, backend.device_count(), open)))
             }
         };
         Ok(Network { model, backend, runner, too_rough: None })
@@ -92,7 +98,10 @@ impl Network {
     pub fn forward_pass(&self) -> Result<Box<dyn ForwardPass>> {
         match &self.runner {
             Runner::OwnKernels(network) => Ok(network.forward_pass()),
-            Runner::Devices(_) => libtorch()?.forward_pass(&self.model, self.backend),
+            _ => {
+                let graph = self.model.graph()?;
+                libtorch_for("a GPU")?.forward_pass(&graph, self.backend)
+            }
         }
     }
 
@@ -100,7 +109,8 @@ impl Network {
     pub fn evaluator(&self) -> Result<Box<dyn Evaluator + Send>> {
         Ok(match &self.runner {
             Runner::Devices(devices) => Box::new(devices.evaluator()?),
-            _ => Box::new(NetworkEvaluator(self.forward_pass()?)),
+            Runner::Autograd(evaluators) => evaluators.new_evaluator(&mut Rng::seeded(0))?,
+            Runner::OwnKernels(_) => Box::new(NetworkEvaluator(self.forward_pass()?)),
         })
     }
 }
@@ -111,9 +121,14 @@ impl EvaluatorFactory for Network {
     }
 
     fn batch_size(&self) -> BatchSize {
-        match self.runner {
+        match &self.runner {
             Runner::OwnKernels(_) => BatchSize::Few,
             Runner::Devices(_) => BatchSize::Hundreds,
+            Runner::Autograd(evaluators) => evaluators.batch_size(),
         }
+    }
+
+    fn is_serial(&self) -> bool {
+        matches!(&self.runner, Runner::Autograd(evaluators) if evaluators.is_serial())
     }
 }

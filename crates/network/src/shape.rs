@@ -15,14 +15,29 @@ pub const OPTION_OUTPUTS: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkShape {
-    /// The length of a node's embedding.
+    /// Files that name none have the graph network.
+    #[serde(default)]
+    pub architecture: Architecture,
+    /// The length of a node's embedding, or the channels of a convolution.
     pub width: usize,
     pub layers: usize,
     /// Whether it is told about chains, regions and parities, or only the rules.
     pub features: bool,
 }
 
-/// What one of the network's tensors is like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Architecture {
+    /// Ours, with kernels of its own. All others are fitted by autograd.
+    #[default]
+    Graph,
+    /// AlphaZero's, on libtorch.
+    Resnet,
+    /// A user's `torch.nn.Module`.
+    Module,
+}
+
+/// What one of the graph network's tensors is like.
 pub struct TensorSpec {
     pub role: TensorRole,
     pub shape: Vec<usize>,
@@ -67,6 +82,14 @@ impl TensorSpec {
 }
 
 impl NetworkShape {
+    /// The smallest.
+    pub const GRAPH: NetworkShape =
+        NetworkShape { architecture: Architecture::Graph, width: 2, layers: 1, features: true };
+
+    pub fn is_graph(self) -> bool {
+        self.architecture == Architecture::Graph
+    }
+
     pub fn check(self) -> Result<()> {
         within("network.width", self.width, 2..=512)?;
         within("network.layers", self.layers, 1..=32)?;

@@ -1,7 +1,6 @@
 //! The policy target and the value target of an example, and the auxiliary targets beside them.
 
 use dotzero_core::game::{MARGIN_BINS, Margin, Outcome, bin_margin, margin_bin, possible_bins};
-use dotzero_core::search::worth;
 
 use crate::encoding::{Batch, Encoding};
 use crate::{Example, LineLabels};
@@ -77,6 +76,20 @@ impl TrainingBatch {
     }
 }
 
+/// For a network that has a logit for each line, and a value head.
+impl Example {
+    /// For each free line, lowest first.
+    pub fn line_policy(&self) -> impl Iterator<Item = f32> {
+        option_targets(self, &Vec::from_iter(0..self.position.free_count()))
+            .into_iter()
+            .map(|target| target.policy)
+    }
+
+    pub fn value_target(&self) -> f32 {
+        self.value.unwrap_or(self.worth.of(self.position.lead() + self.margin))
+    }
+}
+
 /// `options` has the number of each free line's option.
 fn position_target(example: &Example, options: &[usize]) -> PositionTarget {
     let lead = example.position.lead();
@@ -84,7 +97,7 @@ fn position_target(example: &Example, options: &[usize]) -> PositionTarget {
 
     let mut bin_values = [None; MARGIN_BINS];
     for bin in possible_bins(&example.position) {
-        bin_values[bin] = Some(worth(lead + bin_margin(bin)));
+        bin_values[bin] = Some(example.worth.of(lead + bin_margin(bin)));
     }
 
     let value = example.value.or(bin_values[margin_bin]).unwrap_or(0.0);
@@ -146,7 +159,13 @@ mod tests {
     fn the_prior_goes_to_the_lines_that_win_and_else_to_the_best_margin() {
         let priors = |margins: [Margin; 4]| {
             let lines = LineLabels::Margins(margins.into());
-            let example = Example { position: position("1x1"), margin: margins[0], value: None, lines };
+            let example = Example {
+                position: position("1x1"),
+                margin: margins[0],
+                value: None,
+                lines,
+                worth: Default::default(),
+            };
             let found = option_targets(&example, &[7, 8, 9, 7]);
 
             assert!(!found[0].is_wrong() && found[2].is_wrong());

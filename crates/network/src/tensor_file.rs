@@ -1,6 +1,6 @@
-//! Safetensors files of f32 tensors, with a JSON header of our own.
+//! Safetensors files with a JSON header of our own.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use dotzero_core::version::OtherVersion;
@@ -10,24 +10,44 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Array, TensorSpec, Weights};
+use crate::header::{Header, VERSION};
+use crate::{Architecture, Array, TensorSpec, Weights};
 
 /// The one metadata key. The crate writes several in random order, and then equal models would differ.
 const KEY: &str = "dotzero";
 
-/// Each group of tensors comes with the prefix of their names.
-pub fn to_bytes(header: &impl Serialize, groups: &[(&str, &Weights<Array>)]) -> Result<Vec<u8>> {
-    let mut tensors = Vec::new();
-    for (prefix, weights) in groups {
-        for (name, array) in Weights::NAMES.iter().zip(weights.iter()) {
-            let bytes: Vec<u8> = array.values.iter().flat_map(|value| value.to_le_bytes()).collect();
-            tensors.push((format!("{prefix}{name}"), &array.shape, bytes));
-        }
-    }
+/// A tensor of any type, as a file has it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RawTensor {
+    pub dtype: Dtype,
+    pub shape: Vec<usize>,
+    pub bytes: Vec<u8>,
+}
 
+/// By name, as in PyTorch's `state_dict`.
+pub type NamedTensors = BTreeMap<String, RawTensor>;
+
+impl From<&Array> for RawTensor {
+    fn from(array: &Array) -> RawTensor {
+        let bytes = array.values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        RawTensor { dtype: Dtype::F32, shape: array.shape.clone(), bytes }
+    }
+}
+
+/// Each with `prefix` before its name.
+pub fn named(prefix: &str, weights: &Weights<Array>) -> Vec<(String, RawTensor)> {
+    let named = |(name, array): (&str, &Array)| (format!("{prefix}{name}"), array.into());
+    Weights::NAMES.zip(weights.each_ref()).map(named).into_vec()
+}
+
+pub fn to_bytes(
+    header: &impl Serialize,
+    tensors: impl IntoIterator<Item = (String, RawTensor)>,
+) -> Result<Vec<u8>> {
+    let tensors = Vec::from_iter(tensors);
     let mut views = Vec::new();
-    for (name, shape, bytes) in &tensors {
-        views.push((name, TensorView::new(Dtype::F32, shape.to_vec(), bytes)?));
+    for (name, RawTensor { dtype, shape, bytes }) in &tensors {
+        views.push((name, TensorView::new(*dtype, shape.clone(), bytes)?));
     }
     let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(header)?)]);
     Ok(safetensors::serialize(views, Some(metadata))?)
@@ -39,8 +59,8 @@ pub struct TensorFile<'a> {
 }
 
 impl<'a> TensorFile<'a> {
-    /// Opens a file whose header must name this `format`, in at most this `version`.
-    pub fn open(bytes: &'a [u8], format: &str, version: u64) -> Result<TensorFile<'a>> {
+    /// Opens a file whose header must name this `format`.
+    pub fn open(bytes: &'a [u8], format: &str) -> Result<TensorFile<'a>> {
         let unreadable = |error| anyhow!("it is not a safetensors file, or it is cut off ({error})");
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
 
@@ -52,9 +72,9 @@ impl<'a> TensorFile<'a> {
         ensure!(header["format"] == format, "it holds a {}, not a \"{format}\"", header["format"]);
         let found = header["version"].as_u64().context("its header has no version")?;
         ensure!(
-            found <= version,
+            found <= VERSION,
             OtherVersion::Newer(format!(
-                "its format is version {found}, and this dotzero reads up to {version}"
+                "its format is version {found}, and this dotzero reads up to {VERSION}"
             ))
         );
         Ok(TensorFile { tensors: SafeTensors::deserialize(bytes).map_err(unreadable)?, header })
@@ -62,6 +82,19 @@ impl<'a> TensorFile<'a> {
 
     pub fn header<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.header).context("its header is damaged")
+    }
+
+    pub fn architecture(&self) -> Result<Architecture> {
+        Ok(self.header::<Header>()?.network.architecture)
+    }
+
+    pub fn all(&self) -> NamedTensors {
+        let raw = |view: TensorView| RawTensor {
+            dtype: view.dtype(),
+            shape: view.shape().into(),
+            bytes: view.data().into(),
+        };
+        self.tensors.iter().map(|(name, view)| (name.into(), raw(view))).collect()
     }
 
     pub fn tensor_count(&self) -> usize {

@@ -11,7 +11,7 @@ its progress on standard error, unless `progress` is False. A keyword that is No
 """
 
 from dotzero import _native
-from dotzero._commands import analyse, arena, puzzles, review, selfplay, solve
+from dotzero._commands import analyse, arena, fit, puzzles, reanalyse, review, selfplay, solve, train
 from dotzero._native import Model, Player, Position, arrays, read
 
 __version__ = _native.VERSION
@@ -22,9 +22,12 @@ __all__ = [
     "analyse",
     "arena",
     "arrays",
+    "fit",
     "puzzles",
     "read",
+    "reanalyse",
     "review",
     "selfplay",
     "solve",
+    "train",
 ]

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from dotzero import _native
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
+
+    from torch.nn import Module
+    from torch.optim import Optimizer
 
     from dotzero._native import _Board, _Model, _Path, _Player, _Position, _Positions, _Row
 
@@ -43,6 +47,10 @@ def analyse(
     *,
     player: _Player | None = None,
     model: _Model | None = None,
+    dot: _Path | None = None,
+    depth: int | None = None,
+    min_visits: int | None = None,
+    boards: bool = False,
     seed: int | None = None,
     threads: int | None = None,
     progress: bool = True,
@@ -50,6 +58,9 @@ def analyse(
     """Searches a position, and returns its `best` line, its `value`, its ranked `lines` and an `explanation`.
 
     `player` is a spec of mcts, net or rollout. `model` is a Model, a path or a callable.
+
+    `dot` names a file for the tree, in Graphviz dot. It fits a page, unless `depth` or `min_visits` say
+    how much to show. `boards` draws the board in each node.
     """
     return _native.analyse(locals())
 
@@ -74,6 +85,8 @@ def review(
 def puzzles(
     *sources: _Path | Iterable[_Row],
     player: _Player | Sequence[_Player] | None = None,
+    by: str | Sequence[str] = (),
+    paired: bool = False,
     model: _Model | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -84,8 +97,11 @@ def puzzles(
     Each source is a built-in suite, a file, or a list of rows; with none, it is "berlekamp".
     `player` is one player or a list. `model` is a Model, a path or a callable.
 
-    For each player it returns a row a puzzle, and then a summary with `solved` and `total`.
+    For each player it returns a row a puzzle, and then a summary with `solved` and `total`. A row's
+    `index` is its place in what `read` gives. `by` adds scores by "lines", "closeness" or "answer", and
+    `paired` the difference between every two players.
     """
+    by = [by] if isinstance(by, str) else by
     return _native.puzzles(locals())
 
 
@@ -110,6 +126,106 @@ def arena(
     `out` names a file for the games. With one, the same call carries on after a kill.
     """
     return _native.arena(locals())
+
+
+def reanalyse(
+    rows: _Positions,
+    *,
+    player: _Player | None = None,
+    out: _Path | None = None,
+    model: _Model | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> Any:
+    """Returns the rows with the player's `policy` and `search_value`, or with exact margins.
+
+    With `out`, the rows go to that file, it returns a summary, and the same call carries on after a kill.
+    """
+    return _native.reanalyse(locals())
+
+
+def train(
+    network: Module | None = None,
+    *,
+    optimiser: Optimizer | None = None,
+    run: _Path | None = None,
+    board: str | Sequence[str] = (),
+    time: str | float | None = None,
+    generations: int | None = None,
+    from_: _Path | None = None,
+    grow: bool = False,
+    preset: str | Sequence[str] = (),
+    pure: bool = False,
+    config: _Path | None = None,
+    set: Mapping[str, Any] | None = None,
+    memory: str | float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> _Row:
+    """Begins or resumes a run, and returns its folder `run`, newest `model`, `settings` and `metrics`.
+
+    `network` is a torch.nn.Module of your own, as `dotzero.torch` describes. It ends with the newest model's
+    weights. Without one, dotzero's own network is trained, on the CPU. `optimiser` is for your network's
+    parameters, in place of the one that the settings describe.
+
+    `time` and `generations` are totals for the run. `set` changes settings, as in {"fit.rate": 0.002}.
+    """
+    board = board.split(",") if isinstance(board, str) else board
+    preset = preset.split(",") if isinstance(preset, str) else preset
+    return _learn(_native.train, locals())
+
+
+def fit(
+    *files: _Path,
+    out: _Path,
+    network: Module | None = None,
+    optimiser: Optimizer | None = None,
+    from_: _Path | None = None,
+    time: str | float | None = None,
+    epochs: int | None = None,
+    config: _Path | None = None,
+    set: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> _Row:
+    """Fits a network to files of rows, writes it to `out`, and returns its losses on games that it held out.
+
+    `network`, `optimiser` and `set` are as for `train`. After a kill, the same call carries on.
+    """
+    return _learn(_native.fit, locals())
+
+
+def _learn(work: Callable[[dict[str, Any]], _Row], given: dict[str, Any]) -> _Row:
+    keywords = {**given, "set": _assignments(given["set"] or {})}
+    network, optimiser = keywords.pop("network"), keywords.pop("optimiser")
+
+    if network is None:
+        if optimiser is not None:
+            raise ValueError("`optimiser` is for a `network` of your own")
+        return work({**keywords, "trainee": None})
+
+    from dotzero.torch import load
+    from dotzero.torch._trainee import Trainee
+
+    with Trainee(network, optimiser) as trainee:
+        result = work({**keywords, "trainee": trainee})
+
+    load(network, result.get("model") or keywords["out"])
+    return result
+
+
+def _assignments(settings: Mapping[str, Any], section: str = "") -> list[str]:
+    """As `--set` takes them. A section may be a dict of its own."""
+    found = []
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            found += _assignments(value, f"{section}{key}.")
+        else:
+            found.append(f"{section}{key}={value}")
+    return found
 
 
 def selfplay(

@@ -1,13 +1,11 @@
 //! A Python callable as the search's evaluator.
 
 use std::sync::Arc;
-use std::sync::mpsc::channel;
 
 use anyhow::{Result, ensure};
 use dotzero_core::game::{Game, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Evaluation, Evaluator, EvaluatorFactory};
-use dotzero_core::stop::Stopped;
 use dotzero_core::words::distinct;
 use numpy::ndarray::{ArrayD, ArrayViewD};
 use numpy::{PyReadonlyArrayDyn, dtype, get_array_module};
@@ -58,13 +56,8 @@ impl CallableEvaluator {
         let callable = self.callable.clone();
         let wrap = |&position| crate::position::Position(Game::starting_at(position, Vec::new()));
         let batch = Vec::from_iter(positions.iter().map(wrap));
-        let (sender, answer) = channel();
 
-        self.caller.call(move |py| {
-            _ = sender.send(Returned::of(&callable.bind(py).call1((batch,))?)?);
-            Ok(())
-        });
-        Ok(answer.recv().or(Err(Stopped))?)
+        Ok(self.caller.ask(move |py| Returned::of(&callable.bind(py).call1((batch,))?)).wait()?)
     }
 }
 

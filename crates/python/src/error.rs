@@ -48,12 +48,11 @@ pub fn warn(py: Python, remark: impl Into<Message>) -> PyResult<()> {
     let text = printable(&remark.into().spelled(as_keyword));
 
     // It is to point at the user's own line.
-    let module = py
-        .import("sys")?
-        .call_method0("_getframe")?
-        .getattr("f_globals")?
-        .call_method1("get", ("__name__",))?;
-    let level = if module.eq("dotzero._commands")? { 2 } else { 1 };
+    let frames = py.import("sys")?.getattr("_getframe")?;
+    let is_ours = |depth: i32| {
+        frames.call1((depth,))?.getattr("f_globals")?.get_item("__name__")?.eq("dotzero._commands")
+    };
+    let level = 1 + (0..).take_while(|&depth| is_ours(depth).unwrap_or(false)).count() as i32;
     PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(text)?, level)
 }
 
@@ -61,5 +60,9 @@ fn as_keyword(Field { name, value }: Field) -> String {
     let is_of_position = ["row", "move", "size", "mover", "numbering", "dbl"].contains(&name);
     let value = value.map_or("…".into(), |value| format!("{value:?}"));
 
-    if is_of_position { format!("Position(…, {name}={value})") } else { format!("`{name}`") }
+    if is_of_position {
+        format!("Position(…, {name}={value})")
+    } else {
+        format!("`{}`", name.replace("from", "from_"))
+    }
 }

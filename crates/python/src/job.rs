@@ -9,6 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use dotzero::host::{ProgressBoard, new_stop, this_machine};
+use dotzero_core::stop::Stopped;
 use dotzero_core::words::within;
 use dotzero_engine::host::{Event, Host, MOST_THREADS, Progress, cores};
 use pyo3::prelude::*;
@@ -30,6 +31,24 @@ impl Caller {
     /// An exception ends the job. From then on, calls are dropped.
     pub fn call(&self, call: impl FnOnce(Python) -> PyResult<()> + Send + 'static) {
         _ = self.0.send(Some(Box::new(call)));
+    }
+
+    /// The same for a call with a result. What it returns waits for that, so the worker can go on in between.
+    pub fn ask<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
+    ) -> Awaited<T> {
+        let (sender, answer) = channel();
+        self.call(move |py| call(py).map(|result| _ = sender.send(result)));
+        Awaited(answer)
+    }
+}
+
+pub struct Awaited<T>(Receiver<T>);
+
+impl<T> Awaited<T> {
+    pub fn wait(self) -> std::result::Result<T, Stopped> {
+        self.0.recv().or(Err(Stopped))
     }
 }
 

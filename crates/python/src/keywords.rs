@@ -1,10 +1,12 @@
 //! A function's keywords as a request.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use dotzero::host::expand_home;
 use dotzero_engine::player::{ModelSource, PlayerSpec};
 use dotzero_engine::typed;
+use dotzero_network::Architectures;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 use serde::de::DeserializeOwned;
@@ -12,6 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::error::Result;
 use crate::job::Job;
 use crate::json;
+use crate::module::Remote;
 use crate::player::{model_source, player_spec};
 
 /// Those that JSON cannot carry are taken out one by one. The rest are the request's fields, by name.
@@ -44,6 +47,15 @@ impl<'py> Keywords<'py> {
 
     pub fn model(&self) -> Result<Option<ModelSource>> {
         self.given("model")?.map(|model| model_source(&model, &self.job.caller)).transpose()
+    }
+
+    /// With the user's module, if there is one.
+    pub fn architectures(&self) -> Result<Architectures> {
+        let remote = self
+            .given("trainee")?
+            .map(|trainee| Remote::new(&trainee, self.job.caller.clone()))
+            .transpose()?;
+        Ok(Architectures { module: remote.map(|remote| Arc::new(remote) as _) })
     }
 
     pub fn player(&self, name: &str) -> Result<Option<PlayerSpec>> {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use dotzero_network::device::DevicePass;
 use dotzero_network::encoding::{Batch, BatchGraph, BatchSizes, Encoding, MatrixPlace, Packing};
 use dotzero_network::loss_terms::PRIOR_LOGIT;
-use dotzero_network::{Backend, Device, ForwardPass, Logits, Model};
+use dotzero_network::{Backend, Device, ForwardPass, GraphModel, Logits};
 use tch::{Kind, Tensor};
 
 use crate::TchResult;
@@ -43,7 +43,7 @@ struct Running {
 }
 
 impl TorchPass {
-    pub fn new(model: &Model, backend: Backend) -> Result<TorchPass> {
+    pub fn new(model: &GraphModel, backend: Backend) -> Result<TorchPass> {
         let device = device_of(backend);
         let network =
             NetworkTensors::from_arrays(&model.weights, device, kind_of(backend)).map_err(explained)?;

@@ -5,8 +5,8 @@ use dotzero_core::stop::ShouldStop;
 use dotzero_network::encoding::{Encoding, FeatureVersion};
 use dotzero_network::optimiser_terms::StepSettings;
 use dotzero_network::{
-    Array, Backend, Checkpoint, DIVERGED, Examples, FitSettings, Learner, MeanLosses, Model, NetworkShape,
-    Precision, TrainingRecord,
+    Array, Backend, Checkpoint, DIVERGED, Examples, FitSettings, GraphCheckpoint, GraphModel, Learner,
+    MeanLosses, Model, NetworkShape, Precision, TrainingRecord,
 };
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -41,7 +41,26 @@ pub struct TorchLearner {
 }
 
 impl TorchLearner {
-    pub fn new(checkpoint: Checkpoint, backend: Backend) -> Result<TorchLearner> {
+    pub fn graph_model(&self) -> Result<GraphModel> {
+        Ok(GraphModel {
+            shape: self.shape,
+            feature_version: self.feature_version,
+            training: self.training.clone(),
+            weights: self.optimiser.average.to_arrays()?,
+        })
+    }
+
+    pub fn graph_checkpoint(&self) -> Result<GraphCheckpoint> {
+        Ok(GraphCheckpoint {
+            model: self.graph_model()?,
+            latest: self.optimiser.latest.to_arrays()?,
+            momentum: self.optimiser.momentum.to_arrays()?,
+            variance: self.optimiser.variance.to_arrays()?,
+            steps: self.steps,
+        })
+    }
+
+    pub fn new(checkpoint: GraphCheckpoint, backend: Backend) -> Result<TorchLearner> {
         prepare_thread();
         // The GPUs that have bf16 are those that have TF32, and whoever asks for f32 gets neither.
         allow_tf32(backend.precision() == Precision::Bf16);
@@ -50,9 +69,9 @@ impl TorchLearner {
             .map_err(|error| explain(&error, "lower network.width"))
     }
 
-    fn load(checkpoint: Checkpoint, device: Device) -> TchResult<TorchLearner> {
+    fn load(checkpoint: GraphCheckpoint, device: Device) -> TchResult<TorchLearner> {
         let optimiser = Optimiser::new(&checkpoint, device)?;
-        let Checkpoint { model, steps, .. } = checkpoint;
+        let GraphCheckpoint { model, steps, .. } = checkpoint;
         let gradients = FlatWeights::zeros(&model.tensors(), device)?;
 
         Ok(TorchLearner {
@@ -127,22 +146,11 @@ impl Learner for TorchLearner {
     }
 
     fn model(&self) -> Result<Model> {
-        Ok(Model {
-            shape: self.shape,
-            feature_version: self.feature_version,
-            training: self.training.clone(),
-            weights: self.optimiser.average.to_arrays()?,
-        })
+        Ok(self.graph_model()?.into())
     }
 
     fn checkpoint(&self) -> Result<Checkpoint> {
-        Ok(Checkpoint {
-            model: self.model()?,
-            latest: self.optimiser.latest.to_arrays()?,
-            momentum: self.optimiser.momentum.to_arrays()?,
-            variance: self.optimiser.variance.to_arrays()?,
-            steps: self.steps,
-        })
+        Ok(self.graph_checkpoint()?.into())
     }
 
     fn fit(
@@ -160,7 +168,7 @@ impl Learner for TorchLearner {
         let sums = self.take_steps(examples, batches.take_while(|_| !stop.should_stop()), settings, &pool);
         let sums = sums.map_err(|error| explain(&error, IF_MEMORY_RUNS_OUT))?;
 
-        ensure!(sums.is_finite() && self.model()?.weights.iter().all(Array::is_finite), DIVERGED);
+        ensure!(sums.is_finite() && self.graph_model()?.weights.iter().all(Array::is_finite), DIVERGED);
         Ok(means(&sums, (self.training.rows_fitted - rows_before) as usize))
     }
 

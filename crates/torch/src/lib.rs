@@ -1,12 +1,15 @@
 //! Runs and fits dotzero's network with libtorch, on a GPU or a CPU. No other crate uses tch.
 //!
-//! Start reading at `forward`, and then `gradients`. A GPU does most operations sooner than the host can launch
+//! AlphaZero's own network is `resnet`, which `autograd` runs and fits.
+//!
+//! For our graph network, start reading at `forward`, and then `gradients`. A GPU does most operations sooner than the host can launch
 //! them, so the code is written to have few.
 //!
 //! It is a part of `dotzero`, and promises nothing from one release to the next.
 
 pub mod loss;
 
+mod autograd;
 mod backward;
 mod beyond_tch;
 mod device;
@@ -19,6 +22,7 @@ mod libtorch;
 mod loss_gradient;
 mod normalise;
 mod optimiser;
+mod resnet;
 mod scatter_add;
 mod targets;
 mod tensors;
@@ -28,9 +32,13 @@ mod version;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use dotzero_network::device::DevicePass;
-use dotzero_network::{Backend, Checkpoint, ForwardPass, Learner, Model, TensorLibrary};
+use dotzero_network::{
+    AutogradNetwork, Backend, ForwardPass, GraphCheckpoint, GraphModel, Learner, TensorLibrary,
+};
 
 use self::inference::TorchPass;
 
@@ -77,16 +85,20 @@ impl TensorLibrary for Libtorch {
         tch::utils::has_mps()
     }
 
-    fn forward_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn ForwardPass>> {
+    fn forward_pass(&self, model: &GraphModel, backend: Backend) -> Result<Box<dyn ForwardPass>> {
         Ok(Box::new(TorchPass::new(model, backend)?))
     }
 
-    fn device_pass(&self, model: &Model, backend: Backend) -> Result<Box<dyn DevicePass>> {
+    fn device_pass(&self, model: &GraphModel, backend: Backend) -> Result<Box<dyn DevicePass>> {
         beyond_tch::use_inference_stream(device::device_of(backend));
         Ok(Box::new(TorchPass::new(model, backend)?))
     }
 
-    fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
+    fn learner(&self, checkpoint: GraphCheckpoint, backend: Backend) -> Result<Box<dyn Learner>> {
         Ok(Box::new(learner::TorchLearner::new(checkpoint, backend)?))
+    }
+
+    fn resnet(&self) -> Arc<dyn AutogradNetwork> {
+        Arc::new(autograd::Autograd(resnet::ResNet::boxed))
     }
 }

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use dotzero_network::optimiser_terms::{
     ADAM_BETAS, ADAM_EPSILON, MUON_MOMENTUM, NEWTON_SCHULZ, NEWTON_SCHULZ_STEPS, StepSettings, muon_scale,
 };
-use dotzero_network::{Checkpoint, TensorSpec, Weights};
+use dotzero_network::{GraphCheckpoint, TensorSpec, Weights};
 use tch::{Device, Tensor};
 
 use crate::TchResult;
@@ -26,7 +26,7 @@ pub struct Optimiser {
 }
 
 impl Optimiser {
-    pub fn new(checkpoint: &Checkpoint, device: Device) -> TchResult<Optimiser> {
+    pub fn new(checkpoint: &GraphCheckpoint, device: Device) -> TchResult<Optimiser> {
         let specs = checkpoint.model.tensors();
         let load = |arrays| FlatWeights::from_arrays(&specs, arrays, device);
 

@@ -1,10 +1,12 @@
 //! `dotzero puzzles`: how players do on positions with known answers.
 
+mod breakdown;
 mod generations;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dotzero_core::game::{Game, Line};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
@@ -12,8 +14,9 @@ use dotzero_core::words::{counted, joined, percent, printable};
 use dotzero_engine::host::{Host, Silent};
 use dotzero_engine::player::{ModelSource, PlayerSpec};
 use dotzero_engine::puzzles::{
-    NamedPuzzle, PlayerResults, PuzzleRow, PuzzleScores, PuzzleSet, PuzzleSource, PuzzlesRequest,
+    Breakdown, NamedPuzzle, PlayerResults, PuzzleRow, PuzzleScores, PuzzleSet, PuzzleSource, PuzzlesRequest,
 };
+use dotzero_engine::typed;
 
 use super::options::{PlayerOptions, count, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
@@ -49,6 +52,12 @@ pub struct Args {
     /// Only the puzzle with this name. May be given several times
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+    /// Also scores the puzzles by their free lines, by how close the game is, or by the kind of answer
+    #[arg(long, value_name = "WHAT[,WHAT…]", value_delimiter = ',', conflicts_with_all = ["generations", "list"], value_parser = PossibleValuesParser::new(["lines", "closeness", "answer"]).try_map(|by| typed::request::<Breakdown>(by.into())))]
+    by: Vec<Breakdown>,
+    /// Also gives the difference between every two players on the same puzzles, with its interval
+    #[arg(long, conflicts_with_all = ["generations", "list", "table"])]
+    paired: bool,
     /// Lists the puzzles and the built-in suites, and plays nothing
     #[arg(long)]
     list: bool,
@@ -78,6 +87,8 @@ impl Args {
             sources: self.sources.iter().cloned().map(PuzzleSource::Named).collect(),
             players: Some(self.player.clone()).filter(|players| !players.is_empty()),
             only: self.only.clone(),
+            by: self.by.clone(),
+            paired: self.paired,
             model: self.playing.model(),
             seed: self.playing.seed(),
         }
@@ -116,6 +127,7 @@ impl Args {
             draw_attempts(&scores.set, &scores.players)?;
         }
         match self.table {
+            Some(format) if !self.by.is_empty() => breakdown::export(&scores.classes, format),
             Some(format) => export_totals(&scores.players, format),
             None => print_results(scores, self.json),
         }
@@ -224,6 +236,7 @@ fn print_results(scores: &PuzzleScores, json: bool) -> Result<()> {
         say("")?;
     }
     print_totals(results)?;
+    breakdown::print(scores)?;
 
     if set.skipped > 0 {
         let rows = counted(set.skipped, "row");

@@ -1,4 +1,4 @@
-//! The games that a row of `metrics.jsonl` stands for.
+//! What the rows of an older `metrics.jsonl` stand for.
 
 use crate::training::ladder::{Anchor, Contestant, RatedMatch};
 use crate::training::{Metrics, Settings};
@@ -20,4 +20,12 @@ pub fn rated_matches(row: &Metrics, settings: &Settings) -> Vec<RatedMatch> {
         Some(RatedMatch { player, opponent, games, points: share? * games as f64 })
     };
     shares.into_iter().filter_map(played).collect()
+}
+
+/// The running total after each row. Earlier releases did not record it.
+pub fn rows_fitted(rows: &[Metrics], settings: &Settings) -> impl Iterator<Item = u64> {
+    rows.iter().scan(0, |total, row| {
+        *total = row.rows_fitted.unwrap_or(*total + (row.new_rows as f64 * settings.fit.reuse) as u64);
+        Some(*total)
+    })
 }

@@ -6,6 +6,6 @@ mod metrics;
 mod models;
 mod settings;
 
-pub use self::metrics::rated_matches;
+pub use self::metrics::{rated_matches, rows_fitted};
 pub use self::models::complete_record;
 pub use self::settings::{selfplay_as_stamped, settings_in_file, settings_in_json};

@@ -5,6 +5,8 @@ use dotzero_network::{FitSettings, Model};
 
 use crate::training::settings::{Overrides, Settings, boards_of, defaults_for};
 
+/// The default while each run drew its own. It was no choice, so it does not carry over.
+const OLD_VALIDATION_POSITIONS: usize = 400;
 /// What the built-in model was last trained with.
 const BUILT_IN_RECIPE: &str = include_str!("../../../models/default.toml");
 /// A model that has been fitted to this many rows is about as far on as the built-in one.
@@ -16,7 +18,10 @@ const ROWS_OF_A_YOUNG_MODEL: f64 = 1e6;
 pub fn complete_record(model: &mut Model, enclosing_run: impl FnOnce() -> Option<Settings>) -> Result<()> {
     if model.training.settings.is_none() {
         let is_its_run = |run: &Settings| run.seed == model.training.seed && run.network == model.shape;
-        let settings = enclosing_run().filter(is_its_run).map_or_else(|| inferred(model), Ok)?;
+        let mut settings = enclosing_run().filter(is_its_run).map_or_else(|| inferred(model), Ok)?;
+        if settings.evaluate.positions == OLD_VALIDATION_POSITIONS {
+            settings.evaluate.positions = Settings::default().evaluate.positions;
+        }
         model.training.settings = Some(settings.record());
     }
 
@@ -58,12 +63,14 @@ fn gentle_rate(rate: f64, rows_fitted: u64) -> f64 {
 #[cfg(test)]
 mod tests {
     use dotzero_core::rng::Rng;
+    use dotzero_network::Architectures;
 
     use super::*;
 
     #[test]
     fn the_longer_an_older_model_was_trained_the_more_gently_it_goes_on() {
-        let mut model = Model::untrained(Settings::default().network, &mut Rng::seeded(1));
+        let mut model =
+            Architectures::default().untrained(Settings::default().network, &mut Rng::seeded(1)).unwrap();
 
         for (rows_fitted, rate) in [(0, 0.006), (900_000, 0.006), (7_000_000, 0.00086), (30_000_000, 0.00015)]
         {

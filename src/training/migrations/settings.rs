@@ -4,18 +4,38 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use dotzero_core::words::counted;
+use serde_json::json;
 
 use crate::training::settings::{Overrides, Settings};
 
 /// Each setting that version 1 of runs and jobs lacks, as TOML, with the value that does what that version did.
 /// A stored run or job must have all the others.
-const ADDED_SINCE_VERSION_1: &str = "
+const ADDED_SINCE_VERSION_1: &str = r#"
 lag = 0
 selfplay.spread = 0
 selfplay.variations = 1
 selfplay.solve_leaves = true
 fit.warm_up = 0
-";
+network.architecture = "graph"
+selfplay.policy_target = "improved"
+selfplay.value_target = "td"
+selfplay.lambda = 0.8
+search.temperature_until = 1.0
+search.fpu = 0.2
+search.fpu_base = "parent"
+search.margin_share = 0.15
+search.halfway_lead = 4.0
+search.value_weight = 10.0
+search.target_weight = 10.0
+search.sims_a_leaf = 12
+search.gumbel = 0
+search.gumbel_noise = 1.0
+search.gumbel_visits = 50.0
+search.gumbel_scale = 0.1
+fit.optimiser = "muon"
+fit.newest = 0.5
+fit.augment = false
+"#;
 
 /// Those that a run's `config.toml` holds.
 pub fn settings_in_file(path: &Path) -> Result<Settings> {
@@ -31,13 +51,16 @@ pub fn settings_in_json(settings: &serde_json::Value) -> Result<Settings> {
 
 /// The self-play settings that a shard's checksum covers. Stored shards were stamped before some of them existed.
 pub fn selfplay_as_stamped(settings: &Settings) -> serde_json::Value {
-    let mut selfplay = serde_json::json!(settings.selfplay);
-    if let Some(values) = selfplay.as_object_mut() {
-        values.retain(|key, value| {
-            !ADDED_SINCE_VERSION_1.lines().any(|row| row == format!("selfplay.{key} = {value}"))
-        });
+    let mut stamped = serde_json::Map::new();
+
+    for (section, values) in [("selfplay", json!(settings.selfplay)), ("search", json!(settings.search))] {
+        for (key, value) in values.as_object().into_iter().flatten() {
+            if !ADDED_SINCE_VERSION_1.lines().any(|row| row == format!("{section}.{key} = {value}")) {
+                stamped.insert(key.clone(), value.clone());
+            }
+        }
     }
-    selfplay
+    stamped.into()
 }
 
 /// Lays `stored` over the TOML of `added_later`. Together they must give every setting.

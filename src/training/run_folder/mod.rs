@@ -43,7 +43,8 @@ pub struct RunFolder {
 impl RunFolder {
     /// Makes an empty folder under `parent`, named for the time.
     pub fn fresh_path(parent: &Path) -> Result<PathBuf> {
-        let cannot = || format!("cannot make a run folder in {}; name one with --run", parent.display());
+        let cannot =
+            || format!("cannot make a run folder in {}; name another folder for the run", parent.display());
         fs::create_dir_all(parent).with_context(cannot)?;
 
         let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
@@ -132,7 +133,7 @@ fn ensure_empty(path: &Path) -> Result<()> {
     for entry in fs::read_dir(path).with_context(|| cannot_use(path))?.flatten() {
         ensure!(
             is_ours(&entry.file_name().to_string_lossy()),
-            "{} is not a run and not empty; name a new folder with --run",
+            "{} is not a run and not empty; name a new folder for the run",
             path.display()
         );
     }

@@ -87,7 +87,7 @@ impl StateFile {
         }
         ensure!(
             !is_there,
-            "{} is damaged, or not a dotzero run's; restore it, or name a new folder with --run",
+            "{} is damaged, or not a dotzero run's; restore it, or name a new folder for the run",
             path.display()
         );
         Ok(StateFile::NoRun)

@@ -1,13 +1,32 @@
-//! The default settings, some of which follow the boards and the method, and the preset for a GPU.
+//! The default settings, some of which follow the boards and the method, and the presets.
 
-use dotzero_network::NetworkShape;
+use dotzero_network::{Architecture, NetworkShape, Optimiser};
+use serde::Deserialize;
 
 use super::Settings;
 
 pub const DEFAULTS: &str = include_str!("defaults.toml");
 
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// The algorithm as it was published
+    Alphazero,
+    /// For a machine with a large GPU
+    Gpu,
+}
+
+impl Preset {
+    pub fn toml(self) -> &'static str {
+        match self {
+            Preset::Alphazero => include_str!("alphazero.toml"),
+            Preset::Gpu => GPU_PRESET,
+        }
+    }
+}
+
 /// For one large card. The cores only search, with enough games side by side to fill its batches, while it also fits.
-pub const GPU_PRESET: &str = "
+const GPU_PRESET: &str = "
 lag = 1
 [selfplay]
 games = 32768
@@ -24,7 +43,8 @@ reuse = 8.0
 ";
 
 /// The preset's network, for a run that has none yet. Its products are wide enough for tensor cores.
-pub const GPU_NETWORK: NetworkShape = NetworkShape { width: 96, layers: 8, features: true };
+pub const GPU_NETWORK: NetworkShape =
+    NetworkShape { width: 96, layers: 8, features: true, ..NetworkShape::GRAPH };
 
 /// The lines of 5x5, the board that `defaults.toml` is for.
 const USUAL_LINES: f64 = 60.0;
@@ -55,6 +75,27 @@ pub fn defaults_for(asked: &Settings) -> Settings {
     let in_thousandths = |share: f64| (1000.0 * share).round() / 1000.0;
     defaults.selfplay.searched = in_thousandths(defaults.selfplay.searched * ratio);
     defaults.selfplay.small_boards = in_thousandths(defaults.selfplay.small_boards.max(0.9 * (1.0 - ratio)));
+
+    if !asked.network.is_graph() {
+        // Planes of different boards cannot share a batch.
+        defaults.selfplay.small_boards = 0.0;
+    }
+    if asked.network.architecture == Architecture::Resnet {
+        defaults.network = NetworkShape { width: 32, layers: 2, ..defaults.network };
+        // libtorch wants larger batches of leaves. Its rows come more slowly, so old ones would linger.
+        defaults.selfplay.shards = 2;
+        defaults.selfplay.parallel = 64;
+        defaults.fit.batch = 128;
+        defaults.fit.window = 50_000;
+    }
+    if asked.network.architecture == Architecture::Module {
+        defaults.fit.optimiser = Optimiser::Adamw;
+    }
+    match asked.fit.optimiser {
+        Optimiser::Muon if defaults.fit.optimiser == Optimiser::Muon => {}
+        Optimiser::Muon | Optimiser::Adamw => defaults.fit.rate = 0.002,
+        Optimiser::Sgd => (defaults.fit.rate, defaults.fit.decay) = (0.05, 0.0002),
+    }
 
     if is_all_searched {
         // With no rule player to open them, the games are only as varied as the search makes them.

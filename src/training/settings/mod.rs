@@ -13,18 +13,19 @@ mod resolve;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use dotzero_core::game::{Board, StartingBoard};
-use dotzero_core::search::ALPHAS;
+use dotzero_core::search::{ALPHAS, SearchParams};
 use dotzero_core::words::{distinct, joined, within};
 use dotzero_engine::player::{MOST_SIMS, PlayerKind, PlayerSpec, SolverReach};
+use dotzero_engine::self_play::Targets;
 use dotzero_network::{FitSettings, NetworkShape, Precision};
 use dotzero_solver::MAX_LINKS;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use self::defaults::DEFAULTS;
-pub use self::defaults::defaults_for;
+pub use self::defaults::{Preset, defaults_for};
 pub use self::no_effect::{no_effect_in_fit, no_effect_in_training};
 pub use self::overrides::Overrides;
 pub use self::recorded::boards_of;
@@ -42,6 +43,7 @@ pub struct Settings {
     pub lag: u32,
     pub network: NetworkShape,
     pub selfplay: SelfPlaySettings,
+    pub search: SearchParams,
     pub fit: FitSettings,
     pub evaluate: EvaluateSettings,
 }
@@ -67,6 +69,23 @@ pub struct SelfPlaySettings {
     pub exact_generations: u32,
     pub pace: f64,
     pub small_boards: f64,
+    pub policy_target: PolicyTarget,
+    pub value_target: ValueTarget,
+    pub lambda: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PolicyTarget {
+    Improved,
+    Visits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ValueTarget {
+    Td,
+    Result,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -90,6 +109,12 @@ impl Settings {
         self.network.check()?;
         self.fit.check()?;
         self.selfplay.check()?;
+        for (key, value) in Table::try_from(self.search)? {
+            // They have the limits of a spec's keys.
+            SearchParams::default()
+                .set(&key, value.to_string().trim_matches('"'))
+                .map_err(|error| anyhow!("search.{error}"))?;
+        }
         within("evaluate.games", self.evaluate.games, 0..=1_000_000)?;
         within("evaluate.positions", self.evaluate.positions, 0..=100_000)?;
         Ok(())
@@ -98,14 +123,26 @@ impl Settings {
     /// The player of self-play.
     pub fn spec(&self) -> PlayerSpec {
         let selfplay = &self.selfplay;
-        PlayerSpec {
-            sims: Some(selfplay.sims),
+        let search = SearchParams {
             cpuct: selfplay.cpuct as f32,
             noise: Some(selfplay.noise as f32),
             alpha: (selfplay.alpha > 0.0).then_some(selfplay.alpha as f32),
             temperature: Some(selfplay.temperature as f32),
+            ..self.search
+        };
+        PlayerSpec {
+            sims: Some(selfplay.sims),
+            search,
             reduce: Some(selfplay.reduce),
             ..PlayerSpec::new(PlayerKind::Mcts)
+        }
+    }
+
+    pub(super) fn targets(&self) -> Targets {
+        let SelfPlaySettings { policy_target, value_target, lambda, .. } = self.selfplay;
+        Targets {
+            improves_policy: policy_target == PolicyTarget::Improved,
+            lambda: (value_target == ValueTarget::Td).then_some(lambda as f32),
         }
     }
 
@@ -191,6 +228,7 @@ impl SelfPlaySettings {
         within("selfplay.noise", self.noise, 0.0..=1.0)?;
         within("selfplay.temperature", self.temperature, 0.0..=1000.0)?;
         within("selfplay.searched", self.searched, 0.0..=1.0)?;
+        within("selfplay.lambda", self.lambda, 0.0..=1.0)?;
         within("selfplay.pace", self.pace, 0.0..=1.0)?;
         within("selfplay.small_boards", self.small_boards, 0.0..=1.0)?;
         if self.alpha != 0.0 {

@@ -20,7 +20,18 @@ const OF_SOLVING: [&str; 5] = [
     "selfplay.exact_generations",
     "selfplay.small_boards",
 ];
-const OF_FIT: [&str; 6] = ["seed", "precision", "fit.batch", "fit.rate", "fit.decay", "fit.average"];
+const OF_FIT: [&str; 10] = [
+    "seed",
+    "precision",
+    "search.margin_share",
+    "search.halfway_lead",
+    "fit.optimiser",
+    "fit.augment",
+    "fit.batch",
+    "fit.rate",
+    "fit.decay",
+    "fit.average",
+];
 
 /// For a run that has finished `generation`, and whose model has `stage` generations behind it.
 pub fn no_effect_in_training(
@@ -55,6 +66,16 @@ pub fn no_effect_in_training(
         remarks.extend(remark_on(&[&OF_SEARCH[..], &OF_STARTS].concat(), &when));
     }
 
+    if settings.search.gumbel > 0 {
+        let keys = ["selfplay.noise", "selfplay.alpha", "selfplay.temperature", "search.temperature_until"];
+        remarks.extend(remark_on(&keys, "in a Gumbel search"));
+    } else {
+        let keys = ["search.gumbel_noise", "search.gumbel_visits", "search.gumbel_scale"];
+        remarks.extend(remark_on(&keys, "while search.gumbel is 0"));
+    }
+    if !settings.network.is_graph() {
+        remarks.extend(remark_on(&["network.features", "precision"], "but on the graph network"));
+    }
     if selfplay.noise == 0.0 {
         remarks.extend(remark_on(&["selfplay.alpha"], "while selfplay.noise is 0"));
     }

@@ -8,8 +8,7 @@ use figment::providers::Serialized;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::defaults::GPU_PRESET;
-use super::{Settings, flatten, parse};
+use super::{Preset, Settings, flatten, parse};
 use crate::base::text;
 
 /// A later value replaces an earlier one. Each is checked as it is added, so that an error names its source.
@@ -29,9 +28,9 @@ impl Overrides {
         Ok(stored)
     }
 
-    pub fn add_gpu_preset(&mut self) -> Result<()> {
-        self.has_gpu_preset = true;
-        self.add_toml(GPU_PRESET)
+    pub fn add_preset(&mut self, preset: Preset) -> Result<()> {
+        self.has_gpu_preset |= preset == Preset::Gpu;
+        self.add_toml(preset.toml())
     }
 
     pub fn add_file(&mut self, path: &Path) -> Result<()> {

@@ -1,23 +1,42 @@
 //! Chooses what a user's settings are laid over, and refuses what a run or a model cannot change.
 
 use anyhow::{Result, ensure};
-use dotzero_network::{Model, NetworkShape};
+use dotzero_network::{Architecture, Model, NetworkShape, Optimiser};
 
 use super::defaults::GPU_NETWORK;
 use super::recorded::boards_of;
 use super::{Change, Overrides, Settings, defaults_for};
 
 /// What a run cannot change once it has begun.
-const FIXED: [&str; 5] = ["seed", "pure", "network.width", "network.layers", "network.features"];
+const FIXED: [&str; 7] = [
+    "seed",
+    "fit.optimiser",
+    "pure",
+    "network.architecture",
+    "network.width",
+    "network.layers",
+    "network.features",
+];
 
 impl Overrides {
     /// The settings of a run that has `stored` ones, or else of a new one, which may start `from` a model.
     pub fn resolve(&self, stored: Option<&Settings>, from: Option<&Model>) -> Result<Settings> {
-        match (stored, from) {
+        let settings = match (stored, from) {
             (Some(stored), _) => self.for_resuming(stored),
             (None, Some(model)) => self.for_going_on(model),
             (None, None) => self.for_new_run(),
-        }
+        }?;
+
+        ensure!(
+            !settings.network.is_graph() || settings.fit.optimiser == Optimiser::Muon,
+            "the graph network is fitted only with Muon; set fit.optimiser=muon"
+        );
+        ensure!(
+            settings.network.architecture != Architecture::Module
+                || settings.fit.optimiser != Optimiser::Muon,
+            "a module is fitted with adamw or sgd, or with an optimiser of your own"
+        );
+        Ok(settings)
     }
 
     /// The shape that these settings make of `network`.

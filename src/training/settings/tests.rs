@@ -4,6 +4,7 @@ use dotzero_core::testing::board;
 use dotzero_engine::self_play;
 
 use super::{DEFAULTS, Overrides, Settings, no_effect_in_fit};
+use crate::training::Preset;
 use crate::training::tests::settings;
 
 #[test]
@@ -23,9 +24,11 @@ fn the_printed_settings_read_back_and_each_has_its_comment() {
 #[test]
 fn the_gpu_preset_chooses_the_network_only_where_there_is_none() {
     let mut preset = Overrides::default();
-    preset.add_gpu_preset().unwrap();
+    preset.add_preset(Preset::Gpu).unwrap();
     let usual = Settings::default();
-    let model = dotzero_network::Model::untrained(usual.network, &mut dotzero_core::rng::Rng::seeded(1));
+    let model = dotzero_network::Architectures::default()
+        .untrained(usual.network, &mut dotzero_core::rng::Rng::seeded(1))
+        .unwrap();
 
     assert!(preset.resolve(None, None).unwrap().network.width > usual.network.width);
     assert_eq!(preset.resolve(Some(&usual), None).unwrap().network, usual.network);
@@ -39,7 +42,7 @@ fn the_gpu_preset_chooses_the_network_only_where_there_is_none() {
 fn a_later_layer_replaces_only_the_settings_that_it_names() {
     let stored = settings("boards=3x3,4x2 fit.rate=0.1 fit.batch=5 selfplay.sims=5").unwrap();
     let mut overrides = Overrides::default();
-    overrides.add_gpu_preset().unwrap();
+    overrides.add_preset(Preset::Gpu).unwrap();
     overrides.add_toml("boards = [\"2x2\", \"6x6\"]\nselfplay.sims = 7").unwrap();
     overrides.add_assignment("boards=4x4").unwrap();
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_engine::host::{JobOptions, Stop};
 use dotzero_engine::player::{Player, PlayerKind, PlayerSpec};
-use dotzero_network::{Model, Network};
+use dotzero_network::Model;
 
 use super::{MEASURING, Trainer};
 use crate::training::metrics::earlier_generation;
@@ -52,7 +52,7 @@ impl Trainer<'_> {
     fn network_alone(&self, model: Arc<Model>) -> Result<Player> {
         let spec =
             PlayerSpec { reduce: Some(self.settings.selfplay.reduce), ..PlayerSpec::new(PlayerKind::Net) };
-        let network = Network::new(model, self.resources.backend)?;
+        let network = self.resources.network(model)?;
         Ok(Player::with_network(spec, network, self.resources.table.clone()))
     }
 

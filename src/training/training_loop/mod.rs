@@ -17,15 +17,17 @@ use cpu_time::ProcessTime;
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::Stopped;
 use dotzero_engine::host::{Progress, Stop, thread_pool};
-use dotzero_network::{Backend, FitSettings, Learner, Model};
+use dotzero_network::{Architectures, Backend, FitSettings, Learner, Model, Network};
 use dotzero_solver::TranspositionTable;
 use rand::RngExt;
 
-use self::orders::{Orders, SendJob, ShardWorkers};
+pub use self::orders::SendJob;
+use self::orders::{Orders, ShardWorkers};
+use super::fitted_rows::FittedRows;
 use super::metrics::{self, Metrics};
 use super::run_folder::METRICS;
 use super::tensorboard::EventFile;
-use super::{RunFolder, Settings};
+use super::{RunFolder, Settings, migrations};
 use crate::base::files;
 use crate::dataset::{ReplayBuffer, RowWriter};
 
@@ -35,10 +37,17 @@ const MEASURING: u64 = FITTING + 1;
 
 /// What a run may use of this machine.
 pub struct TrainingResources {
+    pub architectures: Architectures,
     pub backend: Backend,
     pub threads: usize,
     /// Exact values are the same whoever found them, so all shards of all generations share one table.
     pub table: Arc<TranspositionTable>,
+}
+
+impl TrainingResources {
+    fn network(&self, model: Arc<Model>) -> Result<Network> {
+        Network::among(&self.architectures, model, self.backend)
+    }
 }
 
 /// A run's time, over all the processes that have worked on it.
@@ -140,12 +149,12 @@ impl Trainer<'_> {
         self.begin_phase(metrics.generation, "fitting", steps * settings.batch, "rows");
 
         let mut rng = Rng::for_part(self.settings.seed, &[metrics.generation.into(), FITTING]);
+        let examples = FittedRows::new(&self.replay_buffer, &self.settings);
         let mut batches = (0..steps).map(|_| {
             self.progress.advance(settings.batch);
-            (0..settings.batch).map(|_| rng.random_range(0..rows)).collect()
+            (0..settings.batch).map(|_| examples.draw(rng.random_range(0..rows), &mut rng)).collect()
         });
-        let losses =
-            self.learner.fit(&self.replay_buffer, &mut batches, &settings, self.resources.threads, stop)?;
+        let losses = self.learner.fit(&examples, &mut batches, &settings, self.resources.threads, stop)?;
         stop.check()?;
 
         let record = self.learner.training_mut();
@@ -158,19 +167,24 @@ impl Trainer<'_> {
         let model = Arc::new(self.learner.model()?);
 
         metrics.policy_loss = Some(losses.policy);
-        metrics.margin_loss = Some(losses.margin);
+        metrics.margin_loss = self.settings.network.is_graph().then_some(losses.margin);
+        metrics.value_loss = (!self.settings.network.is_graph()).then_some(losses.margin);
+        metrics.rows_fitted = Some(
+            migrations::rows_fitted(&self.history, &self.settings).last().unwrap_or(0)
+                + (steps * settings.batch) as u64,
+        );
         metrics.window_rows = rows;
         metrics.fit_seconds = began.elapsed().as_secs_f64();
         Ok(model)
     }
 
     /// How many of the newest rows the batches are drawn from. A young run's first rows come from a network that
-    /// knew nothing, so the older half of all rows is left out, unless the run needs them to warm up.
+    /// knew nothing, so the older ones are left out, unless the run needs them to warm up.
     fn rows_to_sample_from(&self, new_rows: usize) -> usize {
         let older_rows: usize = self.history.iter().map(|row| row.new_rows).sum();
-        let newer_half = (older_rows + new_rows) / 2;
-        let FitSettings { warm_up, window, .. } = self.settings.fit;
-        newer_half.max(new_rows).max(warm_up).min(window).min(self.replay_buffer.len())
+        let FitSettings { warm_up, window, newest, .. } = self.settings.fit;
+        let newest_rows = ((older_rows + new_rows) as f64 * newest) as usize;
+        newest_rows.max(new_rows).max(warm_up).min(window).min(self.replay_buffer.len())
     }
 
     /// Writes the model, the metrics and the checkpoint. Until that last one is there, the generation has not
@@ -198,6 +212,10 @@ impl Trainer<'_> {
 
     fn save_checkpoint(&self, generation: u32) -> Result<()> {
         files::write(&self.folder.checkpoint(generation), self.learner.checkpoint()?.to_bytes()?)
+    }
+
+    pub fn history(&self) -> &[Metrics] {
+        &self.history
     }
 
     /// The last finished generation.

@@ -8,9 +8,9 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use dotzero_core::rng::Rng;
-use dotzero_engine::host::{JobOptions, Progress, Stop};
+use dotzero_engine::host::{Progress, Stop};
 use dotzero_engine::rows::Row;
-use dotzero_network::{Checkpoint, Model, Precision, new_learner};
+use dotzero_network::{Architectures, Checkpoint, Model, Precision};
 
 use super::{RunClock, Trainer, TrainingResources};
 use crate::base::files;
@@ -19,7 +19,7 @@ use crate::network::load_model;
 use crate::training::run_folder::{METRICS, TENSORBOARD, VALIDATION, as_damage};
 use crate::training::settings::no_effect_in_training;
 use crate::training::tensorboard::EventFile;
-use crate::training::validation::{ValidationSet, draw_positions};
+use crate::training::validation::{ValidationSet, draw_positions, solvable_board};
 use crate::training::{Metrics, Overrides, RunFolder, Settings};
 
 impl<'a> Trainer<'a> {
@@ -37,6 +37,9 @@ impl<'a> Trainer<'a> {
         let stored = RunFolder::stored_settings(folder.path())?;
         let mut settings = overrides.resolve(stored.as_ref(), from.as_ref())?;
 
+        if !settings.network.is_graph() {
+            settings.precision = Precision::F32;
+        }
         resources.backend = resources.backend.with_precision(settings.precision);
         if ![Precision::Auto, resources.backend.precision()].contains(&settings.precision) {
             let backend = resources.backend;
@@ -51,14 +54,22 @@ impl<'a> Trainer<'a> {
             Some(newest) => newest,
             None => {
                 ensure_little_is_lost(&folder, logged.len())?;
-                (0, Checkpoint::starting_from(first_model(&folder, &settings, from)?))
+                (
+                    0,
+                    Checkpoint::starting_from(first_model(
+                        &folder,
+                        &settings,
+                        from,
+                        &resources.architectures,
+                    )?),
+                )
             }
         };
         ensure!(
-            checkpoint.model.shape == settings.network,
+            checkpoint.shape() == settings.network,
             "[network] in the run's config.toml is not the shape of its weights; undo the edit"
         );
-        let learner = new_learner(checkpoint, resources.backend)?;
+        let learner = resources.architectures.learner(checkpoint, resources.backend)?;
 
         let finished = logged.range(..=generation).map(|(_, row)| row);
         let seconds_before = finished.clone().map(|row| row.seconds).fold(folder.state.seconds, f64::max);
@@ -108,9 +119,11 @@ impl<'a> Trainer<'a> {
         }
 
         self.progress.begin("solving test positions", self.settings.evaluate.positions, "positions");
-        let job = JobOptions { seed: self.settings.seed, threads: self.resources.threads, stop };
         let progress = self.progress;
-        let rows = draw_positions(&self.settings, &self.resources.table, job, || progress.advance(1))?;
+        let rows =
+            draw_positions(&self.settings, &self.resources.table, self.resources.threads, stop, || {
+                progress.advance(1)
+            })?;
 
         RowWriter::save(&self.folder.file(VALIDATION), &rows)?;
         Ok(ValidationSet::new(rows))
@@ -135,7 +148,9 @@ impl<'a> Trainer<'a> {
         };
 
         // The first release kept them when the boards changed.
-        if rows.iter().any(|row| self.settings.boards.iter().all(|board| board.size() != row.game.board())) {
+        if rows.iter().any(|row| {
+            self.settings.boards.iter().all(|&board| solvable_board(board).size() != row.game.board())
+        }) {
             self.progress.remark("The test positions are of other boards, and are drawn again.");
             return Ok(None);
         }
@@ -156,9 +171,14 @@ fn ensure_little_is_lost(folder: &RunFolder, logged_generations: usize) -> Resul
     Ok(())
 }
 
-fn first_model(folder: &RunFolder, settings: &Settings, from: Option<Model>) -> Result<Model> {
+fn first_model(
+    folder: &RunFolder,
+    settings: &Settings,
+    from: Option<Model>,
+    architectures: &Architectures,
+) -> Result<Model> {
     if files::exists(&folder.model(0))? {
         return load_model(&folder.model(0));
     }
-    Ok(from.unwrap_or_else(|| Model::untrained(settings.network, &mut Rng::seeded(settings.seed))))
+    from.map_or_else(|| architectures.untrained(settings.network, &mut Rng::seeded(settings.seed)), Ok)
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result};
+use dotzero_core::message::Message;
 use serde_json::{Value, json};
 
 use super::Trainer;
@@ -31,8 +32,13 @@ impl Trainer<'_> {
         }
         if self.folder.had_lost_state {
             self.progress.remark(
-                "run.json was missing or damaged, and is made anew. It held the run's limits: give --time or \
-                 --generations again.",
+                Message::from(
+                    "run.json was missing or damaged, and is made anew. It held the run's limits: give ",
+                )
+                .field("time")
+                .then(" or ")
+                .field("generations")
+                .then(" again."),
             );
         }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use dotzero_engine::host::{Stop, parallel_map};
-use dotzero_network::{Model, Network};
+use dotzero_network::Model;
 
 use super::Trainer;
 use super::orders::{Order, Orders};
@@ -81,7 +81,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn players(&self, model: Arc<Model>) -> Result<ShardPlayers> {
-        let network = Network::new(model, self.resources.backend)?;
+        let network = self.resources.network(model)?;
         Ok(ShardPlayers::new(&self.settings, network, &self.resources.table))
     }
 

@@ -2,15 +2,11 @@
 
 use anyhow::{Result, ensure};
 
-use super::Forecast;
 use super::softmax::exponentiate;
+use super::{Forecast, SearchParams};
 use crate::game::{Bounds, Candidates, Line, MARGIN_BINS, Margin, Position, bin_margin, margin_bin};
 use crate::rng::Rng;
 
-/// The part of a value that goes by the margin, so that decided games are still played well.
-const MARGIN_SHARE: f32 = 0.15;
-/// The lead that earns half of that part.
-const HALFWAY_LEAD: f32 = 4.0;
 /// An evaluator's numbers are cut off here, so that their sums and differences stay finite.
 const LARGEST_NUMBER: f32 = 1e30;
 
@@ -172,6 +168,10 @@ impl Evaluation {
 
     /// The mover's value, from -1 to 1. This is where the score comes in.
     pub fn value(&self, lead: Margin) -> f32 {
+        self.value_by(Worth::default(), lead)
+    }
+
+    pub(super) fn value_by(&self, worth: Worth, lead: Margin) -> f32 {
         let chances = match &self.outlook {
             Outlook::Margins(chances) => chances,
             Outlook::Value(value) => return *value,
@@ -179,7 +179,7 @@ impl Evaluation {
 
         // In two passes, so that the first has no branch and vectorises.
         let terms: [f32; MARGIN_BINS] =
-            std::array::from_fn(|bin| chances[bin] * worth(lead + bin_margin(bin)));
+            std::array::from_fn(|bin| chances[bin] * worth.of(lead + bin_margin(bin)));
         terms.iter().sum()
     }
 
@@ -215,10 +215,34 @@ pub fn one_for_each(answers: Vec<Evaluation>, positions: &[Position]) -> Result<
     Ok(answers)
 }
 
-/// The value, from -1 to 1, of a game that ends with this lead.
+/// How the end of a game is valued.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Worth {
+    /// The part that goes by the margin, so that decided games are still played well.
+    pub margin_share: f32,
+    /// The lead that earns half of that part.
+    pub halfway_lead: f32,
+}
+
+impl Default for Worth {
+    #[inline]
+    fn default() -> Worth {
+        SearchParams::USUAL.worth()
+    }
+}
+
+impl Worth {
+    /// The value, from -1 to 1, of a game that ends with this lead.
+    #[inline]
+    pub fn of(self, lead: Margin) -> f32 {
+        let for_outcome = (1.0 - self.margin_share) * lead.signum() as f32;
+        let for_margin = self.margin_share * lead as f32 / (lead.abs() as f32 + self.halfway_lead);
+        for_outcome + for_margin
+    }
+}
+
+/// The same with the usual parameters.
 #[inline]
 pub fn worth(lead: Margin) -> f32 {
-    let for_outcome = (1.0 - MARGIN_SHARE) * lead.signum() as f32;
-    let for_margin = MARGIN_SHARE * lead as f32 / (lead.abs() as f32 + HALFWAY_LEAD);
-    for_outcome + for_margin
+    Worth::default().of(lead)
 }

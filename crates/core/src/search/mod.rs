@@ -11,7 +11,9 @@ mod dirichlet_noise;
 pub mod dot;
 mod evaluation;
 mod forecast;
+mod gumbel;
 mod outline;
+mod params;
 mod policy;
 mod proofs;
 mod puct;
@@ -30,11 +32,12 @@ pub use cache::EvaluationCache;
 pub use cost::SearchCost;
 pub use dirichlet_noise::{ALPHAS, default_alpha, dirichlet};
 pub use evaluation::{
-    BatchSize, Evaluation, Evaluator, EvaluatorFactory, PendingEvaluations, evaluate_checked, one_for_each,
-    worth,
+    BatchSize, Evaluation, Evaluator, EvaluatorFactory, PendingEvaluations, Worth, evaluate_checked,
+    one_for_each, worth,
 };
 pub use forecast::Forecast;
 pub use outline::{Folded, Outline, OutlineNode, Pruning};
+pub use params::{FirstPlayBase, SearchParams};
 pub use policy::choose;
 pub use puct::{Leaf, Next};
 pub use result::LineStats;
@@ -43,9 +46,6 @@ pub use softmax::exponentiate;
 pub use tree::{SearchOptions, Tree};
 
 use crate::game::{Line, Position};
-
-/// The weight of exploration, unless a player says otherwise.
-pub const CPUCT: f32 = 2.0;
 
 /// The line that `sims` simulations of PUCT search with `evaluator` find best. No solver is used.
 pub fn best_line(position: &Position, evaluator: &mut dyn Evaluator, sims: u32) -> Result<Line> {

@@ -3,6 +3,7 @@
 use ts_rs::TS;
 
 use super::LineStats;
+use super::puct::first_play_urgency;
 use super::tree::{NodeId, ROOT, Tree};
 use crate::game::{Line, Side};
 
@@ -27,8 +28,10 @@ pub struct OutlineNode {
     pub stats: LineStats,
     /// Who draws the line.
     pub side: Side,
-    /// For a line that was never tried, its parent's: that is the best guess.
+    /// For a line that was never tried, what the search assumes: its first-play urgency.
     pub value: f32,
+    /// Its share of the weighted visits of all the lines from its node.
+    pub weight: f32,
     /// The captures that follow the line at once.
     pub forced: Vec<Line>,
     pub below: Outline,
@@ -60,7 +63,11 @@ impl Tree {
         let parent = self.node(id);
         let mut outline = Outline::default();
 
-        for (rank, stats) in self.branches_of(id).into_iter().enumerate() {
+        let branches = self.branches_of(id);
+        let weights =
+            branches.iter().map(|branch| branch.weighted_visits).sum::<f32>().max(f32::MIN_POSITIVE);
+
+        for (rank, stats) in branches.into_iter().enumerate() {
             let is_shown =
                 (depth > 0 && stats.visits >= min_visits) || (id == ROOT && (rank == 0 || keeps_root));
             if !is_shown {
@@ -75,7 +82,8 @@ impl Tree {
                 .map(|child| self.outline_of(child, Pruning { depth: depth.saturating_sub(1), ..pruning }));
             outline.shown.push(OutlineNode {
                 side: parent.mover,
-                value: stats.value.unwrap_or(parent.value.seen_by(parent.mover)),
+                weight: stats.weighted_visits / weights,
+                value: stats.value.unwrap_or(first_play_urgency(parent, &self.options.params)),
                 forced: stats.child.map_or(Vec::new(), |child| self.forced_before(child).to_vec()),
                 below: below.unwrap_or_default(),
                 stats,

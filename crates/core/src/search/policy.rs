@@ -2,7 +2,7 @@
 
 use rand::seq::IndexedRandom;
 
-use super::result::{LineStats, VALUE_SCALE};
+use super::result::LineStats;
 use super::tree::{ROOT, Tree};
 use crate::game::Line;
 use crate::rng::Rng;
@@ -24,14 +24,20 @@ impl Tree {
     /// The contenders' priors, shifted toward the better values. A few dozen visits over as many lines say too
     /// little to learn from their counts.
     ///
-    /// After Danihelka, Guez, Schrittwieser and Silver, "Policy Improvement by Planning with Gumbel", 2022.
+    /// A Gumbel search has its own formula for that, which this one is modelled on.
     pub fn improved_policy(&self) -> Vec<(Line, f32)> {
-        normalised(&self.contenders(), |branch| {
+        let contenders = self.contenders();
+        let has_no_proof = contenders.len() == self.edges_of(ROOT).len() && !self.node(ROOT).is_proven();
+        if has_no_proof && let Some(policy) = self.gumbel_policy() {
+            return policy;
+        }
+
+        normalised(&contenders, |branch| {
             let advantage = branch.value.map_or(0.0, |value| value - self.value());
             // A value that rests on few visits is believed only in part.
             let confidence =
                 if branch.proven().is_some() { 1.0 } else { 1.0 - 1.0 / (1 + branch.visits) as f32 };
-            branch.prior * libm::expf(VALUE_SCALE * confidence * advantage)
+            branch.prior * libm::expf(self.options.params.target_weight as f32 * confidence * advantage)
         })
     }
 

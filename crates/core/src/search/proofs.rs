@@ -3,7 +3,6 @@
 //! This is MCTS-Solver with bounds on the score. See Cazenave and Saffidine, "Score Bounded Monte-Carlo Tree
 //! Search", 2010.
 
-use super::evaluation::worth;
 use super::tree::{NodeId, ROOT, Tree, UNPROVEN};
 use crate::game::{Bounds, Line, Margin, Outcome, Position, Value};
 
@@ -15,14 +14,8 @@ impl Tree {
 
     /// Takes in bounds on the margin of one of the root's candidates, proven elsewhere.
     pub fn prove_line(&mut self, line: Line, margin: Bounds) {
-        let Some(mut index) = self.edges_of(ROOT).iter().position(|edge| edge.line == line) else { return };
-
-        // Only the first of the untried edges can get a node.
-        let tried = self.node(ROOT).tried.into();
-        if index > tried {
-            self.edges_of_mut(ROOT).swap(index, tried);
-            index = tried;
-        }
+        let Some(index) = self.edges_of(ROOT).iter().position(|edge| edge.line == line) else { return };
+        let index = self.make_next_to_try(index);
 
         let mut position = self.position;
         let child = self.descend(ROOT, index, &mut position);
@@ -40,6 +33,8 @@ impl Tree {
 
     /// Records a proof, and passes on what follows for the nodes above.
     pub(super) fn prove(&mut self, mut id: NodeId, mut ending: Value<Bounds>) {
+        let worth = self.options.params.worth();
+
         loop {
             let node = self.node_mut(id);
             let known = node.ending.seen_by(node.mover);
@@ -51,7 +46,7 @@ impl Tree {
             node.ending = Value::new(node.mover, bounds);
             if let Some(outcome) = bounds.outcome() {
                 let closest_lead = if outcome == Outcome::Loss { bounds.high } else { bounds.low };
-                node.value = Value::new(node.mover, worth(closest_lead));
+                node.value = Value::new(node.mover, worth.of(closest_lead));
             }
 
             if id == ROOT {

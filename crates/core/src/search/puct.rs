@@ -1,12 +1,8 @@
 //! One simulation: selection by PUCT down to a leaf, expansion of that leaf, and backup of its value.
 
-use super::evaluation::worth;
 use super::tree::{Edge, Node, NodeId, ROOT, Tree};
-use super::{Evaluation, Forecast};
+use super::{Evaluation, FirstPlayBase, Forecast, SearchParams};
 use crate::game::{Bounds, Candidates, Line, Margin, Position, Side, Value};
-
-/// How far below its parent's value an untried line starts.
-const FIRST_PLAY_URGENCY_REDUCTION: f32 = 0.2;
 
 /// A position that the search wants evaluated.
 pub struct Leaf {
@@ -42,13 +38,17 @@ pub(super) fn exploration(cpuct: f32, prior: f32, total_visits: u32, visits: u32
 }
 
 /// The value that is assumed for a line from `parent` that was never tried.
-fn first_play_urgency(parent: &Node) -> f32 {
-    parent.value.seen_by(parent.mover) - FIRST_PLAY_URGENCY_REDUCTION
+pub(super) fn first_play_urgency(parent: &Node, params: &SearchParams) -> f32 {
+    let base = match params.fpu_base {
+        FirstPlayBase::Parent => parent.value.seen_by(parent.mover),
+        FirstPlayBase::Draw => 0.0,
+    };
+    base - params.fpu as f32
 }
 
 // A simulation that waits for its evaluation counts as a loss, which sends the next one elsewhere.
 impl Node {
-    fn visits_with_virtual_loss(&self) -> u32 {
+    pub(super) fn visits_with_virtual_loss(&self) -> u32 {
         self.visits + u32::from(self.virtual_loss)
     }
 
@@ -98,7 +98,8 @@ impl Tree {
                 self.expand(id, candidates.lines().map(|line| (line, 1.0)));
             }
 
-            let index = self.select(id);
+            let by_gumbel = if id == ROOT { self.select_by_gumbel() } else { None };
+            let index = by_gumbel.unwrap_or_else(|| self.select(id));
             id = self.descend(id, index, &mut position);
         }
     }
@@ -108,7 +109,7 @@ impl Tree {
         let priors = evaluation.priors(&leaf.candidates);
         self.expand(leaf.node, leaf.candidates.lines().zip(priors));
 
-        let value = evaluation.value(leaf.position.lead());
+        let value = evaluation.value_by(self.options.params.worth(), leaf.position.lead());
         self.backup(leaf.node, Value::new(leaf.position.mover(), value));
         self.note_forecast(leaf.node, leaf.position.mover(), || evaluation.forecast(leaf.position.lead()));
     }
@@ -123,7 +124,7 @@ impl Tree {
         let node = self.node(id);
         let edges = self.edges_of(id);
         let tried = usize::from(node.tried);
-        let cpuct = self.options.cpuct;
+        let params = &self.options.params;
         // ΣN over the children: take away the visit that expanded this node, and our own virtual loss.
         let total_visits = node.visits_with_virtual_loss().saturating_sub(2);
 
@@ -136,13 +137,15 @@ impl Tree {
                 return tried;
             }
             best_index = tried;
-            best_score = puct_score(first_play_urgency(node), cpuct, untried.prior, total_visits, 0);
+            best_score =
+                puct_score(first_play_urgency(node, params), params.cpuct, untried.prior, total_visits, 0);
         }
 
         for (index, edge) in edges[..tried].iter().enumerate() {
             let child = self.node(edge.child);
             let value = child.value_with_virtual_loss(node.mover);
-            let score = puct_score(value, cpuct, edge.prior, total_visits, child.visits_with_virtual_loss());
+            let score =
+                puct_score(value, params.cpuct, edge.prior, total_visits, child.visits_with_virtual_loss());
 
             if score > best_score && !child.is_proven_loss_for(node.mover) {
                 best_index = index;
@@ -208,7 +211,7 @@ impl Tree {
     /// Ends a simulation at a position whose margin is known.
     fn backup_exact(&mut self, leaf: NodeId, position: &Position, margin: Margin) {
         let final_lead = position.lead() + margin;
-        self.backup(leaf, Value::new(position.mover(), worth(final_lead)));
+        self.backup(leaf, Value::new(position.mover(), self.options.params.worth().of(final_lead)));
         self.note_forecast(leaf, position.mover(), || Forecast::proven(Bounds::exactly(final_lead)));
 
         if self.options.prove {

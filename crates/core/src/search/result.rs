@@ -6,9 +6,6 @@ use super::puct::exploration;
 use super::tree::{NodeId, ROOT, Tree, UNPROVEN};
 use crate::game::{Bounds, Line, Margin, Outcome};
 
-/// What a difference of 1 in value adds to a logit, in ranking lines and in [`Tree::improved_policy`].
-pub(super) const VALUE_SCALE: f32 = 10.0;
-
 /// A candidate as the search sees it, from the view of the player who would draw it.
 #[derive(Clone, Debug)]
 pub struct LineStats {
@@ -19,6 +16,11 @@ pub struct LineStats {
     pub prior: f32,
     /// The exploration term of PUCT.
     pub exploration: f32,
+    /// `N · e^(value_weight · V)`, by which the best line is chosen. Visits alone would hold on to a line that has just
+    /// been refuted, and pass over one that was found late.
+    pub weighted_visits: f32,
+    /// At the root of a Gumbel search: `g + logit + σ(q)`. The best line is then the highest of the most visited.
+    pub gumbel_score: Option<f32>,
     /// What is proven of the lead at the end of the game.
     pub ending: Bounds,
     pub(super) child: Option<NodeId>,
@@ -31,6 +33,7 @@ struct Rank {
     /// Where a draw is the most that can be had, a line that is sure of it goes first.
     secures_draw: bool,
     weighted_visits: f32,
+    gumbel_score: Option<f32>,
     value: Option<f32>,
     prior: f32,
 }
@@ -54,19 +57,12 @@ impl LineStats {
         }
     }
 
-    /// Visits alone would hold on to a line that has just been refuted, and pass over one that was found late.
-    fn weighted_visits(&self) -> f32 {
-        match self.value {
-            Some(value) => self.visits as f32 * libm::expf(VALUE_SCALE * value),
-            None => 0.0,
-        }
-    }
-
     fn rank(&self, is_parent_drawn: bool) -> Rank {
         Rank {
             proven_lead: self.proven_lead(),
             secures_draw: is_parent_drawn && self.ending.low == 0,
-            weighted_visits: self.weighted_visits(),
+            weighted_visits: self.weighted_visits,
+            gumbel_score: self.gumbel_score,
             value: self.value,
             prior: self.prior,
         }
@@ -122,9 +118,14 @@ impl Tree {
         let node = self.node(id);
         let total_visits = self.tried_edges(id).iter().map(|edge| self.node(edge.child).visits).sum();
         let is_drawn = node.ending.seen_by(node.mover).outcome() == Some(Outcome::Draw);
+        let gumbel_scores = if id == ROOT { self.gumbel_scores() } else { None };
 
         (0..self.edges_of(id).len()).map(move |index| {
-            let branch = self.line_stats(id, index, total_visits);
+            let mut branch = self.line_stats(id, index, total_visits);
+            if let Some(scores) = &gumbel_scores {
+                branch.weighted_visits = branch.visits as f32;
+                branch.gumbel_score = Some(scores[index]);
+            }
             (branch.rank(is_drawn), branch)
         })
     }
@@ -137,13 +138,18 @@ impl Tree {
         let child = is_tried.then(|| self.node(edge.child));
         let evaluated = child.filter(|child| child.visits > 0 || child.is_proven());
         let visits = child.map_or(0, |child| child.visits);
+        let value = evaluated.map(|child| child.value.seen_by(parent.mover));
+        let params = &self.options.params;
 
         LineStats {
             line: edge.line,
-            value: evaluated.map(|child| child.value.seen_by(parent.mover)),
+            value,
             visits,
             prior: edge.prior,
-            exploration: exploration(self.options.cpuct, edge.prior, total_visits, visits),
+            exploration: exploration(params.cpuct, edge.prior, total_visits, visits),
+            weighted_visits: value
+                .map_or(0.0, |value| visits as f32 * libm::expf(params.value_weight as f32 * value)),
+            gumbel_score: None,
             ending: child.map_or(UNPROVEN, |child| child.ending.seen_by(parent.mover)),
             child: is_tried.then_some(edge.child),
         }

@@ -6,8 +6,10 @@ use crate::game::Position;
 impl Tree {
     /// The tree for a later position of the same game, with all that this one knows about it.
     pub fn advance_to(&self, position: Position) -> Tree {
-        // The old root may carry noise, and nobody will answer the leaves that are still out.
-        let is_reusable = |id| id != ROOT && self.waiting() == 0 && self.node(id).is_expanded();
+        // The old root may carry noise, and nobody will answer the leaves that are still out. Sequential halving
+        // needs a root with no visits.
+        let is_reusable =
+            |id| id != ROOT && self.waiting() == 0 && self.gumbel.is_none() && self.node(id).is_expanded();
 
         match self.find(&position) {
             Some(id) if is_reusable(id) => self.copy_subtree(id, position),

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::{CPUCT, Evaluation, Evaluator, SearchOptions, Tree, grow};
+use super::{Evaluation, Evaluator, SearchOptions, SearchParams, Tree, grow};
 use crate::game::Position;
 
 /// The default options, as a constant.
 pub const PLAIN: SearchOptions =
-    SearchOptions { cpuct: CPUCT, reduce: true, prove: false, for_analysis: false };
+    SearchOptions { params: SearchParams::USUAL, reduce: true, prove: false, for_analysis: false };
 
 /// An evaluator made of a closure.
 pub struct Scripted<F>(pub F);

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::SearchParams;
 use super::forecast::Forecasts;
+use super::gumbel::GumbelRoot;
 use crate::game::{Bounds, Line, Position, Side, Value};
 
 pub(super) type NodeId = u32;
@@ -17,8 +19,7 @@ const MOST_NODES: usize = 12_000_000;
 /// How a [`Tree`] searches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SearchOptions {
-    /// The weight of exploration.
-    pub cpuct: f32,
+    pub params: SearchParams,
     /// Play forced captures at once, and treat equal lines as one.
     pub reduce: bool,
     /// Pass proven results up the tree.
@@ -29,7 +30,7 @@ pub struct SearchOptions {
 
 impl Default for SearchOptions {
     fn default() -> SearchOptions {
-        SearchOptions { cpuct: super::CPUCT, reduce: true, prove: false, for_analysis: false }
+        SearchOptions { params: SearchParams::USUAL, reduce: true, prove: false, for_analysis: false }
     }
 }
 
@@ -118,6 +119,7 @@ pub struct Tree {
     pub(super) edges: Vec<Edge>,
     pub(super) forced: Vec<Line>,
     pub(super) forecasts: Forecasts,
+    pub(super) gumbel: Option<GumbelRoot>,
 }
 
 /// A stored range as one that can index.
@@ -135,6 +137,7 @@ impl Tree {
             edges: Vec::new(),
             forced: Vec::new(),
             forecasts: Forecasts::default(),
+            gumbel: None,
         }
     }
 
@@ -205,6 +208,18 @@ impl Tree {
         for &line in self.forced_before(edge.child) {
             position.draw(line);
         }
+    }
+
+    /// `None` if that edge of the root was never tried.
+    pub(super) fn root_child(&self, index: usize) -> Option<&Node> {
+        Some(self.node(self.tried_edges(ROOT).get(index)?.child))
+    }
+
+    /// Only the first of the untried edges can get a node. This moves one of the root's there, and returns its new index.
+    pub(super) fn make_next_to_try(&mut self, index: usize) -> usize {
+        let place = index.min(self.node(ROOT).tried.into());
+        self.edges_of_mut(ROOT).swap(index, place);
+        place
     }
 
     /// Moves the untried edge with the highest prior to the front of the untried ones.

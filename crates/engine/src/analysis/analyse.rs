@@ -42,7 +42,7 @@ impl AnalyseRequest {
                     .into()
             )
         );
-        if spec.temperature.is_some() {
+        if spec.search.temperature.is_some() {
             host.progress.remark("`temperature` has no effect here, since no line is drawn.");
         }
 
@@ -125,7 +125,7 @@ impl SearchTree {
 
         let title = name.map_or_else(|| self.game.board().to_string(), str::to_owned);
         let sims = counted(tree.sims(), "simulation");
-        let cpuct = tree.options().cpuct;
+        let cpuct = tree.options().params.cpuct;
         let caption = format!("{title}, searched by {}: {sims}, cpuct {cpuct}.", self.player);
 
         Ok(dot::dump(tree, &self.game, limits, &caption))

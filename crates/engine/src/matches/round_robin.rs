@@ -33,7 +33,7 @@ impl RoundRobin<'_> {
     /// Plays the games that the journal lacks, adds them to it, and writes all games to the file in order.
     pub fn play(
         &self,
-        Output { file, journal }: &mut Output,
+        Output { file, journal, .. }: &mut Output,
         progress: &dyn Progress,
         job: JobOptions,
     ) -> Result<Standings> {

@@ -66,7 +66,7 @@ impl Branches {
 }
 
 impl NodeView {
-    fn of(before: &Game, OutlineNode { stats, side, value, forced, below }: OutlineNode) -> NodeView {
+    fn of(before: &Game, OutlineNode { stats, side, value, forced, below, .. }: OutlineNode) -> NodeView {
         let lines = [vec![stats.line], forced].concat();
         let mut game = before.clone();
         game.extend(lines.iter().copied());

@@ -20,8 +20,15 @@ pub fn load_players(specs: &[PlayerSpec], model: Option<&ModelSource>, host: Hos
 
     let mut players = Vec::new();
     for spec in specs {
-        if spec.alpha.is_some() && spec.noise.unwrap_or(0.0) == 0.0 {
+        if spec.search.alpha.is_some() && spec.search.noise.unwrap_or(0.0) == 0.0 {
             host.progress.remark(format!("In {}, `alpha` has no effect without `noise`.", spec.label));
+        }
+
+        if spec.search.gumbel > 0 && (spec.search.noise.is_some() || spec.search.temperature.is_some()) {
+            host.progress.remark(format!(
+                "In {}, `noise` and `temperature` have no effect beside `gumbel`.",
+                spec.label
+            ));
         }
 
         let player = Player::load(spec.clone(), model, host)?;

@@ -5,17 +5,16 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use dotzero_core::game::{Line, Margin, Outcome, Position};
 use dotzero_core::rng::Rng;
-use dotzero_core::search::{BatchSize, Leaf, Next, SearchCost, SearchOptions, Tree, choose};
+use dotzero_core::search::{BatchSize, Leaf, Next, SearchCost, SearchOptions, SearchParams, Tree, choose};
 use dotzero_solver::cost::evaluations_in;
 use dotzero_solver::{Goal, Solver};
 
 use super::batch_timer::BatchTimer;
+use super::decision::DEFAULT_SIMS;
 use super::search_threads::search_round;
 use super::{Agent, Budget, Decision, Player, PlayerKind, traps};
 use crate::host::{Stop, Stopwatch};
 
-/// A tree may have one leaf out for every so many simulations. Virtual loss distorts a small tree most.
-const SIMS_A_LEAF: u32 = 12;
 /// So that a step ends soon even when every leaf is solved or in the cache.
 pub const SIMS_A_STEP: u32 = 256;
 
@@ -43,7 +42,7 @@ pub struct MoveSearch {
 impl MoveSearch {
     pub fn new_tree(Player { spec, reach, .. }: &Player, position: &Position, budget: Budget) -> Tree {
         let options = SearchOptions {
-            cpuct: spec.cpuct,
+            params: spec.search,
             reduce: spec.reduces(),
             prove: !reach.is_off(),
             for_analysis: budget.analyse,
@@ -141,10 +140,15 @@ impl MoveSearch {
     }
 
     fn add_noise_once(&mut self, Player { spec, .. }: &Player, tree: &mut Tree, rng: &mut Rng) {
-        if std::mem::take(&mut self.needs_noise)
-            && let Some(share) = spec.noise.filter(|&share| share > 0.0)
-        {
-            tree.add_noise(share, spec.alpha, rng);
+        if !std::mem::take(&mut self.needs_noise) {
+            return;
+        }
+
+        if spec.search.gumbel > 0 {
+            // UGI's `go infinite` has no number, and goes on by PUCT after these.
+            tree.start_gumbel(self.budget.sims.unwrap_or(DEFAULT_SIMS), rng);
+        } else if let Some(share) = spec.search.noise.filter(|&share| share > 0.0) {
+            tree.add_noise(share, spec.search.alpha, rng);
         }
     }
 
@@ -191,7 +195,7 @@ impl MoveSearch {
 
     fn conclude(&self, agent: &mut Agent, tree: &Tree, rng: &mut Rng) -> Result<Decision> {
         let policy = tree.policy();
-        let temperature = agent.player.spec.temperature.unwrap_or(0.0);
+        let temperature = temperature_at(tree.position(), &agent.player.spec.search);
         let line = choose(&policy, temperature, rng).context("there is no line to draw")?;
 
         let (line, secures) = match (tree.ending().outcome(), self.drawing_line) {
@@ -207,8 +211,15 @@ impl MoveSearch {
     }
 }
 
+/// A Gumbel search needs none, since its noise is in its choice.
+fn temperature_at(position: &Position, params: &SearchParams) -> f32 {
+    let share_drawn = 1.0 - position.free_count() as f64 / position.board().line_count() as f64;
+    params.temperature.filter(|_| params.gumbel == 0 && share_drawn < params.temperature_until).unwrap_or(0.0)
+}
+
+/// Virtual loss distorts a small tree most.
 pub fn most_leaves_out(tree: &Tree) -> u32 {
-    1 + tree.sims() / SIMS_A_LEAF
+    1 + tree.sims() / tree.options().params.sims_a_leaf
 }
 
 /// Has the solver try the root's lines, best first. For [`Goal::Outcome`], one that wins is enough.

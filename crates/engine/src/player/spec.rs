@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use dotzero_core::search::{ALPHAS, CPUCT};
+use dotzero_core::search::SearchParams;
 use dotzero_core::words::{duration, nearest, number, printable, quoted, unknown};
 use dotzero_network::{Backend, Precision};
 use dotzero_solver::MAX_LINKS;
@@ -31,7 +31,7 @@ pub enum PlayerKind {
 struct NamedKind {
     name: &'static str,
     kind: PlayerKind,
-    /// Besides `name`, which every player takes.
+    /// Besides `name`, which every player takes. `mcts` also takes every parameter of the search.
     keys: &'static [&'static str],
 }
 
@@ -39,21 +39,7 @@ const KINDS: [NamedKind; 9] = [
     NamedKind {
         name: "mcts",
         kind: PlayerKind::Mcts,
-        keys: &[
-            "model",
-            "sims",
-            "time",
-            "cpuct",
-            "noise",
-            "alpha",
-            "temperature",
-            "solve",
-            "reduce",
-            "precision",
-            "threads",
-            "foresight",
-            "lapses",
-        ],
+        keys: &["model", "sims", "time", "solve", "reduce", "precision", "threads", "foresight", "lapses"],
     },
     NamedKind { name: "net", kind: PlayerKind::Net, keys: &["model", "reduce", "precision"] },
     NamedKind { name: "solver", kind: PlayerKind::Solver, keys: &["solve"] },
@@ -67,7 +53,8 @@ const KINDS: [NamedKind; 9] = [
 
 impl NamedKind {
     fn check_key(&self, key: &str) -> Result<()> {
-        let keys = [self.keys, &["name"]].concat();
+        let of_search = if self.kind == PlayerKind::Mcts { &SearchParams::KEYS[..] } else { &[] };
+        let keys = [self.keys, of_search, &["name"]].concat();
         if keys.contains(&key) {
             return Ok(());
         }
@@ -86,10 +73,7 @@ pub struct PlayerSpec {
     pub model: Option<ModelSource>,
     pub sims: Option<u32>,
     pub time: Option<Duration>,
-    pub cpuct: f32,
-    pub noise: Option<f32>,
-    pub alpha: Option<f32>,
-    pub temperature: Option<f32>,
+    pub search: SearchParams,
     pub solve: Option<usize>,
     /// `None` is as the model was trained.
     pub reduce: Option<bool>,
@@ -109,10 +93,7 @@ impl PlayerSpec {
             model: None,
             sims: None,
             time: None,
-            cpuct: CPUCT,
-            noise: None,
-            alpha: None,
-            temperature: None,
+            search: SearchParams::USUAL,
             solve: None,
             reduce: None,
             precision: Precision::Auto,
@@ -165,10 +146,6 @@ impl PlayerSpec {
             "model" => self.model = Some(ModelSource::Path(value.into())),
             "sims" => self.sims = Some(number(key, value, 1..=MOST_SIMS)?),
             "time" => self.time = Some(duration(value)?),
-            "cpuct" => self.cpuct = number(key, value, 0.0..=1000.0)?,
-            "noise" => self.noise = Some(number(key, value, 0.0..=1.0)?),
-            "alpha" => self.alpha = Some(number(key, value, ALPHAS)?),
-            "temperature" => self.temperature = Some(number(key, value, 0.0..=1000.0)?),
             "solve" => self.solve = Some(number(key, value, 0..=MAX_LINKS)?),
             "foresight" => self.handicap.foresight = Some(number(key, value, 0.0..=1.0)?),
             "lapses" => self.handicap.lapses = Some(number(key, value, 0.0..=1.0)?),
@@ -177,7 +154,8 @@ impl PlayerSpec {
             "reduce" => {
                 self.reduce = Some(value.to_lowercase().parse().ok().context("reduce must be true or false")?)
             }
-            _ => self.command = shlex::split(value).context("`cmd` has a quote that is not closed")?,
+            "cmd" => self.command = shlex::split(value).context("`cmd` has a quote that is not closed")?,
+            _ => self.search.set(key, value)?,
         }
         Ok(())
     }
@@ -223,6 +201,10 @@ impl FromStr for PlayerSpec {
         ensure!(
             spec.kind != PlayerKind::Ugi || !spec.command.is_empty(),
             "`ugi` needs a program, as in ugi:time=1s,cmd=./engine"
+        );
+        ensure!(
+            spec.search.gumbel == 0 || spec.time.is_none() || spec.sims.is_some(),
+            "`gumbel` shares out a known number of simulations, so `time` needs `sims` beside it"
         );
         Ok(spec)
     }

@@ -1,5 +1,6 @@
 //! Positions with known answers, and how a player does on them.
 
+mod breakdown;
 mod generations;
 mod request;
 mod results;
@@ -12,6 +13,7 @@ use anyhow::Result;
 use dotzero_core::game::{Candidates, Game, Line, Outcome, Position};
 use dotzero_core::rng::Rng;
 
+pub use self::breakdown::{Breakdown, ClassScore, PairedDifference};
 pub use self::generations::GenerationScore;
 pub use self::request::{PuzzleScores, PuzzleSource, PuzzlesRequest};
 pub use self::results::{PlayerResults, score_player};

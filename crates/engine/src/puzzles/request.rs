@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{PlayerResults, PuzzleSet, score_player};
+use super::{Breakdown, ClassScore, PairedDifference, PlayerResults, PuzzleSet, score_player};
 use crate::host::Host;
 use crate::player::{ModelSource, PlayerKind, PlayerSpec, load_players, start_job};
 use crate::rows::InputRow;
@@ -22,6 +22,10 @@ pub struct PuzzlesRequest {
     pub players: Option<Vec<PlayerSpec>>,
     /// Only the puzzles with these names, if there are any.
     pub only: Vec<String>,
+    /// Adds a score for each class of puzzles, by each of these.
+    pub by: Vec<Breakdown>,
+    /// Adds the paired difference between every two players.
+    pub paired: bool,
     /// For the players that name none.
     pub model: Option<ModelSource>,
     pub seed: Option<u64>,
@@ -44,16 +48,21 @@ impl From<String> for PuzzleSource {
 pub struct PuzzleScores {
     pub set: PuzzleSet,
     pub players: Vec<PlayerResults>,
+    pub classes: Vec<ClassScore>,
+    pub differences: Vec<PairedDifference>,
     /// Why the other players have no score, if one failed or the work was stopped.
     pub failure: Option<anyhow::Error>,
 }
 
 impl PuzzleScores {
-    /// For each player, a row a puzzle and then a summary.
+    /// For each player, a row a puzzle and then a summary. Then the classes and the differences.
     pub fn rows(&self) -> impl Iterator<Item = Value> {
-        self.players.iter().flat_map(|PlayerResults { attempts, summary }| {
+        let of_players = self.players.iter().flat_map(|PlayerResults { attempts, summary }| {
             attempts.iter().map(|attempt| json!(attempt)).chain([json!(summary)])
-        })
+        });
+        of_players
+            .chain(self.classes.iter().map(|row| json!(row)))
+            .chain(self.differences.iter().map(|row| json!(row)))
     }
 }
 
@@ -102,6 +111,15 @@ impl PuzzlesRequest {
         let score =
             |player| score_player(&set, player, host.progress, job).map(|scored| results.push(scored));
         let failure = players.iter().try_for_each(score).err();
-        Ok(PuzzleScores { set, players: results, failure })
+
+        let mut classes = Vec::new();
+        for by in &self.by {
+            classes.extend(results.iter().flat_map(|scored| by.scores(&set, scored)));
+        }
+        let mut differences = Vec::new();
+        for (index, a) in results.iter().enumerate().filter(|_| self.paired) {
+            differences.extend(results[index + 1..].iter().map(|b| PairedDifference::new(a, b)));
+        }
+        Ok(PuzzleScores { set, players: results, classes, differences, failure })
     }
 }

@@ -23,6 +23,8 @@ pub struct NamedPuzzle {
     /// A built-in suite's name, or a file's.
     pub suite: String,
     pub name: String,
+    /// Among all the rows of that suite or file, from 0.
+    pub index: usize,
     pub puzzle: PuzzleRow,
 }
 
@@ -63,7 +65,9 @@ impl PuzzleSet {
 
             let name = input.row.name.clone().unwrap_or_else(|| format!("{stem}-{number}"));
             match PuzzleRow::from_row(input.row) {
-                Some(puzzle) => self.puzzles.push(NamedPuzzle { suite: suite.into(), name, puzzle }),
+                Some(puzzle) => {
+                    self.puzzles.push(NamedPuzzle { suite: suite.into(), name, index: number - 1, puzzle })
+                }
                 None => self.skipped += 1,
             }
         }

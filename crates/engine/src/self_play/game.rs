@@ -28,6 +28,15 @@ pub enum Start {
     BeforeReach { most: usize, share: f64 },
 }
 
+/// What a searched row teaches.
+#[derive(Clone, Copy, Debug)]
+pub struct Targets {
+    /// Whether its policy is the search's improved one, and not the shares of the visits.
+    pub improves_policy: bool,
+    /// Of TD(λ), by which it gets a `search_value`. Without one, its value is the game's result.
+    pub lambda: Option<f32>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct SelfPlaySetup {
     pub board: StartingBoard,
@@ -36,8 +45,7 @@ pub struct SelfPlaySetup {
     pub start: Start,
     /// Open by rule, with some random lines, instead of by the driver's opener.
     pub opens_by_rule: bool,
-    /// Give searched rows their best targets.
-    pub for_training: bool,
+    pub targets: Targets,
     /// With these, the game leaves the driver at their reach, for [`SelfPlayGame::play_variations`].
     pub variations: Option<Variations>,
 }
@@ -50,7 +58,7 @@ impl SelfPlaySetup {
             number: 0,
             start: Start::LinesLeft(usize::MAX),
             opens_by_rule: true,
-            for_training: true,
+            targets: Targets { improves_policy: true, lambda: Some(0.8) },
             variations: None,
         }
     }
@@ -124,11 +132,12 @@ impl<'p> SelfPlayGame<'p> {
         let mut policy = decision.policy;
         let mut values = None;
 
-        if let Some(tree) = tree
-            && self.plan.for_training
-        {
-            policy = tree.improved_policy();
-            values = Some(SearchValues::of(tree, decision.line));
+        if let Some(tree) = tree {
+            let Targets { improves_policy, lambda } = self.plan.targets;
+            if improves_policy {
+                policy = tree.improved_policy();
+            }
+            values = lambda.map(|_| SearchValues::of(tree, decision.line));
         }
 
         let row = Row { policy: Some(candidates.spread(policy)), ..Row::new(self.game.clone()) };
@@ -160,7 +169,8 @@ impl<'p> SelfPlayGame<'p> {
 
     /// The rows of the finished game.
     pub fn into_rows(mut self) -> Vec<Row> {
-        set_value_targets(&mut self.rows, self.game.position());
+        let lambda = self.plan.targets.lambda.unwrap_or(1.0);
+        set_value_targets(&mut self.rows, self.game.position(), lambda, self.player.spec.search.worth());
 
         let game_number = Some(self.plan.number);
         self.rows.into_iter().map(|pending| Row { game_number, ..pending.row }).collect()

@@ -12,7 +12,7 @@ use dotzero_core::stop::Stopped;
 use dotzero_core::words::counted;
 use serde::{Deserialize, Serialize};
 
-use super::{SelfPlayGame, SelfPlaySetup, Start};
+use super::{SelfPlayGame, SelfPlaySetup, Start, Targets};
 use crate::host::{Host, JobOptions, Progress, RowFile};
 use crate::in_order::InOrder;
 use crate::matches::fingerprint;
@@ -112,9 +112,9 @@ impl SelfPlayRequest {
     fn completed_player(&self) -> PlayerSpec {
         let mut spec = self.player.clone();
 
-        if spec.kind == PlayerKind::Mcts {
-            spec.noise = spec.noise.or(Some(NOISE));
-            spec.temperature = spec.temperature.or(Some(TEMPERATURE));
+        if spec.kind == PlayerKind::Mcts && spec.search.gumbel == 0 {
+            spec.search.noise = spec.search.noise.or(Some(NOISE));
+            spec.search.temperature = spec.search.temperature.or(Some(TEMPERATURE));
         }
         if spec.kind == PlayerKind::Solver
             && let MovesLeft::Between(_, most @ 33..=QUICK_TO_SOLVE) = self.moves_left
@@ -129,7 +129,7 @@ impl SelfPlayRequest {
         &self,
         player: &Player,
         opener: &Player,
-        Output { file, journal }: &mut Output,
+        Output { file, journal, .. }: &mut Output,
         progress: &dyn Progress,
         job: JobOptions,
     ) -> Result<SelfPlaySummary> {
@@ -180,7 +180,8 @@ impl SelfPlayRequest {
             number: index as i64 + 1,
             start: Start::LinesLeft(self.moves_left.draw(self.board, rng)),
             opens_by_rule: false,
-            for_training: false,
+            // The visits of a Gumbel search only say which lines it sampled.
+            targets: Targets { improves_policy: self.player.search.gumbel > 0, lambda: None },
             variations: None,
         }
     }

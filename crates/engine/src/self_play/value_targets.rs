@@ -4,12 +4,9 @@
 //! as good as the network. A row's `search_value` blends the two, as TD(λ) does (Sutton, 1988).
 
 use dotzero_core::game::{Line, Position, Value};
-use dotzero_core::search::{Tree, worth};
+use dotzero_core::search::{Tree, Worth};
 
 use crate::rows::Row;
-
-/// The λ of TD(λ): how much of a TD error is passed on to the row before.
-const LAMBDA: f32 = 0.8;
 
 /// A row that waits for the end of its game.
 pub struct PendingRow {
@@ -41,10 +38,11 @@ impl SearchValues {
     }
 }
 
-/// Gives a game's rows their `margin`, and the searched ones their `search_value`, from the `end` backward.
-pub fn set_value_targets(rows: &mut [PendingRow], end: &Position) {
+/// Gives a game's rows their `margin`, and the searched ones their `search_value`, from the `end` backward. `lambda` is
+/// how much of a TD error is passed on to the row before.
+pub fn set_value_targets(rows: &mut [PendingRow], end: &Position, lambda: f32, worth: Worth) {
     let mut final_lead = Value::new(end.mover(), end.lead());
-    let mut next_target = Value::new(end.mover(), worth(end.lead()));
+    let mut next_target = Value::new(end.mover(), worth.of(end.lead()));
 
     for PendingRow { row, values } in rows.iter_mut().rev() {
         let mover = row.position().mover();
@@ -53,14 +51,14 @@ pub fn set_value_targets(rows: &mut [PendingRow], end: &Position) {
         // The solver's rows know better than the game, which may have left the best lines.
         if let Some(margin) = row.margin {
             final_lead = Value::new(mover, lead + margin);
-            next_target = Value::new(mover, worth(lead + margin));
+            next_target = Value::new(mover, worth.of(lead + margin));
         }
         row.margin = Some(final_lead.seen_by(mover) - lead);
 
         if let Some(values) = values {
             // The error is that of the line drawn, so an exploratory line is not held against the position.
             let td_error = next_target.seen_by(mover) - values.drawn;
-            let target = (values.best + LAMBDA * td_error).clamp(-1.0, 1.0);
+            let target = (values.best + lambda * td_error).clamp(-1.0, 1.0);
 
             row.search_value = Some(target);
             next_target = Value::new(mover, target);
@@ -84,7 +82,12 @@ mod tests {
         ];
 
         // The game itself ended otherwise.
-        set_value_targets(&mut rows, parse("2x2:0,1,2,3,4,5,6,7,8,9,10,11").unwrap().position());
+        set_value_targets(
+            &mut rows,
+            parse("2x2:0,1,2,3,4,5,6,7,8,9,10,11").unwrap().position(),
+            0.8,
+            Worth::default(),
+        );
         let rows = rows.map(|pending| pending.row);
         assert_eq!(rows.each_ref().map(|row| row.margin), [4, -4, 4].map(Some));
 

@@ -12,7 +12,7 @@ use super::scatter_add::{add_up_rows, scatter_add_backward};
 use super::simd::{Kernel, ZERO};
 use super::tiles::Activation;
 use crate::encoding::{BatchGraph, Encoding, Neighbours, SparseMatrix};
-use crate::{Example, Model, TrainingBatch, Weights};
+use crate::{Example, GraphModel, TrainingBatch, Weights};
 
 type Graph = BatchGraph<SparseMatrix>;
 
@@ -33,7 +33,7 @@ pub struct Gradients {
 }
 
 impl TrainingNetwork {
-    pub fn new(model: &Model, kernel: Kernel) -> TrainingNetwork {
+    pub fn new(model: &GraphModel, kernel: Kernel) -> TrainingNetwork {
         TrainingNetwork { kernel, encoding: model.encoding(), network: Layers::for_fitting(model, kernel) }
     }
 

@@ -16,8 +16,8 @@ use super::scatter_add::add_up_rows;
 use super::simd::Kernel;
 use crate::optimiser_terms::StepSettings;
 use crate::{
-    Array, Checkpoint, DIVERGED, Example, Examples, FitSettings, Learner, MeanLosses, Model, Precision,
-    TensorSpec, TrainingBatch, TrainingRecord, Weights,
+    Array, Checkpoint, DIVERGED, Example, Examples, FitSettings, GraphCheckpoint, GraphModel, Learner,
+    MeanLosses, Model, Precision, TensorSpec, TrainingBatch, TrainingRecord, Weights,
 };
 
 /// A thread with fewer rows than this spends more on the weights than on them.
@@ -49,14 +49,35 @@ enum Updated<'a> {
 }
 
 impl CpuLearner {
+    pub fn graph_model(&self) -> Result<GraphModel> {
+        Ok(GraphModel {
+            shape: self.latest.network.shape,
+            feature_version: self.latest.encoding.version,
+            training: self.training.clone(),
+            weights: self.arrays(|state| &state.average),
+        })
+    }
+
+    pub fn graph_checkpoint(&self) -> Result<GraphCheckpoint> {
+        let latest = self.specs.each_ref().zip(self.latest.network.tensors());
+
+        Ok(GraphCheckpoint {
+            model: self.graph_model()?,
+            latest: latest.map(|(spec, layers)| to_array(spec, layers)),
+            momentum: self.arrays(|state| &state.momentum),
+            variance: self.arrays(|state| &state.variance),
+            steps: self.steps,
+        })
+    }
+
     /// On this processor's kernel. Unless `precision` is f32, its products are in bf16 where that is faster.
-    pub fn in_precision(checkpoint: Checkpoint, precision: Precision) -> Result<CpuLearner> {
+    pub fn in_precision(checkpoint: GraphCheckpoint, precision: Precision) -> Result<CpuLearner> {
         let kernel = Kernel::chosen()?;
         Ok(CpuLearner::new(checkpoint, if precision == Precision::F32 { kernel } else { kernel.in_bf16() }))
     }
 
-    pub fn new(checkpoint: Checkpoint, kernel: Kernel) -> CpuLearner {
-        let Checkpoint { model, latest, momentum, variance, steps } = checkpoint;
+    pub fn new(checkpoint: GraphCheckpoint, kernel: Kernel) -> CpuLearner {
+        let GraphCheckpoint { model, latest, momentum, variance, steps } = checkpoint;
         let specs = model.tensors();
 
         let arrays = specs.each_ref().zip(model.weights.each_ref()).zip(momentum.zip(variance));
@@ -68,7 +89,7 @@ impl CpuLearner {
                 .collect()
         });
 
-        let model = Model { weights: latest, ..model };
+        let model = GraphModel { weights: latest, ..model };
         CpuLearner {
             specs,
             latest: TrainingNetwork::new(&model, kernel),
@@ -164,24 +185,11 @@ impl Learner for CpuLearner {
     }
 
     fn model(&self) -> Result<Model> {
-        Ok(Model {
-            shape: self.latest.network.shape,
-            feature_version: self.latest.encoding.version,
-            training: self.training.clone(),
-            weights: self.arrays(|state| &state.average),
-        })
+        Ok(self.graph_model()?.into())
     }
 
     fn checkpoint(&self) -> Result<Checkpoint> {
-        let latest = self.specs.each_ref().zip(self.latest.network.tensors());
-
-        Ok(Checkpoint {
-            model: self.model()?,
-            latest: latest.map(|(spec, layers)| to_array(spec, layers)),
-            momentum: self.arrays(|state| &state.momentum),
-            variance: self.arrays(|state| &state.variance),
-            steps: self.steps,
-        })
+        Ok(self.graph_checkpoint()?.into())
     }
 
     fn fit(
@@ -202,14 +210,15 @@ impl Learner for CpuLearner {
         }
 
         ensure!(
-            (sums.policy + sums.margin).is_finite() && self.model()?.weights.iter().all(Array::is_finite),
+            (sums.policy + sums.margin).is_finite()
+                && self.graph_model()?.weights.iter().all(Array::is_finite),
             DIVERGED
         );
         Ok(means(sums, rows))
     }
 
     fn losses(&self, examples: &dyn Examples, stop: &dyn ShouldStop) -> Result<MeanLosses> {
-        let network = Layers::in_f32(&self.model()?);
+        let network = Layers::in_f32(&self.graph_model()?);
         let mut activations = Activations::default();
         let mut sums = MeanLosses::default();
 

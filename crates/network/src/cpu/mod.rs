@@ -39,7 +39,7 @@ pub use self::peak::{matrix_products, multiply_in_registers};
 pub use self::quantisation_error::QuantisationError;
 pub use self::simd::Kernel;
 use crate::encoding::{Batch, Encoding};
-use crate::{ForwardPass, Logits, Model};
+use crate::{ForwardPass, GraphModel, Logits};
 
 /// A larger batch gains nothing, and no longer fits the processor's cache.
 const BEST_BATCH_BOXES: usize = 256;
@@ -58,12 +58,12 @@ enum InPrecision {
 }
 
 impl CpuNetwork {
-    pub fn in_f32(model: &Model, kernel: Kernel) -> CpuNetwork {
+    pub fn in_f32(model: &GraphModel, kernel: Kernel) -> CpuNetwork {
         let weights = Arc::new(InPrecision::F32(Layers::in_f32(model)));
         CpuNetwork { kernel, encoding: model.encoding(), weights }
     }
 
-    pub fn in_int8(model: &Model, kernel: Kernel) -> CpuNetwork {
+    pub fn in_int8(model: &GraphModel, kernel: Kernel) -> CpuNetwork {
         let weights = Arc::new(InPrecision::Int8(Layers::in_int8(model, kernel)));
         CpuNetwork { kernel, encoding: model.encoding(), weights }
     }

@@ -5,7 +5,7 @@ use super::int8_product::{ByteRange, QuantisedMatrix};
 use super::matrix::{Matrix, Padding};
 use super::simd::{F32x16, Kernel, LANES};
 use super::tiles::Activation;
-use crate::{Array, Model, NetworkShape, TensorRole, TensorSpec, Weights};
+use crate::{Array, GraphModel, NetworkShape, TensorRole, TensorSpec, Weights};
 
 /// A matrix of weights, in whatever precision.
 pub trait Product: Send + Sync {
@@ -59,7 +59,7 @@ impl<M> Layers<M> {
 }
 
 impl Layers<FittedMatrix> {
-    pub fn for_fitting(model: &Model, kernel: Kernel) -> Layers<FittedMatrix> {
+    pub fn for_fitting(model: &GraphModel, kernel: Kernel) -> Layers<FittedMatrix> {
         Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, _| {
             FittedMatrix::new(kernel, matrix)
         })
@@ -73,13 +73,13 @@ impl Layers<FittedMatrix> {
 }
 
 impl Layers<Matrix> {
-    pub fn in_f32(model: &Model) -> Layers<Matrix> {
+    pub fn in_f32(model: &GraphModel) -> Layers<Matrix> {
         Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, _| matrix)
     }
 }
 
 impl Layers<QuantisedMatrix> {
-    pub fn in_int8(model: &Model, kernel: Kernel) -> Layers<QuantisedMatrix> {
+    pub fn in_int8(model: &GraphModel, kernel: Kernel) -> Layers<QuantisedMatrix> {
         Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
             let range =
                 if role == TensorRole::MatrixAfterRelu { ByteRange::UNSIGNED } else { ByteRange::SIGNED };

@@ -14,9 +14,12 @@ use crate::NetworkShape;
 const WIDTHS: [usize; 6] = [2, 9, 24, 48, 64, 100];
 
 /// With larger outputs than an untrained model has, so that differences show.
-fn model(width: usize) -> Model {
+fn model(width: usize) -> GraphModel {
     let mut rng = Rng::seeded(1);
-    let mut model = Model::untrained(NetworkShape { width, layers: 2, features: width != 9 }, &mut rng);
+    let mut model = GraphModel::untrained(
+        NetworkShape { width, layers: 2, features: width != 9, ..NetworkShape::GRAPH },
+        &mut rng,
+    );
 
     for array in model.weights.each_mut().into_vec() {
         for (index, weight) in array.values.iter_mut().enumerate() {

@@ -17,13 +17,16 @@ use super::queue::{Parcel, Queue, Request};
 use super::*;
 use crate::cpu::{CpuNetwork, Kernel};
 use crate::encoding::BatchSizes;
-use crate::{Model, NetworkEvaluator, NetworkShape};
+use crate::{GraphModel, NetworkEvaluator, NetworkShape};
 
 const DELAYS: Delays = Delays { batch: Duration::from_micros(300), leaf: Duration::from_micros(1) };
 const THREADS: usize = 4;
 
-fn model() -> Model {
-    Model::untrained(NetworkShape { width: 8, layers: 1, features: true }, &mut Rng::seeded(1))
+fn model() -> GraphModel {
+    GraphModel::untrained(
+        NetworkShape { width: 8, layers: 1, features: true, ..NetworkShape::GRAPH },
+        &mut Rng::seeded(1),
+    )
 }
 
 /// In int8 a position's answer does not depend on its batch.

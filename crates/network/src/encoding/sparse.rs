@@ -51,7 +51,7 @@ impl SparseMatrix {
 
     /// Where a row's entries are in `columns`.
     #[inline(always)]
-    pub(crate) fn entries(&self, row: usize) -> Range<usize> {
+    pub fn entries(&self, row: usize) -> Range<usize> {
         let end = self.starts.get(row + 1).map_or(self.columns.len(), |&start| start as usize);
         self.starts[row] as usize..end
     }

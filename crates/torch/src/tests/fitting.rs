@@ -7,7 +7,7 @@ use dotzero_core::testing::BruteForce;
 use dotzero_network::cpu::{CpuLearner, Kernel};
 use dotzero_network::optimiser_terms::StepSettings;
 use dotzero_network::{
-    Array, Checkpoint, Example, FitSettings, Learner, LineLabels, MeanLosses, NetworkEvaluator, Weights,
+    Array, Example, FitSettings, GraphCheckpoint, Learner, LineLabels, MeanLosses, NetworkEvaluator, Weights,
 };
 use tch::nn::{AdamW, OptimizerConfig, VarStore};
 use tch::{Kind, Tensor};
@@ -22,8 +22,18 @@ use crate::learner::TorchLearner;
 use crate::optimiser::{Optimiser, orthogonalise};
 use crate::tensors::NetworkTensors;
 
-const FIT: FitSettings =
-    FitSettings { batch: 64, rate: 0.01, decay: 0.0, average: 20, window: 1, reuse: 1.0, warm_up: 0 };
+const FIT: FitSettings = FitSettings {
+    batch: 64,
+    rate: 0.01,
+    decay: 0.0,
+    average: 20,
+    window: 1,
+    reuse: 1.0,
+    warm_up: 0,
+    newest: 1.0,
+    augment: false,
+    optimiser: dotzero_network::Optimiser::Muon,
+};
 const EXAMPLES: usize = 2000;
 
 /// Positions of 3x2 in which the choice matters, with the truth about them.
@@ -38,6 +48,7 @@ impl Task {
         let example = |position: Position| {
             let margins = position.free_lines().map(|line| truth.line_margin(&position, line)).collect();
             Example {
+                worth: Default::default(),
                 position,
                 margin: truth.margin(&position),
                 value: None,
@@ -55,8 +66,9 @@ impl Task {
     /// The share of fresh positions where the first choice keeps the outcome and the margin is right.
     fn accuracy(&self, learner: &dyn Learner) -> f64 {
         let positions: Vec<Position> = choices(&self.truth, 2).take(400).collect();
-        let mut evaluator =
-            NetworkEvaluator(Libtorch.forward_pass(&learner.model().unwrap(), Backend::CPU_IN_F32).unwrap());
+        let mut evaluator = NetworkEvaluator(
+            Libtorch.forward_pass(&learner.model().unwrap().graph().unwrap(), Backend::CPU_IN_F32).unwrap(),
+        );
         let evaluations = evaluator.evaluate(&positions).unwrap();
 
         let right =
@@ -88,11 +100,11 @@ fn batches(steps: Range<usize>) -> impl Iterator<Item = Vec<usize>> {
     steps.map(|step| (0..FIT.batch).map(|row| (step * FIT.batch + row) % EXAMPLES).collect())
 }
 
-fn untrained() -> Checkpoint {
-    Checkpoint::starting_from(Model::untrained(SHAPE, &mut Rng::seeded(1)))
+fn untrained() -> GraphCheckpoint {
+    GraphCheckpoint::starting_from(GraphModel::untrained(SHAPE, &mut Rng::seeded(1)))
 }
 
-fn learner_from(checkpoint: Checkpoint, backend: Backend) -> Box<dyn Learner> {
+fn learner_from(checkpoint: GraphCheckpoint, backend: Backend) -> Box<dyn Learner> {
     if backend.is_cpu() {
         return Box::new(CpuLearner::in_precision(checkpoint, backend.precision()).unwrap());
     }
@@ -123,10 +135,10 @@ fn the_network_learns_both_lines_and_margins() {
 #[test]
 fn the_new_parts_of_a_grown_network_learn() {
     let grown = model().grown(NetworkShape { width: 31, layers: 3, ..SHAPE }, &mut Rng::seeded(3)).unwrap();
-    let mut learner = learner_from(Checkpoint::starting_from(grown.clone()), Backend::CPU_IN_F32);
+    let mut learner = learner_from(GraphCheckpoint::starting_from(grown.clone()), Backend::CPU_IN_F32);
     Task::new().fit(&mut *learner, 0..5, 1);
 
-    for (spec, array) in grown.tensors().zip(learner.model().unwrap().weights).into_vec() {
+    for (spec, array) in grown.tensors().zip(learner.model().unwrap().graph().unwrap().weights).into_vec() {
         let zeros = array.values.iter().filter(|&&weight| weight == 0.0).count();
         assert!(!spec.is_hidden || zeros < array.values.len() / 10);
     }
@@ -140,14 +152,17 @@ fn a_checkpoint_goes_on_exactly_and_notices_damage() {
         let mut unbroken = learner(backend);
         task.fit(&mut *unbroken, 0..5, 2);
         let mut bytes = unbroken.checkpoint().unwrap().to_bytes().unwrap();
-        let mut resumed = learner_from(Checkpoint::from_bytes(&bytes).unwrap(), backend);
+        let mut resumed = learner_from(GraphCheckpoint::from_bytes(&bytes).unwrap(), backend);
 
         task.fit(&mut *unbroken, 5..10, 2);
         task.fit(&mut *resumed, 5..10, 2);
-        assert!(unbroken.checkpoint().unwrap() == resumed.checkpoint().unwrap());
+        assert!(
+            unbroken.checkpoint().unwrap().to_bytes().unwrap()
+                == resumed.checkpoint().unwrap().to_bytes().unwrap()
+        );
 
         *bytes.iter_mut().nth_back(3).unwrap() ^= 1;
-        assert!(Checkpoint::from_bytes(&bytes).err().unwrap().to_string().contains("checksum"));
+        assert!(GraphCheckpoint::from_bytes(&bytes).err().unwrap().to_string().contains("checksum"));
     }
 }
 
@@ -159,7 +174,8 @@ fn our_own_kernels_take_the_steps_that_a_gpu_takes() {
 
     // How far each tensor has moved, and all that the optimiser remembers.
     let state = |learner: &dyn Learner| {
-        let Checkpoint { model, latest, momentum, variance, .. } = learner.checkpoint().unwrap();
+        let GraphCheckpoint { model, latest, momentum, variance, .. } =
+            GraphCheckpoint::from_bytes(&learner.checkpoint().unwrap().to_bytes().unwrap()).unwrap();
         let tensors = |arrays: Weights<Array>| arrays.map(|array| Tensor::from_slice(&array.values));
         let moved = |arrays| tensors(arrays).zip(tensors(untrained().latest)).map(|(now, first)| now - first);
         [moved(model.weights), moved(latest), tensors(momentum), tensors(variance)]
@@ -187,7 +203,7 @@ fn mixed_examples() -> Vec<Example> {
             0 => LineLabels::Shares((0..lines).map(|line| f32::from(line == 1)).collect()),
             _ => LineLabels::Margins((0..lines as i32).map(|line| margin - 2 * (line % 4)).collect()),
         };
-        Example { position, margin, value: (margin == 0).then_some(0.3), lines }
+        Example { worth: Default::default(), position, margin, value: (margin == 0).then_some(0.3), lines }
     };
     mixed_positions().into_iter().map(example).collect()
 }
@@ -200,7 +216,7 @@ fn assert_same_losses(found: MeanLosses, expected: MeanLosses, tolerance: f32) {
 
 /// `sums` are over [`mixed_examples`].
 #[track_caller]
-fn assert_autograds(model: &Model, sums: Weights<Array>, learner: &dyn Learner, tolerance: f32) {
+fn assert_autograds(model: &GraphModel, sums: Weights<Array>, learner: &dyn Learner, tolerance: f32) {
     let examples = mixed_examples();
     let (expected, losses) = by_autograd(model, &examples);
     assert_same_losses(learner.losses(&examples, NEVER).unwrap(), losses, tolerance);
@@ -213,8 +229,10 @@ fn assert_autograds(model: &Model, sums: Weights<Array>, learner: &dyn Learner, 
 }
 
 fn assert_device_gives_autograds(backend: Backend, tolerance: f32) {
-    for model in [model(), model_of(NetworkShape { width: 9, layers: 1, features: false })] {
-        let learner = learner_from(Checkpoint::starting_from(model.clone()), backend);
+    for model in
+        [model(), model_of(NetworkShape { width: 9, layers: 1, features: false, ..NetworkShape::GRAPH })]
+    {
+        let learner = learner_from(GraphCheckpoint::starting_from(model.clone()), backend);
         let device = device_of(backend);
         let weights = FlatWeights::from_arrays(&model.tensors(), &model.weights, device).unwrap();
         let gradients = FlatWeights::zeros(&model.tensors(), device).unwrap();
@@ -232,19 +250,19 @@ fn the_written_backward_passes_give_the_gradients_of_autograd() {
     assert_device_gives_autograds(cpu_as_gpu(), 1e-4);
 
     for kernel in Kernel::available() {
-        let learner = CpuLearner::new(Checkpoint::starting_from(model()), kernel);
+        let learner = CpuLearner::new(GraphCheckpoint::starting_from(model()), kernel);
         assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, 1e-4);
 
-        let learner = CpuLearner::new(Checkpoint::starting_from(model()), kernel.in_bf16());
+        let learner = CpuLearner::new(GraphCheckpoint::starting_from(model()), kernel.in_bf16());
         assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, 0.1);
     }
 }
 
 #[test]
 fn a_step_of_the_default_network_is_at_most_400_operations() {
-    let model = model_of(NetworkShape { width: 48, layers: 6, features: true });
+    let model = model_of(NetworkShape { width: 48, layers: 6, features: true, ..NetworkShape::GRAPH });
     let batch = PackedBatch::new(&mixed_examples(), model.encoding(), tch::Device::Cpu).unwrap();
-    let mut learner = TorchLearner::new(Checkpoint::starting_from(model), cpu_as_gpu()).unwrap();
+    let mut learner = TorchLearner::new(GraphCheckpoint::starting_from(model), cpu_as_gpu()).unwrap();
 
     let operations = count_operations(|| _ = learner.step(&batch, &FIT).unwrap());
     println!("{operations:?}");

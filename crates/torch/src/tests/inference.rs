@@ -11,7 +11,7 @@ use super::*;
 use crate::libtorch::explain;
 
 /// Every free line's logit, and then every position's margin logits.
-fn run(model: &Model, backend: Backend, batch: Batch) -> Vec<f32> {
+fn run(model: &GraphModel, backend: Backend, batch: Batch) -> Vec<f32> {
     let logits = Libtorch.forward_pass(model, backend).unwrap().run(&batch).unwrap();
     logits.of_lines(&batch).chain(logits.margins.clone()).collect()
 }
@@ -89,7 +89,7 @@ fn a_grown_network_gives_the_same_answers() {
 #[test]
 fn our_own_kernels_give_libtorchs_answers_at_any_width() {
     for (width, features) in [(2, true), (9, false), (24, true), (48, true), (100, true)] {
-        let model = model_of(NetworkShape { width, layers: 2, features });
+        let model = model_of(NetworkShape { width, layers: 2, features, ..NetworkShape::GRAPH });
         let batch = || Batch::new(&mixed_positions(), model.encoding());
         let expected = run(&model, Backend::CPU_IN_F32, batch());
 

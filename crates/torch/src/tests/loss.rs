@@ -1,7 +1,7 @@
 //! Autograd on the plain loss, which is the reference for the gradients that are written by hand.
 
 use dotzero_network::encoding::Packing;
-use dotzero_network::{Example, MeanLosses, Model, TrainingBatch, Weights};
+use dotzero_network::{Example, GraphModel, MeanLosses, TrainingBatch, Weights};
 use tch::{Device, Kind, Tensor};
 
 use crate::forward::forward;
@@ -12,7 +12,7 @@ use crate::tensors::{NetworkTensors, to_tensor};
 use crate::transfer::HostBuffer;
 
 /// The gradients of the mean loss, and the terms that are reported.
-pub fn by_autograd(model: &Model, examples: &[Example]) -> (Weights<Tensor>, MeanLosses) {
+pub fn by_autograd(model: &GraphModel, examples: &[Example]) -> (Weights<Tensor>, MeanLosses) {
     let tracked = |array| to_tensor(array, Device::Cpu, Kind::Float).unwrap().set_requires_grad(true);
     let network = NetworkTensors::new(model.weights.each_ref().map(tracked)).unwrap();
     let TrainingBatch { input, targets } = TrainingBatch::new(examples, model.encoding());

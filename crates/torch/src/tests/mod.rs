@@ -7,23 +7,23 @@ mod loss;
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::testing::{board, random_position};
-use dotzero_network::{Backend, Device, Model, NetworkShape, TensorLibrary};
+use dotzero_network::{Backend, Device, GraphModel, NetworkShape, TensorLibrary};
 
 use crate::Libtorch;
 
-const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true };
+const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true, ..NetworkShape::GRAPH };
 
 fn cpu_as_gpu() -> Backend {
     Backend::on(Device::CpuAsGpu)
 }
 
 /// With larger outputs than an untrained model has, so that differences show.
-fn model() -> Model {
+fn model() -> GraphModel {
     model_of(SHAPE)
 }
 
-fn model_of(shape: NetworkShape) -> Model {
-    let mut model = Model::untrained(shape, &mut Rng::seeded(1));
+fn model_of(shape: NetworkShape) -> GraphModel {
+    let mut model = GraphModel::untrained(shape, &mut Rng::seeded(1));
     for weight in model.weights.each_mut().into_vec().into_iter().flat_map(|array| &mut array.values) {
         *weight *= 3.0;
     }

@@ -46,9 +46,14 @@ pub fn dump(tree: &Tree, game: &Game, limits: Limits, caption: &str) -> Dump {
     let Writer { statements, shown, tried, deepest, .. } = writer;
     let left_out = tree.nodes.len() - 1 - tried;
 
+    let choice = match tree.gumbel {
+        Some(_) => "G, in place of U at the root: Gumbel noise + logit + σ(V). The best line has the highest among the most visited.".into(),
+        None => format!("W: share of N · e^({} V). The best line has the most, unless a proof decides.", tree.options.params.value_weight),
+    };
     let legend = [
         &escape(caption),
         "V: value for the player who draws the line, from -1 to 1. N: visits. P: prior. U: exploration term.",
+        &choice,
         "Square and pale: A's line. Round and dark: B's. Bold: the main line. Double: proven. Dashed: not tried.",
         &format!(
             "Shown: {}to depth {deepest}, the lines with N of {} or more; {} left out.",
@@ -165,14 +170,19 @@ impl Writer {
     }
 }
 
-fn label_rows(OutlineNode { stats, value, forced, .. }: &OutlineNode) -> Vec<String> {
+fn label_rows(OutlineNode { stats, value, weight, forced, .. }: &OutlineNode) -> Vec<String> {
     let mut rows = vec![
         stats.line.to_string(),
         format!("V: {}", significant(f64::from(*value))),
         format!("N: {}", stats.visits),
         format!("P: {}", significant(stats.prior.into())),
-        format!("U: {}", significant(stats.exploration.into())),
     ];
+    match stats.gumbel_score {
+        Some(score) => rows.push(format!("G: {}", significant(score.into()))),
+        None => {
+            rows.extend([format!("U: {}", significant(stats.exploration.into())), format!("W: {weight:.2}")])
+        }
+    }
 
     for (index, lines) in forced.chunks(3).enumerate() {
         let prefix = if index == 0 { "then " } else { "" };

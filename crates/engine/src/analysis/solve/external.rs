@@ -33,7 +33,7 @@ pub trait Workers {
 }
 
 impl SolveSession<'_> {
-    /// As [`Session::solve`], by `workers`.
+    /// As [`SolveSession::solve`], by `workers`.
     pub fn solve_externally(
         &mut self,
         inputs: Vec<InputRow>,

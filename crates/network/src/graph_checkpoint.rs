@@ -1,14 +1,11 @@
-//! A checkpoint: everything that fitting needs to go on as if it had never stopped.
+//! A checkpoint of our graph network.
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
 
+use crate::header::{CHECKPOINT, CheckpointHeader};
 use crate::tensor_file::{self, TensorFile};
 use crate::weights::checksum;
-use crate::{Array, Model, Weights, model};
-
-const FORMAT: &str = "checkpoint";
-const VERSION: u64 = 1;
+use crate::{Array, GraphModel, Weights};
 
 // What comes before a tensor's name.
 const LATEST: &str = "weights.";
@@ -17,9 +14,9 @@ const MOMENTUM: &str = "momentum.";
 const VARIANCE: &str = "variance.";
 
 #[derive(Clone, PartialEq)]
-pub struct Checkpoint {
+pub struct GraphCheckpoint {
     /// The model to publish, whose weights are the average of recent ones.
-    pub model: Model,
+    pub model: GraphModel,
     /// The weights after the last step.
     pub latest: Weights<Array>,
     pub momentum: Weights<Array>,
@@ -27,20 +24,11 @@ pub struct Checkpoint {
     pub steps: u64,
 }
 
-#[derive(Deserialize, Serialize)]
-struct Header {
-    #[serde(flatten)]
-    model: model::Header,
-    steps: u64,
-    /// Of the tensors, since damage to them would otherwise go unseen.
-    checksum: u32,
-}
-
-impl Checkpoint {
+impl GraphCheckpoint {
     /// Before the first step.
-    pub fn starting_from(model: Model) -> Checkpoint {
+    pub fn starting_from(model: GraphModel) -> GraphCheckpoint {
         let zeros = model.weights.each_ref().map(|array| Array::zeros(&array.shape));
-        Checkpoint {
+        GraphCheckpoint {
             latest: model.weights.clone(),
             momentum: zeros.clone(),
             variance: zeros,
@@ -49,12 +37,12 @@ impl Checkpoint {
         }
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Checkpoint> {
-        let file = TensorFile::open(bytes, FORMAT, VERSION)?;
-        let header: Header = file.header()?;
-        let model = Model::read(&file, header.model, AVERAGE)?;
+    pub fn from_bytes(bytes: &[u8]) -> Result<GraphCheckpoint> {
+        let file = TensorFile::open(bytes, CHECKPOINT)?;
+        let header: CheckpointHeader = file.header()?;
+        let model = GraphModel::read(&file, header.model, AVERAGE)?;
 
-        let checkpoint = Checkpoint {
+        let checkpoint = GraphCheckpoint {
             latest: file.weights(LATEST, model.tensors())?,
             momentum: file.weights(MOMENTUM, model.tensors())?,
             variance: file.weights(VARIANCE, model.tensors())?,
@@ -66,12 +54,15 @@ impl Checkpoint {
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let header = Header {
-            model: self.model.header(FORMAT, VERSION),
+        let header = CheckpointHeader {
+            model: self.model.header(CHECKPOINT),
             steps: self.steps,
             checksum: self.checksum(),
         };
-        tensor_file::to_bytes(&header, &self.groups())
+        tensor_file::to_bytes(
+            &header,
+            self.groups().into_iter().flat_map(|(prefix, weights)| tensor_file::named(prefix, weights)),
+        )
     }
 
     fn groups(&self) -> [(&str, &Weights<Array>); 4] {

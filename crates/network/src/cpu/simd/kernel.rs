@@ -29,17 +29,17 @@ pub enum Kernel {
 impl Kernel {
     /// All that run here, the fastest first.
     pub fn available() -> Vec<Kernel> {
-        let mut kernels = Vec::new();
+        let mut kernels = Vec::from([Kernel::Portable]);
 
         #[cfg(target_arch = "x86_64")]
         {
-            kernels.extend(Avx512::detect().map(Kernel::Avx512Vnni));
-            kernels.extend(Avx2::detect().map(Kernel::AvxVnni));
-            kernels.extend(Avx512::detect().map(Kernel::Avx512));
             kernels.extend(Avx2::detect().map(Kernel::Avx2));
+            kernels.extend(Avx512::detect().map(Kernel::Avx512));
+            kernels.extend(Avx2::detect().map(Kernel::AvxVnni));
+            kernels.extend(Avx512::detect().map(Kernel::Avx512Vnni));
         }
 
-        kernels.push(Kernel::Portable);
+        kernels.reverse();
         kernels
     }
 

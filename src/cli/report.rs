@@ -53,7 +53,8 @@ impl Args {
 
         let out = self.out.unwrap_or_else(|| report::default_path(&self.runs));
         out_file::prepare(&out, &inputs, FileKind("HTML", &["htm", "html"]), &ProgressDisplay::idle())?;
-        let options = ReportOptions { runs: self.runs, out, against: self.against };
+        let options =
+            ReportOptions { runs: self.runs, out, against: self.against, architectures: Default::default() };
 
         let progress = ProgressDisplay::idle();
         report::report(&options, &progress, &new_stop())?;

@@ -15,6 +15,7 @@ use dotzero_core::notation::svg::escape;
 use dotzero_core::words::counted;
 use dotzero_engine::host::{Progress, Silent, Stop};
 use dotzero_engine::matches::bradley_terry::Rating;
+use dotzero_network::Architectures;
 
 pub use self::curves::{Against, Curves, Quantity};
 pub use self::overview::{Overview, RunSummary, overview};
@@ -30,6 +31,7 @@ pub struct ReportOptions {
     pub runs: Vec<PathBuf>,
     pub out: PathBuf,
     pub against: Against,
+    pub architectures: Architectures,
 }
 
 /// In the run's folder if there is just one, and otherwise in the current folder.
@@ -44,7 +46,7 @@ pub fn report(options: &ReportOptions, progress: &dyn Progress, stop: &Stop) -> 
     let mut runs = read_runs(&options.runs, progress, stop)?;
     groups::colour_alike(&mut runs);
     progress.begin("writing", 0, "");
-    files::write(&options.out, page(&runs, options.against)?)
+    files::write(&options.out, page(&runs, options)?)
 }
 
 /// The numbers of one of the page's plots.
@@ -71,9 +73,10 @@ fn read_runs(paths: &[PathBuf], progress: &dyn Progress, stop: &Stop) -> Result<
     Ok(runs)
 }
 
-/// As [`report`], where nobody watches and the page must be written even after a stop, as when training ends.
-pub fn write(runs: &[PathBuf], out: &Path) -> Result<()> {
-    let options = ReportOptions { runs: runs.to_vec(), out: out.into(), against: Against::Time };
+/// A run's own page, while it trains. Nobody watches, and it must be written even after a stop.
+pub fn write(run: &Path, architectures: Architectures) -> Result<()> {
+    let options =
+        ReportOptions { runs: vec![run.into()], out: run.join(FILE), against: Against::Time, architectures };
     report(&options, &Silent, &new_stop())
 }
 
@@ -123,15 +126,15 @@ impl Run {
     }
 }
 
-fn page(runs: &[Run], against: Against) -> Result<String> {
+fn page(runs: &[Run], options: &ReportOptions) -> Result<String> {
     let title = match runs {
         [run] => run.name.clone(),
         _ => counted(runs.len(), "run"),
     };
     let overview = tables::groups(runs) + &tables::overview(runs);
-    let curves = curves::section(runs, against)?;
+    let curves = curves::section(runs, options.against)?;
     let time_spent = time_spent::section(runs);
-    let problems = problems::section(runs)?;
+    let problems = problems::section(runs, &options.architectures)?;
     let settings = tables::settings(runs);
 
     Ok(format!(

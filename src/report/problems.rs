@@ -7,7 +7,7 @@ use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::svg::escape;
 use dotzero_core::search::Evaluation;
 use dotzero_engine::puzzles::PuzzleRow;
-use dotzero_network::{Architectures, Backend, Network};
+use dotzero_network::{Architecture, Architectures, Backend, Network};
 
 use super::Run;
 use crate::dataset::PositionSource;
@@ -20,27 +20,35 @@ numbers are its priors in percent. Equal lines count as one, unless the run has 
 /// Smaller priors are not written on the board.
 const LEAST_PRIOR_SHOWN: f32 = 0.01;
 
-pub fn section(runs: &[Run]) -> Result<String> {
+pub fn section(runs: &[Run], architectures: &Architectures) -> Result<String> {
     let puzzles = PuzzleRow::all_of(PositionSource::open_set("berlekamp")?.into_rows())?;
 
     let mut html = NOTE.to_owned();
     for run in runs {
-        html += &boards_of_run(run, &puzzles)?;
+        html += &boards_of_run(run, &puzzles, architectures)?;
     }
     Ok(html)
 }
 
-fn boards_of_run(run: &Run, puzzles: &[PuzzleRow]) -> Result<String> {
-    let positions: Vec<Position> = puzzles.iter().map(|puzzle| *puzzle.position()).collect();
-    if let Err(lack) = Architectures::default().check(run.settings.network) {
+fn boards_of_run(run: &Run, puzzles: &[PuzzleRow], architectures: &Architectures) -> Result<String> {
+    if let Err(lack) = architectures.check(run.settings.network) {
         return Ok(format!(
             r#"<h3>{}</h3><p class="note">Not shown: {}.</p>"#,
             run.legend(),
             escape(&lack.to_string())
         ));
     }
-    let network = Network::new(load_model(&run.path)?, Backend::CPU)?;
-    let evaluations = network.evaluator()?.evaluate(&positions)?;
+    let network = Network::among(architectures, load_model(&run.path)?.into(), Backend::CPU)?;
+
+    // A network of the user's may be made for the run's boards alone.
+    let is_shown = |puzzle: &&PuzzleRow| {
+        run.settings.network.architecture != Architecture::Module
+            || run.settings.boards.iter().any(|board| board.size() == puzzle.position().board())
+    };
+    let puzzles = Vec::from_iter(puzzles.iter().filter(is_shown));
+    let positions = Vec::from_iter(puzzles.iter().map(|puzzle| *puzzle.position()));
+    let evaluations =
+        if positions.is_empty() { Vec::new() } else { network.evaluator()?.evaluate(&positions)? };
 
     let mut solved = 0;
     let mut figures = String::new();

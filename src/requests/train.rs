@@ -141,13 +141,13 @@ impl TrainRequest {
 
         let on_generation = |metrics: &Metrics| {
             (hooks.on_generation)(metrics);
-            refresh_report(&run, host.progress);
+            self.refresh_report(&run, host.progress);
         };
         let mut trainer =
             Trainer::open(folder, &plan.overrides, plan.from, resources, host.progress, host.stop)?;
         trainer.external = hooks.external;
         trainer.on_generation = &on_generation;
-        refresh_report(&run, host.progress);
+        self.refresh_report(&run, host.progress);
 
         (hooks.on_start)(&trainer, plan.has_begun);
         host.start_job(trainer.resources.backend, Some(trainer.settings.seed));
@@ -177,11 +177,11 @@ impl TrainRequest {
         let positions = Vec::from_iter(settings.boards.iter().flat_map(|board| [board.position(); 3]));
         network.evaluator()?.evaluate(&positions).map(drop)
     }
-}
 
-/// The run is safe without its report, so a failure gets only a remark.
-fn refresh_report(run: &Path, progress: &dyn Progress) {
-    if let Err(error) = report::write(&[run.to_owned()], &run.join(report::FILE)) {
-        progress.remark(format!("The report is out of date: {error:#}"));
+    /// The run is safe without its report, so a failure gets only a remark.
+    fn refresh_report(&self, run: &Path, progress: &dyn Progress) {
+        if let Err(error) = report::write(run, self.architectures.clone()) {
+            progress.remark(format!("The report is out of date: {error:#}"));
+        }
     }
 }

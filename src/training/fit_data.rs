@@ -1,13 +1,16 @@
 //! Reads files of rows for fitting, and holds some of their games out.
 
-use std::path::PathBuf;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use dotzero_core::game::Board;
 use dotzero_engine::host::{Progress, Stop};
 use rustc_hash::FxHashMap;
 
-use crate::dataset::{PackedRows, PositionSource, ReplayBuffer};
+use super::run_folder::{SHARDS, VALIDATION};
+use super::validation::ValidationSet;
+use crate::dataset::{PackedRows, PositionSource, ReplayBuffer, read_rows};
 
 /// One game in so many is held out, up to a number of rows that is quick to measure.
 const HELD_OUT_ONE_IN: u64 = 20;
@@ -29,14 +32,26 @@ impl FitData {
         let mut split = HeldOutSplit::default();
         let mut rows_by_board = FxHashMap::<Board, usize>::default();
         let mut skipped = 0;
+        let mut validation_sets = FxHashMap::default();
 
         for (file, path) in paths.iter().enumerate() {
+            let validation = match validation_sets.entry(validation_file_beside(path)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let rows = new.key().as_deref().map(|path| read_rows(path)?.collect()).transpose()?;
+                    new.insert(ValidationSet::new(rows.unwrap_or_default()))
+                }
+            };
+
             for row in PositionSource::open_dataset(path)?.into_bare_rows() {
                 stop.check()?;
                 progress.advance(1);
                 let row = row?;
 
                 *rows_by_board.entry(row.game.board()).or_default() += 1;
+                if validation.holds_out(row.position()) {
+                    continue;
+                }
                 if !split.part_for(file, row.game_number).push(&row) {
                     skipped += 1;
                 }
@@ -60,6 +75,13 @@ impl FitData {
             board: commonest.map(|(board, _)| board),
         })
     }
+}
+
+/// That of the run whose shard this is. Its positions may be in the shard, and are never trained on.
+fn validation_file_beside(shard: &Path) -> Option<PathBuf> {
+    let shard = shard.canonicalize().ok()?;
+    let shards = shard.parent().filter(|folder| folder.ends_with(SHARDS))?;
+    Some(shards.with_file_name(VALIDATION)).filter(|path| path.exists())
 }
 
 /// Deals games out to the rows that are fitted and those that are held out.

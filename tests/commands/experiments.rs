@@ -174,6 +174,24 @@ fn runs_share_their_validation_positions_and_their_seeds_make_one_curve() {
 }
 
 #[test]
+fn fit_leaves_out_the_validation_positions_in_a_runs_shards() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&train("run", 1));
+    sandbox.ok("selfplay --player solver --board 3x3 --games 3 --seed 1 --out others.jsonl");
+
+    let rows = [sandbox.rows("others.jsonl"), sandbox.rows("run/validation.jsonl.zst")];
+    let text = String::from_iter(rows.iter().flatten().map(|row| format!("{row}\n")));
+    let rows_read = |path: &str| {
+        sandbox.write(path, &text);
+        let summary = &sandbox.json(&format!("fit {path} --out model.safetensors --epochs 1"))[0];
+        (number(&summary["rows"]) + number(&summary["held_out_rows"])) as usize
+    };
+
+    assert_eq!(rows_read("rows.jsonl"), rows[0].len() + rows[1].len());
+    assert_eq!(rows_read("run/datasets/rows.jsonl"), rows[0].len());
+}
+
+#[test]
 fn puzzles_say_where_a_player_fails_and_how_two_differ() {
     let rows = Sandbox::new()
         .json("puzzles 3x3 --player solver --player easy --by lines,closeness,answer --paired --seed 1");

@@ -31,7 +31,7 @@ class Perceptron(nn.Module):
         super().__init__()
         torch.manual_seed(1)
         self.layers = nn.Sequential(
-            nn.Flatten(), nn.Linear(96, hidden), nn.BatchNorm1d(hidden), nn.ReLU(), nn.Linear(hidden, 25)
+            nn.Flatten(), nn.Linear(128, hidden), nn.BatchNorm1d(hidden), nn.ReLU(), nn.Linear(hidden, 25)
         )
         self.spoil = spoil or (lambda logits, values: (logits, values))
 
@@ -57,7 +57,8 @@ def test_a_module_learns_resumes_and_is_saved_as_its_state_dict():
     assert untimed(unbroken["metrics"]) == untimed(resumed["metrics"])
     assert Path(unbroken["model"]).read_bytes() == Path(resumed["model"]).read_bytes()
     assert unbroken["metrics"][-1]["value_loss"] < unbroken["metrics"][0]["value_loss"] - 0.03
-    assert unbroken["metrics"][-1]["rating"] and "Value loss" in Path("resumed/report.html").read_text()
+    report = Path("resumed/report.html").read_text()
+    assert unbroken["metrics"][-1]["rating"] and "Value loss" in report and " of 7</h3>" in report
 
     saved = Perceptron()
     saved.load_state_dict(load_file(unbroken["model"]))

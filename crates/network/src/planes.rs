@@ -3,7 +3,7 @@
 //! A plane has a cell for each dot. A line lies in the cell of its top or left dot, and a box in that of its top left corner.
 
 use anyhow::{Result, ensure};
-use dotzero_core::game::{Board, Line, Position};
+use dotzero_core::game::{Board, Line, Position, Side};
 use dotzero_core::search::Evaluation;
 use dotzero_core::words::distinct;
 
@@ -13,10 +13,13 @@ use crate::Example;
 pub const VERSION: u32 = 1;
 
 /// The free lines across and down, the drawn lines across and down, the open boxes, and the mover's lead.
-pub const PLANES: usize = 6;
+/// Then, as in the paper, the mover's colour and the count of moves.
+pub const PLANES: usize = 8;
 const DRAWN: usize = 2;
 const OPEN_BOXES: usize = 4;
 const LEAD: usize = 5;
+const COLOUR: usize = 6;
+const MOVE_COUNT: usize = 7;
 /// The lead that is 1 in its plane.
 const LEAD_UNIT: f32 = 4.0;
 
@@ -61,7 +64,12 @@ impl Planes {
                 let (x, y) = board.corner(cell);
                 planes[OPEN_BOXES * area + y * shape[3] + x] = 1.0;
             }
-            planes[LEAD * area..].fill(position.lead() as f32 / LEAD_UNIT);
+
+            let mut fill = |plane: usize, number: f32| planes[plane * area..][..area].fill(number);
+            fill(LEAD, position.lead() as f32 / LEAD_UNIT);
+            // The colour goes by the lines alone, since the same position is worth the same to either side.
+            fill(COLOUR, f32::from(position.likely_mover() == Side::A));
+            fill(MOVE_COUNT, position.drawn_lines().count() as f32 / board.line_count() as f32);
         }
         Planes { board, shape, numbers }
     }
@@ -120,7 +128,7 @@ mod tests {
     fn each_plane_shows_what_it_says() {
         // B has taken the left box of two, and is still to move.
         let planes = Planes::of(&[position("2x1:0,2,3,5")]);
-        assert_eq!(planes.shape, [1, 6, 2, 3]);
+        assert_eq!(planes.shape, [1, 8, 2, 3]);
 
         let expected = [
             [0, 4, 0, 0, 4, 0],
@@ -129,10 +137,16 @@ mod tests {
             [4, 4, 0, 0, 0, 0],
             [0, 4, 0, 0, 0, 0],
             [1; 6],
+            [0; 6],
         ];
+        let (first_planes, move_count) = planes.numbers.split_at(MOVE_COUNT * 6);
         assert_eq!(
-            planes.numbers,
+            first_planes,
             Vec::from_iter(expected.as_flattened().iter().map(|&quarters| quarters as f32 / 4.0))
         );
+        assert_eq!(move_count, [4.0 / 7.0; 6]);
+
+        let colour = |typed| Planes::of(&[position(typed)]).numbers[COLOUR * 6];
+        assert_eq!(["2x1", "2x1:0", "2x1:0,2"].map(colour), [1.0, 0.0, 1.0]);
     }
 }

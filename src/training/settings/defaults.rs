@@ -48,6 +48,7 @@ pub const GPU_NETWORK: NetworkShape =
 
 /// The lines of 5x5, the board that `defaults.toml` is for.
 const USUAL_LINES: f64 = 60.0;
+const LINES_OF_3X3: f64 = 24.0;
 const FEWEST_GAMES: usize = 8;
 
 impl Default for Settings {
@@ -85,8 +86,12 @@ pub fn defaults_for(asked: &Settings) -> Settings {
         // libtorch wants larger batches of leaves. Its rows come more slowly, so old ones would linger.
         defaults.selfplay.shards = 2;
         defaults.selfplay.parallel = 64;
-        defaults.fit.batch = 128;
-        defaults.fit.window = 50_000;
+        defaults.fit.batch = 256;
+        defaults.fit.window = 30_000;
+
+        // Its cost grows with the whole board, and ours only with what is left of the game.
+        let slowness = (most_lines as f64 / LINES_OF_3X3).clamp(1.0, 2.5).powf(1.5);
+        defaults.selfplay.games = ((defaults.selfplay.games as f64 / slowness) as usize).max(FEWEST_GAMES);
     }
     if asked.network.architecture == Architecture::Module {
         defaults.fit.optimiser = Optimiser::Adamw;
@@ -94,7 +99,7 @@ pub fn defaults_for(asked: &Settings) -> Settings {
     match asked.fit.optimiser {
         Optimiser::Muon if defaults.fit.optimiser == Optimiser::Muon => {}
         Optimiser::Muon | Optimiser::Adamw => defaults.fit.rate = 0.002,
-        Optimiser::Sgd => (defaults.fit.rate, defaults.fit.decay) = (0.05, 0.0002),
+        Optimiser::Sgd => (defaults.fit.rate, defaults.fit.decay) = (0.1, 0.0002),
     }
 
     if is_all_searched {

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # The free lines across and down, the drawn lines across and down, the open boxes, and the mover's lead / 4.
 # A plane has a cell for each dot. A line lies at its top or left dot, and a box at its top left corner.
-PLANES = 6
+PLANES = 8
 # Added to a logit to rule it out.
 MASKED = -1e4
 

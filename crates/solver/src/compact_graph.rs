@@ -24,21 +24,37 @@ pub const MAX_NODES: usize = 64;
 /// It is a [`dotzero_core::game::Link`] without its lines, in four bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(4))]
-pub struct CompactLink {
+pub struct CompactLink<O = ()> {
     pub ends: [u8; 2],
     pub boxes: u8,
     /// How far its most central line is from the centre of the board, for move ordering.
     pub centrality: u8,
+    pub origins: O,
+}
+
+/// Which links of an earlier graph a link is made of: as bits, or `()` where nobody asks.
+pub trait Origins: Copy + Default {
+    fn joined(self, other: Self) -> Self;
+}
+
+impl Origins for () {
+    fn joined(self, (): ()) {}
+}
+
+impl Origins for u64 {
+    fn joined(self, other: u64) -> u64 {
+        self | other
+    }
 }
 
 // `|` in place of `||` keeps the innermost loops free of branches.
-impl CompactLink {
+impl<O: Origins> CompactLink<O> {
     pub fn is_long(self) -> bool {
         self.boxes > 2
     }
 
     /// Whether both join the same two nodes.
-    pub fn is_parallel_to(self, other: CompactLink) -> bool {
+    pub fn is_parallel_to(self, other: Self) -> bool {
         (self.ends == other.ends) | (self.ends == [other.ends[1], other.ends[0]])
     }
 
@@ -74,8 +90,8 @@ impl CompactLink {
 
 /// Junctions and the links between them, in a few hundred bytes that are cheap to copy at every move.
 #[derive(Clone)]
-pub struct CompactGraph {
-    links: [CompactLink; MAX_LINKS],
+pub struct CompactGraph<O = ()> {
+    links: [CompactLink<O>; MAX_LINKS],
     link_count: usize,
     /// The junctions, as bits.
     pub junctions: u64,
@@ -87,14 +103,26 @@ pub struct CompactGraph {
 
 impl CompactGraph {
     pub const EMPTY: CompactGraph = CompactGraph {
-        links: [CompactLink { ends: [0; 2], boxes: 0, centrality: 0 }; MAX_LINKS],
+        links: [CompactLink { ends: [0; 2], boxes: 0, centrality: 0, origins: () }; MAX_LINKS],
         link_count: 0,
         junctions: 0,
         degree_four: 0,
         boxes: 0,
     };
 
-    pub fn links(&self) -> &[CompactLink] {
+    /// The same, with each link as its own origin.
+    pub fn with_origins(&self) -> CompactGraph<u64> {
+        let CompactGraph { links, link_count, junctions, degree_four, boxes } = *self;
+        let links = std::array::from_fn(|index| {
+            let CompactLink { ends, boxes, centrality, .. } = links[index];
+            CompactLink { ends, boxes, centrality, origins: 1 << index }
+        });
+        CompactGraph { links, link_count, junctions, degree_four, boxes }
+    }
+}
+
+impl<O: Origins> CompactGraph<O> {
+    pub fn links(&self) -> &[CompactLink<O>] {
         &self.links[..self.link_count]
     }
 
@@ -113,21 +141,21 @@ impl CompactGraph {
 
     /// Whether a link leaves a junction of three lines and comes back to it. Opening that gives away the third link
     /// too, and opening the third link alone is never worse.
-    pub fn is_noose(&self, link: CompactLink) -> bool {
+    pub fn is_noose(&self, link: CompactLink<O>) -> bool {
         link.ends[0] == link.ends[1] && self.has_degree_three(link.ends[0])
     }
 
     /// Opens the link at `index`, which is no noose, and takes its boxes away.
     pub fn open(&mut self, index: usize) {
-        self.open_with(index, CompactGraph::add);
+        self.open_with(index, Self::add);
     }
 
     /// The same, but no chains cancel, so that it is exactly one turn nearer to the end.
     pub fn open_keeping_twins(&mut self, index: usize) {
-        self.open_with(index, CompactGraph::push);
+        self.open_with(index, Self::push);
     }
 
-    fn open_with(&mut self, index: usize, add: impl Fn(&mut CompactGraph, CompactLink)) {
+    fn open_with(&mut self, index: usize, add: impl Fn(&mut Self, CompactLink<O>)) {
         let link = self.remove(index);
         self.boxes -= Margin::from(link.boxes);
 
@@ -147,8 +175,8 @@ impl CompactGraph {
     }
 
     /// Takes out the last link, with all that is joined to it by way of junctions.
-    pub fn split_off_component(&mut self) -> Option<CompactGraph> {
-        let mut component = CompactGraph::EMPTY;
+    pub fn split_off_component(&mut self) -> Option<Self> {
+        let mut component = CompactGraph { link_count: 0, junctions: 0, boxes: 0, ..*self };
         let mut next = Some(self.link_count.checked_sub(1)?);
 
         while let Some(index) = next {
@@ -168,7 +196,7 @@ impl CompactGraph {
     }
 
     /// A node has lost a line. A junction that is left with two is taken out with its links, and returned as one chain.
-    fn lower_degree(&mut self, node: u8) -> Option<CompactLink> {
+    fn lower_degree(&mut self, node: u8) -> Option<CompactLink<O>> {
         if !self.has_degree_three(node) {
             self.degree_four &= !(1 << node);
             return None;
@@ -189,6 +217,7 @@ impl CompactGraph {
             ends: [first.other_end(node), last.other_end(node)],
             boxes: first.boxes + last.boxes + 1,
             centrality: first.centrality.min(last.centrality),
+            origins: first.origins.joined(last.origins),
         })
     }
 
@@ -202,16 +231,16 @@ impl CompactGraph {
     }
 
     /// Takes out a link, and moves the last one into its place.
-    fn remove(&mut self, index: usize) -> CompactLink {
+    fn remove(&mut self, index: usize) -> CompactLink<O> {
         self.link_count -= 1;
         let last = self.links[self.link_count];
         std::mem::replace(&mut self.links[index], last)
     }
 
-    pub fn add(&mut self, link: CompactLink) {
+    pub fn add(&mut self, link: CompactLink<O>) {
         // Two equal short chains cancel: whoever is handed one hands back the other, and nothing has changed.
         if link.ends == [OUTSIDE; 2] && !link.is_long() {
-            let is_twin = |other: &CompactLink| other.ends == link.ends && other.boxes == link.boxes;
+            let is_twin = |other: &CompactLink<O>| other.ends == link.ends && other.boxes == link.boxes;
             if let Some(twin) = self.links().iter().position(is_twin) {
                 self.remove(twin);
                 self.boxes -= 2 * Margin::from(link.boxes);
@@ -221,7 +250,7 @@ impl CompactGraph {
         self.push(link);
     }
 
-    fn push(&mut self, link: CompactLink) {
+    fn push(&mut self, link: CompactLink<O>) {
         self.links[self.link_count] = link;
         self.link_count += 1;
     }

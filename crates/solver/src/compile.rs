@@ -79,7 +79,12 @@ impl GraphBuilder<'_> {
     pub fn compact(&self, link: &Link) -> CompactLink {
         let distances = link.lines.iter().map(|&line| self.position.board().distance_from_centre(line));
         let centrality = distances.fold(u8::MAX, u8::min);
-        CompactLink { ends: link.ends.map(|end| self.node_at(end)), boxes: link.boxes() as u8, centrality }
+        CompactLink {
+            ends: link.ends.map(|end| self.node_at(end)),
+            boxes: link.boxes() as u8,
+            centrality,
+            origins: (),
+        }
     }
 
     #[inline]

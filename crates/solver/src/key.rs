@@ -9,7 +9,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::compact_graph::{CompactGraph, FIRST_PORT, LOOP, MAX_NODES, OUTSIDE};
+use crate::compact_graph::{CompactGraph, FIRST_PORT, LOOP, MAX_NODES, OUTSIDE, Origins};
 
 const COLOUR_BITS: u32 = 11;
 const JUNCTION_COLOURS: u32 = 1 << COLOUR_BITS;
@@ -27,7 +27,7 @@ pub struct Key {
 }
 
 impl Key {
-    pub fn of(graph: &CompactGraph, seed: u64) -> Key {
+    pub fn of(graph: &CompactGraph<impl Origins>, seed: u64) -> Key {
         let colours = colour_nodes(graph);
         let mut key = Key::default();
 
@@ -51,7 +51,7 @@ impl Key {
 }
 
 /// A different colour for each node.
-fn colour_nodes(graph: &CompactGraph) -> Colouring {
+fn colour_nodes(graph: &CompactGraph<impl Origins>) -> Colouring {
     // At first, junctions differ only by their degree.
     let initial_colour = |node: usize| {
         let kind = 1 + (graph.junctions >> node & 1) as u32 + (graph.degree_four >> node & 1) as u32;
@@ -80,7 +80,7 @@ fn colour_nodes(graph: &CompactGraph) -> Colouring {
 }
 
 /// One round of colour refinement: a node's new colour sums a hash of each of its links' length and far colour.
-fn refine_colours(graph: &CompactGraph, colour_of: impl Fn(usize) -> u32) -> Colouring {
+fn refine_colours(graph: &CompactGraph<impl Origins>, colour_of: impl Fn(usize) -> u32) -> Colouring {
     let mut refined = [0u32; MAX_NODES];
 
     for link in graph.links() {

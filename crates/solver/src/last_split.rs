@@ -37,7 +37,11 @@ impl LastSplit {
             if self.too_large.is_some_and(|root| is_near(&root, position)) || !is_worth_one() {
                 return None;
             }
-            self.split = Some(Box::new(Split::new(position, resources)));
+            let mut split = Box::new(Split::new(position, resources));
+            if let Some(earlier) = self.split.take() {
+                split.recycle(*earlier, resources);
+            }
+            self.split = Some(split);
         }
         self.split.as_deref_mut()
     }

@@ -58,7 +58,7 @@ use self::last_split::LastSplit;
 use self::plan::is_worth_a_split;
 pub use self::plan::{Method, Plan};
 use self::resources::Resources;
-use self::split::Unfinished;
+use self::split::{Kernel, Unfinished};
 pub use self::transposition_table::{Proof, TranspositionTable};
 
 /// Solves positions. Each thread needs its own, and all may share one table.
@@ -93,7 +93,13 @@ impl Solver {
 
     /// One that may take `memory` besides the table.
     pub fn with_memory(table: Arc<TranspositionTable>, memory: ByteSize, threads: usize) -> Solver {
-        let resources = Resources { table, memory: memory.as_u64() as usize, threads, checkpoints: None };
+        let resources = Resources {
+            table,
+            memory: memory.as_u64() as usize,
+            threads,
+            kernel: Kernel::chosen(),
+            checkpoints: None,
+        };
         Solver { resources, last_split: LastSplit::default() }
     }
 
@@ -123,6 +129,13 @@ impl Solver {
 
     /// Proves what it can before `stop`.
     pub fn solve(&mut self, position: &Position, goal: Goal, stop: &dyn ShouldStop) -> Answer {
+        // The whole table is needed anyway, so a search for the margin beside it would be wasted.
+        if goal == Goal::EveryLine
+            && self.plan(position, goal, stop).is_some_and(|plan| plan.method == Method::ProductTable)
+        {
+            self.work_out_lines(position, stop);
+        }
+
         let margin = self.bounds(position, goal, stop);
         let mut answer = Answer { margin, lines: Vec::new(), best_line: None };
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::checkpoints::Checkpoints;
+use crate::split::Kernel;
 use crate::transposition_table::TranspositionTable;
 
 pub struct Resources {
@@ -10,5 +11,6 @@ pub struct Resources {
     /// For a split, in bytes.
     pub memory: usize,
     pub threads: usize,
+    pub kernel: Kernel,
     pub checkpoints: Option<Arc<dyn Checkpoints>>,
 }

@@ -29,6 +29,8 @@ pub struct Agenda {
     pub tasks: VecDeque<AgendaItem>,
     /// For blocks, or for a sweep.
     memory: usize,
+    /// Of all that fit.
+    bytes_of_blocks: usize,
     /// Since the last task.
     pub nodes_searched: u64,
     /// Whether a sweep has gone through the whole table. Nothing is then left to do.
@@ -47,13 +49,15 @@ impl Agenda {
         let bytes_of = |ports: &Ports| table.block(*ports).bytes();
         let plan = Plan::for_table(order.iter().map(bytes_of).sum(), memory);
 
-        let mut bytes = 0;
-        let fits = |ports: &&Ports| {
-            bytes += bytes_of(ports);
-            bytes <= memory
-        };
-        let mut tasks: Vec<AgendaItem> =
-            order.iter().take_while(fits).map(|&ports| AgendaItem::Block(ports)).collect();
+        let mut tasks = Vec::new();
+        let mut bytes_of_blocks = 0;
+        for ports in &order {
+            if bytes_of_blocks + bytes_of(ports) > memory {
+                break;
+            }
+            bytes_of_blocks += bytes_of(ports);
+            tasks.push(AgendaItem::Block(*ports));
+        }
 
         if plan.method == Method::Sweep {
             let all_ports = table.all_ports();
@@ -65,7 +69,7 @@ impl Agenda {
             tasks.extend([all_ports].into_iter().chain(parts).map(AgendaItem::Sweep));
             tasks.extend_from_within(blocks);
         }
-        Agenda { plan, tasks: tasks.into(), memory, ..Agenda::default() }
+        Agenda { plan, tasks: tasks.into(), memory, bytes_of_blocks, ..Agenda::default() }
     }
 
     /// How many more nodes each thread may search before the next task.
@@ -109,13 +113,18 @@ impl Agenda {
         let bytes = table.block(ports).bytes();
 
         if !table.block(ports).is_worked_out() {
-            let Some(mut margins) = Margins::zeroed(bytes) else {
-                self.tasks.clear();
-                return Ok(());
-            };
-            Retrograde::new(table, halves, ports).run(margins.vectors_mut(), resources.threads, stop)?;
+            if table.margins.bytes() < self.bytes_of_blocks {
+                table.forget_blocks();
+                let Some(margins) = Margins::zeroed(self.bytes_of_blocks, self.memory) else {
+                    self.tasks.clear();
+                    return Ok(());
+                };
+                table.margins = margins;
+            }
 
-            table.set_margins(ports, margins);
+            table.work_out(ports, |table, margins| {
+                Retrograde::new(table, halves, ports).run(margins, resources, stop)
+            })?;
             resources.table.count_searched(bytes as u64);
         }
         self.tasks.pop_front();

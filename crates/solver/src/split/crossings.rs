@@ -2,38 +2,36 @@
 
 use std::ops::Range;
 
-use bytemuck::cast_slice_mut;
-use wide::i8x16;
-
 use super::half::{Half, StateId};
 use super::ports::{PortPairing, Ports, crossing_chain, each_port};
 use super::product_table::ProductTable;
-use super::step::{NO_MOVE, Replies};
-use super::transpose::LANES;
+use super::simd::{LANES, Simd, Vector};
+use super::step::{NO_MOVE, Remainder, room, try_crossing};
+use super::transpose::{TILE_ROWS, rows_to_columns};
 
 pub struct Crossings<'a> {
     table: &'a ProductTable,
     row_half: &'a Half,
     ports: Ports,
-    /// For each pairing that a row has, the chains that it forms with the columns.
-    spans: Vec<(PortPairing, Vec<Span>)>,
-    /// For each set of ports that is a chain somewhere.
-    removals: Vec<Removal>,
+    chains: Vec<Chain>,
+    /// For each pairing that a row has, the indices of the chains that it forms with the columns.
+    chains_of_rows: Vec<(PortPairing, Vec<usize>)>,
+    /// For each set of ports that is a chain somewhere, what is left of each column without it.
+    remainders: Vec<Vec<Remainder>>,
 }
 
-/// Columns in which a chain runs through the same ports.
+struct Chain {
+    ports: Ports,
+    /// The columns in which it runs through just these ports.
+    spans: Vec<Span>,
+    /// For each vector of a row of the block that it leads to, whether one of those columns leads there.
+    is_needed: Vec<bool>,
+}
+
+#[derive(PartialEq)]
 struct Span {
-    chain: Ports,
     is_loop: bool,
     columns: Range<usize>,
-}
-
-/// For each column, where it leads once a chain is gone, and its boxes in that chain. A noose whose stem leads back
-/// through the cut is never the best move, and gets `NO_MOVE` boxes.
-#[derive(Default)]
-struct Removal {
-    columns: Vec<u32>,
-    boxes: Vec<i8>,
 }
 
 impl<'a> Crossings<'a> {
@@ -53,104 +51,131 @@ impl<'a> Crossings<'a> {
             }
         }
 
-        let mut spans: Vec<(PortPairing, Vec<Span>)> = Vec::new();
+        let mut chains: Vec<Chain> = Vec::new();
+        let mut chains_of_rows: Vec<(PortPairing, Vec<usize>)> = Vec::new();
         for &id in &block.rows {
             let pairing = row_half.pairing(id);
-            if spans.iter().all(|(known, _)| *known != pairing) {
-                spans.push((pairing, spans_of(pairing, &runs, ports)));
-            }
-        }
-
-        let mut removals: Vec<Removal> = (0..=ports).map(|_| Removal::default()).collect();
-        for span in spans.iter().flat_map(|(_, spans)| spans) {
-            let removal = &mut removals[usize::from(span.chain)];
-            if removal.columns.is_empty() {
-                *removal = Removal::of(span.chain, &block.columns, column_half, table);
-            }
-        }
-        Crossings { table, row_half, ports, spans, removals }
-    }
-
-    /// Lowers each of the receiver's margins in a row to the least that a crossing move leaves.
-    pub fn apply(&self, id: StateId, row: &mut [i8x16], scratch: &mut [i8x16]) {
-        let pairing = self.row_half.pairing(id);
-        let Some((_, spans)) = self.spans.iter().find(|(known, _)| *known == pairing) else { return };
-
-        for Span { chain, is_loop, columns } in spans {
-            let Some((to, row_boxes)) = self.row_half.without(id, *chain) else { continue };
-            let source = self.table.block(self.ports ^ chain).row(self.table.place(0, to));
-            let removal = &self.removals[usize::from(*chain)];
-            if source.is_empty() {
-                // That block has no column, so no column here leads to it.
+            if chains_of_rows.iter().any(|(known, _)| *known == pairing) {
                 continue;
             }
 
-            // The span begins and ends within vectors. In their other lanes, the sums saturate at `NO_MOVE`.
-            let vectors = columns.start / LANES..columns.end.div_ceil(LANES);
-            scratch[vectors.start] = i8x16::splat(NO_MOVE);
-            scratch[vectors.end - 1] = i8x16::splat(NO_MOVE);
-            gather(source, &removal.columns[columns.clone()], &mut cast_slice_mut(scratch)[columns.clone()]);
+            let index_of = |chain: Chain| {
+                let is_same = |known: &Chain| known.ports == chain.ports && known.spans == chain.spans;
+                chains.iter().position(is_same).unwrap_or_else(|| {
+                    chains.push(chain);
+                    chains.len() - 1
+                })
+            };
+            chains_of_rows
+                .push((pairing, chains_of(pairing, &runs, ports).into_iter().map(index_of).collect()));
+        }
 
-            let column_boxes = &removal.boxes.as_chunks().0[vectors.clone()];
-            for ((least, &rest), &boxes) in
-                row[vectors.clone()].iter_mut().zip(&scratch[vectors]).zip(column_boxes)
-            {
-                let boxes = i8x16::splat(row_boxes).saturating_add(i8x16::from_array(boxes));
-                *least = Replies::to_each(boxes, *is_loop).margin(rest).min(*least);
+        let mut remainders = vec![Vec::new(); usize::from(ports) + 1];
+        for chain in &mut chains {
+            let remainders = &mut remainders[usize::from(chain.ports)];
+            if remainders.is_empty() {
+                remainders.extend(block.columns.iter().map(
+                    |&id| match column_half.without(id, chain.ports) {
+                        Some((to, boxes)) => Remainder { to: table.place(1, to), boxes },
+                        None => Remainder::NONE,
+                    },
+                ));
+            }
+
+            chain.is_needed = vec![false; table.block(ports ^ chain.ports).width()];
+            for column in chain.spans.iter().flat_map(|span| &remainders[span.columns.clone()]) {
+                if column.boxes != NO_MOVE {
+                    chain.is_needed[column.to as usize / LANES] = true;
+                }
             }
         }
+        Crossings { table, row_half, ports, chains, chains_of_rows, remainders }
+    }
+
+    /// Lowers the receiver's margins in the columns of a tile to the least that a crossing move leaves.
+    ///
+    /// The rows that a chain leads to are transposed too, so that a column is looked up for all of them at once.
+    #[inline(always)]
+    pub fn apply(
+        &self,
+        simd: impl Simd,
+        ids: &[StateId],
+        margins: &[Vector],
+        least: &mut [Vector],
+        scratch: &mut Vec<Vector>,
+    ) {
+        for runs in self.rows_by_chain(ids).chunk_by(|(a, _), (b, _)| a == b) {
+            let chain = &self.chains[runs[0].0];
+            let source = self.table.block(self.ports ^ chain.ports);
+            if source.bytes() == 0 {
+                continue;
+            }
+
+            let mut starts = [source.start; TILE_ROWS];
+            let mut row_boxes = Vector::splat(NO_MOVE);
+            for row in runs.iter().flat_map(|(_, rows)| rows.clone()) {
+                if let Some((to, boxes)) = self.row_half.without(ids[row], chain.ports) {
+                    starts[row] += self.table.place(0, to) as usize * source.width();
+                    row_boxes.0[row] = boxes;
+                }
+            }
+
+            let rows = runs[0].1.start..runs[runs.len() - 1].1.end;
+            let sources = room(scratch, source.width() * LANES);
+            for (vector, columns) in sources.as_chunks_mut().0.iter_mut().enumerate() {
+                if chain.is_needed[vector] {
+                    rows_to_columns(simd, rows.clone(), |row| &margins[starts[row] + vector], columns);
+                }
+            }
+
+            for Span { is_loop, columns } in &chain.spans {
+                let remainders = &self.remainders[usize::from(chain.ports)][columns.clone()];
+                try_crossing(simd, &mut least[columns.clone()], remainders, row_boxes, *is_loop, sources);
+            }
+        }
+    }
+
+    /// Each chain's index with each run of a tile's rows that forms it, in order.
+    fn rows_by_chain(&self, ids: &[StateId]) -> Vec<(usize, Range<usize>)> {
+        let mut all = Vec::new();
+        let mut first = 0;
+
+        for run in ids.chunk_by(|&a, &b| self.row_half.pairing(a) == self.row_half.pairing(b)) {
+            let pairing = self.row_half.pairing(run[0]);
+            let chains = self.chains_of_rows.iter().filter(|(known, _)| *known == pairing);
+
+            all.extend(chains.flat_map(|(_, chains)| chains).map(|&chain| (chain, first..first + run.len())));
+            first += run.len();
+        }
+        all.sort_by_key(|&(chain, _)| chain);
+        all
     }
 }
 
 /// The chains that a row with this pairing forms with runs of columns, each chain once.
-fn spans_of(pairing: PortPairing, runs: &[(PortPairing, Range<usize>)], ports: Ports) -> Vec<Span> {
-    let mut spans: Vec<Span> = Vec::new();
+fn chains_of(pairing: PortPairing, runs: &[(PortPairing, Range<usize>)], ports: Ports) -> Vec<Chain> {
+    let mut chains: Vec<Chain> = Vec::new();
 
     for port in each_port(ports) {
         for (column_pairing, run) in runs {
-            let (chain, is_loop) = crossing_chain([pairing, *column_pairing], port);
-            if each_port(chain).next() != Some(port) {
+            let (ports, is_loop) = crossing_chain([pairing, *column_pairing], port);
+            if each_port(ports).next() != Some(port) {
                 continue;
             }
 
+            let index = chains.iter().position(|chain| chain.ports == ports).unwrap_or_else(|| {
+                chains.push(Chain { ports, spans: Vec::new(), is_needed: Vec::new() });
+                chains.len() - 1
+            });
+            let spans = &mut chains[index].spans;
+
             match spans.last_mut() {
-                Some(last) if (last.chain, last.is_loop, last.columns.end) == (chain, is_loop, run.start) => {
-                    last.columns.end = run.end;
+                Some(last) if (last.is_loop, last.columns.end) == (is_loop, run.start) => {
+                    last.columns.end = run.end
                 }
-                _ => spans.push(Span { chain, is_loop, columns: run.clone() }),
+                _ => spans.push(Span { is_loop, columns: run.clone() }),
             }
         }
     }
-    spans
-}
-
-impl Removal {
-    fn of(chain: Ports, ids: &[StateId], half: &Half, table: &ProductTable) -> Removal {
-        let length = ids.len().next_multiple_of(LANES);
-        let mut removal = Removal { columns: vec![0; length], boxes: vec![NO_MOVE; length] };
-
-        for (column, &id) in ids.iter().enumerate() {
-            if let Some((to, boxes)) = half.without(id, chain) {
-                removal.columns[column] = table.place(1, to);
-                removal.boxes[column] = boxes;
-            }
-        }
-        removal
-    }
-}
-
-#[inline]
-fn gather(source: &[i8], indices: &[u32], gathered: &mut [i8]) {
-    // Eight at a time, since the compiler does not unroll this by itself.
-    let (index_groups, last_indices) = indices.as_chunks::<8>();
-    let (groups, last) = gathered.as_chunks_mut::<8>();
-
-    for (group, indices) in groups.iter_mut().zip(index_groups) {
-        for (margin, &index) in group.iter_mut().zip(indices) {
-            *margin = source[index as usize];
-        }
-    }
-    for (margin, &index) in last.iter_mut().zip(last_indices) {
-        *margin = source[index as usize];
-    }
+    chains
 }

@@ -81,7 +81,7 @@ impl Cut {
 
                 // A chain from port to port is met from both.
                 if end < port {
-                    builder.add(CompactLink { ends: [end, port], boxes, centrality: 0 });
+                    builder.add(CompactLink { ends: [end, port], boxes, centrality: 0, origins: () });
                 }
             }
         }

@@ -19,15 +19,38 @@ pub type StateId = u32;
 /// A state of each half, with the same ports.
 pub type Pair = [StateId; 2];
 
+/// With its id it takes 16 bytes. Two of a hundred million states share one with a chance of 10⁻¹³.
+type ShortKey = [u32; 3];
+
+fn shortened(Key { bucket, check }: Key) -> ShortKey {
+    [bucket as u32, check as u32, (check >> 32) as u32]
+}
+
 #[derive(Clone, Copy)]
 pub struct State {
     /// Its moves begin with one for each port, which takes away this half's part of that port's chain.
     first_move: u32,
-    move_count: u8,
+    pub inner_moves: MoveCounts,
     /// The lines of the cut that are free.
     pub ports: Ports,
     /// The most moves that can follow one another within this half.
     pub height: u8,
+}
+
+/// A state's inner moves come in this order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MoveCounts {
+    pub safe: u8,
+    pub short: u8,
+    /// Long chains and loops, which can be declined.
+    pub long: u8,
+}
+
+impl MoveCounts {
+    #[inline]
+    pub fn total(self) -> usize {
+        usize::from(self.safe + self.short + self.long)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -67,10 +90,14 @@ pub struct Half {
     most_bytes: usize,
     /// A hash of all the states in their order.
     pub fingerprint: u64,
-    ids: FxHashMap<Key, StateId>,
+    ids: FxHashMap<ShortKey, StateId>,
     /// Each comes after all that it leads to.
     pub states: Vec<State>,
+    pairings: Vec<PortPairing>,
     moves: Vec<HalfMove>,
+    /// While states are added: where each set of the first one's links has led. Most moves find their state here,
+    /// which spares them a graph and its key.
+    ids_by_origins: FxHashMap<u64, StateId>,
     /// The moves of the states that are being added.
     pending: Vec<HalfMove>,
 }
@@ -85,63 +112,89 @@ impl Half {
     }
 
     pub fn look_up(&self, graph: &CompactGraph) -> Option<StateId> {
-        self.ids.get(&Key::of(graph, self.seed)).copied()
+        self.ids.get(&shortened(Key::of(graph, self.seed))).copied()
     }
 
     pub fn bytes(&self) -> usize {
-        self.ids.capacity() * size_of::<(Key, StateId)>()
+        self.ids.capacity() * size_of::<(ShortKey, StateId)>()
+            + self.ids_by_origins.capacity() * size_of::<(u64, StateId)>()
             + size_of_val(&*self.states)
+            + size_of_val(&*self.pairings)
             + size_of_val(&*self.moves)
     }
 
     /// Finds or adds a state, with all that it leads to. What was added before a failure is kept.
     pub fn state_of(&mut self, graph: &CompactGraph, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
         self.pending.clear();
-        self.add(graph, stop)
+        let id = self.add(&graph.with_origins(), stop);
+        self.ids_by_origins = FxHashMap::default();
+        id
     }
 
-    fn add(&mut self, graph: &CompactGraph, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
+    fn add(&mut self, graph: &CompactGraph<u64>, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
         let key = Key::of(graph, self.seed);
-        if let Some(&id) = self.ids.get(&key) {
+        if let Some(&id) = self.ids.get(&shortened(key)) {
             return Ok(id);
         }
         if self.states.len() % STATES_BETWEEN_CHECKS == STATES_BETWEEN_CHECKS - 1 {
             stop.check()?;
+            if self.bytes() > self.most_bytes {
+                // These only save time.
+                self.ids_by_origins = FxHashMap::default();
+            }
             if self.bytes() > self.most_bytes {
                 return Err(Unfinished::TooLarge);
             }
         }
 
         let ports = graph.links().iter().fold(0, |ports, link| ports | link.ports());
+        let origins = graph.links().iter().fold(0, |origins, link| origins | link.origins);
         let first = self.pending.len();
         self.pending.resize(first + ports.count_ones() as usize, HalfMove::default());
-        let mut height = 0;
+        let first_inner = self.pending.len();
+        let mut pairing = PortPairing::default();
 
         for (index, &link) in graph.links().iter().enumerate() {
             if is_dominated(graph, index) {
                 continue;
             }
 
-            let mut rest = graph.clone();
-            rest.open_keeping_twins(index);
-            let next = HalfMove::new(self.add(&rest, stop)?, link.sacrifice(), rank(graph, link, self.seed));
+            let to = match self.ids_by_origins.get(&(origins ^ link.origins)) {
+                Some(&to) => to,
+                None => {
+                    let mut rest = graph.clone();
+                    rest.open_keeping_twins(index);
+                    let to = self.add(&rest, stop)?;
+                    self.ids_by_origins.insert(origins ^ link.origins, to);
+                    to
+                }
+            };
+            let next = HalfMove::new(to, link.sacrifice(), rank(graph, link, self.seed));
 
             for port in each_port(link.ports()) {
                 self.pending[first + place_among(ports, port)] = next;
+                pairing[port.trailing_zeros() as usize] = link.ports() ^ port;
             }
             if link.ports() == 0 {
                 self.pending.push(next);
-                height = height.max(1 + self.state(next.to).height);
             }
         }
 
+        let inner = &mut self.pending[first_inner..];
+        inner.sort_by_key(|next| (next.declinable > 0, next.sure > 0));
+        let [safe, long] =
+            [|next: &&HalfMove| next.sure + next.declinable == 0, |next: &&HalfMove| next.declinable > 0]
+                .map(|is_of_kind| inner.iter().filter(is_of_kind).count() as u8);
+        let inner_moves = MoveCounts { safe, short: inner.len() as u8 - safe - long, long };
+        let height = inner.iter().map(|next| 1 + self.states[next.to as usize].height).max().unwrap_or(0);
+
         let id = self.states.len() as StateId;
         let first_move = u32::try_from(self.moves.len()).map_err(|_| Unfinished::TooLarge)?;
-        let move_count = (self.pending.len() - first) as u8;
-        self.states.push(State { first_move, move_count, ports, height });
+        self.states.push(State { first_move, inner_moves, ports, height });
+        self.pairings.push(pairing);
         self.moves.extend(self.pending.drain(first..));
 
-        self.ids.insert(key, id);
+        self.ids.insert(shortened(key), id);
         self.fingerprint = key.with(self.fingerprint).check;
         Ok(id)
     }
@@ -153,15 +206,15 @@ impl Half {
 
     /// Those through each port in turn, and then the inner ones.
     pub fn moves(&self, id: StateId) -> &[HalfMove] {
-        let State { first_move, move_count, .. } = self.state(id);
-        &self.moves[first_move as usize..][..move_count.into()]
+        let State { first_move, inner_moves, ports, .. } = self.state(id);
+        &self.moves[first_move as usize..][..ports.count_ones() as usize + inner_moves.total()]
     }
 
     /// The moves that leave the cut and the other half as they are.
     #[inline]
     pub fn inner_moves(&self, id: StateId) -> &[HalfMove] {
-        let State { first_move, move_count, ports, .. } = self.state(id);
-        &self.moves[first_move as usize..][ports.count_ones() as usize..move_count.into()]
+        let State { first_move, inner_moves, ports, .. } = self.state(id);
+        &self.moves[first_move as usize + ports.count_ones() as usize..][..inner_moves.total()]
     }
 
     /// Takes away this half's part of the chain through `port`, which is one bit.
@@ -202,14 +255,8 @@ impl Half {
         Ok(all)
     }
 
+    #[inline]
     pub fn pairing(&self, id: StateId) -> PortPairing {
-        let ports = self.state(id).ports;
-        let mut pairing = PortPairing::default();
-
-        for port in each_port(ports) {
-            let left = self.state(self.port_move(id, port).to).ports;
-            pairing[port.trailing_zeros() as usize] = ports ^ left ^ port;
-        }
-        pairing
+        self.pairings[id as usize]
     }
 }

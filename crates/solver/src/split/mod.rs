@@ -2,7 +2,7 @@
 //!
 //! A `cut` of a few lines divides the board. Each `half` has few states, which are listed once with their moves.
 //! Every position to come is then a pair of such states, and `retrograde` analysis fills a `product_table` with the
-//! margins of all pairs, sixteen with each instruction. That is hundreds of times as fast as searching them.
+//! margins of all pairs, up to 64 with each instruction. That is hundreds of times as fast as searching them.
 //!
 //! The table has a block for each set of the cut's lines that are free, and those with few come first. So part of a
 //! table is an endgame database, for a search of the `pair_tree` that draws the cut's lines first. The two take turns:
@@ -21,6 +21,7 @@ mod pair_tree;
 mod ports;
 mod product_table;
 mod retrograde;
+mod simd;
 mod step;
 mod sweep;
 mod threads;
@@ -41,7 +42,8 @@ use self::half::{Half, Pair};
 use self::mirrors::Reflections;
 use self::pair_tree::PairTree;
 use self::ports::Ports;
-use self::product_table::ProductTable;
+use self::product_table::{Margins, ProductTable};
+pub use self::simd::Kernel;
 use crate::alpha_beta::NullWindowSearch;
 use crate::key::Key;
 use crate::plan::Plan;
@@ -60,6 +62,8 @@ pub struct Split {
     table: Option<ProductTable>,
     reflections: Reflections,
     agenda: Agenda,
+    /// An earlier split's, until there is a table to take it.
+    spare_margins: Margins,
 }
 
 impl Split {
@@ -74,6 +78,17 @@ impl Split {
             table: None,
             reflections: Reflections::default(),
             agenda: Agenda::default(),
+            spare_margins: Margins::default(),
+        }
+    }
+
+    /// Takes over the memory of a split that is done with, since fresh pages cost a good part of what filling them does.
+    pub fn recycle(&mut self, earlier: Split, resources: &Resources) {
+        let margins = earlier.table.map_or(earlier.spare_margins, |table| table.margins);
+
+        // The halves may take the other two thirds.
+        if margins.bytes() <= resources.memory / 3 {
+            self.spare_margins = margins;
         }
     }
 
@@ -179,12 +194,13 @@ impl Split {
         let root = self.root;
         self.pair_of(&root, resources.threads, stop)?;
 
-        let table = ProductTable::new(&self.halves, self.cut.lines.len());
+        let mut table = ProductTable::new(&self.halves, self.cut.lines.len());
         self.reflections =
             Reflections::new(&self.cut.mirrors(&root), &self.halves, self.cut.lines.len(), stop)?;
 
         let taken: usize = self.halves.iter().map(Half::bytes).sum();
         self.agenda = Agenda::new(&table, &self.reflections, resources.memory.saturating_sub(taken));
+        table.margins = std::mem::take(&mut self.spare_margins);
         self.table = Some(table);
         Ok(())
     }

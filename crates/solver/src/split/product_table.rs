@@ -7,24 +7,28 @@ use std::cmp::Reverse;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use dotzero_core::game::Margin;
+use dotzero_core::stop::Stopped;
 use rustc_hash::FxHashMap;
-use wide::i8x16;
 
 use super::half::{Half, Pair, StateId};
 use super::ports::Ports;
-use super::transpose::LANES;
+use super::simd::{LANES, Vector};
 use crate::memory::{Pages, map_zeroed};
 
 /// The margins of pairs near the root, each under its least image.
 pub type TopLayers = FxHashMap<Pair, i8>;
 
-/// A smaller block is not worth pages of its own.
-const BYTES_OF_A_LARGE_BLOCK: usize = 2 << 20;
+/// A smaller table is not worth pages of its own.
+const BYTES_OF_A_LARGE_TABLE: usize = 2 << 20;
 
 pub struct ProductTable {
     /// For each half and state, its row or column in its block.
     places: [Vec<u32>; 2],
     blocks: Vec<Block>,
+    /// The blocks that are worked out, in that order, each row by row.
+    pub margins: Margins,
+    /// How many vectors those take.
+    filled: usize,
     /// What sweeps have left of blocks that are too large.
     pub top_layers: TopLayers,
     /// Those of the halves when it was made.
@@ -37,12 +41,13 @@ pub struct Block {
     pub rows: Vec<StateId>,
     /// Those with the same pairing of their ports come together. Each comes after all that it leads to.
     pub columns: Vec<StateId>,
-    margins: Option<Margins>,
+    /// Where it lies among the table's margins, in vectors.
+    pub start: usize,
+    is_worked_out: bool,
 }
 
-/// Row by row.
 pub enum Margins {
-    Small(Vec<i8x16>),
+    Small(Vec<Vector>),
     Large(Pages),
 }
 
@@ -59,12 +64,15 @@ impl ProductTable {
 
         let mut places = halves.each_ref().map(|half| vec![0; half.states.len()]);
         for block in &mut blocks {
-            block.rows.sort_by_key(|&id| halves[0].state(id).height);
+            block.rows.sort_by_cached_key(|&id| {
+                (halves[0].state(id).height, u64::from_le_bytes(halves[0].pairing(id)))
+            });
 
-            // An inner move may pair two ports, and never parts them.
+            // An inner move may pair two ports, and never parts them. With equal counts in a row, branches are foreseen.
             block.columns.sort_by_cached_key(|&id| {
                 let pairing = u64::from_le_bytes(halves[1].pairing(id));
-                (Reverse(pairing.count_ones()), pairing)
+                let state = halves[1].state(id);
+                (Reverse(pairing.count_ones()), pairing, state.height, state.inner_moves)
             });
 
             for (places, ids) in places.iter_mut().zip([&block.rows, &block.columns]) {
@@ -74,7 +82,8 @@ impl ProductTable {
             }
         }
         let fingerprints = halves.each_ref().map(|half| half.fingerprint);
-        ProductTable { places, blocks, top_layers: TopLayers::default(), fingerprints }
+        let margins = Margins::default();
+        ProductTable { places, blocks, margins, filled: 0, top_layers: TopLayers::default(), fingerprints }
     }
 
     #[inline]
@@ -102,14 +111,29 @@ impl ProductTable {
         order
     }
 
-    pub fn set_margins(&mut self, ports: Ports, margins: Margins) {
-        self.blocks[usize::from(ports)].margins = Some(margins);
+    /// Works out a block, after all those with fewer ports. `margins` must have room for it.
+    pub fn work_out(
+        &mut self,
+        ports: Ports,
+        work: impl FnOnce(&ProductTable, &mut [Vector]) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        self.blocks[usize::from(ports)].start = self.filled;
+
+        let mut margins = std::mem::take(&mut self.margins);
+        let ending = work(self, margins.vectors_mut());
+        self.margins = margins;
+        ending?;
+
+        self.blocks[usize::from(ports)].is_worked_out = true;
+        self.filled += self.block(ports).bytes() / LANES;
+        Ok(())
     }
 
     /// Gives back the memory of all blocks.
     pub fn forget_blocks(&mut self) {
+        (self.margins, self.filled) = Default::default();
         for block in &mut self.blocks {
-            block.margins = None;
+            block.is_worked_out = false;
         }
     }
 
@@ -134,7 +158,8 @@ impl ProductTable {
 
         let row = *self.places[0].get(first as usize)?;
         let column = *self.places[1].get(second as usize)?;
-        Some(block.row(row)[column as usize].into())
+        let row = &self.margins.vectors()[block.start + row as usize * block.width()..];
+        Some(cast_slice::<_, i8>(row)[column as usize].into())
     }
 }
 
@@ -150,35 +175,40 @@ impl Block {
     }
 
     pub fn is_worked_out(&self) -> bool {
-        self.margins.is_some()
+        self.is_worked_out
     }
+}
 
-    /// It is empty until the block is worked out.
-    #[inline]
-    pub fn row(&self, row: u32) -> &[i8] {
-        let Some(margins) = &self.margins else { return &[] };
-        cast_slice(&margins.vectors()[row as usize * self.width()..][..self.width()])
+impl Default for Margins {
+    fn default() -> Margins {
+        Margins::Small(Vec::new())
     }
 }
 
 impl Margins {
-    /// `None` if the system refuses the memory.
-    pub fn zeroed(bytes: usize) -> Option<Margins> {
-        if bytes < BYTES_OF_A_LARGE_BLOCK {
-            return Some(Margins::Small(vec![i8x16::ZERO; bytes / LANES]));
+    /// `None` if the system refuses the memory. A page costs nothing until it is touched, so there is room to spare
+    /// for a later table, within `memory`.
+    pub fn zeroed(bytes: usize, memory: usize) -> Option<Margins> {
+        if bytes < BYTES_OF_A_LARGE_TABLE {
+            return Some(Margins::Small(vec![Vector::ZERO; bytes / LANES]));
         }
-        map_zeroed(bytes).ok().map(Margins::Large)
+        let roomy = if cfg!(target_family = "wasm") { 0 } else { bytes.saturating_mul(16).min(memory / 4) };
+        map_zeroed(bytes.max(roomy).next_multiple_of(LANES)).ok().map(Margins::Large)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.vectors())
     }
 
     #[inline]
-    fn vectors(&self) -> &[i8x16] {
+    fn vectors(&self) -> &[Vector] {
         match self {
             Margins::Small(vectors) => vectors,
             Margins::Large(bytes) => cast_slice(bytes),
         }
     }
 
-    pub fn vectors_mut(&mut self) -> &mut [i8x16] {
+    fn vectors_mut(&mut self) -> &mut [Vector] {
         match self {
             Margins::Small(vectors) => vectors,
             Margins::Large(bytes) => cast_slice_mut(bytes),

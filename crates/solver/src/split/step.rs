@@ -1,121 +1,162 @@
-//! The step of retrograde analysis, for sixteen positions at once. A table in memory and a sweep both take it.
+//! The step of retrograde analysis, for 64 positions at once. A table in memory and a sweep both take it.
 //!
 //! Until a place is finished, it holds the least margin that any move so far leaves the receiver. Each move lowers it,
 //! by [`Sacrifice::receivers_margin`] of the place that the move leads to.
 
-use wide::i8x16;
-
-use super::half::{Half, StateId};
-use super::transpose::Column;
+use super::half::{Half, MoveCounts, StateId};
+use super::simd::{Simd, Vector};
 use crate::sacrifice::Sacrifice;
 
 /// The receiver's margin that stands for a move that cannot be made. It is worse for the mover than any real one.
 pub const NO_MOVE: i8 = i8::MAX;
-const CANNOT_DECLINE: i8 = i8::MIN;
+/// A chain can be declined if it has so many boxes.
+const LONG: usize = 3;
 
-/// What the receiver of a sacrifice gains by each of the two replies, apart from the rest of the game.
+/// A move within one half.
 #[derive(Clone, Copy)]
-pub struct Replies<T> {
-    taking: T,
-    double_dealing: T,
-    /// All bits are set if the receiver may double-deal. Otherwise no rest is bad enough to make that seem better.
-    may_decline: T,
+pub struct Move {
+    pub to: u32,
+    /// What the receiver gains by each of the two replies, apart from the rest of the game.
+    taking: i8,
+    double_dealing: i8,
 }
 
-impl Replies<i8> {
-    #[inline]
-    pub fn to(Sacrifice { sure, declinable }: Sacrifice) -> Replies<i8> {
-        let double_dealing = if declinable > 0 { (sure - declinable) as i8 } else { CANNOT_DECLINE };
-        Replies { taking: (sure + declinable) as i8, double_dealing, may_decline: -i8::from(declinable > 0) }
+impl Move {
+    pub fn new(to: u32, Sacrifice { sure, declinable }: Sacrifice) -> Move {
+        Move { to, taking: (sure + declinable) as i8, double_dealing: (sure - declinable) as i8 }
     }
 
-    #[inline]
-    pub fn in_every_lane(self) -> Replies<i8x16> {
-        Replies {
-            taking: i8x16::splat(self.taking),
-            double_dealing: i8x16::splat(self.double_dealing),
-            may_decline: i8x16::splat(self.may_decline),
-        }
-    }
-}
-
-impl Replies<i8x16> {
-    /// To chains or to loops of so many boxes.
-    #[inline]
-    pub fn to_each(boxes: i8x16, are_loops: bool) -> Replies<i8x16> {
-        let price_of_control = i8x16::splat(if are_loops { 8 } else { 4 });
-        let is_long = boxes.simd_gt(i8x16::splat(2));
-        let double_dealing = is_long.select(boxes - price_of_control, i8x16::splat(CANNOT_DECLINE));
-        Replies { taking: boxes, double_dealing, may_decline: is_long }
+    pub fn is_safe(self) -> bool {
+        self.taking == 0
     }
 
-    /// The receiver's margin, where `rest` is that of whoever moves next.
-    #[inline]
-    pub fn margin(self, rest: i8x16) -> i8x16 {
-        self.taking.saturating_add(rest).max(self.double_dealing.saturating_sub(rest & self.may_decline))
+    pub fn can_be_declined(self) -> bool {
+        self.taking != self.double_dealing
+    }
+
+    /// The receiver's margin after taking all, where `rest` is that of whoever moves next.
+    #[inline(always)]
+    pub fn after_taking(self, simd: impl Simd, rest: Vector) -> Vector {
+        simd.add(Vector::splat(self.taking), rest)
+    }
+
+    /// The same after the better of taking and double-dealing.
+    #[inline(always)]
+    pub fn after_choosing(self, simd: impl Simd, rest: Vector) -> Vector {
+        simd.max(self.after_taking(simd, rest), simd.sub(Vector::splat(self.double_dealing), rest))
     }
 }
 
-/// Tries one move in each of the places `least`. `rest` has the margins of those that it leads to.
-#[inline]
-pub fn try_move(least: &mut [i8x16], replies: Replies<i8>, rest: &[i8x16]) {
-    let replies = replies.in_every_lane();
-
-    for (least, &rest) in least.iter_mut().zip(rest) {
-        *least = replies.margin(rest).min(*least);
-    }
+/// The moves of some states of one half. They are the same whatever the state of the other, so they are listed once.
+pub struct MoveLists {
+    /// Those of all the states, end to end.
+    moves: Vec<Move>,
+    counts: Vec<MoveCounts>,
 }
 
-/// The moves within the second half. They are the same in every row, so they are listed once.
-pub struct ColumnMoves {
-    /// Those of all columns, end to end.
-    moves: Vec<ColumnMove>,
-    counts: Vec<u8>,
-}
-
+/// Those of one state. Each kind has a loop of its own, since a safe move takes one instruction and a long chain four.
 #[derive(Clone, Copy)]
-pub struct ColumnMove {
-    to: u32,
-    replies: Replies<i8>,
+pub struct Moves<'a> {
+    safe: &'a [Move],
+    short: &'a [Move],
+    long: &'a [Move],
 }
 
-impl ColumnMoves {
-    /// `column_of` says where a state's column is among the sources.
-    pub fn new(half: &Half, columns: &[StateId], column_of: impl Fn(StateId) -> u32) -> ColumnMoves {
-        let mut moves = Vec::new();
-        let mut counts = Vec::with_capacity(columns.len());
+impl MoveLists {
+    /// `place_of` says where a state is among the sources.
+    pub fn new(half: &Half, states: &[StateId], place_of: impl Fn(StateId) -> u32) -> MoveLists {
+        let counts = Vec::from_iter(states.iter().map(|&id| half.state(id).inner_moves));
+        let mut moves = Vec::with_capacity(counts.iter().map(|counts| counts.total()).sum());
 
-        for &id in columns {
-            let inner = half.inner_moves(id);
-            counts.push(inner.len() as u8);
+        for &id in states {
             moves.extend(
-                inner.iter().map(|next| ColumnMove {
-                    to: column_of(next.to),
-                    replies: Replies::to(next.sacrifice()),
-                }),
+                half.inner_moves(id).iter().map(|next| Move::new(place_of(next.to), next.sacrifice())),
             );
         }
-        ColumnMoves { moves, counts }
+        MoveLists { moves, counts }
     }
 
-    /// Those of each column in turn.
-    #[inline]
-    pub fn by_column(&self) -> impl Iterator<Item = &[ColumnMove]> {
+    #[inline(always)]
+    pub fn by_state(&self) -> impl Iterator<Item = Moves<'_>> {
         let mut rest = &self.moves[..];
 
-        self.counts.iter().map(move |&count| {
-            let moves;
-            (moves, rest) = rest.split_at(count.into());
-            moves
-        })
+        self.counts.iter().map(
+            #[inline(always)]
+            move |counts| {
+                let (safe, short, long);
+                (safe, rest) = rest.split_at(counts.safe.into());
+                (short, rest) = rest.split_at(counts.short.into());
+                (long, rest) = rest.split_at(counts.long.into());
+                Moves { safe, short, long }
+            },
+        )
     }
 }
 
-/// `least` after all of a column's moves are tried.
-#[inline]
-pub fn try_column_moves(mut least: Column, moves: &[ColumnMove], sources: &[Column]) -> Column {
-    for &ColumnMove { to, replies } in moves {
-        try_move(&mut least, replies, &sources[to as usize]);
+impl Moves<'_> {
+    /// `least` after each of these is tried.
+    #[inline(always)]
+    pub fn try_all(self, simd: impl Simd, mut least: Vector, sources: &[Vector]) -> Vector {
+        for next in self.safe {
+            least = simd.min(least, sources[next.to as usize]);
+        }
+        for next in self.short {
+            least = simd.min(least, next.after_taking(simd, sources[next.to as usize]));
+        }
+        for next in self.long {
+            least = simd.min(least, next.after_choosing(simd, sources[next.to as usize]));
+        }
+        least
     }
-    least
+}
+
+/// What is left of a column once a chain through the cut is gone.
+#[derive(Clone, Copy)]
+pub struct Remainder {
+    pub to: u32,
+    /// The column's part of the chain.
+    pub boxes: i8,
+}
+
+impl Remainder {
+    /// Of a noose whose stem leads back through the cut. Opening that is never the best move.
+    pub const NONE: Remainder = Remainder { to: 0, boxes: NO_MOVE };
+}
+
+/// Tries the move that opens a chain through the cut, in each column of `least`. `row_boxes` are the rows' parts of it.
+#[inline(always)]
+pub fn try_crossing(
+    simd: impl Simd,
+    least: &mut [Vector],
+    remainders: &[Remainder],
+    row_boxes: Vector,
+    is_loop: bool,
+    sources: &[Vector],
+) {
+    let price_of_control = Vector::splat(if is_loop { 8 } else { 4 });
+
+    // By the column's boxes, the most that double-dealing can bring. For a short chain that is the least of all.
+    let mut ceilings = [Vector::ZERO; LONG + 1];
+    for (column_boxes, ceiling) in (0..).zip(&mut ceilings) {
+        for (ceiling, boxes) in ceiling.0.iter_mut().zip(row_boxes.0) {
+            *ceiling = if boxes >= LONG as i8 - column_boxes { i8::MAX } else { i8::MIN };
+        }
+    }
+
+    for (least, column) in least.iter_mut().zip(remainders) {
+        let rest = sources[column.to as usize];
+        let boxes = simd.add(row_boxes, Vector::splat(column.boxes));
+
+        let double_dealing = simd.sub(simd.sub(boxes, price_of_control), rest);
+        let double_dealing = simd.min(double_dealing, ceilings[LONG.min(column.boxes as usize)]);
+        *least = simd.min(*least, simd.max(simd.add(boxes, rest), double_dealing));
+    }
+}
+
+/// So many places of a buffer, with whatever they held.
+pub fn room(buffer: &mut Vec<Vector>, length: usize) -> &mut [Vector] {
+    if buffer.len() < length {
+        buffer.resize(length, Vector::ZERO);
+    }
+    &mut buffer[..length]
 }

@@ -14,7 +14,7 @@ use crate::whole_graph::WholeGraphs;
 
 pub fn resources(threads: usize) -> Resources {
     let table = TranspositionTable::new(ByteSize::mib(16)).unwrap();
-    Resources { table, memory: 1 << 30, threads, checkpoints: None }
+    Resources { table, memory: 1 << 30, threads, kernel: Kernel::chosen(), checkpoints: None }
 }
 
 /// A split that has its first so many blocks, and will never get more.
@@ -67,6 +67,21 @@ fn every_part_of_a_table_agrees_with_brute_force() {
                 let found = margin_by_split(&mut split, &position, &resources);
                 assert_eq!(found, truth.margin(&position), "{blocks} blocks, {position:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn every_kernel_agrees_with_brute_force() {
+    let truth = BruteForce::new(board("3x3"));
+
+    for kernel in Kernel::available() {
+        let resources = Resources { kernel, ..resources(1) };
+        let mut split = split_with_blocks(&position("3x3"), usize::MAX, &resources);
+
+        for position in truth.positions(499).map(|position| quiet(&position)) {
+            let found = margin_by_split(&mut split, &position, &resources);
+            assert_eq!(found, truth.margin(&position), "{kernel:?}, {position:?}");
         }
     }
 }

@@ -1,40 +1,81 @@
-//! Turns rows of margins into columns and back, sixteen by sixteen.
+//! Turns the rows of a tile into columns and back. A column is one vector, with a lane for each row.
 
-use bytemuck::must_cast;
-use wide::{i8x16, u8x16};
+use std::ops::Range;
 
-/// The margins in a vector.
-pub const LANES: usize = 16;
-/// The vectors in a column.
-const GROUPS: usize = 4;
+use bytemuck::{Zeroable, must_cast_mut, must_cast_ref, must_cast_slice, must_cast_slice_mut};
+
+use super::simd::{LANES, Simd, Vector};
+
 /// The rows that are worked on side by side.
-pub const TILE_ROWS: usize = GROUPS * LANES;
+pub const TILE_ROWS: usize = LANES;
+/// Processors shuffle bytes only within sixteen lanes, so that is the side of the squares that are transposed.
+const SIDE: usize = 16;
 
-/// One place in each row of a tile.
-pub type Column = [i8x16; GROUPS];
+type Quarters = [[i8; SIDE]; LANES / SIDE];
 
-/// `rows` is whole groups of sixteen rows, each as long as `columns`.
-pub fn rows_to_columns(rows: &[i8x16], columns: &mut [Column]) {
-    let width = columns.len() / LANES;
+/// Makes 64 `columns` of one vector from each of these `rows`. The lanes of other rows may be spoiled.
+#[inline(always)]
+pub fn rows_to_columns<'a, S: Simd>(
+    simd: S,
+    rows: Range<usize>,
+    vector_of_row: impl Fn(usize) -> &'a Vector,
+    columns: &mut [Vector; LANES],
+) {
+    let width = size_of::<S::Register>();
 
-    for (group, rows) in rows.chunks_exact(LANES * width).enumerate().take(GROUPS) {
-        for (vector, columns) in columns.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            let square = transposed(std::array::from_fn(|row| rows[row * width + vector]));
-            for (column, lanes) in columns.iter_mut().zip(square) {
-                column[group] = lanes;
+    for quarter in rows.start / SIDE..rows.end.div_ceil(SIDE).min(LANES / SIDE) {
+        let mut vectors = [&Vector::ZERO; SIDE];
+        for (row, vector) in (quarter * SIDE..).zip(&mut vectors) {
+            *vector = vector_of_row(row.min(rows.end - 1));
+        }
+
+        for register in 0..LANES / width {
+            let mut squares = [S::Register::zeroed(); SIDE];
+            for (lanes, vector) in squares.iter_mut().zip(vectors) {
+                *lanes = must_cast_slice(std::slice::from_ref(vector))[register];
+            }
+
+            for (column, lanes) in (register * width..).zip(&transposed(simd, squares)) {
+                for (square, &lanes) in bytemuck::bytes_of(lanes).as_chunks::<SIDE>().0.iter().enumerate() {
+                    must_cast_mut::<_, Quarters>(&mut columns[column + square * SIDE])[quarter] =
+                        bytemuck::must_cast(lanes);
+                }
             }
         }
     }
 }
 
-pub fn columns_to_rows(columns: &[Column], rows: &mut [i8x16]) {
+/// Of whole rows, which lie end to end, each with a lane for each of the `columns`.
+#[inline(always)]
+pub fn tile_to_columns(simd: impl Simd, rows: &[Vector], columns: &mut [Vector]) {
     let width = columns.len() / LANES;
 
-    for (group, rows) in rows.chunks_mut(LANES * width).enumerate().take(GROUPS) {
-        for (vector, columns) in columns.as_chunks::<LANES>().0.iter().enumerate() {
-            let square = transposed(std::array::from_fn(|column| columns[column][group]));
-            for (row, lanes) in square.into_iter().enumerate() {
-                if let Some(place) = rows.get_mut(row * width + vector) {
+    for (vector, columns) in columns.as_chunks_mut().0.iter_mut().enumerate() {
+        rows_to_columns(simd, 0..rows.len() / width, |row| &rows[row * width + vector], columns);
+    }
+}
+
+#[inline(always)]
+pub fn columns_to_tile<S: Simd>(simd: S, columns: &[Vector], rows: &mut [Vector]) {
+    let width = size_of::<S::Register>();
+    let row_length = columns.len() / width;
+    let rows: &mut [S::Register] = must_cast_slice_mut(rows);
+
+    for (register, columns) in columns.chunks_exact(width).enumerate() {
+        for (quarter, rows) in (0..LANES / SIDE).zip(rows.chunks_mut(SIDE * row_length)) {
+            let mut squares = [S::Register::zeroed(); SIDE];
+            for (column, lanes) in squares.iter_mut().enumerate() {
+                for (square, lanes) in
+                    bytemuck::bytes_of_mut(lanes).as_chunks_mut::<SIDE>().0.iter_mut().enumerate()
+                {
+                    *lanes = bytemuck::must_cast(
+                        must_cast_ref::<_, Quarters>(&columns[column + square * SIDE])[quarter],
+                    );
+                }
+            }
+
+            for (row, lanes) in transposed(simd, squares).into_iter().enumerate() {
+                if let Some(place) = rows.get_mut(row * row_length + register) {
                     *place = lanes;
                 }
             }
@@ -42,18 +83,17 @@ pub fn columns_to_rows(columns: &[Column], rows: &mut [i8x16]) {
     }
 }
 
-/// Four perfect shuffles of its rows transpose a square of sixteen.
+/// Four perfect shuffles of their rows transpose the squares that lie side by side in these registers.
 #[inline(always)]
-fn transposed(square: [i8x16; LANES]) -> [i8x16; LANES] {
-    must_cast(shuffled(shuffled(shuffled(shuffled(must_cast(square))))))
+fn transposed<S: Simd>(simd: S, rows: [S::Register; SIDE]) -> [S::Register; SIDE] {
+    shuffled(simd, shuffled(simd, shuffled(simd, shuffled(simd, rows))))
 }
 
 #[inline(always)]
-fn shuffled(rows: [u8x16; LANES]) -> [u8x16; LANES] {
+fn shuffled<S: Simd>(simd: S, rows: [S::Register; SIDE]) -> [S::Register; SIDE] {
     let mut shuffled = rows;
-    for row in 0..LANES / 2 {
-        shuffled[2 * row] = u8x16::interleave_low(rows[row], rows[row + LANES / 2]);
-        shuffled[2 * row + 1] = u8x16::interleave_high(rows[row], rows[row + LANES / 2]);
+    for row in 0..SIDE / 2 {
+        [shuffled[2 * row], shuffled[2 * row + 1]] = simd.interleave(rows[row], rows[row + SIDE / 2]);
     }
     shuffled
 }

@@ -5,12 +5,11 @@ use std::sync::OnceLock;
 use bytemuck::cast_slice_mut;
 use dotzero_core::stop::{ShouldStop, Stopped};
 use rustc_hash::FxHashMap;
-use wide::i8x16;
 
 use crate::split::half::{Half, StateId};
 use crate::split::mirrors::Reflections;
 use crate::split::ports::{PortPairing, Ports};
-use crate::split::transpose::LANES;
+use crate::split::simd::{LANES, Vector};
 
 pub type BandId = u32;
 
@@ -28,7 +27,7 @@ pub struct Band {
     pub kind: Kind,
     pub states: Vec<StateId>,
     /// For each state, whether it has an odd number of boxes.
-    pub parities: Vec<i8x16>,
+    pub parities: Vec<Vector>,
     /// For each set of ports, the bands that follow once a chain through those is gone. Inner moves have the empty set.
     followers: Vec<OnceLock<Vec<BandId>>>,
 }
@@ -65,6 +64,10 @@ impl<'a> Bands<'a> {
         let mut states: FxHashMap<Kind, Vec<StateId>> = FxHashMap::default();
         for (&(kind, _), id) in facts.iter().zip(0..) {
             states.entry(kind).or_default().push(id);
+        }
+        for states in states.values_mut().filter(|_| side == 1) {
+            // With equal counts in a row, branches are foreseen.
+            states.sort_by_key(|&id| half.state(id).inner_moves);
         }
         let mut all: Vec<Band> = states.into_iter().map(|(kind, states)| Band::new(kind, states)).collect();
         all.sort_by_key(|band| band.kind);
@@ -127,7 +130,7 @@ impl<'a> Bands<'a> {
 
 impl Band {
     fn new(kind: Kind, states: Vec<StateId>) -> Band {
-        let parities = vec![i8x16::ZERO; states.len().div_ceil(LANES)];
+        let parities = vec![Vector::ZERO; states.len().div_ceil(LANES)];
         Band { kind, states, parities, followers: (0..=kind.ports).map(|_| OnceLock::new()).collect() }
     }
 

@@ -13,7 +13,7 @@ use super::store::{Store, Tile};
 use crate::split::transpose::TILE_ROWS;
 
 /// Of this layout, the order of bands and the code of margins.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 impl Grid<'_> {
     /// The name under which its checkpoint is kept.

@@ -22,19 +22,19 @@ use std::io::Write;
 
 use bytemuck::cast_slice;
 use dotzero_core::stop::{ShouldStop, Stopped};
-use wide::i8x16;
 
 pub use self::checkpoint::CheckpointReader;
 pub use self::grid::Grid;
 use self::grid::PatchId;
-use self::patch::{PatchScratch, PatchWork};
+use self::patch::{PatchScratch, PatchWork, TileWork};
 use self::schedule::{Schedule, Step};
 pub use self::store::Store;
 use self::store::Tile;
-use self::transposed::{TILES_OF_A_STRIP, TransposedCopy};
+use self::transposed::{StripWork, TILES_OF_A_STRIP, TransposedCopy};
 use super::half::Unfinished;
 use super::ports::Ports;
 use super::product_table::TopLayers;
+use super::simd::{Kernel, Portable, Vector};
 use super::threads::for_each_tile;
 use super::transpose::TILE_ROWS;
 use crate::checkpoints::SweepCheckpoint;
@@ -97,7 +97,7 @@ impl<'a> Sweep<'a> {
         store.forget(&self.schedule.first_forget);
 
         for Step { patch, then_forget } in &self.schedule.steps {
-            let tiles = self.work_out(*patch, store, &mut scratches, stop)?;
+            let tiles = self.work_out(*patch, store, resources.kernel, &mut scratches, stop)?;
             store.keep(*patch, tiles);
             resources.table.count_searched(self.grid.margin_count(*patch) as u64);
 
@@ -121,6 +121,7 @@ impl<'a> Sweep<'a> {
         &self,
         patch: PatchId,
         store: &Store,
+        kernel: Kernel,
         scratches: &mut [PatchScratch],
         stop: &dyn ShouldStop,
     ) -> Result<Vec<Tile>, Stopped> {
@@ -131,7 +132,7 @@ impl<'a> Sweep<'a> {
         if let Some(copy) = TransposedCopy::new(self.grid, store, patch) {
             let strips = tiles.chunks_mut(TILES_OF_A_STRIP).enumerate();
             for_each_tile(strips, margins, scratches, stop, |(index, tiles), scratch| {
-                copy.strip(index, tiles, scratch);
+                kernel.run(StripWork { copy: &copy, strip: index, tiles, scratch });
             })?;
         } else {
             let work = PatchWork::new(self.grid, store, patch);
@@ -141,7 +142,7 @@ impl<'a> Sweep<'a> {
                 scratches,
                 stop,
                 |(index, tile), scratch| {
-                    *tile = work.tile(index, scratch);
+                    *tile = kernel.run(TileWork { patch: &work, tile: index, scratch });
                 },
             )?;
         }
@@ -153,10 +154,10 @@ impl<'a> Sweep<'a> {
 
         for &patch in &self.top_layers {
             let bands @ [rows, columns] = self.grid.bands_of(patch);
-            let mut margins = vec![i8x16::ZERO; columns.width() + 1];
+            let mut margins = vec![Vector::ZERO; columns.width() + 1];
 
             for (&first, row) in rows.states.iter().zip(0..) {
-                store.read(patch, bands, row, &mut margins);
+                store.read(Portable, patch, bands, row, &mut margins);
                 for (&second, &margin) in columns.states.iter().zip(cast_slice::<_, i8>(&margins)) {
                     top_layers
                         .insert(self.grid.reflections.least(rows.kind.ports, [first, second]).1, margin);

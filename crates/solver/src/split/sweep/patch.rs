@@ -4,24 +4,22 @@
 
 use std::ops::Range;
 
-use bytemuck::cast_slice_mut;
-use wide::i8x16;
-
 use super::bands::{BandId, BandPlace};
 use super::grid::{Grid, PatchId};
 use super::store::{Store, Tile};
 use crate::split::ports::Ports;
-use crate::split::step::{ColumnMoves, NO_MOVE, Replies, try_column_moves, try_move};
-use crate::split::transpose::{Column, LANES, TILE_ROWS, columns_to_rows, rows_to_columns};
+use crate::split::simd::{LANES, Simd, Vector, Work};
+use crate::split::step::{Move, MoveLists, NO_MOVE, Remainder, room, try_crossing};
+use crate::split::transpose::{TILE_ROWS, columns_to_tile, tile_to_columns};
 
 /// One thread's room for a tile.
 #[derive(Clone, Default)]
 pub struct PatchScratch {
-    pub rows: Vec<i8x16>,
+    pub rows: Vec<Vector>,
     /// For each place, the least margin that any move so far leaves the receiver.
-    pub least: Vec<Column>,
-    pub source_row: Vec<i8x16>,
-    pub source_columns: Vec<Column>,
+    pub least: Vec<Vector>,
+    pub source_row: Vec<Vector>,
+    pub source_columns: Vec<Vector>,
     pub words: Vec<u8>,
 }
 
@@ -38,7 +36,7 @@ struct Crossing<'a> {
     /// For each row, where it leads and its boxes in the chain. There is no such move where the chain is a noose.
     rows: Vec<Option<(BandPlace, i8)>>,
     /// The same for each column, within `spread`.
-    columns: Vec<Option<(u32, i8)>>,
+    columns: Vec<Remainder>,
     spread: Spread<'a>,
 }
 
@@ -47,7 +45,7 @@ pub struct PatchWork<'a> {
     store: &'a Store,
     patch: PatchId,
     /// They lead to columns of `spread`.
-    column_moves: ColumnMoves,
+    column_moves: MoveLists,
     spread: Spread<'a>,
     crossings: Vec<Crossing<'a>>,
 }
@@ -76,11 +74,13 @@ impl<'a> PatchWork<'a> {
         let [row_bands, column_bands] = &grid.bands;
         let spread = Spread::new(grid, columns, 0);
         let column_of = |id| spread.column(column_bands.place(id));
-        let column_moves = ColumnMoves::new(column_bands.half, &column_bands.band(columns).states, column_of);
+        let column_moves = MoveLists::new(column_bands.half, &column_bands.band(columns).states, column_of);
 
         let crossing = |(chain, is_loop)| {
             let spread = Spread::new(grid, columns, chain);
-            let within_spread = |after: Option<_>| after.map(|(place, boxes)| (spread.column(place), boxes));
+            let within_spread = |after: Option<_>| {
+                after.map_or(Remainder::NONE, |(place, boxes)| Remainder { to: spread.column(place), boxes })
+            };
             let columns = column_bands.after_crossing(columns, chain).map(within_spread).collect();
             Crossing { is_loop, rows: row_bands.after_crossing(rows, chain).collect(), columns, spread }
         };
@@ -88,123 +88,137 @@ impl<'a> PatchWork<'a> {
         PatchWork { grid, store, patch, column_moves, spread, crossings }
     }
 
-    pub fn tile(&self, tile: usize, scratch: &mut PatchScratch) -> Tile {
+    #[inline(always)]
+    fn tile(&self, simd: impl Simd, tile: usize, scratch: &mut PatchScratch) -> Tile {
         let [row_band, column_band] = self.grid.bands_of(self.patch);
         let rows = tile * TILE_ROWS..row_band.states.len().min((tile + 1) * TILE_ROWS);
         let width = column_band.width();
 
-        self.apply_row_moves(rows.clone(), scratch);
-        self.apply_column_moves(rows.clone(), scratch);
-        for crossing in &self.crossings {
-            self.apply_crossing(crossing, &crossing.rows[rows.clone()], scratch);
+        self.apply_row_moves(simd, rows.clone(), scratch);
+        for crossing in self.crossings.iter().filter(|crossing| crossing.spread.width() > 0) {
+            self.apply_crossing(simd, crossing, &crossing.rows[rows.clone()], scratch);
         }
-
         // The first bands have the empty states alone. The game is over there.
-        let is_over = self.patch == [0, 0];
-        for least in scratch.least.as_flattened_mut() {
-            *least = if is_over { i8x16::ZERO } else { -*least };
+        if self.patch == [0, 0] {
+            scratch.least[0] = Vector::ZERO;
         }
+        self.finish_columns(simd, rows.clone(), scratch);
 
         let margins = room(&mut scratch.rows, rows.len() * width);
-        columns_to_rows(&scratch.least, margins);
+        columns_to_tile(simd, &scratch.least[..width * LANES], margins);
         Tile::new(margins, column_band, &self.store.code, &mut scratch.words)
     }
 
+    #[inline(always)]
     fn apply_row_moves(
         &self,
+        simd: impl Simd,
         rows: Range<usize>,
         PatchScratch { rows: tile, least, source_row, .. }: &mut PatchScratch,
     ) {
         let [row_band, column_band] = self.grid.bands_of(self.patch);
         let bands = &self.grid.bands[0];
         let width = column_band.width();
-        let tile = room(tile, rows.len().next_multiple_of(LANES) * width);
+        let tile = room(tile, rows.len() * width);
         let source_row = room(source_row, width + 1);
+        tile.fill(Vector::splat(NO_MOVE));
 
-        for (&id, row) in row_band.states[rows].iter().zip(tile.chunks_exact_mut(width)) {
-            row.fill(i8x16::splat(NO_MOVE));
+        // Neighbouring rows often lead to the same one, which is then unpacked once for them all.
+        let mut moves = Vec::new();
+        for (row, &id) in row_band.states[rows].iter().enumerate() {
+            moves.extend(
+                bands.half.inner_moves(id).iter().map(|next| (Move::new(next.to, next.sacrifice()), row)),
+            );
+        }
+        moves.sort_unstable_by_key(|(next, _)| next.to);
 
-            for next in bands.half.inner_moves(id) {
-                self.read(bands.place(next.to), self.patch[1], source_row);
-                try_move(row, Replies::to(next.sacrifice()), source_row);
+        for moves in moves.chunk_by(|(a, _), (b, _)| a.to == b.to) {
+            self.read(simd, bands.place(moves[0].0.to), self.patch[1], source_row);
+
+            for &(next, row) in moves {
+                for (least, &rest) in tile[row * width..][..width].iter_mut().zip(&*source_row) {
+                    let margin = if next.is_safe() {
+                        rest
+                    } else if next.can_be_declined() {
+                        next.after_choosing(simd, rest)
+                    } else {
+                        next.after_taking(simd, rest)
+                    };
+                    *least = simd.min(*least, margin);
+                }
             }
         }
-
-        least.resize(width * LANES, Column::default());
-        rows_to_columns(tile, least);
+        tile_to_columns(simd, tile, room(least, width * LANES));
     }
 
-    fn apply_column_moves(&self, rows: Range<usize>, scratch: &mut PatchScratch) {
+    /// Applies the moves within the second half, and turns the receiver's margins into the mover's.
+    #[inline(always)]
+    fn finish_columns(&self, simd: impl Simd, rows: Range<usize>, scratch: &mut PatchScratch) {
         let places = rows.map(|row| Some(BandPlace { band: self.patch[0], index: row as u32 }));
-        self.read_columns(places, &self.spread, scratch);
+        self.read_columns(simd, places, &self.spread, scratch);
 
-        for (least, moves) in scratch.least.iter_mut().zip(self.column_moves.by_column()) {
-            *least = try_column_moves(*least, moves, &scratch.source_columns);
+        for (least, moves) in scratch.least.iter_mut().zip(self.column_moves.by_state()) {
+            *least = simd.sub(Vector::ZERO, moves.try_all(simd, *least, &scratch.source_columns));
         }
     }
 
+    #[inline(always)]
     fn apply_crossing(
         &self,
-        crossing: &Crossing,
+        simd: impl Simd,
+        Crossing { is_loop, columns, spread, .. }: &Crossing,
         rows: &[Option<(BandPlace, i8)>],
         scratch: &mut PatchScratch,
     ) {
-        self.read_columns(rows.iter().map(|row| row.map(|(place, _)| place)), &crossing.spread, scratch);
+        self.read_columns(simd, rows.iter().map(|row| row.map(|(place, _)| place)), spread, scratch);
 
-        let mut row_boxes = Column::default();
-        for (boxes, row) in cast_slice_mut(&mut row_boxes).iter_mut().zip(rows) {
+        let mut row_boxes = Vector::ZERO;
+        for (boxes, row) in row_boxes.0.iter_mut().zip(rows) {
             *boxes = row.map_or(NO_MOVE, |(_, boxes)| boxes);
         }
-
-        for (least, &column) in scratch.least.iter_mut().zip(&crossing.columns) {
-            let Some((to, column_boxes)) = column else { continue };
-
-            for ((least, &rest), boxes) in
-                least.iter_mut().zip(&scratch.source_columns[to as usize]).zip(row_boxes)
-            {
-                let boxes = boxes.saturating_add(i8x16::splat(column_boxes));
-                *least = Replies::to_each(boxes, crossing.is_loop).margin(rest).min(*least);
-            }
-        }
+        try_crossing(simd, &mut scratch.least, columns, row_boxes, *is_loop, &scratch.source_columns);
     }
 
     /// Unpacks these rows across a spread, into `source_columns`.
+    #[inline(always)]
     fn read_columns(
         &self,
+        simd: impl Simd,
         rows: impl ExactSizeIterator<Item = Option<BandPlace>>,
         spread: &Spread,
         scratch: &mut PatchScratch,
     ) {
         let width = spread.width();
-        let length = rows.len().next_multiple_of(LANES) * width;
+        let length = rows.len() * width;
         let tile = room(&mut scratch.rows, length + 1);
 
         for (row, place) in rows.enumerate() {
-            let Some(place) = place else {
-                tile[row * width..][..width].fill(i8x16::ZERO);
-                continue;
-            };
+            let Some(place) = place else { continue };
             for (&columns, start) in spread.bands.iter().zip(&spread.starts) {
-                self.read(place, columns, &mut tile[row * width + start..]);
+                self.read(simd, place, columns, &mut tile[row * width + start..]);
             }
         }
-
-        if width > 0 {
-            rows_to_columns(&tile[..length], room(&mut scratch.source_columns, width * LANES));
-        }
+        tile_to_columns(simd, &tile[..length], room(&mut scratch.source_columns, width * LANES));
     }
 
-    #[inline]
-    fn read(&self, row: BandPlace, columns: BandId, margins: &mut [i8x16]) {
+    #[inline(always)]
+    fn read(&self, simd: impl Simd, row: BandPlace, columns: BandId, margins: &mut [Vector]) {
         let patch = [row.band, columns];
-        self.store.read(patch, self.grid.bands_of(patch), row.index, margins);
+        self.store.read(simd, patch, self.grid.bands_of(patch), row.index, margins);
     }
 }
 
-/// So many places of a buffer, with whatever they held.
-pub fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
-    if buffer.len() < length {
-        buffer.resize(length, T::default());
+pub struct TileWork<'a> {
+    pub patch: &'a PatchWork<'a>,
+    pub tile: usize,
+    pub scratch: &'a mut PatchScratch,
+}
+
+impl Work for TileWork<'_> {
+    type Output = Tile;
+
+    #[inline(always)]
+    fn run(self, simd: impl Simd) -> Tile {
+        self.patch.tile(simd, self.tile, self.scratch)
     }
-    &mut buffer[..length]
 }

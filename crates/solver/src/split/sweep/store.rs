@@ -2,11 +2,11 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use rustc_hash::FxHashMap;
-use wide::i8x16;
 
 use super::bands::Band;
 use super::code::Code;
 use super::grid::{Grid, PatchId};
+use crate::split::simd::{Simd, Vector};
 use crate::split::transpose::TILE_ROWS;
 
 /// As many rows as are worked on side by side.
@@ -19,7 +19,7 @@ pub struct Tile {
 
 impl Tile {
     /// `rows` have a margin for each state of the band of `columns`.
-    pub fn new(rows: &[i8x16], columns: &Band, code: &Code, scratch: &mut Vec<u8>) -> Tile {
+    pub fn new(rows: &[Vector], columns: &Band, code: &Code, scratch: &mut Vec<u8>) -> Tile {
         scratch.clear();
         let mut starts = vec![0];
 
@@ -58,16 +58,24 @@ impl Store {
     }
 
     /// Unpacks a row of a patch to the start of `margins`, and may spoil the vector after it.
-    #[inline]
-    pub fn read(&self, patch: PatchId, [rows, columns]: [&Band; 2], row: u32, margins: &mut [i8x16]) {
+    #[inline(always)]
+    pub fn read(
+        &self,
+        simd: impl Simd,
+        patch: PatchId,
+        [rows, columns]: [&Band; 2],
+        row: u32,
+        margins: &mut [Vector],
+    ) {
         let row = row as usize;
         let Tile { words, starts } = &self.patches[&patch][row / TILE_ROWS];
         let [start, end] = [0, 1].map(|next| starts[row % TILE_ROWS + next] as usize);
         self.code.unpack(&words[start..end], cast_slice_mut(margins));
 
-        let row_parity = i8x16::splat(cast_slice(&rows.parities)[row]);
+        let row_parity = Vector::splat(cast_slice(&rows.parities)[row]);
         for (margin, &column_parity) in margins.iter_mut().zip(&columns.parities) {
-            *margin = *margin + *margin + (row_parity ^ column_parity);
+            let parity = simd.max(simd.sub(row_parity, column_parity), simd.sub(column_parity, row_parity));
+            *margin = simd.add(simd.add(*margin, *margin), parity);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Sweeps against brute force, and against tables that are worked out block by block.
 
 use std::io::{Cursor, Read};
+use std::iter::repeat;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -13,8 +14,8 @@ use rand::RngExt;
 
 use super::code::{Code, LONGEST_WORD};
 use super::*;
-use crate::split::Split;
 use crate::split::tests::{quiet, resources, split_with_blocks, with_safe_lines};
+use crate::split::{Kernel, Split};
 use crate::{Checkpoints, Solver, TranspositionTable};
 
 /// With so much, the top layers are the whole table.
@@ -48,9 +49,12 @@ fn any_margins_come_back_from_their_code() {
 
 #[test]
 fn a_sweep_agrees_with_brute_force() {
-    for size in ["3x3", "4x2"] {
-        let truth = BruteForce::new(board(size));
-        let resources = resources(1);
+    let truths = ["3x3", "4x2"].map(|size| (size, BruteForce::new(board(size))));
+
+    for (kernel, (size, truth)) in
+        Kernel::available().into_iter().flat_map(|kernel| repeat(kernel).zip(&truths))
+    {
+        let resources = Resources { kernel, ..resources(1) };
 
         let mut split = split_with_blocks(&position(size), 0, &resources);
         let top_layers =

@@ -1,12 +1,14 @@
 //! Makes a patch as the transposed copy of another, where a mirror swaps the halves.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice;
 
 use super::grid::{Grid, PatchId};
-use super::patch::{PatchScratch, room};
+use super::patch::PatchScratch;
 use super::store::{Store, Tile};
 use crate::split::mirrors::Reflection;
-use crate::split::transpose::{LANES, TILE_ROWS, columns_to_rows};
+use crate::split::simd::{LANES, Simd, Work};
+use crate::split::step::room;
+use crate::split::transpose::{TILE_ROWS, columns_to_tile};
 
 /// The whole original is unpacked once for so many tiles of the copy.
 pub const TILES_OF_A_STRIP: usize = 16;
@@ -31,7 +33,8 @@ impl<'a> TransposedCopy<'a> {
         Some(TransposedCopy { grid, store, patch, original, images })
     }
 
-    pub fn strip(&self, strip: usize, tiles: &mut [Tile], scratch: &mut PatchScratch) {
+    #[inline(always)]
+    fn strip(&self, simd: impl Simd, strip: usize, tiles: &mut [Tile], scratch: &mut PatchScratch) {
         let column_band = self.grid.bands_of(self.patch)[1];
         let original_bands = self.grid.bands_of(self.original);
         let rows = self.images[0][strip * TILES_OF_A_STRIP * TILE_ROWS..].chunks(TILE_ROWS);
@@ -41,11 +44,11 @@ impl<'a> TransposedCopy<'a> {
         let source_row = room(&mut scratch.source_row, original_bands[1].width() + 1);
 
         for (column, &image) in self.images[1].iter().enumerate() {
-            self.store.read(self.original, original_bands, image, source_row);
+            self.store.read(simd, self.original, original_bands, image, source_row);
             let source: &[i8] = cast_slice(source_row);
 
             for (columns, rows) in columns.chunks_exact_mut(tile_columns).zip(rows.clone()) {
-                for (margin, &image) in cast_slice_mut(&mut columns[column]).iter_mut().zip(rows) {
+                for (margin, &image) in columns[column].0.iter_mut().zip(rows) {
                     *margin = source[image as usize];
                 }
             }
@@ -53,8 +56,24 @@ impl<'a> TransposedCopy<'a> {
 
         for ((tile, columns), rows) in tiles.iter_mut().zip(columns.chunks_exact(tile_columns)).zip(rows) {
             let margins = room(&mut scratch.rows, rows.len() * column_band.width());
-            columns_to_rows(columns, margins);
+            columns_to_tile(simd, columns, margins);
             *tile = Tile::new(margins, column_band, &self.store.code, &mut scratch.words);
         }
+    }
+}
+
+pub struct StripWork<'a> {
+    pub copy: &'a TransposedCopy<'a>,
+    pub strip: usize,
+    pub tiles: &'a mut [Tile],
+    pub scratch: &'a mut PatchScratch,
+}
+
+impl Work for StripWork<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, simd: impl Simd) {
+        self.copy.strip(simd, self.strip, self.tiles, self.scratch);
     }
 }

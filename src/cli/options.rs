@@ -70,7 +70,7 @@ impl Seed {
 
 #[derive(Args)]
 pub struct DeviceOption {
-    /// auto (every GPU, or else the CPU), cpu, cuda, cuda:N, mps or cpu-as-gpu
+    /// auto (every GPU, or else the CPU), cpu, cuda, cuda:N or cpu-as-gpu
     #[arg(long, default_value = "auto", value_parser = parsed::<Device>)]
     device: Device,
 }

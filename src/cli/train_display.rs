@@ -11,6 +11,9 @@ use super::progress::ProgressDisplay;
 use crate::training::Metrics;
 
 const HEADINGS: &str = "generation   time      rows  sims/s  policy  margin  accuracy  vs hard       rating";
+const HEADINGS_WITH_A_CARD: &str = "   card  cores  waited";
+/// What is busy for this share of the time has not waited.
+const FULLY_BUSY: f64 = 0.9;
 const GENERATIONS_BETWEEN_HEADINGS: u32 = 40;
 
 /// A bar for the phase under way, and a line for each generation.
@@ -48,15 +51,13 @@ impl TrainDisplay {
 
         let sims_shown = self.sims_shown.lock().unwrap_or_else(PoisonError::into_inner).replace(metrics.sims);
         if sims_shown.is_none() || metrics.generation.is_multiple_of(GENERATIONS_BETWEEN_HEADINGS) {
-            remark(if metrics.value_loss.is_some() {
-                HEADINGS.replace("margin", " value")
-            } else {
-                HEADINGS.into()
-            });
+            let loss = if metrics.value_loss.is_some() { " value" } else { "margin" };
+            let of_card = if metrics.card_busy.is_some() { HEADINGS_WITH_A_CARD } else { "" };
+            remark(HEADINGS.replace("margin", loss) + of_card);
         }
 
         let sims_before = if metrics.generation == 1 { Some(0) } else { sims_shown };
-        remark(table_row(metrics, sims_before));
+        remark(table_row(metrics, sims_before) + &usage(metrics).unwrap_or_default());
     }
 }
 
@@ -88,4 +89,17 @@ fn table_row(metrics: &Metrics, sims_before: Option<u64>) -> String {
     format!(
         "{generation:>10} {seconds:>5.0}s {rows:>9} {rate:>7} {policy:>7} {margin:>7} {accuracy:>9} {hard:>8} {rating:>12}"
     )
+}
+
+/// How busy the card and the cores were. The less busy one waited for the other.
+fn usage(metrics: &Metrics) -> Option<String> {
+    let (card, cores) = metrics.card_busy.zip(metrics.cores_busy)?;
+    let waited = if card.min(cores) >= FULLY_BUSY {
+        "-"
+    } else if card < cores {
+        "card"
+    } else {
+        "cores"
+    };
+    Some(format!(" {:>4.0} % {:>4.0} % {waited:>7}", 100.0 * card, 100.0 * cores))
 }

@@ -7,8 +7,8 @@ use libloading::Library;
 
 /// `CUDA_ERROR_NO_DEVICE`
 pub const NO_DEVICE: c_int = 100;
-/// `CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR`
-const COMPUTE_CAPABILITY: c_int = 75;
+/// `CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR` and `_MINOR`
+const COMPUTE_CAPABILITY: [c_int; 2] = [75, 76];
 /// `CU_CTX_SCHED_BLOCKING_SYNC`
 const BLOCKING_SYNC: c_uint = 4;
 
@@ -56,11 +56,14 @@ impl CudaDriver {
         (self.init)(0)
     }
 
-    /// Its major number, or 0 if the driver does not tell.
+    /// As in 75 for 7.5, or 0 if the driver does not tell.
     pub fn compute_capability(&self, gpu: usize) -> i32 {
-        let mut major = 0;
-        (self.get_attribute)(&mut major, COMPUTE_CAPABILITY, self.handle(gpu));
-        major
+        let [major, minor] = COMPUTE_CAPABILITY.map(|attribute| {
+            let mut number = 0;
+            (self.get_attribute)(&mut number, attribute, self.handle(gpu));
+            number
+        });
+        10 * major + minor
     }
 
     /// By default a thread that waits for a GPU spins, on a core that could search.

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use dotzero_network::{Backend, Device, libtorch_for, loaded_libtorch};
 
 use super::cuda_driver::CudaDriver;
-use super::no_gpu::{cuda_name, why_no_gpu};
+use super::no_gpu::{cuda_name, why_no_gpu, why_no_kernels};
 
 /// libtorch can also be built for AMD's GPUs, which it calls CUDA's.
 const AMD_DRIVER: &str = "/dev/kfd";
@@ -17,7 +17,7 @@ pub fn may_be_gpu(device: Device) -> bool {
     match device {
         Device::Cpu => false,
         Device::Auto => CudaDriver::installed().is_some() || Path::new(AMD_DRIVER).exists(),
-        Device::Cuda(_) | Device::Mps | Device::CpuAsGpu => true,
+        Device::Cuda(_) | Device::CpuAsGpu => true,
     }
 }
 
@@ -25,21 +25,15 @@ pub fn may_be_gpu(device: Device) -> bool {
 pub fn find_backend(device: Device) -> Result<Backend> {
     match device {
         Device::Cpu => Ok(Backend::CPU),
-        Device::Auto => Ok(if gpu_count() == 0 { Backend::CPU } else { on_gpus(0..gpu_count()) }),
+        Device::Auto if gpu_count() == 0 => Ok(Backend::CPU),
+        Device::Auto => on_gpus(0..gpu_count()),
         Device::CpuAsGpu => libtorch_for("a GPU").map(|_| Backend::on(device)),
         Device::Cuda(number) => {
             let Some(last) = libtorch_for("a GPU")?.gpu_count().checked_sub(1) else {
                 bail!("CUDA is not available: {}", why_no_gpu());
             };
             ensure!(number <= last, "there is no cuda:{number}; the last GPU here is cuda:{last}");
-            Ok(on_gpus(number..number + 1))
-        }
-        Device::Mps => {
-            ensure!(
-                libtorch_for("a GPU")?.has_mps(),
-                "MPS is not available: it needs a Mac with Apple silicon; use --device cpu"
-            );
-            Ok(Backend::on(device))
+            on_gpus(number..number + 1)
         }
     }
 }
@@ -48,7 +42,7 @@ fn gpu_count() -> usize {
     loaded_libtorch().map_or(0, |libtorch| libtorch.gpu_count())
 }
 
-fn on_gpus(numbers: Range<usize>) -> Backend {
+fn on_gpus(numbers: Range<usize>) -> Result<Backend> {
     let mut capabilities = vec![0; numbers.len()];
 
     if let Some(driver) = CudaDriver::installed() {
@@ -57,7 +51,13 @@ fn on_gpus(numbers: Range<usize>) -> Backend {
             *capability = driver.compute_capability(gpu);
         }
     }
-    Backend::on_gpus(numbers.start, &capabilities)
+
+    let libtorch = libtorch_for("a GPU")?;
+    if let Err(error) = libtorch.try_gpu(numbers.start) {
+        let cause = why_no_kernels(capabilities[0], libtorch.cuda_version()).unwrap_or(error.to_string());
+        bail!("cuda:{} cannot be used: {cause}. With `--device cpu`, this runs without it", numbers.start);
+    }
+    Ok(Backend::on_gpus(numbers.start, &capabilities))
 }
 
 /// Facts about the devices, each with its name.
@@ -75,7 +75,6 @@ pub fn describe_devices() -> Vec<(&'static str, String)> {
         ("cpu", availability(Device::Cpu)),
         ("cuda", cuda),
         ("gpus", gpu_count().to_string()),
-        ("mps", availability(Device::Mps)),
         ("auto", availability(Device::Auto)),
     ]
 }

@@ -9,6 +9,9 @@ use super::cuda_driver::{CudaDriver, NO_DEVICE};
 /// The first release of NVIDIA's driver for each major version of CUDA.
 const FIRST_DRIVERS: [(i64, u32); 2] = [(12, 525), (13, 580)];
 
+const INSTALL_ANOTHER: &str =
+    "in a checkout of dotzero, `scripts/setup --cuda && scripts/install` installs a libtorch that fits";
+
 /// Versions of CUDA are as in 12040 for 12.4.
 #[derive(Clone, Copy)]
 struct Machine {
@@ -17,6 +20,8 @@ struct Machine {
     libtorch_cuda: Option<i64>,
     /// The newest CUDA that it runs, and its status.
     driver: Option<(i64, i32)>,
+    /// Of the first card, or 0.
+    compute_capability: i32,
     has_card_on_bus: bool,
     /// Whether `CUDA_VISIBLE_DEVICES` is set.
     hides_cards: bool,
@@ -33,6 +38,21 @@ pub fn why_no_gpu() -> String {
     Machine::here().explanation()
 }
 
+/// Why PyTorch's build for this CUDA does not run on a card, if the card's compute capability explains that.
+pub fn why_no_kernels(capability: i32, libtorch_cuda: Option<i64>) -> Option<String> {
+    let cuda = libtorch_cuda?;
+    let card = format!("the card has compute capability {}.{}", capability / 10, capability % 10);
+
+    match (capability, cuda) {
+        (1..50, _) => Some(format!("{card}, and no PyTorch runs on one below 5.0")),
+        (50..75, 12_080..) | (100.., ..12_080) => Some(format!(
+            "{card}, and this libtorch, which is for CUDA {}, has no kernels for it; {INSTALL_ANOTHER}",
+            cuda_name(cuda)
+        )),
+        _ => None,
+    }
+}
+
 /// As in `12.4`.
 pub fn cuda_name(version: i64) -> String {
     format!("{}.{}", version / 1000, version % 1000 / 10)
@@ -44,6 +64,7 @@ impl Machine {
             has_libtorch: loaded_libtorch().is_some(),
             libtorch_cuda: loaded_libtorch().and_then(|libtorch| libtorch.cuda_version()),
             driver: CudaDriver::installed().map(|driver| (driver.cuda_version(), driver.status())),
+            compute_capability: CudaDriver::installed().map_or(0, |driver| driver.compute_capability(0)),
             has_card_on_bus: has_card_on_bus(),
             hides_cards: std::env::var_os("CUDA_VISIBLE_DEVICES").is_some(),
         }
@@ -76,19 +97,18 @@ impl Machine {
             _ if !self.has_libtorch => {
                 format!("there is an NVIDIA GPU, and it needs libtorch, but {}", why_no_libtorch())
             }
-            _ if self.libtorch_cuda.is_none() => {
-                "this libtorch is for CPUs only; in a checkout of dotzero, run `scripts/setup --cuda && scripts/install`"
-                    .into()
-            }
+            _ if self.libtorch_cuda.is_none() => format!("this libtorch is for CPUs only; {INSTALL_ANOTHER}"),
+            // A newer driver would not help.
+            _ if let Some(cause) = why_no_kernels(self.compute_capability, self.libtorch_cuda) => cause,
             None => format!(
                 "there is an NVIDIA GPU, but no driver for it; {install_driver}, or start a container with \
                  `docker run --gpus all`"
             ),
             Some((version, _)) if version / 1000 < needed => format!(
                 "the NVIDIA driver is too old: it runs CUDA {}, and this libtorch needs CUDA {needed}, which takes \
-                 driver {release} or newer; {install_driver}, or install a PyTorch for the older CUDA and run \
-                 `LIBTORCH=ITS_FOLDER scripts/install`",
-                cuda_name(version)
+                 driver {release} or newer; {install_driver}{}",
+                cuda_name(version),
+                if version >= 12_000 { format!("; or, {INSTALL_ANOTHER}") } else { String::new() }
             ),
             Some((_, status)) => format!(
                 "the NVIDIA driver gives libtorch no GPU (CUDA's status is {status}); run `nvidia-smi` for the cause, \
@@ -121,6 +141,7 @@ mod tests {
             has_libtorch: true,
             libtorch_cuda: Some(13_000),
             driver: Some((13_000, 0)),
+            compute_capability: 75,
             has_card_on_bus: true,
             hides_cards: false,
         };
@@ -136,7 +157,22 @@ mod tests {
             ),
             (Machine { driver: None, ..sound }, "no driver", "apt install nvidia-driver-580"),
             (old_driver, "runs CUDA 12.4, and this libtorch needs CUDA 13", "nvidia-driver-580"),
-            (Machine { has_card_on_bus: false, hides_cards: true, ..old_driver }, "too old", "LIBTORCH="),
+            (
+                Machine { has_card_on_bus: false, hides_cards: true, ..old_driver },
+                "too old",
+                "scripts/setup --cuda",
+            ),
+            (
+                Machine { compute_capability: 70, ..old_driver },
+                "compute capability 7.0",
+                "scripts/setup --cuda",
+            ),
+            (
+                Machine { compute_capability: 120, libtorch_cuda: Some(12_060), ..sound },
+                "12.0",
+                "scripts/setup --cuda",
+            ),
+            (Machine { compute_capability: 37, ..old_driver }, "compute capability 3.7", "below 5.0"),
             (
                 Machine { libtorch_cuda: Some(12_060), driver: Some((11_080, 0)), ..sound },
                 "too old",

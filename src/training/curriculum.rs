@@ -16,8 +16,8 @@ use rand::seq::IndexedRandom;
 use super::Settings;
 use super::settings::{MOST_VARIATIONS, SelfPlaySettings};
 
-/// The share of searched and of hard games that the network opens itself. The others are opened by rule.
-const OWN_OPENINGS: f64 = 0.5;
+/// Up to this difficulty, an opening by the network would cost far more than solving the game does.
+const EASY: usize = 17;
 /// The steps of difficulty by which the solver's reach grows during the exact generations.
 const REACH_GROWTH: u64 = 3;
 /// Of a square board whose boxes the solver takes all at once.
@@ -41,15 +41,14 @@ pub fn plan_game(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -
     if earliest == 0 || !rng.random_bool(settings.selfplay.searched) {
         let variations = draw_variations(settings, reach, rng);
 
-        // An opening by the network would cost more than an easy game does.
-        let is_hard = variations.reach.difficulty > reach.difficulty;
-        let opens_by_rule = !(is_hard && earliest > 0 && rng.random_bool(OWN_OPENINGS));
+        let is_hard = variations.reach.difficulty > reach.difficulty.min(Some(EASY));
+        let opens_by_rule = !(is_hard && earliest > 0 && rng.random_bool(settings.selfplay.own_openings));
         return SelfPlaySetup { start: Start::AtReach, variations: Some(variations), opens_by_rule, ..game };
     }
 
     // Most start near the reach, where a short search sees enough to improve on the network.
     let start = Start::BeforeReach { most: earliest, share: rng.random::<f64>().powi(2) };
-    let opens_by_rule = !rng.random_bool(OWN_OPENINGS);
+    let opens_by_rule = !rng.random_bool(settings.selfplay.own_openings);
     let variations = Variations { reach, count: settings.selfplay.variations };
     SelfPlaySetup { start, opens_by_rule, variations: Some(variations), ..game }
 }

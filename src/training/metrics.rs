@@ -46,6 +46,10 @@ pub struct Metrics {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub processor_seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub card_busy: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cores_busy: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub rating: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rating_interval: Option<[f64; 2]>,

@@ -129,6 +129,8 @@ fn event(row: &Metrics, wall_time: f64) -> Event {
         ("totals/rows", Some(row.rows as f64)),
         ("totals/sims", Some(row.sims as f64)),
         ("totals/processor_seconds", row.processor_seconds),
+        ("busy/card", row.card_busy),
+        ("busy/cores", row.cores_busy),
         ("seconds/selfplay", Some(row.selfplay_seconds)),
         ("seconds/fit", Some(row.fit_seconds)),
         ("seconds/evaluate", Some(row.evaluate_seconds)),

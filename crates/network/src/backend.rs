@@ -14,7 +14,6 @@ pub enum Device {
     Auto,
     Cpu,
     Cuda(usize),
-    Mps,
     /// The CPU, driven by all the code that drives a GPU.
     CpuAsGpu,
 }
@@ -30,11 +29,13 @@ impl FromStr for Device {
             ("auto", _) => Ok(Device::Auto),
             ("cpu", _) => Ok(Device::Cpu),
             ("cuda", _) => Ok(Device::Cuda(0)),
-            ("mps", _) => Ok(Device::Mps),
+            ("mps", _) => Err(anyhow!(
+                "dotzero does not use Apple's GPUs; a Mac trains on its CPU, so leave the device out"
+            )),
             ("cpu-as-gpu", _) => Ok(Device::CpuAsGpu),
             ("gpu", _) => Err(anyhow!("unknown device `gpu`; did you mean `cuda`?")),
             (_, Some(Ok(number))) => Ok(Device::Cuda(number.into())),
-            _ => Err(unknown("device", typed, &["auto", "cpu", "cuda", "cuda:0", "mps", "cpu-as-gpu"])),
+            _ => Err(unknown("device", typed, &["auto", "cpu", "cuda", "cuda:0", "cpu-as-gpu"])),
         }
     }
 }
@@ -93,11 +94,15 @@ impl Backend {
     }
 
     /// CUDA's GPU `first`, and those after it as long as they are of its generation: an old card may be there just
-    /// for a screen. `capabilities` has the major number of each one's compute capability.
+    /// for a screen. `capabilities` has each one's compute capability, as in 75 for 7.5.
     pub fn on_gpus(first: usize, capabilities: &[i32]) -> Backend {
-        let major = capabilities[0];
-        let devices = capabilities.iter().take_while(|&&other| other == major).count();
-        Backend { devices, lacks_bf16: major < 8, ..Backend::on(Device::Cuda(first)) }
+        // Volta and Turing share their major number, but not the builds of libtorch that they run.
+        let generation = |capability: i32| (capability / 10, capability >= 75);
+        let devices = capabilities
+            .iter()
+            .take_while(|&&other| generation(other) == generation(capabilities[0]))
+            .count();
+        Backend { devices, lacks_bf16: capabilities[0] < 80, ..Backend::on(Device::Cuda(first)) }
             .with_precision(Precision::Auto)
     }
 
@@ -108,7 +113,7 @@ impl Backend {
             (Precision::F32, _) => Precision::F32,
             (_, Device::Auto | Device::Cpu) => Precision::Int8,
             (Precision::Bf16, _) | (_, Device::Cuda(_)) => Precision::Bf16,
-            (_, Device::Mps | Device::CpuAsGpu) => Precision::F32,
+            (_, Device::CpuAsGpu) => Precision::F32,
         };
         Backend { precision, ..self }
     }
@@ -155,7 +160,6 @@ impl fmt::Display for Backend {
             }
             Device::CpuAsGpu => write!(f, "cpu-as-gpu ({precision})"),
             Device::Cuda(number) => write!(f, "cuda:{number} ({precision})"),
-            Device::Mps => write!(f, "mps ({precision})"),
             _ => write!(f, "cpu ({precision})"),
         }
     }
@@ -172,7 +176,7 @@ mod tests {
 
     #[test]
     fn a_cpu_infers_in_int8_unless_f32_is_asked_for_and_nothing_is_fitted_in_it() {
-        for device in [Device::Cpu, Device::Cuda(1), Device::Mps, Device::CpuAsGpu] {
+        for device in [Device::Cpu, Device::Cuda(1), Device::CpuAsGpu] {
             for asked in Precision::ALL {
                 let backend = Backend::on(device).with_precision(asked);
                 let should_be_int8 = device == Device::Cpu && asked != Precision::F32;
@@ -186,12 +190,13 @@ mod tests {
 
     #[test]
     fn gpus_of_one_generation_work_together_and_bf16_needs_the_eighth() {
-        assert_eq!(Backend::on_gpus(0, &[8, 8, 6]).to_string(), "cuda:0 to cuda:1 (bf16)");
-        assert_eq!(Backend::on_gpus(0, &[9, 9]).nth(1).to_string(), "cuda:1 (bf16)");
+        assert_eq!(Backend::on_gpus(0, &[80, 86, 61]).to_string(), "cuda:0 to cuda:1 (bf16)");
+        assert_eq!(Backend::on_gpus(0, &[75, 70]).device_count(), 1);
+        assert_eq!(Backend::on_gpus(0, &[90, 90]).nth(1).to_string(), "cuda:1 (bf16)");
 
         for asked in Precision::ALL {
-            assert_eq!(Backend::on_gpus(0, &[7, 9]).with_precision(asked).precision(), Precision::F32);
-            assert_eq!(Backend::on_gpus(2, &[7]).with_precision(asked).to_string(), "cuda:2 (f32)");
+            assert_eq!(Backend::on_gpus(0, &[75, 90]).with_precision(asked).precision(), Precision::F32);
+            assert_eq!(Backend::on_gpus(2, &[75]).with_precision(asked).to_string(), "cuda:2 (f32)");
         }
     }
 }

@@ -18,7 +18,8 @@ pub trait TensorLibrary: Sync {
 
     fn gpu_count(&self) -> usize;
 
-    fn has_mps(&self) -> bool;
+    /// Runs one kernel on a GPU. libtorch also counts cards that it has no code for.
+    fn try_gpu(&self, number: usize) -> Result<()>;
 
     /// Puts a copy of a model on a device, for one thread.
     fn forward_pass(&self, model: &GraphModel, backend: Backend) -> Result<Box<dyn ForwardPass>>;

@@ -6,7 +6,6 @@ use tch::Kind;
 pub fn device_of(backend: Backend) -> tch::Device {
     match backend.device() {
         Device::Cuda(number) => tch::Device::Cuda(number),
-        Device::Mps => tch::Device::Mps,
         Device::Auto | Device::Cpu | Device::CpuAsGpu => tch::Device::Cpu,
     }
 }

@@ -2,7 +2,7 @@
 
 use dotzero_network::encoding::{BatchGraph, BatchSizes, Encoding, MatrixPlace, Packing};
 use dotzero_network::{Example, TrainingBatch};
-use tch::{Device, Kind, Tensor};
+use tch::{Kind, Tensor};
 
 use crate::TchResult;
 use crate::backward::BackwardPass;
@@ -20,7 +20,7 @@ const LONGEST_ROW: usize = 256;
 /// All of a step that needs no device, so that any thread can do it ahead of time.
 pub struct PackedBatch {
     pub rows: usize,
-    buffer: HostBuffer,
+    pub buffer: HostBuffer,
     graph: BatchGraph<MatrixPlace>,
     /// Each with what adds up its pieces, if its rows are cut.
     transposed: BatchGraph<(MatrixPlace, Option<MatrixPlace>)>,
@@ -28,7 +28,7 @@ pub struct PackedBatch {
 }
 
 impl PackedBatch {
-    pub fn new(examples: &[Example], encoding: Encoding, device: Device) -> TchResult<PackedBatch> {
+    pub fn new(examples: &[Example], encoding: Encoding, mut buffer: HostBuffer) -> TchResult<PackedBatch> {
         let TrainingBatch { mut input, targets } = TrainingBatch::new(examples, encoding);
         // Chains and loops alone have no node, and libtorch cannot normalise an empty matrix.
         input.pad(BatchSizes { node: usize::from(input.real.node == 0), ..BatchSizes::default() });
@@ -45,7 +45,6 @@ impl PackedBatch {
             (add(matrix), of_pieces.as_ref().map(add))
         });
 
-        let mut buffer = HostBuffer::new(device);
         buffer.fill(&packing)?;
         Ok(PackedBatch { rows: examples.len(), buffer, graph, transposed, targets })
     }

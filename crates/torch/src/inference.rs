@@ -16,7 +16,7 @@ use crate::scatter_add::ScatterAdd;
 use crate::tensors::NetworkTensors;
 use crate::transfer::{HostBuffer, pinned};
 
-const IF_MEMORY_RUNS_OUT: &str = "end other programs that use it, or choose another with --device";
+pub const IF_MEMORY_RUNS_OUT: &str = "end other programs that use it, or choose another with --device";
 
 pub struct TorchPass {
     encoding: Encoding,

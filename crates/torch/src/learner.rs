@@ -1,7 +1,8 @@
-//! Fitting on a GPU. Other threads prepare the next batches while it works, and nothing waits for a result.
+//! Fitting on a GPU. Other threads prepare the next batches while it works.
 
 use anyhow::{Result, ensure};
 use dotzero_core::stop::ShouldStop;
+use dotzero_network::device::CardAtWork;
 use dotzero_network::encoding::{Encoding, FeatureVersion};
 use dotzero_network::optimiser_terms::StepSettings;
 use dotzero_network::{
@@ -20,11 +21,12 @@ use crate::gradients::PackedBatch;
 use crate::libtorch::{explain, prepare_thread};
 use crate::optimiser::Optimiser;
 use crate::tensors::{NetworkTensors, to_array};
+use crate::transfer::HostBuffer;
 
 /// So many keep up with a GPU. Each holds two batches in pinned memory.
 const MOST_PREPARING_THREADS: usize = 8;
 /// The rows of a batch that is only measured.
-const MEASURED_AT_ONCE: usize = 128;
+const MEASURED_AT_ONCE: usize = 1024;
 const IF_MEMORY_RUNS_OUT: &str = "lower fit.batch with --set; a run carries on from where it was";
 
 pub struct TorchLearner {
@@ -38,6 +40,8 @@ pub struct TorchLearner {
     /// Views of the latest weights, and of their gradients.
     network: NetworkTensors,
     network_gradients: NetworkTensors,
+    /// Pinning memory is slow, so it is used again.
+    spare_buffers: Vec<HostBuffer>,
 }
 
 impl TorchLearner {
@@ -62,8 +66,10 @@ impl TorchLearner {
 
     pub fn new(checkpoint: GraphCheckpoint, backend: Backend) -> Result<TorchLearner> {
         prepare_thread();
-        // The GPUs that have bf16 are those that have TF32, and whoever asks for f32 gets neither.
-        allow_tf32(backend.precision() == Precision::Bf16);
+        if device_of(backend).is_cuda() {
+            // The GPUs that have bf16 are those that have TF32, and whoever asks for f32 gets neither.
+            allow_tf32(backend.precision() == Precision::Bf16);
+        }
 
         TorchLearner::load(checkpoint, device_of(backend))
             .map_err(|error| explain(&error, "lower network.width"))
@@ -84,6 +90,7 @@ impl TorchLearner {
             network_gradients: NetworkTensors::new(gradients.views())?,
             optimiser,
             gradients,
+            spare_buffers: Vec::new(),
         })
     }
 
@@ -97,25 +104,34 @@ impl TorchLearner {
     ) -> TchResult<Array> {
         let encoding = self.encoding();
         let device = self.device;
-        let pack = |rows: &Vec<usize>| PackedBatch::new(&examples.chosen(rows), encoding, device);
+        let pack = |(rows, buffer): (Vec<usize>, HostBuffer)| {
+            PackedBatch::new(&examples.chosen(&rows), encoding, buffer)
+        };
 
         let mut sums = Tensor::f_zeros([2], (Kind::Float, device))?;
         let mut ready = Ok(Vec::new());
 
         loop {
-            let next: Vec<Vec<usize>> = batches.by_ref().take(pool.current_num_threads()).collect();
-            let current = std::mem::replace(&mut ready, Ok(Vec::new()))?;
+            let next = batches.by_ref().take(pool.current_num_threads());
+            let next = Vec::from_iter(
+                next.map(|rows| (rows, self.spare_buffers.pop().unwrap_or_else(|| HostBuffer::new(device)))),
+            );
+            let current: Vec<PackedBatch> = std::mem::replace(&mut ready, Ok(Vec::new()))?;
             if next.is_empty() && current.is_empty() {
                 return to_array(&sums);
             }
 
             pool.in_place_scope(|scope| -> TchResult<()> {
-                scope.spawn(|_| ready = next.par_iter().map(pack).collect());
-                for batch in current {
-                    sums = sums.f_add_(&self.step(&batch, settings)?)?;
+                scope.spawn(|_| ready = next.into_par_iter().map(pack).collect());
+
+                let _at_work = CardAtWork::begin();
+                for batch in &current {
+                    sums = sums.f_add_(&self.step(batch, settings)?)?;
                 }
-                Ok(())
+                // This waits for the device, which is then done with the buffers.
+                to_array(&sums).map(drop)
             })?;
+            self.spare_buffers.extend(current.into_iter().map(|batch| batch.buffer));
         }
     }
 
@@ -178,7 +194,8 @@ impl Learner for TorchLearner {
 
         for rows in Vec::from_iter(0..examples.count()).chunks(MEASURED_AT_ONCE) {
             stop.check()?;
-            let batch = PackedBatch::new(&examples.chosen(rows), self.encoding(), self.device);
+            let batch =
+                PackedBatch::new(&examples.chosen(rows), self.encoding(), HostBuffer::new(self.device));
             let found = batch.and_then(|batch| batch.log_likelihoods(&network));
             sums += found.map_err(|error| explain(&error, IF_MEMORY_RUNS_OUT))?;
         }

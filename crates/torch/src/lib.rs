@@ -81,8 +81,10 @@ impl TensorLibrary for Libtorch {
         if tch::Cuda::is_available() { tch::Cuda::device_count() as usize } else { 0 }
     }
 
-    fn has_mps(&self) -> bool {
-        tch::utils::has_mps()
+    fn try_gpu(&self, number: usize) -> Result<()> {
+        let ones = tch::Tensor::f_ones([1], (tch::Kind::Float, tch::Device::Cuda(number)));
+        let fetched = ones.and_then(|ones| ones.f_double_value(&[0]));
+        fetched.map(drop).map_err(|error| libtorch::explain(&error, inference::IF_MEMORY_RUNS_OUT))
     }
 
     fn forward_pass(&self, model: &GraphModel, backend: Backend) -> Result<Box<dyn ForwardPass>> {

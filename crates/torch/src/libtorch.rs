@@ -49,10 +49,5 @@ pub fn explain(error: &TchError, advice: &'static str) -> Error {
     if message.contains("out of memory") || message.contains("can't allocate memory") {
         return OutOfMemory { advice }.into();
     }
-    if message.contains("no kernel image") {
-        return anyhow!(
-            "this libtorch has no code for so old a GPU; install one for CUDA 12, or choose another with --device"
-        );
-    }
     anyhow!("libtorch failed: {}", message.lines().next().unwrap_or_default())
 }

@@ -6,7 +6,7 @@ use crate::TchResult;
 use crate::scatter_add::Graph;
 
 pub enum Norm {
-    /// One kernel on CUDA, but slow on a CPU and absent from MPS, and tch lacks its gradient.
+    /// One kernel on CUDA, but slow on a CPU, and tch lacks its gradient.
     Rms,
     /// The kernels of weight normalisation, which bring each row to one of these lengths.
     ToLengths(Tensor),

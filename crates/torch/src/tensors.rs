@@ -22,6 +22,7 @@ pub fn to_array(tensor: &Tensor) -> TchResult<Array> {
 /// One layer's share of the stacked [`Weights`], or of their gradients.
 pub struct LayerWeights {
     pub node_whole: Tensor,
+    /// With one dimension, a bias is added by the kernel that multiplies.
     pub node_bias: Tensor,
     /// `[3 width, inner]`
     pub node_up: Tensor,
@@ -47,10 +48,10 @@ impl NetworkTensors {
             let matrix = |stack: &Tensor| stack.f_get(index)?.f_view([-1, stack.size()[stack.dim() - 1]]);
             layers.push(LayerWeights {
                 node_whole: matrix(&weights.node_whole)?,
-                node_bias: matrix(&weights.node_bias)?,
+                node_bias: weights.node_bias.f_get(index)?,
                 node_up: matrix(&weights.node_up)?,
                 node_down: matrix(&weights.node_down)?,
-                position_bias: matrix(&weights.position_bias)?,
+                position_bias: weights.position_bias.f_get(index)?,
                 position_up: matrix(&weights.position_up)?,
                 position_down: matrix(&weights.position_down)?,
             });

@@ -20,6 +20,7 @@ network.architecture = "graph"
 selfplay.policy_target = "improved"
 selfplay.value_target = "td"
 selfplay.lambda = 0.8
+selfplay.own_openings = 0.5
 search.temperature_until = 1.0
 search.fpu = 0.2
 search.fpu_base = "parent"

@@ -68,6 +68,7 @@ pub struct SelfPlaySettings {
     pub searched: f64,
     pub exact_generations: u32,
     pub pace: f64,
+    pub own_openings: f64,
     pub small_boards: f64,
     pub policy_target: PolicyTarget,
     pub value_target: ValueTarget,
@@ -230,6 +231,7 @@ impl SelfPlaySettings {
         within("selfplay.searched", self.searched, 0.0..=1.0)?;
         within("selfplay.lambda", self.lambda, 0.0..=1.0)?;
         within("selfplay.pace", self.pace, 0.0..=1.0)?;
+        within("selfplay.own_openings", self.own_openings, 0.0..=1.0)?;
         within("selfplay.small_boards", self.small_boards, 0.0..=1.0)?;
         if self.alpha != 0.0 {
             within("selfplay.alpha, unless it is 0,", self.alpha as f32, ALPHAS)?;

@@ -12,7 +12,7 @@ const OF_SEARCH: [&str; 6] = [
     "selfplay.alpha",
     "selfplay.temperature",
 ];
-const OF_STARTS: [&str; 2] = ["selfplay.searched", "selfplay.pace"];
+const OF_STARTS: [&str; 3] = ["selfplay.searched", "selfplay.pace", "selfplay.own_openings"];
 const OF_SOLVING: [&str; 5] = [
     "selfplay.difficulty",
     "selfplay.spread",

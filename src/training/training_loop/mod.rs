@@ -8,6 +8,7 @@ mod repair;
 mod settings_log;
 mod shard_store;
 mod shards;
+mod usage;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -23,6 +24,7 @@ use rand::RngExt;
 
 pub use self::orders::SendJob;
 use self::orders::{Orders, ShardWorkers};
+use self::usage::Usage;
 use super::fitted_rows::FittedRows;
 use super::metrics::{self, Metrics};
 use super::run_folder::METRICS;
@@ -110,10 +112,12 @@ impl Trainer<'_> {
 
             while self.has_generations_left() {
                 let mut metrics = Metrics::following(self.history.last());
+                let usage = Usage::now()?;
 
                 self.self_play(&mut orders, &mut metrics)?;
                 let model = self.fit(&mut metrics, stop)?;
                 self.measure(&validation, &model, &mut metrics, stop)?;
+                usage.record(self.resources.threads, &mut metrics);
                 self.save(model, metrics)?;
             }
             Ok(())

@@ -3,6 +3,7 @@
 //! A searching thread's `evaluator` encodes its leaves, sends them off as a parcel, and goes on with other games. The
 //! device's own `thread` joins the parcels in its `queue` into large batches, and fills one while the other runs.
 
+mod busy_time;
 mod evaluator;
 mod mock;
 mod queue;
@@ -15,6 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
+pub use self::busy_time::CardAtWork;
 pub use self::evaluator::DeviceEvaluator;
 pub use self::mock::{Delays, MockDevice};
 use self::thread::DeviceThread;

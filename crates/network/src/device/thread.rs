@@ -10,7 +10,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use dotzero_core::message::cannot_start_thread;
 
 use super::queue::{BatchResult, FULL_BATCH, Queue, Request};
-use super::{DevicePass, OutOfMemory};
+use super::{CardAtWork, DevicePass, OutOfMemory};
 use crate::Logits;
 use crate::encoding::BatchSizes;
 
@@ -94,6 +94,7 @@ struct DeviceLoop {
 impl DeviceLoop {
     fn run(mut self) {
         let mut running: Option<Vec<Request>> = None;
+        let mut at_work = None;
 
         while !self.has_ended {
             // While the device is busy, a batch that is not full can still grow.
@@ -101,12 +102,16 @@ impl DeviceLoop {
             let mut filled = if self.queue.has_full_batch(self.most_leaves()) { self.fill() } else { None };
 
             let finished = running.take().map(|batch| (batch, self.device.finish()));
+            if filled.is_none() {
+                drop(at_work.take());
+            }
             if filled.is_none() && self.is_batch_due(finished.is_none()) {
                 filled = self.fill();
             }
 
             // The device gets its next batch first, since the threads that are answered may take this core.
             running = filled.and_then(|batch| self.start(batch));
+            at_work = running.is_some().then(CardAtWork::begin);
             match finished {
                 Some((batch, Ok(logits))) => deliver(batch, &logits),
                 Some((batch, Err(error))) => self.fail(batch, &error),

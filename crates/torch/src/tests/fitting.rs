@@ -21,6 +21,7 @@ use crate::gradients::PackedBatch;
 use crate::learner::TorchLearner;
 use crate::optimiser::{Optimiser, orthogonalise};
 use crate::tensors::NetworkTensors;
+use crate::transfer::HostBuffer;
 
 const FIT: FitSettings = FitSettings {
     batch: 64,
@@ -239,7 +240,7 @@ fn assert_device_gives_autograds(backend: Backend, tolerance: f32) {
         let [network, network_gradients] =
             [&weights, &gradients].map(|flat| NetworkTensors::new(flat.views()).unwrap());
 
-        let batch = PackedBatch::new(&mixed_examples(), model.encoding(), device).unwrap();
+        let batch = PackedBatch::new(&mixed_examples(), model.encoding(), HostBuffer::new(device)).unwrap();
         let _ = batch.write_gradients(&network, &network_gradients).unwrap();
         assert_autograds(&model, gradients.to_arrays().unwrap(), &*learner, tolerance);
     }
@@ -261,7 +262,8 @@ fn the_written_backward_passes_give_the_gradients_of_autograd() {
 #[test]
 fn a_step_of_the_default_network_is_at_most_400_operations() {
     let model = model_of(NetworkShape { width: 48, layers: 6, features: true, ..NetworkShape::GRAPH });
-    let batch = PackedBatch::new(&mixed_examples(), model.encoding(), tch::Device::Cpu).unwrap();
+    let batch =
+        PackedBatch::new(&mixed_examples(), model.encoding(), HostBuffer::new(tch::Device::Cpu)).unwrap();
     let mut learner = TorchLearner::new(GraphCheckpoint::starting_from(model), cpu_as_gpu()).unwrap();
 
     let operations = count_operations(|| _ = learner.step(&batch, &FIT).unwrap());
@@ -271,6 +273,7 @@ fn a_step_of_the_default_network_is_at_most_400_operations() {
 
 #[test]
 fn libtorch_takes_the_switch_for_tf32() {
+    let _turn = with_tf32_off();
     assert_eq!([true, false].map(allow_tf32), [true, false]);
 }
 
@@ -307,12 +310,16 @@ mod needs_cuda {
     #[test]
     #[ignore = "needs a GPU"]
     fn cuda_gives_the_gradients_of_autograd() {
-        assert_device_gives_autograds(Backend::on(Device::Cuda(0)), 0.03);
+        let _turn = with_tf32_off();
+        let cuda = Backend::on(Device::Cuda(0));
+        assert_device_gives_autograds(cuda.with_precision(Precision::F32), 1e-3);
+        assert_device_gives_autograds(cuda, 0.03);
     }
 
     #[test]
     #[ignore = "needs a GPU"]
     fn the_network_learns_on_cuda() {
+        let _turn = with_tf32_off();
         assert_learns_lines_and_margins(Backend::on(Device::Cuda(0)));
     }
 }

@@ -175,8 +175,8 @@ mod needs_cuda {
     #[ignore = "needs a GPU"]
     fn cuda_agrees_with_the_cpu() {
         let cuda = Backend::on(Device::Cuda(0));
-        // A test of fitting may have turned TF32 on.
-        assert_device_agrees_with_the_cpu(cuda.with_precision(Precision::F32), 0.01);
+        let _turn = with_tf32_off();
+        assert_device_agrees_with_the_cpu(cuda.with_precision(Precision::F32), 1e-4);
         assert_device_agrees_with_the_cpu(cuda, 0.1);
     }
 }

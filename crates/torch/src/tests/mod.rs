@@ -4,14 +4,25 @@ mod fitting;
 mod inference;
 mod loss;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::testing::{board, random_position};
 use dotzero_network::{Backend, Device, GraphModel, NetworkShape, TensorLibrary};
 
 use crate::Libtorch;
+use crate::beyond_tch::allow_tf32;
 
 const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true, ..NetworkShape::GRAPH };
+
+/// The switch for TF32 holds for the whole process, so the tests that set it or depend on it take turns.
+fn with_tf32_off() -> MutexGuard<'static, ()> {
+    static SWITCH: Mutex<()> = Mutex::new(());
+    let turn = SWITCH.lock().unwrap_or_else(PoisonError::into_inner);
+    allow_tf32(false);
+    turn
+}
 
 fn cpu_as_gpu() -> Backend {
     Backend::on(Device::CpuAsGpu)

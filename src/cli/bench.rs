@@ -17,8 +17,8 @@ use super::usage;
 use crate::base::system::new_stop;
 use crate::bench::{Bench, BenchOptions, Benchmark, EXTRA_FIGURES, FIGURES, MOCK_GPU_FIGURES, Measurement};
 use crate::host::out_file::{self, ROWS};
-use crate::network::{load_model, needs_libtorch};
-use crate::training::{Overrides, Preset};
+use crate::network::{load_model, multiprocessors, needs_libtorch};
+use crate::training::{GpuMachine, Overrides, Preset};
 
 /// Measures this machine's speed
 #[derive(clap::Args)]
@@ -101,7 +101,9 @@ impl Args {
     fn overrides(&self, backend: Backend) -> Result<Overrides> {
         let mut overrides = Overrides::default();
         if !backend.is_cpu() || self.wants_mock_gpu() {
-            overrides.add_preset(Preset::Gpu)?;
+            let cores = self.playing.machine.threads.count();
+            overrides
+                .add_preset(Preset::Gpu, GpuMachine { cores, multiprocessors: multiprocessors(backend) })?;
         }
         self.settings.add_to(&mut overrides, &self.playing.machine.seed)?;
 

@@ -16,10 +16,10 @@ use super::output::{for_shell, program, put, remark, say, say_json};
 use super::progress::ProgressDisplay;
 use super::train_display::TrainDisplay;
 use super::{on_interrupt, puzzles};
-use crate::network::needs_libtorch;
+use crate::network::{multiprocessors, needs_libtorch};
 use crate::report;
 use crate::requests::{TrainHooks, TrainRequest, TrainedRun};
-use crate::training::{Preset, ShardJob, Trainer};
+use crate::training::{GpuMachine, Preset, ShardJob, Trainer};
 
 /// Trains a model by self-play
 #[derive(clap::Args)]
@@ -79,7 +79,7 @@ impl Args {
             let asked = self.preset.contains(&Preset::Alphazero) || self.settings.may_ask_for_resnet();
             resumed || asked || self.from.as_deref().is_some_and(needs_libtorch)
         };
-        !self.print_config && (self.machine.device.may_mean_a_card() || is_resnet())
+        self.machine.device.may_mean_a_card() || (!self.print_config && is_resnet())
     }
 
     pub fn run(self) -> Result<()> {
@@ -97,6 +97,16 @@ impl Args {
             memory: self.memory,
             seed: self.machine.seed.seed,
             architectures: Architectures::default(),
+            machine: GpuMachine {
+                cores: self.machine.threads.count(),
+                // Shards that are played elsewhere do not use this machine's card.
+                multiprocessors: self
+                    .machine
+                    .backend()
+                    .ok()
+                    .filter(|_| !self.external)
+                    .and_then(multiprocessors),
+            },
         };
         let plan = request.plan(&ProgressDisplay::idle(), self.machine.seed.or_drawn())?;
         if self.print_config {

@@ -9,6 +9,8 @@ use libloading::Library;
 pub const NO_DEVICE: c_int = 100;
 /// `CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR` and `_MINOR`
 const COMPUTE_CAPABILITY: [c_int; 2] = [75, 76];
+/// `CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT`
+const MULTIPROCESSORS: c_int = 16;
 /// `CU_CTX_SCHED_BLOCKING_SYNC`
 const BLOCKING_SYNC: c_uint = 4;
 
@@ -58,12 +60,18 @@ impl CudaDriver {
 
     /// As in 75 for 7.5, or 0 if the driver does not tell.
     pub fn compute_capability(&self, gpu: usize) -> i32 {
-        let [major, minor] = COMPUTE_CAPABILITY.map(|attribute| {
-            let mut number = 0;
-            (self.get_attribute)(&mut number, attribute, self.handle(gpu));
-            number
-        });
+        let [major, minor] = COMPUTE_CAPABILITY.map(|attribute| self.attribute(gpu, attribute));
         10 * major + minor
+    }
+
+    pub fn multiprocessors(&self, gpu: usize) -> usize {
+        self.attribute(gpu, MULTIPROCESSORS) as usize
+    }
+
+    fn attribute(&self, gpu: usize, attribute: c_int) -> c_int {
+        let mut number = 0;
+        (self.get_attribute)(&mut number, attribute, self.handle(gpu));
+        number
     }
 
     /// By default a thread that waits for a GPU spins, on a core that could search.

@@ -38,6 +38,12 @@ pub fn find_backend(device: Device) -> Result<Backend> {
     }
 }
 
+/// Of a back end's first card, if it has one.
+pub fn multiprocessors(backend: Backend) -> Option<usize> {
+    let Device::Cuda(gpu) = backend.device() else { return None };
+    Some(CudaDriver::installed()?.multiprocessors(gpu))
+}
+
 fn gpu_count() -> usize {
     loaded_libtorch().map_or(0, |libtorch| libtorch.gpu_count())
 }

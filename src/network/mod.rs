@@ -8,7 +8,7 @@ mod no_gpu;
 #[cfg(test)]
 mod tests;
 
-pub use self::devices::{describe_devices, find_backend, may_be_gpu};
+pub use self::devices::{describe_devices, find_backend, may_be_gpu, multiprocessors};
 pub use self::files::{
     built_in_model, load_checkpoint, load_model, locate_model, models_of_run, needs_libtorch,
 };

@@ -10,7 +10,7 @@ use dotzero_core::message::{BadRequest, Message};
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::Stopped;
 use dotzero_core::words::joined;
-use dotzero_engine::host::{Host, Progress};
+use dotzero_engine::host::{Host, Progress, cores};
 use dotzero_engine::typed;
 use dotzero_network::{Architectures, Network};
 use dotzero_solver::TranspositionTable;
@@ -19,8 +19,8 @@ use serde::{Deserialize, Serialize};
 use super::{add_module, add_settings, bad_request};
 use crate::report;
 use crate::training::{
-    Metrics, Overrides, Preset, RunFolder, RunLimits, RunPlan, SendJob, Settings, StoredRun, Trainer,
-    TrainingResources,
+    GpuMachine, Metrics, Overrides, Preset, RunFolder, RunLimits, RunPlan, SendJob, Settings, StoredRun,
+    Trainer, TrainingResources,
 };
 
 #[derive(Deserialize)]
@@ -47,6 +47,8 @@ pub struct TrainRequest {
     pub seed: Option<u64>,
     #[serde(skip)]
     pub architectures: Architectures,
+    #[serde(skip)]
+    pub machine: GpuMachine,
 }
 
 impl Default for TrainRequest {
@@ -65,6 +67,7 @@ impl Default for TrainRequest {
             memory: ByteSize::mib(256),
             seed: None,
             architectures: Architectures::default(),
+            machine: GpuMachine { cores: cores(), multiprocessors: None },
         }
     }
 }
@@ -106,7 +109,7 @@ impl TrainRequest {
 
         let mut overrides = Overrides::default();
         for &preset in &self.preset {
-            overrides.add_preset(preset)?;
+            overrides.add_preset(preset, self.machine)?;
         }
         add_settings(&mut overrides, self.config.as_deref(), &self.set, self.seed)?;
         add_module(&mut overrides, &self.architectures)?;
@@ -116,6 +119,11 @@ impl TrainRequest {
         }
         if self.pure {
             overrides.set("pure", true)?;
+        }
+        if self.machine.multiprocessors.is_some()
+            && start.is_new_run_of_our_network(&overrides).map_err(bad_request)?
+        {
+            overrides.add_preset(Preset::Gpu, self.machine)?;
         }
         if self.grow {
             start.grow(&overrides, progress).map_err(bad_request)?;

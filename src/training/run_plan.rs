@@ -50,6 +50,11 @@ impl StoredRun {
         Ok(start)
     }
 
+    pub fn is_new_run_of_our_network(&self, overrides: &Overrides) -> Result<bool> {
+        let shape = self.model.as_ref().map_or(Settings::default().network, |model| model.shape);
+        Ok(self.stored.is_none() && overrides.shape_over(shape)?.is_graph())
+    }
+
     /// Makes the model as wide and deep as `overrides` say, keeping what it has learned.
     pub fn grow(&mut self, overrides: &Overrides, progress: &dyn Progress) -> Result<()> {
         let Some(model) = &mut self.model else { return Ok(()) };

@@ -75,7 +75,8 @@ pub fn forward(
     }
 
     let policy = policy_head(weights, graph, norms, &residuals)?;
-    let margin_hidden = hidden_units(&residuals.positions.output, &weights.margin_up, &weights.margin_bias)?;
+    let margin_hidden =
+        weights.margin_bias.f_addmm(&residuals.positions.output, &weights.margin_up)?.f_relu_()?;
     Ok(Activations { layers, last: residuals, policy, margin_hidden })
 }
 
@@ -120,7 +121,7 @@ fn pass_messages(
     let nodes = norms.nodes.apply(before.nodes.input.f_addmm(&node_hidden, &layer.node_down)?)?;
 
     let pooled = Tensor::f_cat(&[&before.positions.output, &graph.pooling.apply(&nodes.output)?], 1)?;
-    let position_hidden = hidden_units(&pooled, &layer.position_up, &layer.position_bias)?;
+    let position_hidden = layer.position_bias.f_addmm(&pooled, &layer.position_up)?.f_relu_()?;
     let positions =
         norms.positions.apply(before.positions.input.f_addmm(&position_hidden, &layer.position_down)?)?;
 
@@ -139,12 +140,7 @@ fn policy_head(
     let mut embedded = graph.option_features.apply(&weights.embed_option)?;
     let options = norms.options.apply(embedded.f_add_(&from_ends)?.f_add_(&from_position)?)?;
 
-    let hidden = hidden_units(&options.output, &weights.option_up, &weights.option_bias)?;
+    let hidden = weights.option_bias.f_addmm(&options.output, &weights.option_up)?.f_relu_()?;
     let last = options.input.f_addmm(&hidden, &weights.option_down)?.f_relu_()?;
     Ok(PolicyActivations { options, hidden, last })
-}
-
-/// `relu(input × matrix + bias)`, in one kernel.
-fn hidden_units(input: &Tensor, matrix: &Tensor, bias: &Tensor) -> TchResult<Tensor> {
-    bias.f_internal_addmm_activation(input, matrix, false)
 }

@@ -12,39 +12,9 @@ pub const DEFAULTS: &str = include_str!("defaults.toml");
 pub enum Preset {
     /// The algorithm as it was published
     Alphazero,
-    /// For a machine with a large GPU
+    /// Sizes for this machine's GPU and cores. A new run on a GPU gets them anyway
     Gpu,
 }
-
-impl Preset {
-    pub fn toml(self) -> &'static str {
-        match self {
-            Preset::Alphazero => include_str!("alphazero.toml"),
-            Preset::Gpu => GPU_PRESET,
-        }
-    }
-}
-
-/// For one large card. The cores only search, with enough games side by side to fill its batches, while it also fits.
-const GPU_PRESET: &str = "
-lag = 1
-[selfplay]
-games = 32768
-shards = 32
-parallel = 384
-sims = 200
-solve_leaves = false
-searched = 0.5
-pace = 0.05
-[fit]
-batch = 4096
-window = 8000000
-reuse = 8.0
-";
-
-/// The preset's network, for a run that has none yet. Its products are wide enough for tensor cores.
-pub const GPU_NETWORK: NetworkShape =
-    NetworkShape { width: 96, layers: 8, features: true, ..NetworkShape::GRAPH };
 
 /// The lines of 5x5, the board that `defaults.toml` is for.
 const USUAL_LINES: f64 = 60.0;
@@ -62,8 +32,7 @@ pub fn defaults_for(asked: &Settings) -> Settings {
     let mut defaults = Settings { boards: asked.boards.clone(), ..Settings::default() };
     let is_all_searched = asked.reach().is_off();
 
-    let most_lines = asked.boards.iter().map(|board| board.position().free_count()).max().unwrap_or(0);
-    let ratio = (USUAL_LINES / most_lines as f64).min(1.0);
+    let ratio = share_of_usual_size(asked);
 
     // A generation should take seconds on any board. A searched game costs far more than a solved one.
     let scale = if is_all_searched { ratio.powi(3) / 24.0 } else { ratio.max(0.25) };
@@ -90,7 +59,7 @@ pub fn defaults_for(asked: &Settings) -> Settings {
         defaults.fit.window = 30_000;
 
         // Its cost grows with the whole board, and ours only with what is left of the game.
-        let slowness = (most_lines as f64 / LINES_OF_3X3).clamp(1.0, 2.5).powf(1.5);
+        let slowness = (most_lines(asked) / LINES_OF_3X3).clamp(1.0, 2.5).powf(1.5);
         defaults.selfplay.games = ((defaults.selfplay.games as f64 / slowness) as usize).max(FEWEST_GAMES);
     }
     if asked.network.architecture == Architecture::Module {
@@ -109,4 +78,13 @@ pub fn defaults_for(asked: &Settings) -> Settings {
         defaults.selfplay.temperature = 1.0;
     }
     defaults
+}
+
+fn most_lines(settings: &Settings) -> f64 {
+    settings.boards.iter().map(|board| board.position().free_count()).max().unwrap_or(0) as f64
+}
+
+/// The lines of 5x5 as a share of those of the largest board, and at most 1.
+pub(super) fn share_of_usual_size(settings: &Settings) -> f64 {
+    (USUAL_LINES / most_lines(settings)).min(1.0)
 }

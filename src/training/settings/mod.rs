@@ -4,6 +4,7 @@
 //! the defaults, a run's stored settings, a preset, a file, `--set`, and flags.
 
 mod defaults;
+mod gpu;
 mod no_effect;
 mod overrides;
 mod parse;
@@ -26,6 +27,7 @@ use toml::{Table, Value};
 
 use self::defaults::DEFAULTS;
 pub use self::defaults::{Preset, defaults_for};
+pub use self::gpu::GpuMachine;
 pub use self::no_effect::{no_effect_in_fit, no_effect_in_training};
 pub use self::overrides::Overrides;
 pub use self::recorded::boards_of;

@@ -8,7 +8,7 @@ use figment::providers::Serialized;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::{Preset, Settings, flatten, parse};
+use super::{GpuMachine, Preset, Settings, flatten, parse};
 use crate::base::text;
 
 /// A later value replaces an earlier one. Each is checked as it is added, so that an error names its source.
@@ -17,7 +17,8 @@ pub struct Overrides {
     layers: Figment,
     /// Their full names in the order given, for messages. Figment sorts its keys.
     keys: Vec<String>,
-    pub(super) has_gpu_preset: bool,
+    /// Its sizes lie beneath the layers.
+    pub(super) gpu: Option<GpuMachine>,
 }
 
 impl Overrides {
@@ -28,9 +29,12 @@ impl Overrides {
         Ok(stored)
     }
 
-    pub fn add_preset(&mut self, preset: Preset) -> Result<()> {
-        self.has_gpu_preset |= preset == Preset::Gpu;
-        self.add_toml(preset.toml())
+    pub fn add_preset(&mut self, preset: Preset, machine: GpuMachine) -> Result<()> {
+        match preset {
+            Preset::Alphazero => self.add_toml(include_str!("alphazero.toml"))?,
+            Preset::Gpu => self.gpu = Some(machine),
+        }
+        Ok(())
     }
 
     pub fn add_file(&mut self, path: &Path) -> Result<()> {

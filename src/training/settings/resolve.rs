@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use dotzero_network::{Architecture, Model, NetworkShape, Optimiser};
 
-use super::defaults::GPU_NETWORK;
+use super::gpu::GPU_NETWORK;
 use super::recorded::boards_of;
 use super::{Change, Overrides, Settings, defaults_for};
 
@@ -48,10 +48,15 @@ impl Overrides {
     fn for_new_run(&self) -> Result<Settings> {
         // The defaults follow the boards and the method, so those are settled first.
         let mut defaults = defaults_for(&self.over(&Settings::default())?);
-        if self.has_gpu_preset {
+        if self.gpu.is_some() && defaults.network.is_graph() {
             defaults.network = GPU_NETWORK;
         }
-        self.over(&defaults)
+        self.over_tuned(defaults)
+    }
+
+    fn over_tuned(&self, base: Settings) -> Result<Settings> {
+        let asked = self.over(&base)?;
+        self.gpu.map_or(Ok(asked.clone()), |machine| self.over(&machine.tune(base, &asked)))
     }
 
     /// What the model's run chose carries over. What it left to its default follows the boards and the method.
@@ -64,7 +69,7 @@ impl Overrides {
 
         let asked = self.over(&Settings { boards: boards_of(model)?, ..left_off.clone() })?;
         let defaults = defaults_for(&asked);
-        let settings = self.over(&chosen.over(&defaults)?)?;
+        let settings = self.over_tuned(chosen.over(&defaults)?)?;
 
         for Change { key, from, .. } in left_off.changes_to(&settings) {
             ensure!(
@@ -88,7 +93,7 @@ impl Overrides {
         if stored.evaluate.games == old_defaults.evaluate.games {
             base.evaluate.games = new_defaults.evaluate.games;
         }
-        let settings = self.over(&base)?;
+        let settings = self.over_tuned(base)?;
 
         for Change { key, from, to } in stored.changes_to(&settings) {
             ensure!(

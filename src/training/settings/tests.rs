@@ -3,9 +3,11 @@
 use dotzero_core::testing::board;
 use dotzero_engine::self_play;
 
-use super::{DEFAULTS, Overrides, Settings, no_effect_in_fit};
+use super::{DEFAULTS, GpuMachine, Overrides, Settings, no_effect_in_fit};
 use crate::training::Preset;
 use crate::training::tests::settings;
+
+const LARGE_MACHINE: GpuMachine = GpuMachine { cores: 16, multiprocessors: Some(132) };
 
 #[test]
 fn the_printed_settings_read_back_and_each_has_its_comment() {
@@ -24,7 +26,7 @@ fn the_printed_settings_read_back_and_each_has_its_comment() {
 #[test]
 fn the_gpu_preset_chooses_the_network_only_where_there_is_none() {
     let mut preset = Overrides::default();
-    preset.add_preset(Preset::Gpu).unwrap();
+    preset.add_preset(Preset::Gpu, LARGE_MACHINE).unwrap();
     let usual = Settings::default();
     let model = dotzero_network::Architectures::default()
         .untrained(usual.network, &mut dotzero_core::rng::Rng::seeded(1))
@@ -39,10 +41,26 @@ fn the_gpu_preset_chooses_the_network_only_where_there_is_none() {
 }
 
 #[test]
+fn the_gpu_presets_sizes_follow_the_cores_the_card_and_the_board() {
+    let sizes = |cores, multiprocessors, board: &str| {
+        let mut preset = Overrides::default();
+        preset.add_preset(Preset::Gpu, GpuMachine { cores, multiprocessors: Some(multiprocessors) }).unwrap();
+        preset.set("boards", board).unwrap();
+
+        let Settings { selfplay, fit, .. } = preset.resolve(None, None).unwrap();
+        [selfplay.games, selfplay.shards, selfplay.parallel, fit.batch]
+    };
+    assert_eq!(sizes(16, 132, "5x5"), [32_768, 32, 384, 4096]);
+    assert_eq!(sizes(4, 28, "5x5"), [8192, 8, 384, 512]);
+    assert_eq!(sizes(64, 132, "20x20"), [32_768, 128, 96, 256]);
+    assert_eq!(sizes(1024, 132, "1x1")[1], 2048);
+}
+
+#[test]
 fn a_later_layer_replaces_only_the_settings_that_it_names() {
     let stored = settings("boards=3x3,4x2 fit.rate=0.1 fit.batch=5 selfplay.sims=5").unwrap();
     let mut overrides = Overrides::default();
-    overrides.add_preset(Preset::Gpu).unwrap();
+    overrides.add_preset(Preset::Gpu, LARGE_MACHINE).unwrap();
     overrides.add_toml("boards = [\"2x2\", \"6x6\"]\nselfplay.sims = 7").unwrap();
     overrides.add_assignment("boards=4x4").unwrap();
 

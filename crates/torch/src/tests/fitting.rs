@@ -7,7 +7,8 @@ use dotzero_core::testing::BruteForce;
 use dotzero_network::cpu::{CpuLearner, Kernel};
 use dotzero_network::optimiser_terms::StepSettings;
 use dotzero_network::{
-    Array, Example, FitSettings, GraphCheckpoint, Learner, LineLabels, MeanLosses, NetworkEvaluator, Weights,
+    Array, Example, FitSettings, GraphCheckpoint, Learner, LineLabels, MeanLosses, NetworkEvaluator,
+    Precision, Weights,
 };
 use tch::nn::{AdamW, OptimizerConfig, VarStore};
 use tch::{Kind, Tensor};

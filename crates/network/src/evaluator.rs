@@ -29,8 +29,8 @@ impl Logits {
     /// For each free line of each position. The lines of an option share its chance.
     pub fn of_lines(&self, batch: &Batch) -> impl Iterator<Item = f32> {
         batch.lines.iter().map(|line| match line.equals {
-            1 => self.options[line.option],
-            equals => self.options[line.option] - libm::logf(equals.into()),
+            1 => self.options[line.option as usize],
+            equals => self.options[line.option as usize] - libm::logf(equals.into()),
         })
     }
 

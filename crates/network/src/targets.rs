@@ -69,7 +69,7 @@ impl TrainingBatch {
         let mut targets = Vec::with_capacity(examples.len());
         for example in examples {
             let own_lines = lines.by_ref().take(example.position.free_count());
-            let options: Vec<usize> = own_lines.map(|line| line.option).collect();
+            let options: Vec<usize> = own_lines.map(|line| line.option as usize).collect();
             targets.push(position_target(example, &options));
         }
         TrainingBatch { input, targets }

@@ -64,6 +64,8 @@ struct Geometry {
     /// The boxes on either side of each line. Only the second can be the outside.
     beside: Vec<(Cell, Option<Cell>)>,
     distances_from_centre: Vec<u8>,
+    /// Each line's two dots, which are numbered row by row.
+    dot_numbers: Vec<[u16; 2]>,
 }
 
 impl Geometry {
@@ -99,7 +101,17 @@ impl Geometry {
             (x.abs_diff(width).pow(2) + y.abs_diff(height).pow(2)).min(255) as u8
         };
 
+        let dot_numbers = |line: usize| {
+            let first_of_row = line / lines_a_row * (width + 1);
+            let (dot, step) = match (line % lines_a_row).checked_sub(width) {
+                None => (first_of_row + line % lines_a_row, 1),
+                Some(x) => (first_of_row + x, width + 1),
+            };
+            [dot as u16, (dot + step) as u16]
+        };
+
         Geometry {
+            dot_numbers: (0..beside.len()).map(dot_numbers).collect(),
             distances_from_centre: (0..beside.len()).map(distance_from_centre).collect(),
             width,
             height,
@@ -186,14 +198,19 @@ impl Board {
         (cell.index() % self.width(), cell.index() / self.width())
     }
 
+    #[inline]
+    pub fn top(self, cell: Cell) -> Line {
+        Line(self.0.tops[cell.index()])
+    }
+
     /// A box's top line, and its four sides as bits counted from there.
     pub(super) fn sides(self, cell: Cell) -> (Line, u64) {
-        (Line(self.0.tops[cell.index()]), self.0.sides)
+        (self.top(cell), self.0.sides)
     }
 
     /// A box's top line, and its sides on the edge of the board as bits counted from there.
     pub(super) fn outer_sides(self, cell: Cell) -> (Line, u64) {
-        (Line(self.0.tops[cell.index()]), self.0.outer_sides[cell.index()])
+        (self.top(cell), self.0.outer_sides[cell.index()])
     }
 
     /// The boxes on either side of a line; `None` is the outside.
@@ -223,6 +240,12 @@ impl Board {
             None => [(x, y), (x + 1, y)],
             Some(x) => [(x, y), (x, y + 1)],
         }
+    }
+
+    /// The same as numbers, counted row by row. That takes no division.
+    #[inline]
+    pub fn dot_numbers(self, line: Line) -> [u16; 2] {
+        self.0.dot_numbers[line.index()]
     }
 
     /// The line between two dots, if they are neighbours on this board.

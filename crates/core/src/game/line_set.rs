@@ -32,6 +32,12 @@ impl LineSet {
         self.0[line.index() / 64] &= !(1 << (line.index() % 64));
     }
 
+    /// The other lines of `board`.
+    pub fn complement(&self, board: Board) -> LineSet {
+        let all = LineSet::all(board);
+        LineSet(std::array::from_fn(|index| all.0[index] & !self.0[index]))
+    }
+
     pub fn is_subset(&self, other: &LineSet) -> bool {
         self.0.iter().zip(other.0).all(|(word, other)| word & !other == 0)
     }

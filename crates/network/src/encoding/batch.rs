@@ -2,8 +2,8 @@
 
 use dotzero_core::game::Position;
 
-use super::features::{self, BLANK};
-use super::graph::InputGraph;
+use super::features::{BLANK, FeatureWriter};
+use super::graph::{InputGraph, OUTSIDE};
 use super::sparse::ShortRow;
 use super::{Encoding, SparseMatrix};
 
@@ -84,7 +84,7 @@ impl<T> BatchGraph<T> {
 /// A free line of one of a batch's positions.
 #[derive(Clone, Copy)]
 pub struct LineToOption {
-    pub option: usize,
+    pub option: u32,
     /// The lines of that option, this one among them.
     pub equals: u16,
 }
@@ -107,10 +107,11 @@ impl Batch {
         let boxes = positions.clone().map(Position::open_boxes).sum();
         let mut batch = Batch::with_capacity(positions.clone().count(), boxes, encoding);
         let mut graph = InputGraph::default();
+        let mut features = FeatureWriter::default();
 
         for position in positions {
             graph.read(position, encoding);
-            features::push(&mut batch.graph, position, &graph, encoding);
+            features.push(&mut batch.graph, position, &graph, encoding);
             batch.push_structure(position, &graph);
             batch.real = batch.rows();
         }
@@ -137,26 +138,42 @@ impl Batch {
     fn push_structure(&mut self, position: &Position, graph: &InputGraph) {
         let first = self.real;
 
-        for (node, index) in graph.nodes.iter().zip(first.node..) {
-            self.graph.messages.push_row([index]);
-            for neighbours in &node.neighbours {
-                self.graph.messages.push_short_row(neighbours, first.node);
-            }
-        }
-        for option in &graph.options {
-            let ends = graph.links[usize::from(option.link)].ends;
-            self.graph.option_ends.push_short_row(&ShortRow::of(ends), first.node);
-        }
+        let nodes = graph.nodes();
+        // Node 0 is the outside.
+        let column = |node: u16| first.node as i32 - 1 + i32::from(node);
 
-        self.graph.pooling.push_row(first.node..first.node + graph.nodes.len());
+        self.graph.messages.push_rows(3 * nodes.len(), 5 * nodes.len() + 4, |rows| {
+            for (node, index) in nodes.iter().zip(first.node as i32..) {
+                rows.begin();
+                rows.push([index]);
+
+                for &ShortRow { columns: [a, b, c, d], length } in &node.neighbours {
+                    rows.begin();
+                    rows.push_first(length, [column(a), column(b), column(c), column(d)]);
+                }
+            }
+        });
+        self.graph.option_ends.push_rows(graph.options.len(), 2 * graph.options.len(), |rows| {
+            for option in &graph.options {
+                rows.begin();
+                for end in graph.links[usize::from(option.link)].ends {
+                    rows.push_first(end != OUTSIDE, [column(end)]);
+                }
+            }
+        });
+
+        self.graph.pooling.push_row(first.node..first.node + nodes.len());
         self.graph.pooling.weigh_new_entries(POOLING);
-        self.graph.node_positions.push_copies(first.position, graph.nodes.len());
+        self.graph.node_positions.push_copies(first.position, nodes.len());
         self.graph.option_positions.push_copies(first.position, graph.options.len());
 
-        self.lines.extend(position.free_lines().map(|line| {
+        for line in position.free_lines() {
             let option = graph.option(line);
-            LineToOption { option: first.option + option, equals: graph.options[option].lines }
-        }));
+            self.lines.push(LineToOption {
+                option: (first.option + option) as u32,
+                equals: graph.options[option].lines,
+            });
+        }
     }
 
     /// With any padding.

@@ -1,15 +1,21 @@
 //! A position as the network sees it: its [`StringsAndCoins`] with numbered nodes, their regions, and the options
 //! to choose from.
+//!
+//! A processor cannot predict what a link ends in. So the outside is a node too, and most of this takes no branch.
 
 use dotzero_core::game::{End, Line, Link, Place, Position, StringsAndCoins};
 
 use super::Encoding;
-use super::faces::Faces;
+use super::faces::{Faces, leader};
 use super::sparse::ShortRow;
 
+/// The number of the node that stands for the outside, and for the ends of a loop. The real ones follow.
+pub const OUTSIDE: u16 = 0;
+
 /// What a link ends in.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum EndKind {
+    #[default]
     Outside,
     /// A box with one free side.
     Offered,
@@ -20,10 +26,10 @@ pub enum EndKind {
 
 #[derive(Clone, Copy)]
 pub struct InputLink {
-    /// Indices of nodes. The outside is none, and a loop has none.
-    pub ends: [Option<u16>; 2],
+    /// The numbers of nodes.
+    pub ends: [u16; 2],
     pub kinds: [EndKind; 2],
-    pub boxes: usize,
+    pub boxes: u16,
     pub is_loop: bool,
     /// The faces on its two sides, if they are read.
     pub faces: [u16; 2],
@@ -32,7 +38,7 @@ pub struct InputLink {
 impl InputLink {
     /// Whether it leaves a node and comes back to it.
     pub fn returns(&self) -> bool {
-        self.ends[0].is_some() && self.ends[0] == self.ends[1]
+        (self.ends[0] != OUTSIDE) & (self.ends[0] == self.ends[1])
     }
 }
 
@@ -46,81 +52,99 @@ pub struct LineOption {
 
 #[derive(Clone, Copy, Default)]
 pub struct GraphNode {
-    pub degree: usize,
+    kind: EndKind,
     /// The faces at its corners, if they are read.
     pub faces: [u16; 4],
-    /// For each free side: its link, and which end of that is the far one.
-    sides: [(u16, u8); 4],
+    /// For each free side: twice the index of its link, plus which end of that is the far one.
+    pub sides: ShortRow,
     /// The nodes across its lines, and those across its chains.
     pub neighbours: [ShortRow; 2],
-    /// For union-find: another node of its region, or itself for the one that keeps the region's counts.
-    leader: usize,
+    /// Only that of a region's first node means anything.
     region: LinkedRegion,
 }
 
 /// Nodes that are joined by links. `boxes` are those in its chains.
 #[derive(Clone, Copy, Default)]
 pub struct LinkedRegion {
-    pub nodes: usize,
-    pub links: usize,
-    pub boxes: usize,
+    pub nodes: u16,
+    pub links: u16,
+    pub boxes: u16,
 }
 
 /// One position at a time. It is used again for the next, to save allocations.
 #[derive(Default)]
 pub struct InputGraph {
-    pub nodes: Vec<GraphNode>,
+    /// By number.
+    nodes: Vec<GraphNode>,
+    /// By node, for union-find: an earlier node of its region, or itself. In the end, the region's first.
+    leaders: Vec<u16>,
     pub links: Vec<InputLink>,
     pub options: Vec<LineOption>,
     pub faces: Faces,
     /// By line. Only those of free lines mean anything.
     option_of: Vec<u16>,
-    /// By box. Only those of nodes mean anything.
-    node_of: Vec<(u16, EndKind)>,
+    /// By box, and last for the outside. Only those of nodes mean anything.
+    node_of: Vec<u16>,
 }
 
 impl InputGraph {
     pub fn read(&mut self, position: &Position, encoding: Encoding) {
-        let has_features = encoding.has_features;
         let has_faces = encoding.has_faces();
         let board = position.board();
         if has_faces {
             self.faces.read(position);
         }
-        let graph =
-            if has_features { StringsAndCoins::of(position) } else { StringsAndCoins::plain(position) };
+        let graph = if encoding.has_features {
+            StringsAndCoins::of(position)
+        } else {
+            StringsAndCoins::plain(position)
+        };
 
-        self.nodes.clear();
+        self.read_nodes(position, encoding);
         self.links.clear();
         self.options.clear();
-        self.option_of.resize(position.board().line_count(), 0);
-        self.node_of.resize(position.board().box_count(), (0, EndKind::Outside));
+        self.option_of.resize(board.line_count(), 0);
 
-        for cell in graph.nodes() {
-            let kind = match position.degree(cell) {
-                1 if has_features => EndKind::Offered,
-                4 if has_features => EndKind::DegreeFour,
-                _ => EndKind::DegreeThree,
-            };
-            self.node_of[cell.index()] = (self.nodes.len() as u16, kind);
-            let mut faces = [0; 4];
-            if has_faces {
-                let (x, y) = board.corner(cell);
-                faces = [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].map(|dot| self.faces.at(dot));
-            }
-            self.nodes.push(GraphNode { leader: self.nodes.len(), faces, ..GraphNode::default() });
-        }
         // Inlined, the many links of one line get code of their own.
         graph.visit_links(
             #[inline(always)]
             |link| {
                 self.add_options(&graph, link);
-                let faces =
-                    if has_faces { self.faces.add_link(board, link.lines[0], link.boxes()) } else { [0; 2] };
+                let boxes = link.boxes() as u16;
+                let faces = if has_faces { self.faces.add_link(board, link.lines[0], boxes) } else { [0; 2] };
                 self.add_link(link, faces);
             },
         );
         self.count_regions();
+    }
+
+    fn read_nodes(&mut self, position: &Position, encoding: Encoding) {
+        use EndKind::{DegreeFour, DegreeThree, Offered, Outside};
+        let board = position.board();
+        let kinds_by_degree = if encoding.has_features {
+            [Outside, Offered, Outside, DegreeThree, DegreeFour]
+        } else {
+            [Outside, DegreeThree, DegreeThree, DegreeThree, DegreeThree]
+        };
+
+        self.nodes.resize(board.box_count() + 1, GraphNode::default());
+        self.node_of.clear();
+        let mut count = 1;
+
+        for cell in board.cells() {
+            let kind = kinds_by_degree[position.degree(cell)];
+            let faces = if encoding.has_faces() { self.faces.around(board, cell) } else { [0; 4] };
+
+            // A box that is no node is overwritten by the next.
+            self.nodes[count] = GraphNode { kind, faces, ..GraphNode::default() };
+            self.node_of.push(count as u16);
+            count += usize::from(kind != Outside);
+        }
+        self.node_of.push(OUTSIDE);
+        self.nodes.truncate(count);
+
+        self.leaders.clear();
+        self.leaders.extend(0..count as u16);
     }
 
     /// Adds an option for each place in a link.
@@ -159,59 +183,48 @@ impl InputGraph {
 
     #[inline(always)]
     fn add_link(&mut self, link: &Link, faces: [u16; 2]) {
-        let node_at = |end: End| end.cell().map(|cell| self.node_of[cell.index()]);
-        let nodes = link.ends.map(node_at);
-        let ends = nodes.map(|node| node.map(|(index, _)| index));
-        let kinds = nodes.map(|node| node.map_or(EndKind::Outside, |(_, kind)| kind));
+        let node_at = |end: End| self.node_of[end.cell().map_or(self.node_of.len() - 1, |cell| cell.index())];
+        let [a, b] = [node_at(link.ends[0]), node_at(link.ends[1])];
+        let boxes = link.boxes() as u16;
+        let first_side = 2 * self.links.len() as u16;
 
-        for (end, far) in ends.into_iter().zip([1, 0]) {
-            if let Some(end) = end {
-                let node = &mut self.nodes[usize::from(end)];
-                node.sides[node.degree] = (self.links.len() as u16, far);
-                node.neighbours[usize::from(link.boxes() > 0)].push(ends[usize::from(far)]);
-                node.degree += 1;
-            }
-        }
-        if let [Some(a), Some(b)] = ends {
-            let [a, b] = [a, b].map(|node| self.leader(node.into()));
-            self.nodes[a.max(b)].leader = a.min(b);
-        }
-        self.links.push(InputLink { ends, kinds, boxes: link.boxes(), is_loop: link.is_loop(), faces });
-    }
+        let mut attach = |near: u16, far: u16, side: u16| {
+            let node = &mut self.nodes[usize::from(near)];
+            node.sides.push_if(near != OUTSIDE, side);
+            node.neighbours[usize::from(boxes > 0)].push_if((near != OUTSIDE) & (far != OUTSIDE), far);
+            node.kind
+        };
+        let kinds = [attach(a, b, first_side + 1), attach(b, a, first_side)];
+        self.links.push(InputLink { ends: [a, b], kinds, boxes, is_loop: link.is_loop(), faces });
 
-    fn leader(&self, mut node: usize) -> usize {
-        // Two steps nearly always get there, and cost less than a loop of unknown length.
-        node = self.nodes[self.nodes[node].leader].leader;
-        while self.nodes[node].leader != node {
-            node = self.nodes[node].leader;
-        }
-        node
+        // The outside joins no regions.
+        let [a, b] = [leader(&self.leaders, a), leader(&self.leaders, b)];
+        self.leaders[usize::from(a.max(b))] = if a.min(b) == OUTSIDE { a.max(b) } else { a.min(b) };
     }
 
     fn count_regions(&mut self) {
-        for at in 0..self.nodes.len() {
-            let leader = self.leader(at);
-            self.nodes[at].leader = leader;
-            self.nodes[leader].region.nodes += 1;
+        for node in 1..self.leaders.len() {
+            let leader = self.leaders[usize::from(self.leaders[node])];
+            self.leaders[node] = leader;
+            self.nodes[usize::from(leader)].region.nodes += 1;
         }
 
-        for link in &self.links {
-            if let Some(end) = link.ends[0].or(link.ends[1]) {
-                let leader = self.nodes[usize::from(end)].leader;
-                let region = &mut self.nodes[leader].region;
-                region.links += 1;
-                region.boxes += link.boxes;
-            }
+        for link in self.links.iter().filter(|link| link.ends != [OUTSIDE; 2]) {
+            let leader = self.leaders[usize::from(link.ends[0].max(link.ends[1]))];
+            let region = &mut self.nodes[usize::from(leader)].region;
+            region.links += 1;
+            region.boxes += link.boxes;
         }
     }
 
-    pub fn region(&self, node: &GraphNode) -> LinkedRegion {
-        self.nodes[node.leader].region
+    /// Without the outside.
+    pub fn nodes(&self) -> &[GraphNode] {
+        &self.nodes[1..]
     }
 
-    /// The link on each free side of a node, and which of its ends is the far one.
-    pub fn sides(&self, node: &GraphNode) -> impl Iterator<Item = (&InputLink, usize)> + Clone {
-        node.sides[..node.degree].iter().map(|&(link, far)| (&self.links[usize::from(link)], far.into()))
+    /// That of each node in turn.
+    pub fn regions(&self) -> impl Iterator<Item = LinkedRegion> {
+        self.leaders[1..].iter().map(|&leader| self.nodes[usize::from(leader)].region)
     }
 
     /// The index of a free line's option.

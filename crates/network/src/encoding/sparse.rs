@@ -16,23 +16,43 @@ pub struct SparseMatrix {
 /// Up to four columns. Such rows are made without a branch, since their lengths cannot be predicted.
 #[derive(Clone, Copy, Default)]
 pub struct ShortRow {
-    columns: [u16; 4],
-    length: u8,
+    /// Those beyond the length mean nothing.
+    pub columns: [u16; 4],
+    pub length: u8,
 }
 
 impl ShortRow {
-    pub fn of(columns: [Option<u16>; 2]) -> ShortRow {
-        let mut row = ShortRow::default();
-        for column in columns {
-            row.push(column);
-        }
-        row
+    /// There must be room, even if the condition does not hold.
+    #[inline(always)]
+    pub fn push_if(&mut self, condition: bool, column: u16) {
+        self.columns[usize::from(self.length) % 4] = column;
+        self.length += u8::from(condition);
+    }
+}
+
+/// Adds rows to a matrix that has made room for them, so that no entry needs a check of its own.
+pub struct NewRows<'a> {
+    starts: std::slice::IterMut<'a, i32>,
+    columns: &'a mut [i32],
+    end: usize,
+}
+
+impl NewRows<'_> {
+    #[inline(always)]
+    pub fn begin(&mut self) {
+        *self.starts.next().expect("there is room for each row") = self.end as i32;
     }
 
-    /// There must be room, even for `None`.
-    pub fn push(&mut self, column: Option<u16>) {
-        self.columns[usize::from(self.length)] = column.unwrap_or(0);
-        self.length += u8::from(column.is_some());
+    /// The first `count` of `columns`.
+    #[inline(always)]
+    pub fn push_first<const N: usize>(&mut self, count: impl Into<usize>, columns: [i32; N]) {
+        self.columns[self.end..][..N].copy_from_slice(&columns);
+        self.end += count.into();
+    }
+
+    #[inline(always)]
+    pub fn push<const N: usize>(&mut self, columns: [i32; N]) {
+        self.push_first(N, columns);
     }
 }
 
@@ -62,13 +82,18 @@ impl SparseMatrix {
         self.extend_row(columns);
     }
 
-    /// With `offset` added to its columns.
-    #[inline]
-    pub(super) fn push_short_row(&mut self, row: &ShortRow, offset: usize) {
-        let start = self.columns.len();
-        self.starts.push(start as i32);
-        self.columns.extend_from_slice(&row.columns.map(|column| i32::from(column) + offset as i32));
-        self.columns.truncate(start + usize::from(row.length));
+    /// `write` adds so many rows, and pushes at most `entries` columns, with those that do not count.
+    #[inline(always)]
+    pub(super) fn push_rows(&mut self, rows: usize, entries: usize, write: impl FnOnce(&mut NewRows)) {
+        let (first_row, end) = (self.starts.len(), self.columns.len());
+        self.starts.resize(first_row + rows, 0);
+        self.columns.resize(end + entries, 0);
+
+        let mut new =
+            NewRows { starts: self.starts[first_row..].iter_mut(), columns: &mut self.columns, end };
+        write(&mut new);
+        let end = new.end;
+        self.columns.truncate(end);
     }
 
     /// Adds entries to the last row.

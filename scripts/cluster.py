@@ -3,8 +3,10 @@
 
     scripts/cluster.py --run runs/big --time 2h --set selfplay.shards=64
     scripts/cluster.py solve positions.jsonl --time 1h --json
+    scripts/cluster.py solve 4x5 --tables /shared/tables --time 1h
 
-Arguments that are not listed here go to that command. Every node needs dotzero, but no shared folder.
+Arguments that are not listed here go to that command. Every node needs dotzero. Only a solve with
+--tables needs a shared folder: all cores then work on the same tables there.
 """
 
 import argparse
@@ -47,6 +49,11 @@ def play(dotzero: str, job: str, model: bytes, device: str) -> bytes:
 def solve(dotzero: str, job: str) -> str:
     """One position, on whichever node Ray chose."""
     return work_on([dotzero, "solve", "-", "--json", "--threads", "1", *json.loads(job)["arguments"]], job)
+
+
+def help_to_solve(dotzero: str, arguments: list[str]) -> None:
+    """The same solve as the coordinator's, which takes whichever sheets are free."""
+    work_on([dotzero, "solve", *arguments, "--threads", "1"], "")
 
 
 def work_on(command: list[str], job: str) -> str:
@@ -170,6 +177,23 @@ def drive_solving(solver: Coordinator, dotzero: str) -> str | None:
     return next(iter(failures), None)
 
 
+def drive_sweeps(solver: Coordinator, dotzero: str, arguments: list[str]) -> None:
+    """Has each core help until the solver ends. The solver needs none of them, so a failure only slows it down."""
+    task = as_task(help_to_solve, 0)
+
+    def finish(_keep_alive: object, result: Future[None]) -> None:
+        error = result.exception()
+        if error and solver.process.poll() is None:
+            print(f"A helper failed: {getattr(error, 'cause', error)}", file=sys.stderr)
+
+    for _ in range(int(ray.cluster_resources().get("CPU", 0))):
+        helper = task.remote(dotzero, arguments)
+        helper.future().add_done_callback(partial(finish, helper))
+
+    for row in solver.process.stdout or []:
+        print(row, end="", file=sys.__stdout__, flush=True)
+
+
 def drive_training(trainer: Coordinator, dotzero: str, gpus: float) -> str | None:
     """Hands out the trainer's jobs until it ends. Returns why a shard failed, if one did."""
     task = as_task(play, gpus)
@@ -206,9 +230,18 @@ def main() -> None:
     cli.add_argument(
         "--gpus", type=float, nargs="?", const=1, default=0, help="for each shard: 1, or a part of one"
     )
+    cli.add_argument("--tables", type=os.path.abspath, help="for solve: a folder that all nodes share")
+    cli.add_argument("--threads", help="of the command on this machine")
     args, passed_on = cli.parse_known_args()
     if passed_on[:1] not in (["train"], ["solve"]):
         passed_on.insert(0, "train")
+    if args.tables:
+        if passed_on[0] != "solve" or "-" in passed_on:
+            cli.error("--tables is for solve, with a position or a file that every node can read")
+        # The helpers start in other folders.
+        passed_on[1:] = [os.path.abspath(word) if os.path.isfile(word) else word for word in passed_on[1:]]
+    passed_on += ["--tables", args.tables] if args.tables else ["--external"]
+    threads = ["--threads", args.threads] if args.threads else []
     dotzero = os.path.abspath(args.dotzero) if os.sep in args.dotzero else args.dotzero
 
     # Ray tells of a lost worker on standard output, where that would spoil the rows.
@@ -218,7 +251,7 @@ def main() -> None:
         print("The cluster has no GPU yet, so the shards will wait for one.", file=sys.stderr)
 
     try:
-        coordinator = Coordinator([dotzero, passed_on[0], "--external", *passed_on[1:]])
+        coordinator = Coordinator([dotzero, *passed_on, *threads])
     except OSError as error:
         raise SystemExit(
             f"error: cannot start {dotzero}; run scripts/install, or name it with --dotzero"
@@ -230,7 +263,10 @@ def main() -> None:
         signal.signal(number, signal.SIG_IGN if number in IGNORED else lambda *_, end=end: end())
 
     try:
-        if passed_on[0] == "solve":
+        failure = None
+        if args.tables:
+            drive_sweeps(coordinator, dotzero, passed_on[1:])
+        elif passed_on[0] == "solve":
             failure = drive_solving(coordinator, dotzero)
         else:
             failure = drive_training(coordinator, dotzero, args.gpus)

@@ -9,7 +9,9 @@
 #SBATCH --no-kill
 set -euo pipefail
 [[ -n ${SLURM_JOB_ID:-} && ${1:--} != -* ]] || { sed -n '2,4s/^# //p' "$0" >&2 && exit 2; }
-train=(--run "$@" --threads "$SLURM_CPUS_PER_TASK")
+train=(--run "$@")
+[[ " $*" == *" --threads"* ]] || train+=(--threads "$SLURM_CPUS_PER_TASK")
+[[ " $*" == *" --time"* || " $*" == *" --generations"* || -e $1/run.json ]] || train+=(--generations 1000000)
 workers=$((SLURM_JOB_NUM_NODES - 1))
 
 ((workers > 0)) || exec dotzero train "${train[@]}"

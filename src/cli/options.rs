@@ -161,7 +161,8 @@ impl PlayerOptions {
     ) -> Result<(Vec<Player>, JobOptions<'a>)> {
         let progress = ProgressDisplay::idle();
         let host = self.machine.host(&progress, stop)?;
-        let players = load_players(specs, self.model().as_ref(), host)?;
+        let specs = Vec::from_iter(specs.iter().map(PlayerSpec::for_a_person));
+        let players = load_players(&specs, self.model().as_ref(), host)?;
 
         let JobOptions { seed, threads, .. } = start_job(&players, self.seed(), host);
         remark_on_board(&players[..1], self.model().as_ref(), board, &progress);

@@ -50,7 +50,7 @@ pub fn remark(message: impl Into<Message>) {
     _ = writeln!(io::stderr(), "{}", printable(&message.into().spelled(as_flag)));
 }
 
-fn as_flag(Field { name, value }: Field) -> String {
+pub fn as_flag(Field { name, value }: Field) -> String {
     let flag = format!("--{}", name.replace('_', "-"));
     value.map_or(flag.clone(), |value| format!("{flag} {value}"))
 }

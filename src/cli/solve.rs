@@ -1,5 +1,6 @@
 //! `dotzero solve`: exact values, on a picture of the board or as position rows.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
@@ -10,13 +11,14 @@ use dotzero_core::game::{Bounds, Line, Position};
 use dotzero_core::message::{BadRequest, Message};
 use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::words::{duration, joined, memory, number, printable};
+use dotzero_core::words::{counted, duration, joined, memory, number, printable};
 use dotzero_engine::analysis::solve::{Solution, SolveJob, SolveRequest, Workers};
+use dotzero_engine::host::Host;
 use dotzero_engine::rows::InputRow;
 
 use super::on_interrupt;
 use super::options::{Threads, typed_duration, typed_memory};
-use super::output::{colour, put, remark, say, say_json, signed};
+use super::output::{as_flag, colour, put, remark, say, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use crate::base::system::new_stop;
@@ -28,6 +30,7 @@ use crate::host::this_machine;
 #[command(after_help = "Examples:
   dotzero solve berlekamp-13
   dotzero solve 4x4 --value-only
+  dotzero solve 4x5 --estimate
   dotzero solve positions.jsonl --time 10s --json > solved.jsonl
 
 After a kill, the same command carries on.")]
@@ -42,6 +45,18 @@ pub struct Args {
     /// The most for the solver's tables, such as 500MB or 4GB
     #[arg(long, value_name = "SIZE", default_value = typed_memory(SolveRequest::default().memory), value_parser = memory)]
     memory: ByteSize,
+    /// The most for tables that are worked out on disk
+    #[arg(long, value_name = "SIZE", default_value = typed_memory(SolveRequest::default().disk), value_parser = memory)]
+    disk: ByteSize,
+    /// The folder for those, and for the tables that are kept. Solves with the same one share the work [default: in the user's cache]
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
+    /// Only says what the solve will take
+    #[arg(long, conflicts_with_all = ["external", "check"])]
+    estimate: bool,
+    /// Only checks the position's kept table, at so many random places
+    #[arg(long, value_name = "N", conflicts_with = "external", value_parser = |typed: &str| number("it", typed, 1..=1_000_000usize))]
+    check: Option<usize>,
     /// Only the position's margin and a best line
     #[arg(long)]
     value_only: bool,
@@ -70,6 +85,8 @@ impl Args {
         let request = SolveRequest {
             time: self.time,
             memory: self.memory,
+            disk: self.disk,
+            tables: self.tables.clone(),
             value_only: self.value_only,
             outcome_only: self.outcome_only,
             seed: self.seed,
@@ -80,6 +97,17 @@ impl Args {
         // Answers from elsewhere are saved as they come, so a signal may just end the process.
         let stop = if self.external { new_stop() } else { on_interrupt() };
         let progress = ProgressDisplay::idle();
+        let host = this_machine(self.threads.count(), &progress, &stop);
+
+        if self.estimate || self.check.is_some() {
+            let mut rows = 0;
+            for input in inputs {
+                self.look_at(input?.row.position(), &request, &progress, host)?;
+                rows += 1;
+            }
+            ensure!(rows > 0, "{} holds no position", self.position);
+            return Ok(());
+        }
 
         let mut number = self.choice.row.unwrap_or(1);
         let print = |solution: Solution| {
@@ -90,10 +118,38 @@ impl Args {
 
         let mut pipes = self.external.then(Pipes::open);
         let workers = pipes.as_mut().map(|pipes| pipes as &mut dyn Workers);
-        let solved =
-            request.run(inputs, workers, print, this_machine(self.threads.count(), &progress, &stop))?;
+        let solved = request.run(inputs, workers, print, host)?;
 
         ensure!(solved > 0, "{} holds no position", self.position);
+        Ok(())
+    }
+
+    /// Estimates or checks, in place of solving.
+    fn look_at(
+        &self,
+        position: &Position,
+        request: &SolveRequest,
+        progress: &ProgressDisplay,
+        host: Host,
+    ) -> Result<()> {
+        let Some(count) = self.check else {
+            let estimate = request.estimate(position, host)?;
+            return if self.json { say_json(&estimate) } else { say(estimate.in_words.spelled(as_flag)) };
+        };
+
+        let found = request.check(position, count, host)?;
+        progress.finish();
+        if self.json {
+            say_json(&found)?;
+        } else {
+            say(format!(
+                "{} checked, {} wrong, and {} not in the table.",
+                counted(found.checked, "position"),
+                found.wrong.len(),
+                found.skipped
+            ))?;
+        }
+        ensure!(found.wrong.is_empty(), "the table is wrong; --json shows where");
         Ok(())
     }
 

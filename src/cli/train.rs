@@ -162,8 +162,9 @@ impl Args {
             remark(format!("Resuming after generation {}{about_from}.", trainer.generation()));
         } else if self.from.is_some() {
             let games = counted(trainer.settings.selfplay.games, "game");
+            let sized = if trainer.resources.backend.is_cpu() { "" } else { " sized for this device," };
             remark(format!(
-                "It goes on with the model's settings, at {games} a generation. --print-config shows them."
+                "It goes on with the model's settings,{sized} at {games} a generation. --print-config shows them."
             ));
         }
     }

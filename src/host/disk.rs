@@ -1,23 +1,25 @@
 //! The engine's storage, in this machine's files.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
-use dotzero_engine::host::{InputRows, Journal, Progress, RowFile, SolveJournal, Storage};
+use dotzero_engine::host::{InputRows, Journal, Progress, RowFile, SolveShelf, Storage};
 use dotzero_network::Model;
+use dotzero_solver::KeptTables;
 use etcetera::BaseStrategy;
 
 use super::out_file::{self, ROWS};
-use super::sweep_files::SweepFiles;
+use super::table_shelf::TableShelf;
 use crate::base::journal::JournalFile;
 use crate::dataset::{PositionSource, RowWriter, Suite};
 use crate::network::{built_in_model, load_model, models_of_run};
 
 /// Saved work that no solve has touched for so long is deleted.
 const ABANDONED_AFTER: Duration = Duration::from_hours(30 * 24);
+const TABLES: &str = "tables";
 
 pub struct Disk;
 
@@ -55,8 +57,8 @@ impl Storage for Disk {
             .map(|journal| Box::new(journal) as _))
     }
 
-    fn solve_journal(&self, work: &str, memory: ByteSize) -> Result<Option<SolveJournal>> {
-        let folder = etcetera::choose_base_strategy()?.cache_dir().join("dotzero/solves");
+    fn solve_journal(&self, work: &str) -> Result<Option<Box<dyn Journal>>> {
+        let folder = in_cache("solves")?;
         std::fs::create_dir_all(&folder).with_context(|| {
             format!("cannot make {}; XDG_CACHE_HOME names another place", folder.display())
         })?;
@@ -64,10 +66,33 @@ impl Storage for Disk {
         let name = folder.join("solve");
         let Some(journal) = JournalFile::open(&name, work, 0)? else { return Ok(None) };
         journal.remove_abandoned(&name, ABANDONED_AFTER);
-
-        let sweeps = Arc::new(SweepFiles::new(journal.attachments(), memory));
-        Ok(Some(SolveJournal { journal: Box::new(journal), sweeps }))
+        Ok(Some(Box::new(journal)))
     }
+
+    fn shelf(&self, folder: Option<&Path>, room: ByteSize) -> Result<Option<Arc<dyn SolveShelf>>> {
+        if let Some(folder) = folder {
+            std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        }
+        let Some(root) = folder.map(Path::to_owned).or_else(|| in_cache(TABLES).ok()) else {
+            return Ok(None);
+        };
+
+        let shelf = TableShelf::new(root, room);
+        shelf.remove_abandoned(ABANDONED_AFTER);
+        Ok(Some(Arc::new(shelf)))
+    }
+
+    fn kept_tables(&self) -> Option<Arc<KeptTables>> {
+        // Opening a table takes a moment, so all players of this process share it.
+        static TABLES_KEPT: LazyLock<Option<Arc<KeptTables>>> = LazyLock::new(|| {
+            Some(KeptTables::new(Arc::new(TableShelf::new(in_cache(TABLES).ok()?, ByteSize(0)))))
+        });
+        TABLES_KEPT.clone()
+    }
+}
+
+fn in_cache(name: &str) -> Result<PathBuf> {
+    Ok(etcetera::choose_base_strategy()?.cache_dir().join("dotzero").join(name))
 }
 
 impl RowFile for RowWriter {

@@ -3,7 +3,8 @@
 mod disk;
 pub mod out_file;
 mod progress_board;
-mod sweep_files;
+mod table_folder;
+mod table_shelf;
 mod ugi_engine;
 
 use dotzero_engine::host::{Host, Progress, Stop};

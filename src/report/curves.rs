@@ -89,7 +89,7 @@ impl Plot {
 impl Curves {
     /// As a figure that stands alone, with its title and a legend.
     pub fn to_svg(&self) -> Result<String> {
-        plot::draw(&self.curves, self.x_name, Some(self.title))?.context("these runs have not measured that")
+        plot::draw(&self.curves, self.x_name, Some(self.title))?.context(super::NOT_MEASURED)
     }
 }
 

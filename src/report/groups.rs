@@ -1,9 +1,13 @@
 //! Runs that differ only in their seed, as one curve.
 
-use dotzero_core::words::joined;
+use std::path::Path;
+
+use dotzero_core::words::{counted, joined};
+use dotzero_network::Architecture;
 
 use super::Run;
 use super::plot::{Estimate, Point};
+use crate::network::{load_model, models_of_run};
 use crate::training::Settings;
 
 /// The runs of a group have the same `colour`.
@@ -13,17 +17,37 @@ pub struct Group<'a> {
     pub label: String,
 }
 
-/// Gives runs that differ only in their seed one colour.
+/// Gives runs that differ only in their seed one colour. Two with the same seed differ in something that no file
+/// records, such as a module's code.
 pub fn colour_alike(runs: &mut [Run]) {
-    let mut kinds: Vec<Settings> = Vec::new();
+    let mut kinds: Vec<((Settings, String), Vec<u64>)> = Vec::new();
+    let is_alone = runs.len() == 1;
 
     for run in runs {
-        let kind = Settings { seed: 0, ..run.settings.clone() };
-        run.colour = kinds.iter().position(|known| *known == kind).unwrap_or(kinds.len());
-        if run.colour == kinds.len() {
-            kinds.push(kind);
+        if !is_alone {
+            run.beginning = beginning(&run.path).unwrap_or_default();
         }
+        let kind = (Settings { seed: 0, ..run.settings.clone() }, run.beginning.clone());
+        let alike =
+            kinds.iter().position(|(known, seeds)| *known == kind && !seeds.contains(&run.settings.seed));
+
+        run.colour = alike.unwrap_or(kinds.len());
+        if alike.is_none() {
+            kinds.push((kind, Vec::new()));
+        }
+        kinds[run.colour].1.push(run.settings.seed);
     }
+}
+
+/// What a run's settings do not say of the network that it began with.
+fn beginning(run: &Path) -> Option<String> {
+    let (generation, path) = models_of_run(run).ok()?.into_iter().next()?;
+    let model = load_model(&path).ok()?;
+
+    let weights: usize = model.tensors().values().map(|tensor| tensor.shape.iter().product::<usize>()).sum();
+    let of_module = (model.shape.architecture == Architecture::Module).then(|| counted(weights, "weight"));
+    let is_trained = model.training.stage > generation || (generation == 0 && model.training.rows_fitted > 0);
+    Some(joined(of_module.into_iter().chain(is_trained.then(|| "from a model".into())), ", "))
 }
 
 /// In the order of their colours.
@@ -32,16 +56,22 @@ pub fn groups(runs: &[Run]) -> Vec<Group<'_>> {
     let differs =
         |key: &&String| *key != "seed" && settings.iter().any(|other| other[*key] != settings[0][*key]);
 
+    let differences = Vec::from_iter(runs.iter().zip(&settings).map(|(run, own)| {
+        let of_settings =
+            own.keys().filter(differs).map(|key| format!("{key}={}", own[key]).replace('"', ""));
+        let is_telling =
+            !run.beginning.is_empty() && runs.iter().any(|other| other.beginning != run.beginning);
+        joined(of_settings.chain(is_telling.then(|| run.beginning.clone())), ", ")
+    }));
+
     let group = |colour| {
-        let own = &settings[runs.iter().position(|run| run.colour == colour)?];
+        let own = &differences[runs.iter().position(|run| run.colour == colour)?];
+        let is_shared =
+            runs.iter().zip(&differences).any(|(run, other)| run.colour != colour && other == own);
         let runs = Vec::from_iter(runs.iter().filter(|run| run.colour == colour));
 
-        let differences = joined(
-            own.keys().filter(differs).map(|key| format!("{key}={}", own[key]).replace('"', "")),
-            ", ",
-        );
         let names = joined(runs.iter().map(|run| run.path.display()), ", ");
-        Some(Group { runs, label: if differences.is_empty() { names } else { differences } })
+        Some(Group { runs, label: if own.is_empty() || is_shared { names } else { own.clone() } })
     };
     (0..).map_while(group).collect()
 }

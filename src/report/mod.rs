@@ -10,7 +10,7 @@ mod time_spent;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use dotzero_core::notation::svg::escape;
 use dotzero_core::words::counted;
 use dotzero_engine::host::{Progress, Silent, Stop};
@@ -24,6 +24,7 @@ use crate::base::system::new_stop;
 use crate::training::{Metrics, RunFolder, RunHistory, Settings, rate};
 
 pub const FILE: &str = "report.html";
+const NOT_MEASURED: &str = "these runs have not measured that";
 const STYLE: &str = include_str!("style.css");
 
 pub struct ReportOptions {
@@ -53,7 +54,10 @@ pub fn report(options: &ReportOptions, progress: &dyn Progress, stop: &Stop) -> 
 pub fn curves(paths: &[PathBuf], quantity: Quantity, against: Against) -> Result<Curves> {
     let mut runs = read_runs(paths, &Silent, &new_stop())?;
     groups::colour_alike(&mut runs);
-    Ok(quantity.curves(&runs, against))
+
+    let curves = quantity.curves(&runs, against);
+    ensure!(curves.curves.iter().any(|curve| !curve.points.is_empty()), NOT_MEASURED);
+    Ok(curves)
 }
 
 fn read_runs(paths: &[PathBuf], progress: &dyn Progress, stop: &Stop) -> Result<Vec<Run>> {
@@ -88,6 +92,8 @@ struct Run {
     /// By number. Runs of one colour are one curve.
     colour: usize,
     settings: Settings,
+    /// What else sets it apart from other runs.
+    beginning: String,
     history: Vec<Metrics>,
     /// For each row of the history, from the games of all runs on the page.
     ratings: Vec<Option<Rating>>,
@@ -101,6 +107,7 @@ impl Run {
             name: escape(&path.to_string_lossy()),
             colour: index,
             settings: RunFolder::stored_settings(path)?.with_context(no_run)?,
+            beginning: String::new(),
             history: RunFolder::stored_metrics(path)?,
             ratings: Vec::new(),
         })

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use dotzero_core::notation::Hints;
-use dotzero_engine::host::Progress;
+use dotzero_engine::host::{Progress, Storage};
 use dotzero_engine::page::{PageEngine, PracticeSet};
 use dotzero_network::{Backend, Network};
 
@@ -55,6 +55,7 @@ impl Server {
 
         let mut site =
             Site { engine: PageEngine::new(network)?, files: Vec::new(), searches: Searches::new(threads) };
+        site.engine.kept_tables = Disk.kept_tables();
         site.engine.practice_sets = PracticeSet::built_in(&Disk)?;
         for source in sources {
             add_source(&mut site, &source, progress)?;

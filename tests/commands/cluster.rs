@@ -33,8 +33,10 @@ fn shards_that_are_played_elsewhere_give_the_same_run_and_either_kind_resumes_th
 
 #[cfg(target_os = "linux")]
 mod needs_ray {
+    use serde_json::json;
+
     use super::*;
-    use crate::sandbox::{DOTZERO, ROOT, python};
+    use crate::sandbox::{DOTZERO, ROOT, json_rows, python};
 
     /// Ray would swap 127.0.0.1 for the machine's own address, so it gets a network with nothing else.
     /// Its processes all end with the namespace.
@@ -65,6 +67,20 @@ mod needs_ray {
         let on_ray = sandbox.run_program("unshare", &script, "").ok().out;
         assert_eq!(on_ray, sandbox.ok("solve 3x3:0 --json").out);
         assert_eq!(String::from_utf8(sandbox.read("shards")).unwrap().matches("lost").count(), 1);
+    }
+
+    #[test]
+    #[ignore = "needs Ray and user namespaces"]
+    fn a_ray_cluster_that_loses_a_worker_sweeps_4x4() {
+        let python = python();
+        let sandbox = Sandbox::new();
+        let solve = "solve 4x4 --json --tables tables --threads 1";
+        let script = format!("{ISOLATED} '{ROOT}/tests/lose-a-worker' '{python}' '{DOTZERO}' {solve}");
+
+        let on_ray = sandbox.run_program("unshare", &script, "").ok().out;
+        assert_eq!(json_rows(&on_ray)[0]["margins"], json!(vec![0; 40]));
+        assert_eq!(String::from_utf8(sandbox.read("shards")).unwrap().matches("lost").count(), 1);
+        sandbox.ok("solve 4x4 --tables tables --check 100");
     }
 
     #[test]

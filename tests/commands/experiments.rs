@@ -110,6 +110,10 @@ fn the_tree_shows_the_terms_that_chose() {
 
     assert!(tree("value_weight=3").contains("e^(3 V)") && tree("value_weight=3").contains("W: "));
     assert!(tree("gumbel=4").contains("G: "));
+
+    // The problem is won, though most of the lines that this must visit lose.
+    let found = sandbox.json("analyse berlekamp-3 --seed 1 --player mcts:solve=0,sims=400,gumbel=16");
+    assert!(number(&found[0]["value"]) > 0.5);
 }
 
 #[test]
@@ -171,6 +175,11 @@ fn runs_share_their_validation_positions_and_their_seeds_make_one_curve() {
     sandbox.ok("report a b c --plot accuracy --against rows --out accuracy.svg");
     let svg = String::from_utf8(sandbox.read("accuracy.svg")).unwrap();
     assert!(svg.contains("fit.rate=0.001") && svg.contains("rows fitted"));
+    sandbox.refuses("report a b --plot value-loss", 1, "have not measured that");
+
+    sandbox.ok(&format!("{} --from a --set fit.warm_up=0", train("warm", 2)));
+    let curves = sandbox.ok("report a b warm --plot accuracy").out;
+    assert!(curves.contains("a, b") && curves.contains("from a model"), "{curves}");
 }
 
 #[test]

@@ -18,7 +18,14 @@ fn the_preset_trains_and_resumes_with_the_cpu_as_its_device() {
     assert!(sandbox.ok(&on_device(5)).err.contains("Resuming after generation 4"));
     assert!(sandbox.ok(&train("run", 6)).err.contains("Resuming after generation 5"));
 
+    let on_a_cpu = sandbox.ok("train --from run/models/000005.safetensors --device cpu --print-config").out;
+    assert!(on_a_cpu.contains("lag = 0") && on_a_cpu.contains("solve_leaves = true"), "{on_a_cpu}");
+
     let metrics = sandbox.rows("run/metrics.jsonl");
+    assert!(remarks.contains("card  cores  waited") && metrics[5]["card_busy"].is_null(), "{remarks}");
+    assert!(
+        ["card_busy", "cores_busy"].iter().all(|share| (0.001..=1.0).contains(&number(&metrics[4][share])))
+    );
     assert!(number(&metrics[4]["evaluations"]) > 100.0);
     assert!(number(&metrics[4]["margin_loss"]) < number(&metrics[0]["margin_loss"]));
 }

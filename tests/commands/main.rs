@@ -30,5 +30,6 @@ mod settings;
 mod signals;
 mod solving;
 mod stats;
+mod tables;
 mod training;
 mod usage;

@@ -91,51 +91,6 @@ fn a_solve_that_is_killed_carries_on() {
 }
 
 #[test]
-fn a_sweep_that_is_killed_carries_on_from_its_checkpoint() {
-    let sandbox = Sandbox::new();
-    let command = "solve 5x5-swedish --json --memory 60MB --threads 1";
-
-    let mut child = sandbox.spawn(command);
-    while checkpoints(&sandbox) == 0 {
-        assert!(child.try_wait().unwrap().is_none(), "nothing was saved");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
-
-    // A run that gets nowhere loses nothing.
-    sandbox.ok(&format!("{command} --time 1ms"));
-    assert_eq!(checkpoints(&sandbox), 1);
-
-    let ran = sandbox.ok(command);
-    assert!(ran.err.contains("Carrying on"), "{}", ran.err);
-    assert_eq!(json_rows(&ran.out)[0]["margin"], -3);
-    assert_eq!(sandbox.list(SAVED), [""; 0]);
-}
-
-fn checkpoints(sandbox: &Sandbox) -> usize {
-    sandbox.list(SAVED).iter().filter(|name| name.ends_with(".checkpoint")).count()
-}
-
-#[test]
-fn rows_that_each_need_a_sweep_each_keep_their_checkpoint() {
-    let sandbox = Sandbox::new();
-    let row = |drawn| format!(r#"{{"width":5,"height":5,"drawn":{drawn}}}"#);
-    let rows =
-        [row("[0,13,14,18,21,22,32,36,38,42,48,51,52,56]"), row("[1,2,12,14,15,23,25,29,35,42,45,52,55,56]")];
-    sandbox.write("rows", rows.join("\n"));
-
-    // A slow machine needs longer to get as far as a sweep.
-    let mut seconds = 1.0;
-    while checkpoints(&sandbox) < 2 {
-        let solved =
-            sandbox.json(&format!("solve rows --value-only --threads 1 --memory 100MB --time {seconds:.1}s"));
-        assert!(solved.iter().all(|row| row["exact"] == false), "the rows share one checkpoint");
-        seconds += 0.25;
-    }
-}
-
-#[test]
 fn a_solve_says_so_if_it_cannot_save_and_clears_what_was_abandoned() {
     let sandbox = Sandbox::new();
     let unfinished = |board: &str| sandbox.ok(&format!("solve {board} --time 20ms --memory 50MB")).err;

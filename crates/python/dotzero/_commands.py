@@ -21,6 +21,8 @@ def solve(
     *,
     time: str | float | None = None,
     memory: str | float | None = None,
+    disk: str | float | None = None,
+    tables: _Path | None = None,
     value_only: bool = False,
     outcome_only: bool = False,
     seed: int | None = None,
@@ -34,7 +36,8 @@ def solve(
     For a list, a suite or a file of rows, it returns a list. `time` is for each position, as "90s"
     or in seconds. `memory` is the most for the solver's tables, as "500MB" or in bytes. If either
     is too little, it warns, and the row has only what was proven. The same call then carries on,
-    as it does after a kill.
+    as it does after a kill. `disk` is the most for tables that do not fit the memory, and `tables` is
+    their folder.
 
     `value_only` asks for just the margin and a `best_line`, and `outcome_only` for just enough
     `bounds` to tell win, draw or loss.

@@ -132,11 +132,12 @@ pub fn selfplay<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'p
 pub fn solve<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py> {
     let keywords = Keywords::new(keywords)?;
     let Inputs { rows, kind } = input::many(&keywords.argument("position")?)?;
+    let tables = keywords.path("tables")?;
     let (job, rest) = keywords.into_request()?;
 
     let positions = Vec::from_iter(rows.iter().map(|input| input.row.position()));
     let source = BuildHasherDefault::<DefaultHasher>::default().hash_one(positions).to_string();
-    let request = SolveRequest { source, ..rest };
+    let request = SolveRequest { source, tables, ..rest };
     let mut solutions = JsonLines::default();
 
     job.run(py, |host| {

@@ -15,17 +15,19 @@ const EVALUATION_TIME: Duration = Duration::from_micros(100);
 /// Beyond this, a position's tables outgrow a player's memory, and the cost leaps.
 const MOST_DIFFICULTY: usize = 38;
 
-/// Up to this difficulty a position takes a fraction of a second, and hardly uses the transposition table.
+/// Up to this difficulty a position takes a fraction of a second.
 const EASY: usize = 33;
 /// Clearing a larger transposition table takes longer than an easy position.
 const TABLE_FOR_AN_EASY_POSITION: ByteSize = ByteSize::mib(8);
+/// Each further step of difficulty doubles that.
+const HARDEST_FOR_A_SMALL_TABLE: i32 = 37;
 
 pub fn evaluations_in(time: Duration) -> f64 {
     time.div_duration_f64(EVALUATION_TIME)
 }
 
 /// Whether a position can be solved in the time of this many evaluations.
-pub fn is_affordable(position: &Position, evaluations: f64) -> bool {
+pub(crate) fn is_affordable(position: &Position, evaluations: f64) -> bool {
     Solver::difficulty(position).is_some_and(|difficulty| difficulty <= affordable(evaluations))
 }
 
@@ -47,8 +49,16 @@ pub fn is_hard(position: &Position) -> bool {
     Solver::difficulty(position) > Some(EASY)
 }
 
+/// The memory of a solve whose split takes so much.
+pub fn with_transposition_table(position: &Position, for_split: ByteSize) -> ByteSize {
+    for_split + transposition_table_size(position, ByteSize(for_split.as_u64() / 15 * 16))
+}
+
 /// The transposition table's share of a solve's `memory`. The rest is for a split.
 pub fn transposition_table_size(position: &Position, memory: ByteSize) -> ByteSize {
-    let share = if is_hard(position) { memory.as_u64() / 16 } else { 0 };
+    // Beside a product table that fits, the search is short, and needs about a hundredth of its size.
+    let steps = Solver::difficulty(position).unwrap_or(0) as i32 - HARDEST_FOR_A_SMALL_TABLE;
+    let enough = TABLE_FOR_AN_EASY_POSITION.as_u64() as f64 * 2f64.powi(steps);
+    let share = (memory.as_u64() / 16).min(enough as u64);
     ByteSize(share.max(TABLE_FOR_AN_EASY_POSITION.as_u64()).min(memory.as_u64() / 4 * 3))
 }

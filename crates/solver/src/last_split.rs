@@ -37,7 +37,7 @@ impl LastSplit {
             if self.too_large.is_some_and(|root| is_near(&root, position)) || !is_worth_one() {
                 return None;
             }
-            let mut split = Box::new(Split::new(position, resources));
+            let mut split = Box::new(Split::new(position, resources.table.seed, resources.memory));
             if let Some(earlier) = self.split.take() {
                 split.recycle(*earlier, resources);
             }

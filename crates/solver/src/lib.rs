@@ -9,6 +9,7 @@
 //! - `alpha_beta` answers that, with the help of `move_ordering`, and of `abdada` where there are several threads. For
 //!   small positions, its `game_tree` is that of `whole_graph`s.
 //! - A larger position is `split` into two halves, whose product is worked out in bulk. Most of the speed is there.
+//! - What does not fit into the memory, or is worth keeping, lies on a `shelf`.
 //! - A player needs less than a whole answer, and asks about `single_lines`.
 //!
 //! [`nimstring`] uses the same graphs for the simpler game.
@@ -18,7 +19,6 @@
 mod abdada;
 mod alpha_beta;
 mod answer;
-mod checkpoints;
 mod claims;
 mod compact_graph;
 mod compile;
@@ -34,6 +34,7 @@ mod null_window_test;
 mod plan;
 mod resources;
 mod sacrifice;
+mod shelf;
 mod single_lines;
 mod split;
 mod targets;
@@ -50,14 +51,15 @@ use dotzero_core::game::{Bounds, Candidates, Line, LineSet, Margin, Position, St
 use dotzero_core::stop::{ShouldStop, Stopped};
 
 pub use self::answer::{Answer, Goal};
-pub use self::checkpoints::{Checkpoints, SweepCheckpoint};
 pub use self::compact_graph::{MAX_BOXES, MAX_LINKS};
 pub use self::compile::Excess;
 use self::compile::{compile, take_offer};
 use self::last_split::LastSplit;
 use self::plan::is_worth_a_split;
-pub use self::plan::{Method, Plan};
+pub use self::plan::{Method, Needs, Plan};
 use self::resources::Resources;
+pub use self::shelf::{Claim, Folder, Label, Shelf};
+pub use self::split::{KeptTable, KeptTables};
 use self::split::{Kernel, Unfinished};
 pub use self::transposition_table::{Proof, TranspositionTable};
 
@@ -98,14 +100,28 @@ impl Solver {
             memory: memory.as_u64() as usize,
             threads,
             kernel: Kernel::chosen(),
-            checkpoints: None,
+            shelf: None,
+            kept: None,
         };
         Solver { resources, last_split: LastSplit::default() }
     }
 
-    /// Lets work that is too large for the memory be saved, and carried on.
-    pub fn save_to(&mut self, checkpoints: Arc<dyn Checkpoints>) {
-        self.resources.checkpoints = Some(checkpoints);
+    /// Gives it a place for tables that are too large for the memory, or worth keeping.
+    pub fn with_shelf(mut self, shelf: Option<Arc<dyn Shelf>>) -> Solver {
+        self.resources.shelf = shelf;
+        self
+    }
+
+    /// Lets it read these.
+    pub fn with_kept(mut self, tables: Option<Arc<KeptTables>>) -> Solver {
+        self.resources.kept = tables;
+        self
+    }
+
+    /// Whether it can solve a position in the time of this many evaluations.
+    pub fn can_afford(&self, position: &Position, evaluations: f64) -> bool {
+        cost::is_affordable(position, evaluations)
+            || self.resources.kept.as_ref().is_some_and(|tables| tables.have(position))
     }
 
     /// Whether a position is within [`MAX_LINKS`] and [`MAX_BOXES`]. All that follow from it then are too.
@@ -131,7 +147,9 @@ impl Solver {
     pub fn solve(&mut self, position: &Position, goal: Goal, stop: &dyn ShouldStop) -> Answer {
         // The whole table is needed anyway, so a search for the margin beside it would be wasted.
         if goal == Goal::EveryLine
-            && self.plan(position, goal, stop).is_some_and(|plan| plan.method == Method::ProductTable)
+            && self.plan(position, goal, stop).is_some_and(|plan| {
+                matches!(plan.method, Method::ProductTable | Method::Sweep | Method::KeptTable)
+            })
         {
             self.work_out_lines(position, stop);
         }
@@ -153,17 +171,20 @@ impl Solver {
     /// the solve then need not do. `None` if the position is too large, or `stop` came first.
     pub fn plan(&mut self, position: &Position, goal: Goal, stop: &dyn ShouldStop) -> Option<Plan> {
         let (_, quiet) = take_offer(position).ok()?;
+        if self.kept_table(&quiet, stop).is_some() {
+            return Some(Plan::without_table(Method::KeptTable));
+        }
         let is_worth_a_split = || is_worth_a_split(compile(&quiet).difficulty(), goal);
 
         let Some(split) = self.last_split.for_position(&quiet, is_worth_a_split, &self.resources) else {
-            return Some(Plan::WHOLE_GRAPHS);
+            return Some(Plan::without_table(Method::WholeGraphs));
         };
-        match split.plan(&self.resources, stop) {
+        match split.plan(goal, &self.resources, stop) {
             Ok(plan) => Some(plan),
             Err(Unfinished::Stopped) => None,
             Err(Unfinished::TooLarge) => {
                 self.last_split.give_up();
-                Some(Plan::WHOLE_GRAPHS)
+                Some(Plan::without_table(Method::WholeGraphs))
             }
         }
     }

@@ -18,7 +18,7 @@ impl Solver {
         stop: &dyn ShouldStop,
     ) -> Bounds {
         let mut bounds = Bounds::widest(position);
-        let Some(question) = self.question(position) else { return bounds };
+        let Some(question) = self.question(position, stop) else { return bounds };
         let guess = round_up_to_parity(guess, bounds.low);
 
         while !goal.is_met(bounds, position.lead()) {

@@ -1,5 +1,7 @@
 //! Whether a position's margin reaches a target: by the transposition table, by a split, or by a search of whole graphs.
 
+use std::sync::Arc;
+
 use dotzero_core::game::{Bounds, Line, Margin, Position};
 use dotzero_core::stop::{ShouldStop, Stopped};
 
@@ -7,15 +9,15 @@ use crate::alpha_beta::NullWindowSearch;
 use crate::compact_graph::CompactGraph;
 use crate::compile::{compile, take_offer};
 use crate::game_tree::Node;
-use crate::plan::is_worth_a_split;
+use crate::plan::{LEAST_TO_LOOK_UP, is_worth_a_split};
 use crate::resources::Resources;
-use crate::split::Unfinished;
+use crate::split::{KeptTable, Unfinished};
 use crate::whole_graph::WholeGraphs;
 use crate::{Goal, Solver};
 
 /// A position, made ready for any number of tests.
 pub enum Question {
-    /// The last split has its margin.
+    /// The last split has its margin, or a table that was kept.
     Answered(Margin),
     Open(Box<OpenQuestion>),
 }
@@ -28,7 +30,7 @@ pub struct OpenQuestion {
 
 impl Solver {
     /// `None` if it is too large.
-    pub(super) fn question(&self, position: &Position) -> Option<Question> {
+    pub(super) fn question(&self, position: &Position, stop: &dyn ShouldStop) -> Option<Question> {
         let (sacrifice, quiet) = take_offer(position).ok()?;
 
         if let Some(split) = self.last_split.get()
@@ -38,13 +40,24 @@ impl Solver {
             return Some(Question::Answered(sacrifice.receivers_margin(Bounds::exactly(rest)).low));
         }
 
+        if let Some(margin) = self.kept_table(&quiet, stop).and_then(|table| table.margin(position)) {
+            return Some(Question::Answered(margin));
+        }
+
         let node = WholeGraphs { seed: self.resources.table.seed }.node(sacrifice, compile(&quiet));
         Some(Question::Open(Box::new(OpenQuestion { quiet, node })))
     }
 
+    /// One that has a position with nothing on offer, unless solving that is quicker.
+    pub(super) fn kept_table(&self, quiet: &Position, stop: &dyn ShouldStop) -> Option<Arc<KeptTable>> {
+        let tables =
+            self.resources.kept.as_ref().filter(|_| compile(quiet).difficulty() >= LEAST_TO_LOOK_UP)?;
+        tables.table_for(quiet, stop)
+    }
+
     /// What the transposition table says of a position's margin.
     pub fn known_bounds(&self, position: &Position) -> Bounds {
-        match self.question(position) {
+        match self.question(position, &|| true) {
             None => Bounds::widest(position),
             Some(Question::Answered(margin)) => Bounds::exactly(margin),
             Some(Question::Open(open)) => {
@@ -89,6 +102,17 @@ impl Solver {
         stop: &dyn ShouldStop,
     ) -> Vec<(Line, Bounds)> {
         let Ok((_, quiet)) = take_offer(position) else { return Vec::new() };
+        if let Some(table) = self.kept_table(&quiet, stop) {
+            let margin_of = |line| {
+                let (gain, after) = (position.gain(line) as Margin, table.margin(&position.after(line))?);
+                Some((line, Bounds::exactly(if gain > 0 { gain + after } else { -after })))
+            };
+            // If a file is damaged, the sweep below makes it again.
+            if let Some(lines) = position.free_lines().map(margin_of).collect() {
+                return lines;
+            }
+        }
+
         let is_worth_one = || is_worth_a_split(compile(&quiet).difficulty(), Goal::EveryLine);
         let resources = &self.resources;
         let Some(split) = self.last_split.for_position(&quiet, is_worth_one, resources) else {

@@ -1,9 +1,11 @@
 //! Which method solves a position. That is decided here, by pure functions.
 
 use std::fmt;
+use std::time::Duration;
 
 use bytesize::ByteSize;
 use dotzero_core::game::Position;
+use serde::Serialize;
 
 use crate::answer::Goal;
 
@@ -13,19 +15,29 @@ const LEAST_TO_SPLIT: usize = 14;
 const LEAST_TO_SPLIT_FOR_EVERY_LINE: usize = 6;
 /// A split whose table lacks a position still serves for it, if it has at most so many lines fewer than the root.
 const LINES_BELOW_THE_ROOT: usize = 6;
-/// No sweep has room for the layers of a table that is so many times the memory.
-const MOST_OVERSIZE_FOR_A_SWEEP: usize = 512;
+/// Below this difficulty, solving a position is quicker than reading its margin from a disk.
+pub(crate) const LEAST_TO_LOOK_UP: usize = 24;
+/// A smaller table is worked out again about as soon as it is read.
+pub(crate) const LEAST_BYTES_TO_KEEP: usize = 300_000_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+// On one core with AVX2, in nanoseconds. A table's include the system's time for fresh pages.
+const TIME_FOR_A_STATE: f64 = 1500.0;
+const TIME_FOR_A_PLACE_OF_A_TABLE: f64 = 2.2;
+const TIME_FOR_A_PLACE_OF_A_SWEEP: f64 = 3.5;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Method {
     /// Alpha-beta search alone: for the smallest positions, and for those whose halves are too large to list.
     #[default]
     WholeGraphs,
+    /// A table that was kept has the answer.
+    KeptTable,
     /// The product table fits into the memory.
     ProductTable,
-    /// It does not, so a sweep goes through it layer by layer, or through as much of it as the memory allows.
+    /// It does not, or it is to be kept, so a sweep goes through it layer by layer.
     Sweep,
-    /// It is too large even for that. A search ends in the blocks of it that fit.
+    /// It is too large even for that. A search ends in the parts of it that fit.
     SearchIntoTable,
 }
 
@@ -35,21 +47,40 @@ pub struct Plan {
     pub method: Method,
     /// The size of the whole product table.
     pub table: ByteSize,
+    /// For all of that. If it does not fit, this is the least that a sweep would need.
+    pub needs: Needs,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// On one core.
+    pub time: Duration,
+    pub memory: ByteSize,
+    pub disk: ByteSize,
+}
+
+impl Needs {
+    fn new(nanoseconds: f64, bytes: usize, disk: ByteSize) -> Needs {
+        Needs { time: Duration::from_secs_f64(nanoseconds / 1e9), memory: ByteSize(bytes as u64), disk }
+    }
+
+    pub(crate) fn of_table(bytes: usize) -> Needs {
+        Needs::new(bytes as f64 * TIME_FOR_A_PLACE_OF_A_TABLE, bytes, ByteSize(0))
+    }
+
+    pub(crate) fn of_sweep(margins: usize, bytes: usize, disk: ByteSize) -> Needs {
+        Needs::new(margins as f64 * TIME_FOR_A_PLACE_OF_A_SWEEP, bytes, disk)
+    }
+
+    pub(crate) fn with_halves(self, states: usize, bytes: usize) -> Needs {
+        let listing = Needs::new(states as f64 * TIME_FOR_A_STATE, bytes, ByteSize(0));
+        Needs { time: self.time + listing.time, memory: self.memory + listing.memory, ..self }
+    }
 }
 
 impl Plan {
-    pub const WHOLE_GRAPHS: Plan = Plan { method: Method::WholeGraphs, table: ByteSize(0) };
-
-    /// For a product table of so many bytes.
-    pub(crate) fn for_table(bytes: usize, memory: usize) -> Plan {
-        let method = if bytes <= memory {
-            Method::ProductTable
-        } else if bytes / MOST_OVERSIZE_FOR_A_SWEEP <= memory {
-            Method::Sweep
-        } else {
-            Method::SearchIntoTable
-        };
-        Plan { method, table: ByteSize(bytes as u64) }
+    pub(crate) fn without_table(method: Method) -> Plan {
+        Plan { method, ..Plan::default() }
     }
 }
 
@@ -58,6 +89,7 @@ impl fmt::Display for Plan {
         let table = self.table.display().si();
         match self.method {
             Method::WholeGraphs => write!(f, "a search"),
+            Method::KeptTable => write!(f, "a table that was kept"),
             Method::ProductTable => write!(f, "a table of {table}"),
             Method::Sweep => write!(f, "a sweep through a table of {table}"),
             Method::SearchIntoTable => write!(f, "a search that ends in part of a table of {table}"),
@@ -77,27 +109,11 @@ pub(crate) fn is_near(root: &Position, position: &Position) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Read;
-    use std::sync::Arc;
-    use std::sync::atomic::{AtomicBool, Ordering};
-
     use dotzero_core::stop::NEVER;
     use dotzero_core::testing::position;
 
     use super::*;
-    use crate::{Checkpoints, Solver, SweepCheckpoint, TranspositionTable};
-
-    #[derive(Default)]
-    struct SweepSpy(AtomicBool);
-
-    impl Checkpoints for SweepSpy {
-        fn load(&self, _: u64) -> Option<Box<dyn Read>> {
-            self.0.store(true, Ordering::Relaxed);
-            None
-        }
-
-        fn offer(&self, _: SweepCheckpoint) {}
-    }
+    use crate::{Solver, TranspositionTable};
 
     fn solver(memory: ByteSize) -> Solver {
         Solver::with_memory(TranspositionTable::new(ByteSize::mib(8)).unwrap(), memory, 1)
@@ -109,33 +125,13 @@ mod tests {
             ("2x2", Goal::Margin, ByteSize::gb(1), Some(Method::WholeGraphs)),
             ("2x2", Goal::EveryLine, ByteSize::gb(1), Some(Method::ProductTable)),
             ("4x4", Goal::Margin, ByteSize::gb(100), Some(Method::ProductTable)),
-            ("4x4", Goal::Margin, ByteSize::mb(100), Some(Method::Sweep)),
+            ("3x4", Goal::Margin, ByteSize::mb(15), Some(Method::Sweep)),
+            ("3x4", Goal::Margin, ByteSize::mb(4), Some(Method::SearchIntoTable)),
             ("4x4", Goal::Margin, ByteSize::kb(1), Some(Method::WholeGraphs)),
             ("6x6", Goal::Margin, ByteSize::gb(1), None),
         ] {
             let plan = solver(memory).plan(&position(typed), goal, NEVER);
             assert_eq!(plan.map(|plan| plan.method), method, "{typed} {goal:?} {memory}: {plan:?}");
-        }
-
-        let printed =
-            [1000, 10, 1].map(|megabytes| Plan::for_table(900_000_000, megabytes * 1_000_000).to_string());
-        let expected = ["a table", "a sweep through a table", "a search that ends in part of a table"];
-        assert_eq!(printed, expected.map(|method| format!("{method} of 900.0 MB")));
-    }
-
-    #[test]
-    fn a_solve_sweeps_just_where_its_plan_says_so() {
-        let position = position("4x4:0,1,2,3,4");
-        let table = solver(ByteSize::gb(1)).plan(&position, Goal::EveryLine, NEVER).unwrap().table;
-
-        for (memory, method) in [(2 * table.0, Method::ProductTable), (table.0 / 2, Method::Sweep)] {
-            let spy = Arc::new(SweepSpy::default());
-            let mut solver = solver(ByteSize(memory));
-            solver.save_to(spy.clone());
-
-            assert_eq!(solver.plan(&position, Goal::EveryLine, NEVER), Some(Plan { method, table }));
-            assert!(solver.solve(&position, Goal::EveryLine, NEVER).meets(Goal::EveryLine, &position));
-            assert_eq!(spy.0.load(Ordering::Relaxed), method == Method::Sweep);
         }
     }
 }

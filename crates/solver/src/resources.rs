@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::checkpoints::Checkpoints;
-use crate::split::Kernel;
+use crate::shelf::Shelf;
+use crate::split::{KeptTables, Kernel};
 use crate::transposition_table::TranspositionTable;
 
 pub struct Resources {
@@ -12,5 +12,6 @@ pub struct Resources {
     pub memory: usize,
     pub threads: usize,
     pub kernel: Kernel,
-    pub checkpoints: Option<Arc<dyn Checkpoints>>,
+    pub shelf: Option<Arc<dyn Shelf>>,
+    pub kept: Option<Arc<KeptTables>>,
 }

@@ -65,7 +65,9 @@ impl Solver {
         node_budget: Option<u64>,
         stop: &dyn ShouldStop,
     ) -> Result<bool, Stopped> {
-        let after = self.question(&position.after(line)).ok_or(Stopped)?;
+        // With a budget of nodes, it does not wait for a kept table to open.
+        let has_waited = || node_budget.is_some() || stop.should_stop();
+        let after = self.question(&position.after(line), &has_waited).ok_or(Stopped)?;
         let target = round_up_to_parity(target, position.open_boxes() as Margin);
         let gain = position.gain(line) as Margin;
 

@@ -20,6 +20,9 @@ pub enum Preset {
 const USUAL_LINES: f64 = 60.0;
 const LINES_OF_3X3: f64 = 24.0;
 const FEWEST_GAMES: usize = 8;
+/// Of a generation that is all searched, in simulations. Fitting a row costs about four.
+const LEAST_WORK: f64 = 180_000.0;
+const LEAST_WORK_WITH_LIBTORCH: f64 = 380_000.0;
 
 impl Default for Settings {
     fn default() -> Settings {
@@ -72,6 +75,12 @@ pub fn defaults_for(asked: &Settings) -> Settings {
     }
 
     if is_all_searched {
+        // Measuring costs the same however short a generation is, and is to stay under a tenth of it.
+        let least_work = if asked.network.is_graph() { LEAST_WORK } else { LEAST_WORK_WITH_LIBTORCH };
+        let work_a_game =
+            most_lines(asked).max(LINES_OF_3X3) * (f64::from(asked.selfplay.sims) + 4.0 * asked.fit.reuse);
+        defaults.selfplay.games = defaults.selfplay.games.max((least_work / work_a_game) as usize);
+
         // With no rule player to open them, the games are only as varied as the search makes them.
         defaults.selfplay.cpuct = 2.0;
         defaults.selfplay.noise = 0.25;

@@ -2,7 +2,7 @@
 
 use dotzero_core::words::joined;
 
-use super::{Overrides, Settings};
+use super::{Overrides, PolicyTarget, Settings};
 
 const OF_SEARCH: [&str; 6] = [
     "selfplay.sims",
@@ -69,6 +69,13 @@ pub fn no_effect_in_training(
     if settings.search.gumbel > 0 {
         let keys = ["selfplay.noise", "selfplay.alpha", "selfplay.temperature", "search.temperature_until"];
         remarks.extend(remark_on(&keys, "in a Gumbel search"));
+
+        if selfplay.policy_target == PolicyTarget::Visits {
+            remarks.push(
+                "A Gumbel search's visits only show its schedule; set selfplay.policy_target=improved."
+                    .into(),
+            );
+        }
     } else {
         let keys = ["search.gumbel_noise", "search.gumbel_visits", "search.gumbel_scale"];
         remarks.extend(remark_on(&keys, "while search.gumbel is 0"));

@@ -47,8 +47,9 @@ impl Overrides {
 
     fn for_new_run(&self) -> Result<Settings> {
         // The defaults follow the boards and the method, so those are settled first.
-        let mut defaults = defaults_for(&self.over(&Settings::default())?);
-        if self.gpu.is_some() && defaults.network.is_graph() {
+        let asked = self.over(&Settings::default())?;
+        let mut defaults = defaults_for(&asked);
+        if self.gpu.is_some() && asked.network.is_graph() {
             defaults.network = GPU_NETWORK;
         }
         self.over_tuned(defaults)

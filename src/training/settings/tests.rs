@@ -52,7 +52,7 @@ fn the_gpu_presets_sizes_follow_the_cores_the_card_and_the_board() {
     };
     assert_eq!(sizes(16, 132, "5x5"), [32_768, 32, 384, 4096]);
     assert_eq!(sizes(4, 28, "5x5"), [8192, 8, 384, 512]);
-    assert_eq!(sizes(64, 132, "20x20"), [32_768, 128, 96, 256]);
+    assert_eq!(sizes(64, 132, "20x20"), [16_896, 128, 96, 256]);
     assert_eq!(sizes(1024, 132, "1x1")[1], 2048);
 }
 

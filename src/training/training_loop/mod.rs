@@ -167,7 +167,10 @@ impl Trainer<'_> {
         record.boards = self.settings.boards.iter().map(ToString::to_string).collect();
         record.seed = self.settings.seed;
         record.window_rows = rows.max(settings.warm_up.min(settings.window));
-        record.settings = Some(self.settings.record());
+        let was_sized_for_a_gpu = !self.resources.backend.is_cpu() && self.settings.network.is_graph();
+        let settings_to_go_on =
+            if was_sized_for_a_gpu { &self.settings.sized_for_a_cpu() } else { &self.settings };
+        record.settings = Some(settings_to_go_on.record());
         let model = Arc::new(self.learner.model()?);
 
         metrics.policy_loss = Some(losses.policy);

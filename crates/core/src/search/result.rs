@@ -72,7 +72,9 @@ impl LineStats {
 impl Tree {
     /// The mover's value of the root.
     pub fn value(&self) -> f32 {
-        self.node(ROOT).value.seen_by(self.position.mover())
+        // A Gumbel search must visit bad lines too, so the mean of its visits says little.
+        let of_best_line = self.gumbel.as_ref().and_then(|_| self.branches().first()?.value);
+        of_best_line.unwrap_or(self.node(ROOT).value.seen_by(self.position.mover()))
     }
 
     /// The root's candidates, best first.

@@ -46,7 +46,7 @@ impl AnalyseRequest {
             host.progress.remark("`temperature` has no effect here, since no line is drawn.");
         }
 
-        let players = load_players(std::slice::from_ref(spec), self.model.as_ref(), host)?;
+        let players = load_players(&[spec.for_a_person()], self.model.as_ref(), host)?;
         let job = start_job(&players, self.seed, host);
         let analysis = analyse(game, &players[0], host.progress, job)?;
 

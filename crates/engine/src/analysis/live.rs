@@ -10,7 +10,6 @@ use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Game, Line, Margin, Outcome, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{Forecast, Tree, worth};
-use dotzero_solver::cost::is_affordable;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -41,7 +40,7 @@ pub fn analyse_live(
     job: JobOptions,
 ) -> Result<Snapshot> {
     let position = game.position();
-    if !is_affordable(position, PATIENT_REACH) {
+    if !player.solver(1).can_afford(position, PATIENT_REACH) {
         return search(game, player, memory, report, job);
     }
 

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use anyhow::{Context, Result};
 use dotzero_core::game::{Game, Line, Margin, Position};
 use dotzero_solver::Goal;
-use dotzero_solver::cost::is_affordable;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -35,7 +34,7 @@ pub fn judge(row: &Row, line: Line, goal: Goal, player: &Player, job: JobOptions
     let mut solver = player.solver(job.threads);
     let mut reviewed = match &row.margins {
         Some(margins) => by_margins(position, line, margins),
-        None if is_affordable(position, PATIENT_REACH) => {
+        None if solver.can_afford(position, PATIENT_REACH) => {
             by_margins(position, line, &solver.margins(position, job.stop)?)
         }
         None => compare_moves(&game, player, &Silent, job)?.moves.pop(),

@@ -15,7 +15,7 @@ pub use self::clock::{Clock, Stopwatch};
 pub use self::outside_engine::{Forfeit, OutsideEngine, StartEngine};
 pub use self::progress::{Event, Progress, Silent};
 pub use self::stop::Stop;
-pub use self::storage::{InputRows, Journal, RowFile, SolveJournal, Storage, SweepStore};
+pub use self::storage::{InputRows, Journal, RowFile, SolveShelf, Storage};
 pub use self::threads::{JobOptions, MOST_THREADS, by_index, cores, parallel_map, thread_pool};
 
 /// What a front end gives a request to run with.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail};
 use bytesize::ByteSize;
 use dotzero_network::Model;
-use dotzero_solver::Checkpoints;
+use dotzero_solver::{KeptTables, Shelf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -54,9 +54,19 @@ pub trait Storage: Sync {
         Ok(None)
     }
 
-    /// The same for a solve, which writes no file. Its sweeps take up to `memory` each.
-    fn solve_journal(&self, _work: &str, _memory: ByteSize) -> Result<Option<SolveJournal>> {
+    /// The same for a solve, which writes no file.
+    fn solve_journal(&self, _work: &str) -> Result<Option<Box<dyn Journal>>> {
         Ok(None)
+    }
+
+    /// For a solve's tables, in `folder` or in the usual place.
+    fn shelf(&self, _folder: Option<&Path>, _room: ByteSize) -> Result<Option<Arc<dyn SolveShelf>>> {
+        Ok(None)
+    }
+
+    /// Those in the usual place.
+    fn kept_tables(&self) -> Option<Arc<KeptTables>> {
+        None
     }
 }
 
@@ -108,21 +118,14 @@ impl dyn Journal + '_ {
     }
 }
 
-pub struct SolveJournal {
-    pub journal: Box<dyn Journal>,
-    pub sweeps: Arc<dyn SweepStore>,
-}
+/// A solver's shelf, as the solve that lends it sees it.
+pub trait SolveShelf: Shelf {
+    /// Whether a file could not be read or written. The solver must then be stopped.
+    fn has_failed(&self) -> bool;
 
-/// The checkpoints of a solve's sweeps. They are deleted with its journal.
-pub trait SweepStore: Checkpoints {
-    fn is_empty(&self) -> bool;
+    /// What the user should know, since the last call.
+    fn take_news(&self) -> Vec<String>;
 
-    /// Reports a failure to save, once.
-    fn check(&self) -> Result<()>;
-
-    /// Whether the position under way has read or written a checkpoint.
-    fn is_in_use(&self) -> bool;
-
-    /// Goes on to the next position. The checkpoints of one that is solved are deleted.
-    fn end_position(&self, is_solved: bool);
+    /// Returns the failure, if there was one. The tables of a position that is solved are deleted, unless they are kept.
+    fn end_position(&self, is_solved: bool) -> Option<Error>;
 }

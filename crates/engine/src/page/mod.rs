@@ -15,7 +15,7 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::Board;
 use dotzero_network::Network;
-use dotzero_solver::TranspositionTable;
+use dotzero_solver::{KeptTables, TranspositionTable};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ts_rs::TS;
@@ -30,7 +30,7 @@ pub use self::requests::{
     ViewRequest,
 };
 use crate::host::Host;
-use crate::player::Player;
+use crate::player::{Player, PlayerSpec};
 
 const TABLE: ByteSize = ByteSize::mib(64);
 
@@ -51,17 +51,19 @@ pub struct PageEngine {
     pub practice_sets: Vec<PracticeSet>,
     /// Those whose generations can be played against. Requests name them by number, so no path ever comes from a page.
     pub runs: Vec<PathBuf>,
+    pub kept_tables: Option<Arc<KeptTables>>,
     network: Network,
     table: Arc<TranspositionTable>,
     proofs: OpponentsProofs,
 }
 
 impl PageEngine {
-    /// With no puzzles and no runs yet.
+    /// With no puzzles, runs or tables yet.
     pub fn new(network: Network) -> Result<PageEngine> {
         Ok(PageEngine {
             practice_sets: Vec::new(),
             runs: Vec::new(),
+            kept_tables: None,
             network,
             table: TranspositionTable::new(TABLE)?,
             proofs: OpponentsProofs::default(),
@@ -69,7 +71,9 @@ impl PageEngine {
     }
 
     fn player(&self, spec: &str) -> Result<Player> {
-        Ok(Player::with_network(spec.parse()?, self.network.clone(), self.table.clone()))
+        let spec = spec.parse::<PlayerSpec>()?.for_a_person();
+        Ok(Player::with_network(spec, self.network.clone(), self.table.clone())
+            .with_kept(self.kept_tables.clone()))
     }
 
     fn judge(&self, board: Board) -> Result<Player> {

@@ -173,11 +173,11 @@ impl<'p> Agent<'p> {
         let began = self.clock.stopwatch();
         let deadline = hurry.within(budget.time);
         let position = game.position();
-        let Player { spec, reach, .. } = self.player;
+        let spec = &self.player.spec;
 
         // A proof without a clock was cheap, so the positions after it are cheap to solve too.
         let guarantee = memory.guarantee(position);
-        let is_solvable = reach.covers_root(position, budget.evaluations())
+        let is_solvable = self.player.solves_root(position, budget.evaluations())
             || guarantee.is_some_and(|guarantee| !guarantee.was_timed && budget.time.is_none());
         let mut known = RootKnowledge { is_solvable, drawing_line: None };
 

@@ -29,12 +29,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_core::game::StartingBoard;
+use dotzero_core::game::{Position, StartingBoard};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, EvaluatorFactory, RolloutFactory, evaluate_checked};
 use dotzero_network::{Model, Network};
 use dotzero_solver::cost::ONE_EVALUATION;
-use dotzero_solver::{Solver, TranspositionTable};
+use dotzero_solver::{KeptTables, Solver, TranspositionTable};
 
 pub use self::agent::Agent;
 pub use self::decision::{Budget, Decision};
@@ -64,6 +64,7 @@ pub struct Player {
     /// What its evaluators run, if that is a network.
     network: Option<Network>,
     table: Arc<TranspositionTable>,
+    kept: Option<Arc<KeptTables>>,
     start_engine: Option<StartEngine>,
 }
 
@@ -98,14 +99,33 @@ impl Player {
         if player.spec.time.is_some() {
             player.get_ready_for_a_clock();
         }
-        Ok(player)
+        Ok(player.with_kept(host.storage.kept_tables()))
+    }
+
+    /// It reads them if its spec says so, and it has a solver.
+    pub fn with_kept(self, tables: Option<Arc<KeptTables>>) -> Player {
+        Player { kept: tables.filter(|_| self.spec.tables == Some(true) && !self.reach.is_off()), ..self }
+    }
+
+    /// Whether it solves a root outright, for a move that may take as long as this many evaluations.
+    pub fn solves_root(&self, position: &Position, evaluations: f64) -> bool {
+        self.reach.covers_root(position, evaluations)
+            || self.kept.as_ref().is_some_and(|tables| tables.have(position))
     }
 
     /// A player that needs no model.
     pub fn new(spec: PlayerSpec, table: Arc<TranspositionTable>) -> Player {
         let evaluators: Option<Arc<dyn EvaluatorFactory>> =
             if spec.kind == PlayerKind::Rollout { Some(Arc::new(RolloutFactory)) } else { None };
-        Player { reach: SolverReach::of(&spec), spec, evaluators, network: None, table, start_engine: None }
+        Player {
+            reach: SolverReach::of(&spec),
+            spec,
+            evaluators,
+            network: None,
+            table,
+            kept: None,
+            start_engine: None,
+        }
     }
 
     /// An `mcts` or `net` player with any evaluator.
@@ -125,7 +145,11 @@ impl Player {
 
     /// The same player, but its search never waits for the solver to finish a hard root.
     pub fn solving_only_leaves(self) -> Player {
-        Player { reach: SolverReach { always: 0, difficulty: Some(ONE_EVALUATION), ..self.reach }, ..self }
+        Player {
+            reach: SolverReach { always: 0, difficulty: Some(ONE_EVALUATION), ..self.reach },
+            kept: None,
+            ..self
+        }
     }
 
     pub fn get_ready_for_a_clock(&self) {
@@ -144,7 +168,7 @@ impl Player {
 
     /// A new one, which shares the player's transposition table.
     pub fn solver(&self, threads: usize) -> Solver {
-        Solver::with_memory(self.table.clone(), SOLVER_MEMORY, threads)
+        Solver::with_memory(self.table.clone(), SOLVER_MEMORY, threads).with_kept(self.kept.clone())
     }
 
     /// Tells its model from any other. An evaluator that is not ours is known only by its answers on `board`.

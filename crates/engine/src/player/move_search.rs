@@ -163,8 +163,7 @@ impl MoveSearch {
             return;
         }
         let budget = self.budget;
-        let wants_margins =
-            budget.analyse && agent.player.reach.covers_root(tree.position(), budget.evaluations());
+        let wants_margins = budget.analyse && agent.player.solves_root(tree.position(), budget.evaluations());
 
         if wants_margins || self.time_until_proof().is_none_or(|time| time.is_zero()) {
             self.needs_proof = false;

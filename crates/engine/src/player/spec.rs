@@ -39,10 +39,21 @@ const KINDS: [NamedKind; 9] = [
     NamedKind {
         name: "mcts",
         kind: PlayerKind::Mcts,
-        keys: &["model", "sims", "time", "solve", "reduce", "precision", "threads", "foresight", "lapses"],
+        keys: &[
+            "model",
+            "sims",
+            "time",
+            "solve",
+            "tables",
+            "reduce",
+            "precision",
+            "threads",
+            "foresight",
+            "lapses",
+        ],
     },
     NamedKind { name: "net", kind: PlayerKind::Net, keys: &["model", "reduce", "precision"] },
-    NamedKind { name: "solver", kind: PlayerKind::Solver, keys: &["solve"] },
+    NamedKind { name: "solver", kind: PlayerKind::Solver, keys: &["solve", "tables"] },
     NamedKind { name: "rollout", kind: PlayerKind::Rollout, keys: &["sims", "time", "cpuct", "threads"] },
     NamedKind { name: "random", kind: PlayerKind::Heuristic(Heuristic::Random), keys: &[] },
     NamedKind { name: "easy", kind: PlayerKind::Heuristic(Heuristic::Easy), keys: &[] },
@@ -75,6 +86,8 @@ pub struct PlayerSpec {
     pub time: Option<Duration>,
     pub search: SearchParams,
     pub solve: Option<usize>,
+    /// Whether it reads the tables that solves have kept.
+    pub tables: Option<bool>,
     /// `None` is as the model was trained.
     pub reduce: Option<bool>,
     pub precision: Precision,
@@ -95,6 +108,7 @@ impl PlayerSpec {
             time: None,
             search: SearchParams::USUAL,
             solve: None,
+            tables: None,
             reduce: None,
             precision: Precision::Auto,
             threads: None,
@@ -106,6 +120,12 @@ impl PlayerSpec {
     /// `mcts` without the solver, which would settle easy positions whatever the model.
     pub fn search_alone() -> PlayerSpec {
         PlayerSpec { label: "mcts:solve=0".into(), solve: Some(0), ..PlayerSpec::new(PlayerKind::Mcts) }
+    }
+
+    /// For a person to play or to study with. Nobody compares such results between machines, so it reads kept tables.
+    pub fn for_a_person(&self) -> PlayerSpec {
+        let is_handicapped = self.handicap.foresight.or(self.handicap.lapses).is_some();
+        PlayerSpec { tables: self.tables.or(Some(!is_handicapped)), ..self.clone() }
     }
 
     /// Whether it considers only the candidates.
@@ -141,6 +161,9 @@ impl PlayerSpec {
 
     fn set(&mut self, key: &str, value: &str) -> Result<()> {
         ensure!(!value.is_empty(), "`{key}` needs a value, as in {key}=…");
+        let switch =
+            || value.to_lowercase().parse().ok().with_context(|| format!("{key} must be true or false"));
+
         match key {
             "name" => self.label = printable(value),
             "model" => self.model = Some(ModelSource::Path(value.into())),
@@ -151,9 +174,8 @@ impl PlayerSpec {
             "lapses" => self.handicap.lapses = Some(number(key, value, 0.0..=1.0)?),
             "precision" => self.precision = value.parse()?,
             "threads" => self.threads = Some(number(key, value, 1..=MOST_THREADS)?),
-            "reduce" => {
-                self.reduce = Some(value.to_lowercase().parse().ok().context("reduce must be true or false")?)
-            }
+            "reduce" => self.reduce = Some(switch()?),
+            "tables" => self.tables = Some(switch()?),
             "cmd" => self.command = shlex::split(value).context("`cmd` has a quote that is not closed")?,
             _ => self.search.set(key, value)?,
         }

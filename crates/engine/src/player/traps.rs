@@ -8,7 +8,6 @@ use anyhow::Result;
 use dotzero_core::game::{Candidates, Line, Offer, Position};
 use dotzero_core::search::Evaluation;
 use dotzero_solver::Solver;
-use dotzero_solver::cost::is_affordable;
 
 use super::{Agent, Budget, PlayerKind};
 use crate::host::Stop;
@@ -48,7 +47,8 @@ pub fn choose(
     let evaluations = agent.batcher.evaluate(&positions)?;
 
     // One table then has all the replies.
-    let can_judge = budget.sims.is_none() || must_be_perfect || is_affordable(position, budget.evaluations());
+    let can_judge =
+        budget.sims.is_none() || must_be_perfect || agent.solver.can_afford(position, budget.evaluations());
     if can_judge {
         agent.solver.focus_on(position);
     }

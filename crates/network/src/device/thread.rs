@@ -110,8 +110,8 @@ impl DeviceLoop {
             }
 
             // The device gets its next batch first, since the threads that are answered may take this core.
+            at_work = filled.is_some().then(CardAtWork::begin);
             running = filled.and_then(|batch| self.start(batch));
-            at_work = running.is_some().then(CardAtWork::begin);
             match finished {
                 Some((batch, Ok(logits))) => deliver(batch, &logits),
                 Some((batch, Err(error))) => self.fail(batch, &error),

@@ -26,7 +26,10 @@ def loss_of(network: nn.Module, tensors: dict[str, Tensor]) -> Loss:
     batch = batch_of(tensors)
     own_loss = getattr(network, "loss", None)
     if callable(own_loss) and not isinstance(own_loss, nn.Module):
-        return Loss(*own_loss(batch))
+        loss = own_loss(batch)
+        if not isinstance(loss, tuple | list) or len(loss) != len(Loss._fields):
+            raise TypeError("a network's `loss` must return dotzero.torch.Loss(total, policy, value)")
+        return Loss(*loss)
 
     logits, values = predict(network, tensors)
     if isinstance(batch, GraphBatch):
@@ -45,6 +48,10 @@ class Trainee:
     def __init__(self, network: nn.Module, optimiser: torch.optim.Optimizer | None) -> None:
         if not isinstance(network, nn.Module):
             raise TypeError(f"`network` must be a torch.nn.Module, not {type(network).__name__}")
+
+        optimised = {id(tensor) for group in optimiser.param_groups for tensor in group["params"]} if optimiser else None
+        if optimised is not None and optimised.isdisjoint(map(id, network.parameters())):
+            raise ValueError("`optimiser` has none of this network's parameters; make it from network.parameters()")
 
         self.network = network
         self.average = copy.deepcopy(network).eval().requires_grad_(False)

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use bytesize::ByteSize;
+use dotzero_core::game::Position;
 use dotzero_core::stop::{ShouldStop, Stopped};
 
 use super::half::{Half, Unfinished};
@@ -9,18 +11,16 @@ use super::mirrors::Reflections;
 use super::ports::{Ports, each_port};
 use super::product_table::{Margins, ProductTable};
 use super::retrograde::Retrograde;
-use super::sweep::{CheckpointReader, Grid, Store, Sweep};
-use crate::plan::{Method, Plan};
+use super::sweep::{Bands, Grid, Sweep};
+use crate::plan::{LEAST_BYTES_TO_KEEP, Method, Needs, Plan};
 use crate::resources::Resources;
 
 /// The search gets a node for so many bytes that the next task takes. That is about a fifth of a block's time.
 const BYTES_FOR_A_NODE: usize = 2048;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AgendaItem {
     Block(Ports),
-    /// Through the block with these ports, and all below it.
-    Sweep(Ports),
+    Sweep(Box<Sweep>),
 }
 
 #[derive(Default)]
@@ -35,41 +35,115 @@ pub struct Agenda {
     pub nodes_searched: u64,
     /// Whether a sweep has gone through the whole table. Nothing is then left to do.
     pub is_swept: bool,
-    /// What one sweep leaves for the next.
-    store: Option<Store>,
+    /// Only sweeps need them.
+    bands: Option<[Bands; 2]>,
+    /// Whether it has been made for every line.
+    wants_all: bool,
+}
+
+/// What an agenda is about.
+pub struct Subject<'a> {
+    pub table: &'a mut ProductTable,
+    pub halves: &'a [Half; 2],
+    pub reflections: &'a Reflections,
+    pub resources: &'a Resources,
+}
+
+impl<'a> Subject<'a> {
+    fn grid(&self, bands: &'a mut Option<[Bands; 2]>, stop: &dyn ShouldStop) -> Result<Grid<'a>, Stopped> {
+        let bands = match bands {
+            Some(bands) => bands,
+            None => bands.insert(Bands::of(self.table, self.halves, stop)?),
+        };
+        Ok(Grid {
+            halves: self.halves,
+            bands,
+            reflections: self.reflections,
+            fingerprint: self.table.fingerprint,
+        })
+    }
 }
 
 impl Agenda {
-    /// The blocks that fit into `memory`. If those are not all, sweeps follow, and as a last resort the blocks again.
+    /// The blocks that fit into `memory`. If those are not all, a sweep follows, and as a last resort the blocks again.
     ///
     /// If the table is too large even for a sweep, there is one for each line of the cut, as if that were drawn. Early
     /// in a game many lines are equally good, so the search can often get there with its first moves.
-    pub fn new(table: &ProductTable, reflections: &Reflections, memory: usize) -> Agenda {
-        let order = table.order(|ports| reflections.least_ports(ports) == ports);
+    pub fn new(subject: Subject, memory: usize, stop: &dyn ShouldStop) -> Result<Agenda, Stopped> {
+        let Subject { ref table, reflections, resources, .. } = subject;
+        let mut blocks = table.order(|ports| reflections.least_ports(ports) == ports);
         let bytes_of = |ports: &Ports| table.block(*ports).bytes();
-        let plan = Plan::for_table(order.iter().map(bytes_of).sum(), memory);
+        let bytes: usize = blocks.iter().map(bytes_of).sum();
 
-        let mut tasks = Vec::new();
-        let mut bytes_of_blocks = 0;
-        for ports in &order {
-            if bytes_of_blocks + bytes_of(ports) > memory {
-                break;
-            }
-            bytes_of_blocks += bytes_of(ports);
-            tasks.push(AgendaItem::Block(*ports));
+        let plan = Plan {
+            method: Method::ProductTable,
+            table: ByteSize(bytes as u64),
+            needs: Needs::of_table(bytes),
+        };
+        let mut agenda = Agenda { plan, memory, bytes_of_blocks: bytes, ..Agenda::default() };
+        while agenda.bytes_of_blocks > memory
+            && let Some(last) = blocks.pop()
+        {
+            agenda.bytes_of_blocks -= bytes_of(&last);
+        }
+        agenda.tasks.extend(blocks.iter().copied().map(AgendaItem::Block));
+        if bytes <= memory {
+            return Ok(agenda);
         }
 
-        if plan.method == Method::Sweep {
-            let all_ports = table.all_ports();
-            let mut parts: Vec<Ports> = each_port(all_ports).map(|port| all_ports ^ port).collect();
+        let grid = subject.grid(&mut agenda.bands, stop)?;
+        let fits = |sweep: &Sweep| sweep.fits(resources.shelf.as_deref(), memory);
+        let mut sweeps = vec![Sweep::new(grid, table.all_ports(), stop)?];
+        agenda.plan = Plan { method: Method::Sweep, needs: sweeps[0].needs(), ..plan };
+
+        if !fits(&sweeps[0]) {
+            let mut parts: Vec<Ports> =
+                each_port(table.all_ports()).map(|port| table.all_ports() ^ port).collect();
             parts.retain(|&ports| reflections.lessened(ports) == ports);
             parts.sort_by_key(bytes_of);
 
-            let blocks = ..tasks.len();
-            tasks.extend([all_ports].into_iter().chain(parts).map(AgendaItem::Sweep));
-            tasks.extend_from_within(blocks);
+            sweeps =
+                parts.into_iter().map(|ports| Sweep::new(grid, ports, stop)).collect::<Result<_, _>>()?;
+            sweeps.retain(fits);
+            agenda.plan.method = Method::SearchIntoTable;
         }
-        Agenda { plan, tasks: tasks.into(), memory, bytes_of_blocks, ..Agenda::default() }
+
+        agenda.tasks.extend(sweeps.into_iter().map(Box::new).map(AgendaItem::Sweep));
+        agenda.tasks.extend(blocks.into_iter().map(AgendaItem::Block));
+        Ok(agenda)
+    }
+
+    /// For every line's margin, a search would not save much, so a sweep need not wait for one. A large table is kept.
+    pub fn want_all(
+        &mut self,
+        subject: Subject,
+        root: &Position,
+        stop: &dyn ShouldStop,
+    ) -> Result<(), Stopped> {
+        let is_large = self.plan.table.as_u64() >= LEAST_BYTES_TO_KEEP as u64;
+        // Another seed is for a second proof, which must share nothing with the first.
+        let shelf =
+            subject.resources.shelf.as_deref().filter(|_| is_large && subject.resources.table.seed == 0);
+        if self.wants_all
+            || self.tasks.is_empty()
+            || (self.plan.method == Method::ProductTable && shelf.is_none())
+        {
+            return Ok(());
+        }
+
+        let grid = subject.grid(&mut self.bands, stop)?;
+        let mut sweep = Sweep::new(grid, subject.table.all_ports(), stop)?;
+        let is_kept = shelf.is_some_and(|shelf| {
+            sweep.needs().memory.as_u64() <= self.memory as u64 && sweep.keep_if_it_fits(grid, root, shelf)
+        });
+
+        if is_kept || self.plan.method == Method::Sweep {
+            self.plan = Plan { method: Method::Sweep, needs: sweep.needs(), ..self.plan };
+            self.tasks.retain(|task| matches!(task, AgendaItem::Block(_)));
+            self.tasks.push_front(AgendaItem::Sweep(Box::new(sweep)));
+        }
+        self.wants_all = true;
+        Ok(())
     }
 
     /// How many more nodes each thread may search before the next task.
@@ -82,20 +156,22 @@ impl Agenda {
         ((bytes / BYTES_FOR_A_NODE / threads.max(1)) as u64).saturating_sub(self.nodes_searched)
     }
 
-    pub fn do_next_task(
-        &mut self,
-        table: &mut ProductTable,
-        halves: &[Half; 2],
-        reflections: &Reflections,
-        resources: &Resources,
-        stop: &dyn ShouldStop,
-    ) -> Result<(), Stopped> {
-        match self.tasks.front() {
+    pub fn do_next_task(&mut self, subject: Subject, stop: &dyn ShouldStop) -> Result<(), Stopped> {
+        match self.tasks.front_mut() {
             None => {}
-            Some(&AgendaItem::Block(ports)) => self.work_out_block(ports, table, halves, resources, stop)?,
-            Some(AgendaItem::Sweep(_)) => {
-                let grid = Grid::new(table, halves, reflections, stop)?;
-                self.sweep(&grid, table, resources, stop)?;
+            Some(&mut AgendaItem::Block(ports)) => self.work_out_block(ports, subject, stop)?,
+            Some(AgendaItem::Sweep(sweep)) => {
+                subject.table.forget_blocks();
+
+                match sweep.run(subject.grid(&mut self.bands, stop)?, self.memory, subject.resources, stop) {
+                    Err(Unfinished::Stopped) => return Err(Stopped),
+                    Err(Unfinished::TooLarge) => {}
+                    Ok(top_layers) => {
+                        self.is_swept = sweep.ports == subject.table.all_ports();
+                        subject.table.top_layers.extend(top_layers);
+                    }
+                }
+                self.tasks.drain(..if self.is_swept { self.tasks.len() } else { 1 });
             }
         }
         self.nodes_searched = 0;
@@ -105,11 +181,10 @@ impl Agenda {
     fn work_out_block(
         &mut self,
         ports: Ports,
-        table: &mut ProductTable,
-        halves: &[Half; 2],
-        resources: &Resources,
+        subject: Subject,
         stop: &dyn ShouldStop,
     ) -> Result<(), Stopped> {
+        let Subject { table, halves, resources, .. } = subject;
         let bytes = table.block(ports).bytes();
 
         if !table.block(ports).is_worked_out() {
@@ -129,62 +204,5 @@ impl Agenda {
         }
         self.tasks.pop_front();
         Ok(())
-    }
-
-    /// Does the next sweep that fits into the memory, if there is one.
-    fn sweep(
-        &mut self,
-        grid: &Grid,
-        table: &mut ProductTable,
-        resources: &Resources,
-        stop: &dyn ShouldStop,
-    ) -> Result<(), Stopped> {
-        let mut store = match self.store.take() {
-            Some(store) => store,
-            None => self.saved_store(grid, table, resources, stop)?.unwrap_or_else(|| Store::new(grid)),
-        };
-
-        while let Some(&AgendaItem::Sweep(ports)) = self.tasks.front() {
-            let top_layers = Sweep::new(grid, &store, ports, self.memory, stop).and_then(|sweep| {
-                table.forget_blocks();
-                sweep.run(&mut store, resources, stop)
-            });
-
-            match top_layers {
-                Err(Unfinished::Stopped) => {
-                    self.store = Some(store);
-                    return Err(Stopped);
-                }
-                Err(Unfinished::TooLarge) => _ = self.tasks.pop_front(),
-                Ok(top_layers) => {
-                    table.top_layers.extend(top_layers);
-                    self.is_swept = ports == table.all_ports();
-                    self.tasks.drain(..if self.is_swept { self.tasks.len() } else { 1 });
-                    break;
-                }
-            }
-        }
-
-        if let Some(AgendaItem::Sweep(_)) = self.tasks.front() {
-            self.store = Some(store);
-        }
-        Ok(())
-    }
-
-    fn saved_store(
-        &self,
-        grid: &Grid,
-        table: &mut ProductTable,
-        resources: &Resources,
-        stop: &dyn ShouldStop,
-    ) -> Result<Option<Store>, Stopped> {
-        let saved = resources.checkpoints.as_ref().and_then(|checkpoints| checkpoints.load(grid.id()));
-        let Some(reader) = saved.and_then(|saved| CheckpointReader::open(saved, grid)) else {
-            return Ok(None);
-        };
-
-        table.forget_blocks();
-        let store = reader.store(grid, self.memory, stop);
-        stop.check().map(|()| store)
     }
 }

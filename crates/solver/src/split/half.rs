@@ -12,6 +12,8 @@ use crate::move_ordering::{is_dominated, rank};
 use crate::sacrifice::Sacrifice;
 
 const STATES_BETWEEN_CHECKS: usize = 256;
+/// They take 17 MB.
+const MOST_ORIGINS: usize = 800_000;
 /// Of a position in training.
 const USUAL_STATES: usize = 100;
 
@@ -117,7 +119,6 @@ impl Half {
 
     pub fn bytes(&self) -> usize {
         self.ids.capacity() * size_of::<(ShortKey, StateId)>()
-            + self.ids_by_origins.capacity() * size_of::<(u64, StateId)>()
             + size_of_val(&*self.states)
             + size_of_val(&*self.pairings)
             + size_of_val(&*self.moves)
@@ -138,9 +139,9 @@ impl Half {
         }
         if self.states.len() % STATES_BETWEEN_CHECKS == STATES_BETWEEN_CHECKS - 1 {
             stop.check()?;
-            if self.bytes() > self.most_bytes {
-                // These only save time.
-                self.ids_by_origins = FxHashMap::default();
+            // Which states there are must not depend on the memory, so this has a size of its own.
+            if self.ids_by_origins.len() > MOST_ORIGINS {
+                self.ids_by_origins.clear();
             }
             if self.bytes() > self.most_bytes {
                 return Err(Unfinished::TooLarge);

@@ -55,7 +55,7 @@ impl Split {
         self.margin_of(pair)
     }
 
-    fn known_pair(&self, [first, second]: &[CompactGraph; 2]) -> Option<Pair> {
+    pub(super) fn known_pair(&self, [first, second]: &[CompactGraph; 2]) -> Option<Pair> {
         Some([self.halves[0].look_up(first)?, self.halves[1].look_up(second)?])
     }
 

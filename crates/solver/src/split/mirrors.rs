@@ -47,7 +47,7 @@ pub struct Reflection {
 
 impl Reflection {
     #[inline]
-    fn pair(&self, [first, second]: Pair) -> Option<Pair> {
+    pub fn pair(&self, [first, second]: Pair) -> Option<Pair> {
         let [first, second] = [*self.images[0].get(first as usize)?, *self.images[1].get(second as usize)?];
         Some(if self.mirror.swaps_halves { [second, first] } else { [first, second] })
     }

@@ -9,12 +9,14 @@
 //! whenever the search has had its share of the time, the next task of an `agenda` is done.
 //!
 //! A table that is far too large for the memory is worked through in a `sweep`, which forgets as it goes.
+//! One that forgets nothing leaves a table that is `kept`.
 
 mod agenda;
 mod bisection;
 mod crossings;
 mod cut;
 mod half;
+mod kept;
 mod look_up;
 mod mirrors;
 mod pair_tree;
@@ -32,21 +34,24 @@ mod tests;
 
 use std::thread;
 
+use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Margin, Position};
 use dotzero_core::stop::{ShouldStop, Stopped};
 
-use self::agenda::Agenda;
+use self::agenda::{Agenda, Subject};
 use self::cut::Cut;
 pub use self::half::Unfinished;
 use self::half::{Half, Pair};
+pub use self::kept::{KeptTable, KeptTables};
 use self::mirrors::Reflections;
 use self::pair_tree::PairTree;
 use self::ports::Ports;
 use self::product_table::{Margins, ProductTable};
 pub use self::simd::Kernel;
 use crate::alpha_beta::NullWindowSearch;
+use crate::answer::Goal;
 use crate::key::Key;
-use crate::plan::Plan;
+use crate::plan::{Needs, Plan};
 use crate::resources::Resources;
 use crate::sacrifice::Sacrifice;
 
@@ -68,9 +73,9 @@ pub struct Split {
 
 impl Split {
     /// Only cuts `root`, which has nothing on offer. All other work waits until it is needed.
-    pub fn new(root: &Position, Resources { table, memory, .. }: &Resources) -> Split {
+    pub fn new(root: &Position, seed: u64, memory: usize) -> Split {
         let cut = Cut::best(root);
-        let halves = [(); 2].map(|()| Half::new(table.seed, memory / 3));
+        let halves = [(); 2].map(|()| Half::new(seed, memory / 3));
         Split {
             root: *root,
             cut,
@@ -173,14 +178,31 @@ impl Split {
         }
     }
 
-    pub fn plan(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<Plan, Unfinished> {
+    pub fn plan(
+        &mut self,
+        goal: Goal,
+        resources: &Resources,
+        stop: &dyn ShouldStop,
+    ) -> Result<Plan, Unfinished> {
         self.list_states(resources, stop)?;
-        Ok(self.agenda.plan)
+
+        if let Some(table) = self.table.as_mut().filter(|_| goal == Goal::EveryLine) {
+            let subject = Subject { table, halves: &self.halves, reflections: &self.reflections, resources };
+            self.agenda.want_all(subject, &self.root, stop)?;
+        }
+
+        let [first, second] = &self.halves;
+        let plan = self.agenda.plan;
+        let needs =
+            plan.needs.with_halves(first.states.len() + second.states.len(), first.bytes() + second.bytes());
+        // A half may take only a third of the memory.
+        let for_halves = ByteSize(3 * first.bytes().max(second.bytes()) as u64);
+        Ok(Plan { needs: Needs { memory: needs.memory.max(for_halves), ..needs }, ..plan })
     }
 
     /// Works out all that it can. When every line's margin is wanted, a search would not save much.
     pub fn work_out_all(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Unfinished> {
-        self.list_states(resources, stop)?;
+        self.plan(Goal::EveryLine, resources, stop)?;
         while !self.agenda.tasks.is_empty() {
             self.do_next_task(resources, stop)?;
         }
@@ -191,18 +213,25 @@ impl Split {
         if self.table.is_some() {
             return Ok(());
         }
-        let root = self.root;
-        self.pair_of(&root, resources.threads, stop)?;
+        let mut table = self.empty_table(resources.threads, stop)?;
 
-        let mut table = ProductTable::new(&self.halves, self.cut.lines.len());
-        self.reflections =
-            Reflections::new(&self.cut.mirrors(&root), &self.halves, self.cut.lines.len(), stop)?;
-
-        let taken: usize = self.halves.iter().map(Half::bytes).sum();
-        self.agenda = Agenda::new(&table, &self.reflections, resources.memory.saturating_sub(taken));
+        let memory = resources.memory.saturating_sub(self.halves.iter().map(Half::bytes).sum());
+        let subject =
+            Subject { table: &mut table, halves: &self.halves, reflections: &self.reflections, resources };
+        self.agenda = Agenda::new(subject, memory, stop)?;
         table.margins = std::mem::take(&mut self.spare_margins);
         self.table = Some(table);
         Ok(())
+    }
+
+    /// Lists the states of the root's halves, and finds their mirror images.
+    fn empty_table(&mut self, threads: usize, stop: &dyn ShouldStop) -> Result<ProductTable, Unfinished> {
+        let root = self.root;
+        self.pair_of(&root, threads, stop)?;
+
+        self.reflections =
+            Reflections::new(&self.cut.mirrors(&root), &self.halves, self.cut.lines.len(), stop)?;
+        Ok(ProductTable::new(&self.halves, self.cut.lines.len()))
     }
 
     /// The states of a position's halves. Now and then a shape has a second key, and is added as a new state.
@@ -227,6 +256,9 @@ impl Split {
 
     fn do_next_task(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Stopped> {
         let Some(table) = &mut self.table else { return Ok(()) };
-        self.agenda.do_next_task(table, &self.halves, &self.reflections, resources, stop)
+        self.agenda.do_next_task(
+            Subject { table, halves: &self.halves, reflections: &self.reflections, resources },
+            stop,
+        )
     }
 }

@@ -31,8 +31,8 @@ pub struct ProductTable {
     filled: usize,
     /// What sweeps have left of blocks that are too large.
     pub top_layers: TopLayers,
-    /// Those of the halves when it was made.
-    pub fingerprints: [u64; 2],
+    /// Of the halves when it was made.
+    pub fingerprint: u64,
 }
 
 #[derive(Default)]
@@ -81,9 +81,9 @@ impl ProductTable {
                 }
             }
         }
-        let fingerprints = halves.each_ref().map(|half| half.fingerprint);
+        let fingerprint = halves[0].fingerprint ^ halves[1].fingerprint.rotate_left(1);
         let margins = Margins::default();
-        ProductTable { places, blocks, margins, filled: 0, top_layers: TopLayers::default(), fingerprints }
+        ProductTable { places, blocks, margins, filled: 0, top_layers: TopLayers::default(), fingerprint }
     }
 
     #[inline]

@@ -14,12 +14,12 @@ use crate::whole_graph::WholeGraphs;
 
 pub fn resources(threads: usize) -> Resources {
     let table = TranspositionTable::new(ByteSize::mib(16)).unwrap();
-    Resources { table, memory: 1 << 30, threads, kernel: Kernel::chosen(), checkpoints: None }
+    Resources { table, memory: 1 << 30, threads, kernel: Kernel::chosen(), shelf: None, kept: None }
 }
 
 /// A split that has its first so many blocks, and will never get more.
 pub fn split_with_blocks(root: &Position, blocks: usize, resources: &Resources) -> Split {
-    let mut split = Split::new(root, resources);
+    let mut split = Split::new(root, 0, resources.memory);
     assert!(split.list_states(resources, NEVER).is_ok());
 
     split.agenda.tasks.truncate(blocks);

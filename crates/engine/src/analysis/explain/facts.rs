@@ -3,7 +3,6 @@
 use anyhow::Result;
 use dotzero_core::game::{Line, Margin, Offer, Position, Side};
 use dotzero_solver::Solver;
-use dotzero_solver::cost::is_affordable;
 
 use super::QUICK_REACH;
 use super::chains::{Chain, ChainKind, chains, lengths};
@@ -32,7 +31,7 @@ impl Facts {
         settled.take_forced(|_| ());
 
         let mut solved = None;
-        if is_affordable(position, QUICK_REACH) {
+        if solver.can_afford(position, QUICK_REACH) {
             let margins = solver.margins(&settled, stop)?;
             let final_leads =
                 Vec::from_iter(margins.iter().map(|&(line, margin)| (line, settled.lead() + margin)));

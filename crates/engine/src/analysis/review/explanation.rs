@@ -5,7 +5,6 @@ use dotzero_core::game::{Game, Line, Offer, Outcome, Position, Side};
 use dotzero_core::notation::moves::name;
 use dotzero_core::words::counted;
 use dotzero_solver::Solver;
-use dotzero_solver::cost::is_affordable;
 
 use super::reviewed_move::{BestAndPlayed, Comparison, MistakeExplanation, ReviewedMove};
 use crate::analysis::analyse::analyse;
@@ -26,7 +25,7 @@ pub fn explain_mistake(
     job: JobOptions,
 ) -> Result<MistakeExplanation> {
     let lines = BestAndPlayed { best: mistake.best, played: mistake.line };
-    let is_solvable = |line| is_affordable(&position.after(line), PATIENT_REACH);
+    let is_solvable = |line| solver.can_afford(&position.after(line), PATIENT_REACH);
 
     let mut games = None;
     if mistake.is_outcome_proven() && is_solvable(lines.best) && is_solvable(lines.played) {

@@ -79,7 +79,7 @@ impl ReviewRequest {
         host: Host,
     ) -> Result<()> {
         let games = read_games(games, host.stop)?;
-        let specs = std::slice::from_ref(&self.player);
+        let specs = &[self.player.for_a_person()];
         let players = load_players(specs, self.model.as_ref(), host)?;
 
         let mut inputs = inputs_of(specs, self.model.as_ref());

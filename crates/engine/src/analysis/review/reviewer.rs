@@ -149,7 +149,7 @@ impl<'a> Reviewer<'a> {
 
         let limit = if position.free_count() <= always_solved {
             self.stop
-        } else if reach.covers_root(position, budget.evaluations) {
+        } else if self.player.solves_root(position, budget.evaluations) {
             &budget.deadline
         } else {
             return None;

@@ -133,6 +133,7 @@ impl SolveSession<'_> {
         let mut arguments = vec![
             format!("--time={}ms", self.request.time.as_millis()),
             format!("--memory={}B", self.request.memory.as_u64()),
+            format!("--disk={}B", self.request.disk.as_u64()),
             format!("--seed={}", self.request.seed),
         ];
         match goal {

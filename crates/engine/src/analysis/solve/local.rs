@@ -6,11 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use dotzero_core::game::{Bounds, Position};
 use dotzero_solver::cost::{is_hard, transposition_table_size};
-use dotzero_solver::{Answer, Goal, Plan, Proof, Solver, TranspositionTable};
+use dotzero_solver::{Answer, Goal, KeptTables, Plan, Proof, Shelf, Solver, TranspositionTable};
 
 use super::SolveRequest;
-use super::saved_work::SavedWork;
-use crate::host::Stop;
+use crate::host::{SolveShelf, Stop};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(200);
 
@@ -25,30 +24,34 @@ pub struct Report {
 
 pub struct LocalSolver {
     table: Arc<TranspositionTable>,
-    solver: Solver,
+    pub solver: Solver,
+    shelf: Option<Arc<dyn SolveShelf>>,
     positions_reported: u64,
 }
 
 impl LocalSolver {
-    /// One with a table that suits `position`, and that carries on from the `saved` work.
+    /// One with a table that suits `position`, and that carries on from saved `proofs`.
     pub fn new(
         request: &SolveRequest,
         threads: usize,
         position: &Position,
-        saved: &SavedWork,
+        proofs: &[Proof],
+        shelf: Option<Arc<dyn SolveShelf>>,
     ) -> Result<LocalSolver> {
         let size = transposition_table_size(position, request.memory);
         let table = TranspositionTable::with_seed(size, request.seed)?;
-        for &proof in &saved.proofs {
+        for &proof in proofs {
             table.restore(proof);
         }
         table.take_costly_proofs();
 
-        let mut solver = Solver::with_memory(table.clone(), request.memory - size, threads);
-        if let Some(sweeps) = &saved.sweeps {
-            solver.save_to(sweeps.clone());
-        }
-        Ok(LocalSolver { table, solver, positions_reported: 0 })
+        let lent = shelf.clone().map(|shelf| shelf as Arc<dyn Shelf>);
+        // Another seed is asked for to check a proof, so it must not just read the last one.
+        let kept = lent.clone().filter(|_| request.seed == 0).map(KeptTables::new);
+        let solver = Solver::with_memory(table.clone(), request.memory - size, threads)
+            .with_shelf(lent)
+            .with_kept(kept);
+        Ok(LocalSolver { table, solver, shelf, positions_reported: 0 })
     }
 
     pub fn suits(&self, position: &Position, request: &SolveRequest) -> bool {
@@ -63,7 +66,7 @@ impl LocalSolver {
         stop: &Stop,
         mut report: impl FnMut(Report) + Send,
     ) -> Answer {
-        let LocalSolver { table, solver, positions_reported } = self;
+        let LocalSolver { table, solver, shelf, positions_reported } = self;
         let is_hard = is_hard(position);
         let plan = if is_hard { solver.plan(position, goal, stop) } else { None };
 
@@ -85,7 +88,7 @@ impl LocalSolver {
                 look();
                 since_last.restart();
             }
-            stop.is_due()
+            stop.is_due() || shelf.as_ref().is_some_and(|shelf| shelf.has_failed())
         };
         let answer = solver.solve(position, goal, &report_and_check);
 

@@ -1,11 +1,15 @@
 //! The use case `solve`: the exact values of positions, one after another, with the work saved as it goes.
 
+mod check;
+mod estimate;
 mod external;
 mod local;
 mod saved_work;
 mod session;
 mod solution;
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -14,11 +18,13 @@ use dotzero_core::message::{BadRequest, Message};
 use dotzero_solver::Goal;
 use serde::Deserialize;
 
+pub use self::check::TableCheck;
+pub use self::estimate::Estimate;
 pub use self::external::{SolveJob, Workers};
 use self::saved_work::SavedWork;
 use self::session::SolveSession;
 pub use self::solution::Solution;
-use crate::host::Host;
+use crate::host::{Host, SolveShelf};
 use crate::rows::InputRow;
 use crate::typed;
 
@@ -31,6 +37,11 @@ pub struct SolveRequest {
     /// The most for all the solver's tables.
     #[serde(deserialize_with = "typed::memory")]
     pub memory: ByteSize,
+    /// The most for tables that are worked out on disk.
+    #[serde(deserialize_with = "typed::memory")]
+    pub disk: ByteSize,
+    /// The folder for those, and for the tables that are kept.
+    pub tables: Option<PathBuf>,
     /// Only the position's margin and a best line.
     pub value_only: bool,
     /// Only win, draw or loss, and a line that gets it.
@@ -46,6 +57,8 @@ impl Default for SolveRequest {
         SolveRequest {
             time: Duration::from_mins(5),
             memory: ByteSize::gb(2),
+            disk: ByteSize::gb(20),
+            tables: None,
             value_only: false,
             outcome_only: false,
             seed: 0,
@@ -61,6 +74,10 @@ impl SolveRequest {
             (false, true) => Goal::Margin,
             (false, false) => Goal::EveryLine,
         }
+    }
+
+    fn shelf(&self, host: Host) -> Result<Option<Arc<dyn SolveShelf>>> {
+        host.storage.shelf(self.tables.as_deref(), self.disk)
     }
 
     /// Solves the positions here, or has `workers` do it, and returns how many there were. `done` gets each solution as
@@ -83,12 +100,12 @@ impl SolveRequest {
         let journal = match positions.peek() {
             Some(Ok(first)) => {
                 let work = (&self.source, first.row.position(), self.goal(), self.seed);
-                host.storage.solve_journal(&format!("{work:?}"), self.memory)
+                host.storage.solve_journal(&format!("{work:?}"))
             }
             _ => Ok(None),
         };
 
-        let mut session = SolveSession::new(self, SavedWork::new(journal, host.stop.clock)?, host);
+        let mut session = SolveSession::new(self, SavedWork::new(journal, host.stop.clock)?, host)?;
         let solved = match workers {
             Some(workers) => {
                 positions.collect::<Result<_>>().and_then(|all| session.solve_externally(all, workers, done))

@@ -1,8 +1,7 @@
-//! The work of a long solve, in a journal that survives a kill: finished answers, the costly proofs of the search
-//! under way, and the sweeps' checkpoints. Each says which position it is of, so none can mislead if the input has changed.
+//! The work of a long solve, in a journal that survives a kill: finished answers, and the costly proofs of the search
+//! under way. Each says which position it is of, so none can mislead if the input has changed.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Error, Result};
@@ -10,7 +9,7 @@ use dotzero_core::game::{Bounds, Position};
 use dotzero_solver::{Answer, Proof};
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Clock, Journal, SolveJournal, Stopwatch, SweepStore};
+use crate::host::{Clock, Journal, Stopwatch};
 
 /// Less work than this is not worth a write, so a quick solve leaves nothing.
 const BETWEEN_SAVES: Duration = Duration::from_secs(1);
@@ -54,17 +53,16 @@ pub struct SavedWork {
     pub proofs: Vec<Proof>,
     /// The positions that they worked on, and that this run has not come to.
     unvisited: HashSet<SavedPosition>,
-    pub sweeps: Option<Arc<dyn SweepStore>>,
     unsaved: Record,
     last_save: Stopwatch,
 }
 
 impl SavedWork {
     /// If the journal could not be opened, that is reported once there is work to save.
-    pub fn new(opened: Result<Option<SolveJournal>>, clock: Clock) -> Result<SavedWork> {
-        let (mut journal, sweeps, obstacle) = match opened {
-            Ok(Some(SolveJournal { journal, sweeps })) => (Some(journal), Some(sweeps), None),
-            other => (None, None, other.err()),
+    pub fn new(opened: Result<Option<Box<dyn Journal>>>, clock: Clock) -> Result<SavedWork> {
+        let (mut journal, obstacle) = match opened {
+            Ok(journal) => (journal, None),
+            Err(error) => (None, Some(error)),
         };
         let mut answers = HashMap::new();
         let mut proofs = Vec::new();
@@ -87,18 +85,13 @@ impl SavedWork {
             answers,
             proofs,
             unvisited,
-            sweeps,
             unsaved: Record::default(),
             last_save: clock.stopwatch(),
         })
     }
 
     pub fn is_resumed(&self) -> bool {
-        !self.answers.is_empty() || !self.proofs.is_empty() || self.has_checkpoint()
-    }
-
-    fn has_checkpoint(&self) -> bool {
-        self.sweeps.as_ref().is_some_and(|sweeps| !sweeps.is_empty())
+        !self.answers.is_empty() || !self.proofs.is_empty()
     }
 
     /// Goes on to this position, and returns an earlier run's answer.
@@ -137,22 +130,11 @@ impl SavedWork {
             return Err(obstacle);
         }
 
-        // A journal with no record would be deleted, and its checkpoints with it.
-        let is_worth_a_record =
-            !record.answers.is_empty() || !record.proofs.is_empty() || self.has_checkpoint();
+        let is_worth_a_record = !record.answers.is_empty() || !record.proofs.is_empty();
         if is_worth_a_record && let Some(journal) = &mut self.journal {
             journal.append(&record).inspect_err(|_| self.journal = None)?;
         }
-        self.sweeps.as_ref().map_or(Ok(()), |sweeps| sweeps.check())
-    }
-
-    /// Once a row is solved and its answer is saved, its sweeps only take up room.
-    pub fn end_row(&mut self, is_solved: bool) -> Result<()> {
-        let Some(sweeps) = self.sweeps.clone().filter(|sweeps| sweeps.is_in_use()) else { return Ok(()) };
-
-        let saving = self.save();
-        sweeps.end_position(is_solved && saving.is_ok());
-        saving
+        Ok(())
     }
 
     /// Deletes it, once all is solved. Two inputs on standard input may begin alike, so the other's work is kept.

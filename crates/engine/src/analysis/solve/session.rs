@@ -1,5 +1,6 @@
 //! One run of the solver over some positions.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,26 +9,30 @@ use dotzero_core::message::Message;
 use dotzero_core::words::counted;
 use dotzero_solver::{Answer, Solver};
 
+use super::estimate::why_it_does_not_fit;
 use super::local::{LocalSolver, Report};
 use super::saved_work::SavedWork;
 use super::{Solution, SolveRequest};
-use crate::host::{Host, Progress};
+use crate::host::{Host, Progress, SolveShelf};
 use crate::rows::InputRow;
+
+const WORTH_SAVING_AT_ONCE: Duration = Duration::from_secs(1);
 
 pub struct SolveSession<'a> {
     pub request: &'a SolveRequest,
     pub saved: SavedWork,
+    shelf: Option<Arc<dyn SolveShelf>>,
     pub host: Host<'a>,
     /// Whether more time could prove more.
     is_unfinished: bool,
 }
 
 impl<'a> SolveSession<'a> {
-    pub fn new(request: &'a SolveRequest, saved: SavedWork, host: Host<'a>) -> SolveSession<'a> {
+    pub fn new(request: &'a SolveRequest, saved: SavedWork, host: Host<'a>) -> Result<SolveSession<'a>> {
         if saved.is_resumed() {
             host.progress.remark("Carrying on from the work that an earlier run saved.");
         }
-        SolveSession { request, saved, host, is_unfinished: false }
+        Ok(SolveSession { request, saved, shelf: request.shelf(host)?, host, is_unfinished: false })
     }
 
     pub fn solve(
@@ -73,16 +78,33 @@ impl<'a> SolveSession<'a> {
         position: &Position,
         rows_done: usize,
     ) -> Result<Answer> {
-        let SolveSession { request, host, ref mut saved, .. } = *self;
+        let SolveSession { request, host, ref mut saved, ref shelf, .. } = *self;
         let progress = host.progress;
         let solver = match solver.take().filter(|solver| solver.suits(position, request)) {
             Some(last) => solver.insert(last),
-            None => solver.insert(LocalSolver::new(request, host.threads, position, saved)?),
+            None => solver.insert(LocalSolver::new(
+                request,
+                host.threads,
+                position,
+                &saved.proofs,
+                shelf.clone(),
+            )?),
         };
 
+        let began = host.stop.clock.stopwatch();
+        let mut has_warned = false;
         let answer = solver.prove(position, request.goal(), &host.stop.within(request.time), |report| {
             let Report { plan, positions_searched, proofs, margin: Bounds { low, high } } = report;
             let method = plan.map_or(String::new(), |plan| format!("{plan}, "));
+            if let Some(why) =
+                plan.and_then(why_it_does_not_fit).filter(|_| !std::mem::replace(&mut has_warned, true))
+            {
+                progress.remark(why.then(" A search takes over, which may never end."));
+            }
+            for news in shelf.iter().flat_map(|shelf| shelf.take_news()) {
+                progress.remark(news);
+            }
+
             progress.advance(positions_searched as usize);
             progress.note(&format!("({method}margin {low} to {high}, {} done)", counted(rows_done, "row")));
 
@@ -94,8 +116,13 @@ impl<'a> SolveSession<'a> {
         if is_solved {
             saved.add_answer(position, &answer);
         }
-        remark_on_failure(saved.end_row(is_solved), progress);
-        Ok(answer)
+        if is_solved && began.elapsed() > WORTH_SAVING_AT_ONCE {
+            // Its tables go next.
+            remark_on_failure(saved.save(), progress);
+        }
+
+        let failure = shelf.as_ref().and_then(|shelf| shelf.end_position(is_solved));
+        failure.filter(|_| !is_solved).map_or(Ok(answer), Err)
     }
 
     pub fn solution(&mut self, input: InputRow, answer: Answer, time: Duration) -> Result<Solution> {

@@ -1,35 +1,56 @@
 //! Sorts the states of a half into bands. All states of a band are alike in where their moves can lead.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use bytemuck::cast_slice_mut;
 use dotzero_core::stop::{ShouldStop, Stopped};
 use rustc_hash::FxHashMap;
 
+use crate::key::Key;
 use crate::split::half::{Half, StateId};
-use crate::split::mirrors::Reflections;
 use crate::split::ports::{PortPairing, Ports};
+use crate::split::product_table::ProductTable;
 use crate::split::simd::{LANES, Vector};
 
 pub type BandId = u32;
+
+/// A group with more states than this is cut into parts. Their number bounds the memory that a sweep needs.
+const STATES_OF_A_PART: usize = if cfg!(test) { 150 } else { 12_000 };
 
 /// What the states of a band share. Every move leads to a lesser kind.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Kind {
     pub ports: Ports,
+    pub group: Group,
+    pub pairing: PortPairing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Group {
     /// The moves that are left, in whatever order, apart from those that open a loop.
     pub turns: u8,
     pub loops: u8,
-    pub pairing: PortPairing,
+    /// It goes by what is left once all chains through the cut are gone. So opening one of those stays within the part.
+    pub part: u16,
+}
+
+/// What is worked out for each state, from those that it leads to.
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    kind: Kind,
+    boxes: i8,
+    /// A hash of the game that is left without the chains through the cut. Mirror images have the same.
+    core: u64,
 }
 
 pub struct Band {
     pub kind: Kind,
     pub states: Vec<StateId>,
-    /// For each state, whether it has an odd number of boxes.
+    /// For each state, 1 if it has an odd number of boxes. The vectors come in pairs.
     pub parities: Vec<Vector>,
     /// For each set of ports, the bands that follow once a chain through those is gone. Inner moves have the empty set.
-    followers: Vec<OnceLock<Vec<BandId>>>,
+    pub followers: Vec<OnceLock<Vec<BandId>>>,
 }
 
 /// Where a state is.
@@ -39,49 +60,63 @@ pub struct BandPlace {
     pub index: u32,
 }
 
-pub struct Bands<'a> {
-    pub half: &'a Half,
-    side: usize,
-    reflections: &'a Reflections,
+pub struct Bands {
     /// In the order of their kinds.
     pub all: Vec<Band>,
     places: Vec<BandPlace>,
-    pub most_boxes: i8,
 }
 
-impl<'a> Bands<'a> {
-    /// Of the first `count` states of half 0 or 1.
-    pub fn new(
-        halves: &'a [Half; 2],
-        side: usize,
-        count: usize,
-        reflections: &'a Reflections,
+impl Bands {
+    /// Of each half, the states that `table` has.
+    pub fn of(
+        table: &ProductTable,
+        halves: &[Half; 2],
         stop: &dyn ShouldStop,
-    ) -> Result<Bands<'a>, Stopped> {
-        let half = &halves[side];
-        let facts = half.bottom_up(count, stop, |id, earlier| kind_and_boxes(half, id, earlier))?;
+    ) -> Result<[Bands; 2], Stopped> {
+        let facts_of = |side: usize| {
+            let half = &halves[side];
+            half.bottom_up(table.state_counts()[side], stop, |id, earlier| Facts::of(half, id, earlier))
+        };
+        let mut facts = [facts_of(0)?, facts_of(1)?];
 
-        let mut states: FxHashMap<Kind, Vec<StateId>> = FxHashMap::default();
-        for (&(kind, _), id) in facts.iter().zip(0..) {
-            states.entry(kind).or_default().push(id);
+        // A band and its mirror image must be cut alike, so this counts both halves and all blocks with as many ports.
+        let class = |kind: Kind| (kind.ports.count_ones(), kind.group);
+        let mut sizes: FxHashMap<_, [usize; 256]> = FxHashMap::default();
+        for Facts { kind, .. } in facts.iter().flatten() {
+            sizes.entry(class(*kind)).or_insert([0; 256])[usize::from(kind.ports)] += 1;
         }
-        for states in states.values_mut().filter(|_| side == 1) {
+        let parts = |sizes: &[usize; 256]| {
+            sizes.iter().max().map_or(1, |size| size.div_ceil(2 * STATES_OF_A_PART).next_power_of_two())
+        };
+        let parts: FxHashMap<_, _> =
+            sizes.iter().map(|(&class, sizes)| (class, parts(sizes) as u64)).collect();
+
+        for Facts { kind, core, .. } in facts.iter_mut().flatten() {
+            kind.group.part = (*core % parts[&class(*kind)]) as u16;
+        }
+        Ok([Bands::new(&halves[0], &facts[0], false), Bands::new(&halves[1], &facts[1], true)])
+    }
+
+    fn new(half: &Half, facts: &[Facts], are_columns: bool) -> Bands {
+        let mut states: FxHashMap<Kind, Vec<StateId>> = FxHashMap::default();
+        for (facts, id) in facts.iter().zip(0..) {
+            states.entry(facts.kind).or_default().push(id);
+        }
+        for states in states.values_mut().filter(|_| are_columns) {
             // With equal counts in a row, branches are foreseen.
             states.sort_by_key(|&id| half.state(id).inner_moves);
         }
         let mut all: Vec<Band> = states.into_iter().map(|(kind, states)| Band::new(kind, states)).collect();
         all.sort_by_key(|band| band.kind);
 
-        let mut places = vec![BandPlace::default(); count];
+        let mut places = vec![BandPlace::default(); facts.len()];
         for (Band { states, parities, .. }, band) in all.iter_mut().zip(0..) {
             for ((&id, parity), index) in states.iter().zip(cast_slice_mut::<_, i8>(parities)).zip(0..) {
                 places[id as usize] = BandPlace { band, index };
-                *parity = facts[id as usize].1 & 1;
+                *parity = facts[id as usize].boxes & 1;
             }
         }
-
-        let most_boxes = facts.iter().map(|&(_, boxes)| boxes).max().unwrap_or(0);
-        Ok(Bands { half, side, reflections, all, places, most_boxes })
+        Bands { all, places }
     }
 
     #[inline]
@@ -94,66 +129,53 @@ impl<'a> Bands<'a> {
         self.places[id as usize]
     }
 
-    /// Where each state of a band leads once the chain through these ports is gone, and its boxes in that chain.
-    pub fn after_crossing(
-        &self,
-        band: BandId,
-        chain: Ports,
-    ) -> impl Iterator<Item = Option<(BandPlace, i8)>> {
-        let Band { kind, states, .. } = self.band(band);
-        // Of two blocks that are mirror images, only the lesser is worked out.
-        let reflection = self.reflections.lessening(kind.ports ^ chain);
-
-        states.iter().map(move |&id| {
-            let (to, boxes) = self.half.without(id, chain)?;
-            let to = reflection.map_or(to, |reflection| reflection.images[self.side][to as usize]);
-            Some((self.place(to), boxes))
-        })
-    }
-
-    /// The bands that a band leads to by a chain through these ports, or with none by inner moves.
-    pub fn followers(&self, band: BandId, chain: Ports) -> &[BandId] {
-        self.band(band).followers[usize::from(chain)].get_or_init(|| {
-            let mut follows = vec![false; self.all.len()];
-            let mark = |place: BandPlace| follows[place.band as usize] = true;
-
-            if chain == 0 {
-                let moves = self.band(band).states.iter().flat_map(|&id| self.half.inner_moves(id));
-                moves.map(|next| self.place(next.to)).for_each(mark);
-            } else {
-                self.after_crossing(band, chain).flatten().map(|(place, _)| place).for_each(mark);
-            }
-            (0..).zip(follows).filter_map(|(band, follows)| follows.then_some(band)).collect()
-        })
+    /// Those of a group.
+    pub fn with(&self, ports: Ports, group: Group) -> Range<BandId> {
+        let start = self.all.partition_point(|band| (band.kind.ports, band.kind.group) < (ports, group));
+        let end = self.all.partition_point(|band| (band.kind.ports, band.kind.group) <= (ports, group));
+        start as BandId..end as BandId
     }
 }
 
 impl Band {
     fn new(kind: Kind, states: Vec<StateId>) -> Band {
-        let parities = vec![Vector::ZERO; states.len().div_ceil(LANES)];
+        let parities = vec![Vector::ZERO; 2 * states.len().div_ceil(2 * LANES)];
         Band { kind, states, parities, followers: (0..=kind.ports).map(|_| OnceLock::new()).collect() }
     }
 
     /// Of a row with a margin for each of its states, in vectors.
     #[inline]
     pub fn width(&self) -> usize {
-        self.parities.len()
+        self.states.len().div_ceil(LANES)
     }
 }
 
-fn kind_and_boxes(half: &Half, id: StateId, earlier: &[(Kind, i8)]) -> (Kind, i8) {
-    let mut kind = Kind { ports: half.state(id).ports, pairing: half.pairing(id), ..Kind::default() };
-    let mut boxes = 0;
+impl Facts {
+    /// Its part is not set yet.
+    fn of(half: &Half, id: StateId, earlier: &[Facts]) -> Facts {
+        let ports = half.state(id).ports;
+        let mut facts =
+            Facts { kind: Kind { ports, pairing: half.pairing(id), ..Kind::default() }, ..Facts::default() };
+        let mut game = Key::default();
 
-    for next in half.moves(id) {
-        let (after, boxes_after) = earlier[next.to as usize];
-        let is_loop = next.sacrifice().is_loop();
+        for (index, next) in half.moves(id).iter().enumerate() {
+            let after = earlier[next.to as usize];
+            let sacrifice = next.sacrifice();
+            let group = &mut facts.kind.group;
 
-        kind.turns = kind.turns.max(after.turns + u8::from(!is_loop));
-        if is_loop {
-            kind.loops = after.loops + 1;
+            group.turns = group.turns.max(after.kind.group.turns + u8::from(!sacrifice.is_loop()));
+            if sacrifice.is_loop() {
+                group.loops = after.kind.group.loops + 1;
+            }
+            facts.boxes = after.boxes + sacrifice.boxes() as i8;
+
+            if ports == 0 {
+                game = game.with(after.core ^ sacrifice.boxes() as u64);
+                facts.core = game.check;
+            } else if index < ports.count_ones() as usize {
+                facts.core = facts.core.max(after.core);
+            }
         }
-        boxes = boxes_after + next.sacrifice().boxes() as i8;
+        facts
     }
-    (kind, boxes)
 }

@@ -1,89 +1,107 @@
 //! The product table, divided into patches: one for each band of the first half with each of the second.
 
-use dotzero_core::game::Margin;
-use dotzero_core::stop::{ShouldStop, Stopped};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::bands::{Band, BandId, Bands};
-use crate::split::half::Half;
+use super::bands::{Band, BandId, BandPlace, Bands, Group};
+use crate::split::half::{Half, Pair};
 use crate::split::mirrors::{Reflection, Reflections};
 use crate::split::ports::{Ports, crossing_chain, each_port};
-use crate::split::product_table::ProductTable;
 
 /// The band of a patch's rows, and that of its columns.
 pub type PatchId = [BandId; 2];
 
+/// The patches of a block whose rows are of one group, and whose columns are. They are worked out, stored and forgotten together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Sheet {
+    pub ports: Ports,
+    pub groups: [Group; 2],
+}
+
+impl Sheet {
+    /// The turns that are left in the game. A move takes one, or none if it opens a loop.
+    pub fn layer(self) -> u8 {
+        // A chain through the cut is a turn in each half.
+        self.groups[0].turns + self.groups[1].turns - self.ports.count_ones() as u8
+    }
+
+    pub fn file(self) -> String {
+        let [rows, columns] =
+            self.groups.map(|Group { turns, loops, part }| format!("{turns}_{loops}_{part}"));
+        format!("{}-{rows}-{columns}", self.ports)
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Grid<'a> {
-    pub bands: [Bands<'a>; 2],
+    pub halves: &'a [Half; 2],
+    pub bands: &'a [Bands; 2],
     pub reflections: &'a Reflections,
     /// Grids with the same have the same patches.
-    pub fingerprints: [u64; 2],
+    pub fingerprint: u64,
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(
-        table: &ProductTable,
-        halves: &'a [Half; 2],
-        reflections: &'a Reflections,
-        stop: &dyn ShouldStop,
-    ) -> Result<Grid<'a>, Stopped> {
-        let bands = |side: usize| Bands::new(halves, side, table.state_counts()[side], reflections, stop);
-        Ok(Grid { bands: [bands(0)?, bands(1)?], reflections, fingerprints: table.fingerprints })
+    #[inline]
+    pub fn bands_of(self, [rows, columns]: PatchId) -> [&'a Band; 2] {
+        [self.bands[0].band(rows), self.bands[1].band(columns)]
     }
 
-    pub fn bands_of(&self, patch: PatchId) -> [&Band; 2] {
-        [0, 1].map(|side| self.bands[side].band(patch[side]))
-    }
-
-    pub fn most_boxes(&self) -> Margin {
-        self.bands.iter().map(|bands| Margin::from(bands.most_boxes)).sum()
-    }
-
-    pub fn margin_count(&self, patch: PatchId) -> usize {
+    pub fn margin_count(self, patch: PatchId) -> usize {
         self.bands_of(patch).iter().map(|band| band.states.len()).product()
     }
 
-    /// The turns that are left in the game. A move takes one, or none if it opens a loop.
-    pub fn layer(&self, patch: PatchId) -> u8 {
+    pub fn sheet_of(self, patch: PatchId) -> Sheet {
         let [rows, columns] = self.bands_of(patch).map(|band| band.kind);
-        // A chain through the cut is a turn in each half.
-        rows.turns + columns.turns - rows.ports.count_ones() as u8
+        Sheet { ports: rows.ports, groups: [rows.group, columns.group] }
     }
 
-    /// The lowest layer from which up there are at most so many margins.
-    pub fn lowest_layer_within(&self, most_margins: usize) -> u8 {
-        let mut margins = [0; 1 << u8::BITS];
-        for patch in self.patches(|_| true) {
-            margins[usize::from(self.layer(patch))] += self.margin_count(patch);
-        }
-
-        let mut total = 0;
-        let fits = |&layer: &u8| {
-            total += margins[usize::from(layer)];
-            total <= most_margins
-        };
-        (0..=u8::MAX).rev().take_while(fits).last().unwrap_or(u8::MAX)
+    pub fn patches_of(self, Sheet { ports, groups }: Sheet) -> impl Iterator<Item = PatchId> + use<> {
+        let columns = self.bands[1].with(ports, groups[1]);
+        self.bands[0]
+            .with(ports, groups[0])
+            .flat_map(move |rows| columns.clone().map(move |columns| [rows, columns]))
     }
 
-    /// The patches of the blocks with these ports or fewer, or of their lesser mirror images.
-    pub fn patches_within(&self, ports: Ports) -> Vec<PatchId> {
+    /// Those of the blocks with these ports or fewer, or of their lesser mirror images. Mere copies are left out.
+    pub fn sheets_within(self, ports: Ports) -> Vec<Sheet> {
         let subsets = (0..=ports).filter(|subset| subset & !ports == 0);
-        let blocks: Vec<Ports> = subsets.map(|subset| self.reflections.lessened(subset)).collect();
-        self.patches(|ports| blocks.contains(&ports))
+        let mut sheets = Vec::new();
+
+        for ports in subsets.map(|subset| self.reflections.lessened(subset)) {
+            let [rows, columns] = self.bands.each_ref().map(|bands| {
+                let kinds = bands.all.iter().map(|band| band.kind).filter(|kind| kind.ports == ports);
+                let mut groups = Vec::from_iter(kinds.map(|kind| kind.group));
+                groups.dedup();
+                groups
+            });
+            for &first in &rows {
+                sheets.extend(columns.iter().map(|&second| Sheet { ports, groups: [first, second] }));
+            }
+        }
+
+        sheets.retain(|&sheet| self.original_sheet(sheet).is_none());
+        sheets.sort();
+        sheets.dedup();
+        sheets
     }
 
-    fn patches(&self, is_wanted: impl Fn(Ports) -> bool) -> Vec<PatchId> {
-        let [row_bands, column_bands] = self.bands.each_ref().map(|bands| (0..).zip(&bands.all));
-        let mut patches = Vec::new();
+    /// The patch, the row and the column that hold a pair's margin.
+    pub fn place_of(self, mut pair: Pair) -> (PatchId, [u32; 2]) {
+        let place = |pair: Pair| {
+            let [row, column] = [0, 1].map(|side| self.bands[side].place(pair[side]));
+            ([row.band, column.band], [row.index, column.index])
+        };
+        let image =
+            |reflection: &Reflection, pair| reflection.pair(pair).expect("the bands' states have images");
 
-        for (rows, row_band) in row_bands.filter(|(_, band)| is_wanted(band.kind.ports)) {
-            let columns = column_bands.clone().filter(|(_, band)| band.kind.ports == row_band.kind.ports);
-            patches.extend(columns.map(|(columns, _)| [rows, columns]));
+        if let Some(reflection) = self.reflections.lessening(self.halves[0].state(pair[0]).ports) {
+            pair = image(reflection, pair);
         }
-        patches
+        place(self.original(place(pair).0).map_or(pair, |(_, reflection)| image(reflection, pair)))
     }
 
     /// The patch of which this one is a transposed copy, if any, and the mirror that leads there.
-    pub fn original(&self, patch: PatchId) -> Option<(PatchId, &Reflection)> {
+    pub fn original(self, patch: PatchId) -> Option<(PatchId, &'a Reflection)> {
         let bands = self.bands_of(patch);
         let reflection = self.reflections.transposing(bands[0].kind.ports)?;
 
@@ -95,8 +113,16 @@ impl<'a> Grid<'a> {
         (image > patch).then_some((image, reflection))
     }
 
+    /// The same for a sheet that is all copies.
+    pub fn original_sheet(self, Sheet { ports, groups: [rows, columns] }: Sheet) -> Option<Sheet> {
+        self.reflections
+            .transposing(ports)
+            .filter(|_| rows < columns)
+            .map(|_| Sheet { ports, groups: [columns, rows] })
+    }
+
     /// The ports of each chain through the cut, and whether it is a loop.
-    pub fn crossing_chains(&self, patch: PatchId) -> impl Iterator<Item = (Ports, bool)> {
+    pub fn crossing_chains(self, patch: PatchId) -> impl Iterator<Item = (Ports, bool)> {
         let [rows, columns] = self.bands_of(patch).map(|band| band.kind);
 
         each_port(rows.ports).filter_map(move |port| {
@@ -105,21 +131,78 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// The patches that this one is made from.
-    pub fn sources(&self, patch @ [rows, columns]: PatchId) -> Vec<PatchId> {
-        if let Some((original, _)) = self.original(patch) {
+    /// Where each state of a band of half 0 or 1 leads once the chain through these ports is gone, and its boxes in that chain.
+    pub fn after_crossing(
+        self,
+        side: usize,
+        band: BandId,
+        chain: Ports,
+    ) -> impl Iterator<Item = Option<(BandPlace, i8)>> {
+        let Band { kind, states, .. } = self.bands[side].band(band);
+        // Of two blocks that are mirror images, only the lesser is worked out.
+        let reflection = self.reflections.lessening(kind.ports ^ chain);
+
+        states.iter().map(move |&id| {
+            let (to, boxes) = self.halves[side].without(id, chain)?;
+            let to = reflection.map_or(to, |reflection| reflection.images[side][to as usize]);
+            Some((self.bands[side].place(to), boxes))
+        })
+    }
+
+    /// The bands that a band leads to by a chain through these ports, or with none by inner moves.
+    pub fn followers(self, side: usize, band: BandId, chain: Ports) -> &'a [BandId] {
+        let bands = &self.bands[side];
+
+        bands.band(band).followers[usize::from(chain)].get_or_init(|| {
+            let mut follows = vec![false; bands.all.len()];
+            let mark = |place: BandPlace| follows[place.band as usize] = true;
+
+            if chain == 0 {
+                let moves = bands.band(band).states.iter().flat_map(|&id| self.halves[side].inner_moves(id));
+                moves.map(|next| bands.place(next.to)).for_each(mark);
+            } else {
+                self.after_crossing(side, band, chain).flatten().map(|(place, _)| place).for_each(mark);
+            }
+            (0..).zip(follows).filter_map(|(band, follows)| follows.then_some(band)).collect()
+        })
+    }
+
+    /// The other sheets that this one is made from.
+    pub fn sources(self, sheet @ Sheet { ports, groups }: Sheet) -> Vec<Sheet> {
+        if let Some(original) = self.original_sheet(sheet) {
             return vec![original];
         }
 
-        let followers = |side: usize, chain| self.bands[side].followers(patch[side], chain);
-        let mut sources: Vec<PatchId> = followers(0, 0).iter().map(|&rows| [rows, columns]).collect();
-        sources.extend(followers(1, 0).iter().map(|&columns| [rows, columns]));
-
-        for (chain, _) in self.crossing_chains(patch) {
-            for &rows in followers(0, chain) {
-                sources.extend(followers(1, chain).iter().map(|&columns| [rows, columns]));
+        // For each chain, the bands of each half that have it with some band of the other.
+        let mut chains: BTreeMap<Ports, [Vec<BandId>; 2]> = BTreeMap::new();
+        for patch in self.patches_of(sheet) {
+            for chain in self.crossing_chains(patch).map(|(chain, _)| chain).chain([0]) {
+                for (bands, band) in chains.entry(chain).or_default().iter_mut().zip(patch) {
+                    if !bands.contains(&band) {
+                        bands.push(band);
+                    }
+                }
             }
         }
-        sources
+
+        let mut sources = BTreeSet::new();
+        for (chain, bands) in chains {
+            let [rows, columns] = [0, 1].map(|side| {
+                let followers = bands[side].iter().flat_map(|&band| self.followers(side, band, chain));
+                BTreeSet::from_iter(followers.map(|&band| self.bands[side].band(band).kind.group))
+            });
+
+            if chain == 0 {
+                sources.extend(rows.into_iter().map(|rows| Sheet { ports, groups: [rows, groups[1]] }));
+                sources
+                    .extend(columns.into_iter().map(|columns| Sheet { ports, groups: [groups[0], columns] }));
+            } else {
+                let ports = self.reflections.lessened(ports ^ chain);
+                for rows in rows {
+                    sources.extend(columns.iter().map(|&columns| Sheet { ports, groups: [rows, columns] }));
+                }
+            }
+        }
+        sources.into_iter().collect()
     }
 }

@@ -3,167 +3,146 @@
 //!
 //! Every move takes one turn, so the pairs with equally many turns left form a layer that needs only the layer below.
 //! The largest is a sixth of the table. States are sorted into `bands`, which divide the table into a `grid` of
-//! patches. A `schedule` says when each is needed, the `store` keeps those in a compact `code`, and each is worked out
-//! as a `patch` of its own, or `transposed` from its mirror image. A `checkpoint` saves the store.
+//! patches. Each is worked out as a `patch` of its own, or `transposed` from its mirror image, and packed `tile` by tile.
+//!
+//! Patches are grouped into sheets, in the order of a `schedule`. A `worker` makes one sheet after another, each a file,
+//! and holds those at work in its `store`. The files are all that a sweep has to say for itself: whoever finds them can
+//! carry on, or help.
 
 mod bands;
-mod checkpoint;
-mod code;
 mod grid;
 mod patch;
 mod schedule;
 mod store;
+mod tile;
 mod transposed;
+mod worker;
 
 #[cfg(test)]
 mod tests;
 
-use std::io::Write;
-
-use bytemuck::cast_slice;
+use bytesize::ByteSize;
+use dotzero_core::game::Position;
 use dotzero_core::stop::{ShouldStop, Stopped};
 
-pub use self::checkpoint::CheckpointReader;
+pub use self::bands::Bands;
 pub use self::grid::Grid;
-use self::grid::PatchId;
-use self::patch::{PatchScratch, PatchWork, TileWork};
-use self::schedule::{Schedule, Step};
-pub use self::store::Store;
-use self::store::Tile;
-use self::transposed::{StripWork, TILES_OF_A_STRIP, TransposedCopy};
+use self::schedule::Schedule;
+pub use self::store::{Store, read_sheet};
+use self::worker::Worker;
 use super::half::Unfinished;
 use super::ports::Ports;
 use super::product_table::TopLayers;
-use super::simd::{Kernel, Portable, Vector};
-use super::threads::for_each_tile;
-use super::transpose::TILE_ROWS;
-use crate::checkpoints::SweepCheckpoint;
+use crate::plan::Needs;
 use crate::resources::Resources;
+use crate::shelf::{Label, Shelf};
 
-/// Measured on whole boards. A sweep that takes more than its memory after all gives up.
-const BITS_FOR_A_MARGIN: f64 = 2.8;
-/// The top layers get a margin for so many bytes of the memory.
-const BYTES_FOR_A_KEPT_MARGIN: usize = 4096;
+/// Of the files, and of the order of bands.
+const VERSION: u32 = 1;
+/// On disk, measured on whole boards.
+const BITS_FOR_A_MARGIN: f64 = 2.4;
 
-pub struct Sweep<'a> {
-    grid: &'a Grid<'a>,
-    /// The patches nearest to the root, which are the result.
-    top_layers: Vec<PatchId>,
+pub struct Sweep {
+    pub ports: Ports,
+    /// Of its folder.
+    name: String,
     schedule: Schedule,
-    memory: usize,
+    /// If the whole table is to be kept.
+    label: Option<Label>,
+    /// It outlasts a stop.
+    store: Store,
 }
 
-impl<'a> Sweep<'a> {
-    /// One from what `store` has through the pairs with these ports or fewer, unless that takes more than `memory`.
-    pub fn new(
-        grid: &'a Grid,
-        store: &Store,
-        ports: Ports,
-        memory: usize,
-        stop: &dyn ShouldStop,
-    ) -> Result<Sweep<'a>, Unfinished> {
-        let lowest_layer = grid.lowest_layer_within(memory / BYTES_FOR_A_KEPT_MARGIN);
-        let mut top_layers = grid.patches_within(ports);
-        top_layers.retain(|&patch| grid.layer(patch) >= lowest_layer);
+/// A table that is to be kept has a folder of its own, since any other sweep would delete its lower layers.
+pub fn name_if_kept(grid: Grid) -> String {
+    format!("{VERSION}-{:016x}-kept", grid.fingerprint)
+}
 
-        let schedule = Schedule::new(grid, store, &top_layers, lowest_layer, stop)?;
-        if schedule.peak as f64 * BITS_FOR_A_MARGIN / 8.0 > memory as f64 {
-            return Err(Unfinished::TooLarge);
-        }
-        Ok(Sweep { grid, top_layers, schedule, memory })
+pub fn is_of_this_version(name: &str) -> bool {
+    name.starts_with(&format!("{VERSION}-"))
+}
+
+impl Sweep {
+    /// Through the pairs with these ports or fewer.
+    pub fn new(grid: Grid, ports: Ports, stop: &dyn ShouldStop) -> Result<Sweep, Stopped> {
+        let schedule = Schedule::new(grid, ports, stop)?;
+        let name = format!("{VERSION}-{:016x}-{ports}", grid.fingerprint);
+        Ok(Sweep { ports, name, schedule, label: None, store: Store::default() })
     }
 
-    /// However it ends, another sweep can carry on from `store`.
+    /// Has it forget nothing, if the shelf has room for that.
+    pub fn keep_if_it_fits(&mut self, grid: Grid, root: &Position, shelf: &dyn Shelf) -> bool {
+        let name = name_if_kept(grid);
+        let fits = on_disk(self.schedule.margins()) <= shelf.room_to_keep().min(shelf.room(&name));
+
+        if fits {
+            let size = [root.board().width(), root.board().height()];
+            let free = root.free_lines().map(|line| line.index()).collect();
+            self.label = Some(Label { table: name.clone(), size, free });
+            self.name = name;
+
+            for step in &mut self.schedule.steps {
+                step.is_wanted = grid.original_sheet(step.sheet).is_none();
+            }
+        }
+        fits
+    }
+
+    /// With a shelf. It takes more memory if there is some, and then reads less.
+    pub fn needs(&self) -> Needs {
+        let at_work = self.schedule.steps.iter().map(|step| self.schedule.bytes_at_work(step));
+        Needs::of_sweep(
+            self.schedule.margins(),
+            at_work.max().unwrap_or(0),
+            on_disk(self.schedule.peak(|step| step.margins)),
+        )
+    }
+
+    /// With no shelf, or to read nothing back.
+    pub fn most_memory(&self) -> usize {
+        self.schedule.peak(|step| step.bytes)
+    }
+
+    pub fn fits_on(&self, shelf: &dyn Shelf, memory: usize) -> bool {
+        let needs = self.needs();
+        needs.memory.as_u64() <= memory as u64 && needs.disk <= shelf.room(&self.name)
+    }
+
+    pub fn fits(&self, shelf: Option<&dyn Shelf>, memory: usize) -> bool {
+        self.most_memory() <= memory || shelf.is_some_and(|shelf| self.fits_on(shelf, memory))
+    }
+
+    /// However it ends, it can be run again, and carries on.
     pub fn run(
-        &self,
-        store: &mut Store,
+        &mut self,
+        grid: Grid,
+        memory: usize,
         resources: &Resources,
         stop: &dyn ShouldStop,
     ) -> Result<TopLayers, Unfinished> {
-        let ending = self.take_steps(store, resources, stop);
-        if !self.schedule.steps.is_empty() && ending != Err(Unfinished::TooLarge) {
-            self.offer_checkpoint(store, resources, true);
+        let shelf = resources.shelf.as_deref().filter(|&shelf| self.fits_on(shelf, memory));
+        let folder = shelf.and_then(|shelf| shelf.folder(&self.name));
+
+        let (schedule, store) = (&self.schedule, &mut self.store);
+        let top_layers = Worker {
+            grid,
+            schedule,
+            store,
+            folder: folder.as_deref(),
+            memory,
+            resources,
+            stop,
+            writes_beside: resources.threads > 1,
         }
-        ending.map(|()| self.top_layers(store))
-    }
+        .run()?;
 
-    fn take_steps(
-        &self,
-        store: &mut Store,
-        resources: &Resources,
-        stop: &dyn ShouldStop,
-    ) -> Result<(), Unfinished> {
-        let mut scratches = vec![PatchScratch::default(); resources.threads.max(1)];
-        store.forget(&self.schedule.first_forget);
-
-        for Step { patch, then_forget } in &self.schedule.steps {
-            let tiles = self.work_out(*patch, store, resources.kernel, &mut scratches, stop)?;
-            store.keep(*patch, tiles);
-            resources.table.count_searched(self.grid.margin_count(*patch) as u64);
-
-            if store.bytes > self.memory {
-                return Err(Unfinished::TooLarge);
-            }
-            store.forget(then_forget);
-            self.offer_checkpoint(store, resources, false);
+        if let Some((folder, label)) = folder.zip(self.label.as_ref()) {
+            folder.keep(label);
         }
-        Ok(())
+        Ok(top_layers)
     }
+}
 
-    fn offer_checkpoint(&self, store: &Store, resources: &Resources, is_last: bool) {
-        if let Some(checkpoints) = &resources.checkpoints {
-            let write = &|out: &mut dyn Write| checkpoint::write(self.grid, store, out);
-            checkpoints.offer(SweepCheckpoint { sweep: self.grid.id(), bytes: store.bytes, is_last, write });
-        }
-    }
-
-    fn work_out(
-        &self,
-        patch: PatchId,
-        store: &Store,
-        kernel: Kernel,
-        scratches: &mut [PatchScratch],
-        stop: &dyn ShouldStop,
-    ) -> Result<Vec<Tile>, Stopped> {
-        let rows = self.grid.bands_of(patch)[0].states.len();
-        let mut tiles = vec![Tile::default(); rows.div_ceil(TILE_ROWS)];
-        let margins = self.grid.margin_count(patch);
-
-        if let Some(copy) = TransposedCopy::new(self.grid, store, patch) {
-            let strips = tiles.chunks_mut(TILES_OF_A_STRIP).enumerate();
-            for_each_tile(strips, margins, scratches, stop, |(index, tiles), scratch| {
-                kernel.run(StripWork { copy: &copy, strip: index, tiles, scratch });
-            })?;
-        } else {
-            let work = PatchWork::new(self.grid, store, patch);
-            for_each_tile(
-                tiles.iter_mut().enumerate(),
-                margins,
-                scratches,
-                stop,
-                |(index, tile), scratch| {
-                    *tile = kernel.run(TileWork { patch: &work, tile: index, scratch });
-                },
-            )?;
-        }
-        Ok(tiles)
-    }
-
-    fn top_layers(&self, store: &Store) -> TopLayers {
-        let mut top_layers = TopLayers::default();
-
-        for &patch in &self.top_layers {
-            let bands @ [rows, columns] = self.grid.bands_of(patch);
-            let mut margins = vec![Vector::ZERO; columns.width() + 1];
-
-            for (&first, row) in rows.states.iter().zip(0..) {
-                store.read(Portable, patch, bands, row, &mut margins);
-                for (&second, &margin) in columns.states.iter().zip(cast_slice::<_, i8>(&margins)) {
-                    top_layers
-                        .insert(self.grid.reflections.least(rows.kind.ports, [first, second]).1, margin);
-                }
-            }
-        }
-        top_layers
-    }
+fn on_disk(margins: usize) -> ByteSize {
+    ByteSize((margins as f64 * BITS_FOR_A_MARGIN / 8.0) as u64)
 }

@@ -3,10 +3,14 @@
 //! No move leads from a patch into itself, so all its tiles can be worked out at once.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::bands::{BandId, BandPlace};
 use super::grid::{Grid, PatchId};
-use super::store::{Store, Tile};
+use super::store::Store;
+use super::tile::Tile;
 use crate::split::ports::Ports;
 use crate::split::simd::{LANES, Simd, Vector, Work};
 use crate::split::step::{Move, MoveLists, NO_MOVE, Remainder, room, try_crossing};
@@ -20,7 +24,6 @@ pub struct PatchScratch {
     pub least: Vec<Vector>,
     pub source_row: Vec<Vector>,
     pub source_columns: Vec<Vector>,
-    pub words: Vec<u8>,
 }
 
 /// The bands that the columns lead to by one kind of move, laid end to end.
@@ -30,29 +33,38 @@ struct Spread<'a> {
     starts: Vec<usize>,
 }
 
+/// For each row, where a chain through the cut leads, and the row's boxes in it. There is no such move where it is a noose.
+type RowRemainders = Vec<Option<(BandPlace, i8)>>;
+
 /// The move that opens one chain through the cut.
 struct Crossing<'a> {
     is_loop: bool,
-    /// For each row, where it leads and its boxes in the chain. There is no such move where the chain is a noose.
-    rows: Vec<Option<(BandPlace, i8)>>,
-    /// The same for each column, within `spread`.
-    columns: Vec<Remainder>,
-    spread: Spread<'a>,
+    rows: Arc<RowRemainders>,
+    /// The same for each column, within the spread.
+    columns: Arc<(Vec<Remainder>, Spread<'a>)>,
+}
+
+/// Where the states of each band lead. A band has many patches, so that is listed once for a whole sheet.
+#[derive(Default)]
+pub struct Listed<'a> {
+    /// By band and chain.
+    rows: FxHashMap<(BandId, Ports), Arc<RowRemainders>>,
+    columns: FxHashMap<(BandId, Ports), Arc<(Vec<Remainder>, Spread<'a>)>>,
+    column_moves: FxHashMap<BandId, Arc<(MoveLists, Spread<'a>)>>,
 }
 
 pub struct PatchWork<'a> {
-    grid: &'a Grid<'a>,
+    grid: Grid<'a>,
     store: &'a Store,
     patch: PatchId,
-    /// They lead to columns of `spread`.
-    column_moves: MoveLists,
-    spread: Spread<'a>,
+    /// They lead to columns of the spread.
+    column_moves: Arc<(MoveLists, Spread<'a>)>,
     crossings: Vec<Crossing<'a>>,
 }
 
 impl<'a> Spread<'a> {
-    fn new(grid: &'a Grid, columns: BandId, chain: Ports) -> Spread<'a> {
-        let bands = grid.bands[1].followers(columns, chain);
+    fn new(grid: Grid<'a>, columns: BandId, chain: Ports) -> Spread<'a> {
+        let bands = grid.followers(1, columns, chain);
         let mut starts = vec![0];
         for &band in bands {
             starts.push(starts[starts.len() - 1] + grid.bands[1].band(band).width());
@@ -70,22 +82,40 @@ impl<'a> Spread<'a> {
 }
 
 impl<'a> PatchWork<'a> {
-    pub fn new(grid: &'a Grid, store: &'a Store, patch @ [rows, columns]: PatchId) -> PatchWork<'a> {
-        let [row_bands, column_bands] = &grid.bands;
-        let spread = Spread::new(grid, columns, 0);
-        let column_of = |id| spread.column(column_bands.place(id));
-        let column_moves = MoveLists::new(column_bands.half, &column_bands.band(columns).states, column_of);
+    pub fn new<'g: 'a>(
+        grid: Grid<'g>,
+        store: &'a Store,
+        patch @ [rows, columns]: PatchId,
+        listed: &mut Listed<'g>,
+    ) -> PatchWork<'a> {
+        let column_moves = listed.column_moves.entry(columns).or_insert_with(|| {
+            let spread = Spread::new(grid, columns, 0);
+            let column_of = |id| spread.column(grid.bands[1].place(id));
+            Arc::new((
+                MoveLists::new(&grid.halves[1], &grid.bands[1].band(columns).states, column_of),
+                spread,
+            ))
+        });
 
         let crossing = |(chain, is_loop)| {
-            let spread = Spread::new(grid, columns, chain);
-            let within_spread = |after: Option<_>| {
-                after.map_or(Remainder::NONE, |(place, boxes)| Remainder { to: spread.column(place), boxes })
-            };
-            let columns = column_bands.after_crossing(columns, chain).map(within_spread).collect();
-            Crossing { is_loop, rows: row_bands.after_crossing(rows, chain).collect(), columns, spread }
+            let of_columns = listed.columns.entry((columns, chain)).or_insert_with(|| {
+                let spread = Spread::new(grid, columns, chain);
+                let within_spread = |after: Option<_>| {
+                    after.map_or(Remainder::NONE, |(place, boxes)| Remainder {
+                        to: spread.column(place),
+                        boxes,
+                    })
+                };
+                Arc::new((grid.after_crossing(1, columns, chain).map(within_spread).collect(), spread))
+            });
+            let of_rows = listed
+                .rows
+                .entry((rows, chain))
+                .or_insert_with(|| Arc::new(grid.after_crossing(0, rows, chain).collect()));
+            Crossing { is_loop, rows: of_rows.clone(), columns: of_columns.clone() }
         };
         let crossings = grid.crossing_chains(patch).map(crossing).collect();
-        PatchWork { grid, store, patch, column_moves, spread, crossings }
+        PatchWork { grid, store, patch, column_moves: column_moves.clone(), crossings }
     }
 
     #[inline(always)]
@@ -95,7 +125,7 @@ impl<'a> PatchWork<'a> {
         let width = column_band.width();
 
         self.apply_row_moves(simd, rows.clone(), scratch);
-        for crossing in self.crossings.iter().filter(|crossing| crossing.spread.width() > 0) {
+        for crossing in self.crossings.iter().filter(|crossing| crossing.columns.1.width() > 0) {
             self.apply_crossing(simd, crossing, &crossing.rows[rows.clone()], scratch);
         }
         // The first bands have the empty states alone. The game is over there.
@@ -106,7 +136,7 @@ impl<'a> PatchWork<'a> {
 
         let margins = room(&mut scratch.rows, rows.len() * width);
         columns_to_tile(simd, &scratch.least[..width * LANES], margins);
-        Tile::new(margins, column_band, &self.store.code, &mut scratch.words)
+        Tile::new(margins, column_band)
     }
 
     #[inline(always)]
@@ -127,13 +157,16 @@ impl<'a> PatchWork<'a> {
         let mut moves = Vec::new();
         for (row, &id) in row_band.states[rows].iter().enumerate() {
             moves.extend(
-                bands.half.inner_moves(id).iter().map(|next| (Move::new(next.to, next.sacrifice()), row)),
+                self.grid.halves[0]
+                    .inner_moves(id)
+                    .iter()
+                    .map(|next| (Move::new(next.to, next.sacrifice()), row)),
             );
         }
         moves.sort_unstable_by_key(|(next, _)| next.to);
 
         for moves in moves.chunk_by(|(a, _), (b, _)| a.to == b.to) {
-            self.read(simd, bands.place(moves[0].0.to), self.patch[1], source_row);
+            self.read(bands.place(moves[0].0.to), self.patch[1], source_row);
 
             for &(next, row) in moves {
                 for (least, &rest) in tile[row * width..][..width].iter_mut().zip(&*source_row) {
@@ -155,9 +188,10 @@ impl<'a> PatchWork<'a> {
     #[inline(always)]
     fn finish_columns(&self, simd: impl Simd, rows: Range<usize>, scratch: &mut PatchScratch) {
         let places = rows.map(|row| Some(BandPlace { band: self.patch[0], index: row as u32 }));
-        self.read_columns(simd, places, &self.spread, scratch);
+        let (moves, spread) = &*self.column_moves;
+        self.read_columns(simd, places, spread, scratch);
 
-        for (least, moves) in scratch.least.iter_mut().zip(self.column_moves.by_state()) {
+        for (least, moves) in scratch.least.iter_mut().zip(moves.by_state()) {
             *least = simd.sub(Vector::ZERO, moves.try_all(simd, *least, &scratch.source_columns));
         }
     }
@@ -166,10 +200,11 @@ impl<'a> PatchWork<'a> {
     fn apply_crossing(
         &self,
         simd: impl Simd,
-        Crossing { is_loop, columns, spread, .. }: &Crossing,
+        Crossing { is_loop, columns, .. }: &Crossing,
         rows: &[Option<(BandPlace, i8)>],
         scratch: &mut PatchScratch,
     ) {
+        let (columns, spread) = &**columns;
         self.read_columns(simd, rows.iter().map(|row| row.map(|(place, _)| place)), spread, scratch);
 
         let mut row_boxes = Vector::ZERO;
@@ -195,16 +230,15 @@ impl<'a> PatchWork<'a> {
         for (row, place) in rows.enumerate() {
             let Some(place) = place else { continue };
             for (&columns, start) in spread.bands.iter().zip(&spread.starts) {
-                self.read(simd, place, columns, &mut tile[row * width + start..]);
+                self.read(place, columns, &mut tile[row * width + start..]);
             }
         }
         tile_to_columns(simd, &tile[..length], room(&mut scratch.source_columns, width * LANES));
     }
 
     #[inline(always)]
-    fn read(&self, simd: impl Simd, row: BandPlace, columns: BandId, margins: &mut [Vector]) {
-        let patch = [row.band, columns];
-        self.store.read(simd, patch, self.grid.bands_of(patch), row.index, margins);
+    fn read(&self, row: BandPlace, columns: BandId, margins: &mut [Vector]) {
+        self.store.read(self.grid, [row.band, columns], row.index, margins);
     }
 }
 

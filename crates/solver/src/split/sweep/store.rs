@@ -1,81 +1,84 @@
-//! The patches that a sweep keeps, packed row by row.
+//! The patches that are in memory, and their way to and from a sheet's file.
 
-use bytemuck::{cast_slice, cast_slice_mut};
-use rustc_hash::FxHashMap;
+use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
 
-use super::bands::Band;
-use super::code::Code;
-use super::grid::{Grid, PatchId};
-use crate::split::simd::{Simd, Vector};
+use bytemuck::cast_slice;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::grid::{Grid, PatchId, Sheet};
+use super::tile::Tile;
+use crate::shelf::Folder;
+use crate::split::simd::Vector;
 use crate::split::transpose::TILE_ROWS;
 
-/// As many rows as are worked on side by side.
-#[derive(Clone, Default)]
-pub struct Tile {
-    pub words: Box<[u8]>,
-    /// Where each row starts, and where the last ends.
-    pub starts: Box<[u32]>,
-}
+pub type Patch = Arc<[Tile]>;
 
-impl Tile {
-    /// `rows` have a margin for each state of the band of `columns`.
-    pub fn new(rows: &[Vector], columns: &Band, code: &Code, scratch: &mut Vec<u8>) -> Tile {
-        scratch.clear();
-        let mut starts = vec![0];
-
-        for row in rows.chunks_exact(columns.width()) {
-            code.pack(&cast_slice(row)[..columns.states.len()], scratch);
-            starts.push(scratch.len() as u32);
-        }
-        Tile { words: scratch.as_slice().into(), starts: starts.into() }
-    }
-
-    fn bytes(&self) -> usize {
-        size_of::<Tile>() + size_of_val(&*self.words) + size_of_val(&*self.starts)
-    }
-}
-
+#[derive(Default)]
 pub struct Store {
-    pub code: Code,
-    pub patches: FxHashMap<PatchId, Vec<Tile>>,
+    pub patches: FxHashMap<PatchId, Patch>,
+    /// Those whose patches are all there.
+    pub sheets: FxHashSet<Sheet>,
     pub bytes: usize,
 }
 
 impl Store {
-    pub fn new(grid: &Grid) -> Store {
-        Store { code: Code::new(grid.most_boxes()), patches: FxHashMap::default(), bytes: 0 }
+    pub fn keep(&mut self, id: PatchId, patch: Patch) {
+        self.bytes += patch.iter().map(Tile::bytes).sum::<usize>();
+        self.patches.insert(id, patch);
     }
 
-    pub fn keep(&mut self, patch: PatchId, tiles: Vec<Tile>) {
-        self.bytes += tiles.iter().map(Tile::bytes).sum::<usize>();
-        self.patches.insert(patch, tiles);
+    pub fn keep_sheet(&mut self, grid: Grid, sheet: Sheet, patches: Vec<Patch>) {
+        self.forget(grid, sheet);
+        for (id, patch) in grid.patches_of(sheet).zip(patches) {
+            self.keep(id, patch);
+        }
+        self.sheets.insert(sheet);
     }
 
-    pub fn forget(&mut self, patches: &[PatchId]) {
-        for patch in patches {
-            self.bytes -= self.patches.remove(patch).iter().flatten().map(Tile::bytes).sum::<usize>();
+    pub fn forget(&mut self, grid: Grid, sheet: Sheet) {
+        self.sheets.remove(&sheet);
+        for patch in grid.patches_of(sheet).filter_map(|id| self.patches.remove(&id)) {
+            self.bytes -= patch.iter().map(Tile::bytes).sum::<usize>();
         }
     }
 
     /// Unpacks a row of a patch to the start of `margins`, and may spoil the vector after it.
     #[inline(always)]
-    pub fn read(
-        &self,
-        simd: impl Simd,
-        patch: PatchId,
-        [rows, columns]: [&Band; 2],
-        row: u32,
-        margins: &mut [Vector],
-    ) {
+    pub fn read(&self, grid: Grid, patch: PatchId, row: u32, margins: &mut [Vector]) {
+        let [rows, columns] = grid.bands_of(patch);
         let row = row as usize;
-        let Tile { words, starts } = &self.patches[&patch][row / TILE_ROWS];
-        let [start, end] = [0, 1].map(|next| starts[row % TILE_ROWS + next] as usize);
-        self.code.unpack(&words[start..end], cast_slice_mut(margins));
-
-        let row_parity = Vector::splat(cast_slice(&rows.parities)[row]);
-        for (margin, &column_parity) in margins.iter_mut().zip(&columns.parities) {
-            let parity = simd.max(simd.sub(row_parity, column_parity), simd.sub(column_parity, row_parity));
-            *margin = simd.add(simd.add(*margin, *margin), parity);
-        }
+        let tile = &self.patches[&patch][row / TILE_ROWS];
+        tile.unpack(row % TILE_ROWS, cast_slice(&rows.parities)[row], columns, margins);
     }
+}
+
+/// A file that was put into the wrong place is as bad as a damaged one.
+fn header(grid: Grid, sheet: Sheet) -> Vec<u8> {
+    format!("{:016x} {}\n", grid.fingerprint, sheet.file()).into_bytes()
+}
+
+pub fn write_sheet(grid: Grid, sheet: Sheet, patches: &[Patch], out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(&header(grid, sheet))?;
+    patches.iter().flat_map(|patch| patch.iter()).try_for_each(|tile| tile.write(out))
+}
+
+/// `None` if its file is missing or damaged.
+pub fn read_sheet(grid: Grid, sheet: Sheet, folder: &dyn Folder) -> Option<Vec<Patch>> {
+    let mut patches = Vec::new();
+
+    let is_whole = folder.read(&sheet.file(), &mut |source| {
+        let mut found = header(grid, sheet);
+        source.read_exact(&mut found)?;
+        if found != header(grid, sheet) {
+            return Err(ErrorKind::InvalidData.into());
+        }
+
+        for [rows, columns] in grid.patches_of(sheet).map(|id| grid.bands_of(id)) {
+            let tiles = rows.states.chunks(TILE_ROWS).map(|rows| Tile::read(source, rows.len(), columns));
+            patches.push(tiles.collect::<io::Result<_>>()?);
+        }
+        Ok(())
+    });
+    is_whole.then_some(patches)
 }

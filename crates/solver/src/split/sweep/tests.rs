@@ -1,75 +1,170 @@
 //! Sweeps against brute force, and against tables that are worked out block by block.
 
-use std::io::{Cursor, Read};
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Read, Write};
 use std::iter::repeat;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use bytesize::ByteSize;
 use dotzero_core::game::{Margin, Position};
 use dotzero_core::rng::Rng;
 use dotzero_core::stop::NEVER;
 use dotzero_core::testing::{BruteForce, board, position};
-use rand::RngExt;
 
-use super::code::{Code, LONGEST_WORD};
 use super::*;
+use crate::shelf::{Claim, Folder};
 use crate::split::tests::{quiet, resources, split_with_blocks, with_safe_lines};
-use crate::split::{Kernel, Split};
-use crate::{Checkpoints, Solver, TranspositionTable};
+use crate::split::{KeptTables, Kernel, Split};
+use crate::{Solver, TranspositionTable};
 
-/// With so much, the top layers are the whole table.
-const ENDLESS_MEMORY: usize = usize::MAX;
+/// A shelf for one table, in memory.
+#[derive(Clone, Default)]
+struct Drawer(Arc<Mutex<Contents>>);
 
-fn top_layers_of(split: &Split, ports: Ports, memory: usize, resources: &Resources) -> TopLayers {
-    let grid = Grid::new(split.table.as_ref().unwrap(), &split.halves, &split.reflections, NEVER).unwrap();
-    let mut store = Store::new(&grid);
-    Sweep::new(&grid, &store, ports, memory, NEVER).unwrap().run(&mut store, resources, NEVER).unwrap()
+#[derive(Default)]
+struct Contents {
+    files: HashMap<String, Vec<u8>>,
+    claimed: HashSet<String>,
+    label: Option<Label>,
+    written: usize,
+    read: usize,
 }
 
-#[test]
-fn any_margins_come_back_from_their_code() {
-    let mut rng = Rng::seeded(1);
-
-    for boxes in [0, 1, 9, 20, 64] {
-        let code = Code::new(boxes.into());
-
-        for (length, spread) in (0..200).zip([0, 2, boxes].into_iter().cycle()) {
-            let spread: i8 = spread.min(boxes);
-            let margins: Vec<i8> = (0..length).map(|_| rng.random_range(-spread..=spread)).collect();
-
-            let mut packed = Vec::new();
-            let mut halves = vec![0; length + LONGEST_WORD];
-            code.pack(&margins, &mut packed);
-            code.unpack(&packed, &mut halves);
-            assert!(margins.iter().zip(halves).all(|(margin, half)| margin >> 1 == half), "{margins:?}");
-        }
+impl Drawer {
+    fn open(&self) -> std::sync::MutexGuard<'_, Contents> {
+        self.0.lock().unwrap()
     }
 }
 
+impl Shelf for Drawer {
+    fn room(&self, _: &str) -> ByteSize {
+        ByteSize::tb(1)
+    }
+
+    fn room_to_keep(&self) -> ByteSize {
+        ByteSize::tb(1)
+    }
+
+    fn folder(&self, _: &str) -> Option<Box<dyn Folder>> {
+        Some(Box::new(self.clone()))
+    }
+
+    fn kept(&self) -> Vec<Label> {
+        Vec::from_iter(self.open().label.clone())
+    }
+}
+
+impl Folder for Drawer {
+    fn files(&self) -> Vec<String> {
+        self.open().files.keys().cloned().collect()
+    }
+
+    fn read(&self, file: &str, read: &mut dyn FnMut(&mut dyn Read) -> io::Result<()>) -> bool {
+        let mut contents = self.open();
+        contents.read += 1;
+
+        let is_whole = contents.files.get(file).is_some_and(|bytes| read(&mut &bytes[..]).is_ok());
+        if !is_whole {
+            contents.files.remove(file);
+        }
+        is_whole
+    }
+
+    fn claim(&self, file: &str) -> Option<Box<dyn Claim>> {
+        let mut contents = self.open();
+        let is_free = !contents.files.contains_key(file) && contents.claimed.insert(file.into());
+        is_free.then(|| Box::new(Claimed(self.clone(), file.into())) as _)
+    }
+
+    fn remove(&self, file: &str) {
+        self.open().files.remove(file);
+    }
+
+    fn wait(&self) {
+        std::thread::yield_now();
+    }
+
+    fn keep(&self, label: &Label) {
+        self.open().label = Some(label.clone());
+    }
+}
+
+struct Claimed(Drawer, String);
+
+impl Claim for Claimed {
+    fn write(self: Box<Self>, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<(), Stopped> {
+        let mut contents = self.0.open();
+        contents.written += 1;
+        write(contents.files.entry(self.1.clone()).or_default()).map_err(|_| Stopped)
+    }
+}
+
+impl Drop for Claimed {
+    fn drop(&mut self) {
+        self.0.open().claimed.remove(&self.1);
+    }
+}
+
+/// With a `drawer`, the table is kept there. Without one, a sweep has just the memory that it says it needs.
+fn sweep(split: &Split, ports: Ports, drawer: Option<&Drawer>, resources: Resources) -> TopLayers {
+    let table = split.table.as_ref().unwrap();
+    let bands = &Bands::of(table, &split.halves, NEVER).unwrap();
+    let grid = Grid {
+        halves: &split.halves,
+        bands,
+        reflections: &split.reflections,
+        fingerprint: table.fingerprint,
+    };
+    let mut sweep = Sweep::new(grid, ports, NEVER).unwrap();
+    let mut memory = 2 * sweep.most_memory();
+
+    if let Some(drawer) = drawer {
+        assert!(sweep.keep_if_it_fits(grid, &split.root, drawer));
+        memory = sweep.needs().memory.as_u64() as usize;
+    }
+
+    let shelf = drawer.map(|drawer| Arc::new(drawer.clone()) as _);
+    sweep.run(grid, memory, &Resources { shelf, ..resources }, NEVER).unwrap()
+}
+
+fn kept(root: &Position, resources: Resources) -> Arc<crate::KeptTable> {
+    let split = split_with_blocks(root, 0, &resources);
+    let drawer = Drawer::default();
+    sweep(&split, split.table.as_ref().unwrap().all_ports(), Some(&drawer), resources);
+    KeptTables::new(Arc::new(drawer)).table_for(root, NEVER).unwrap()
+}
+
 #[test]
-fn a_sweep_agrees_with_brute_force() {
+fn a_kept_table_agrees_with_brute_force_on_every_kernel() {
     let truths = ["3x3", "4x2"].map(|size| (size, BruteForce::new(board(size))));
 
     for (kernel, (size, truth)) in
         Kernel::available().into_iter().flat_map(|kernel| repeat(kernel).zip(&truths))
     {
-        let resources = Resources { kernel, ..resources(1) };
+        let table = kept(&position(size), Resources { kernel, ..resources(1) });
+        let found = Vec::from_iter(
+            truth.positions(499).filter_map(|position| Some((table.margin(&position)?, position))),
+        );
 
-        let mut split = split_with_blocks(&position(size), 0, &resources);
-        let top_layers =
-            top_layers_of(&split, split.table.as_ref().unwrap().all_ports(), ENDLESS_MEMORY, &resources);
-        split.table.as_mut().unwrap().top_layers = top_layers;
-
-        let mut found = 0;
-        for position in truth.positions(499).map(|position| quiet(&position)) {
-            // Now and then a shape has a second key.
-            if let Some(margin) = split.look_up(&position) {
-                assert_eq!(margin, truth.margin(&position), "{position:?}");
-                found += 1;
-            }
+        for (margin, position) in &found {
+            assert_eq!(*margin, truth.margin(position), "{kernel:?}, {position:?}");
         }
-        assert!(found * 100 > truth.positions(499).count() * 95);
+        // No good line leads to the others.
+        assert!(found.len() * 100 > truth.positions(499).count() * 99);
+    }
+}
+
+#[test]
+fn margins_that_need_more_than_four_bits_are_kept_too() {
+    let root = quiet(&with_safe_lines(board("7x7"), 56, &mut Rng::seeded(1)));
+    let table = kept(&root, resources(1));
+    let mut solver = Solver::new(TranspositionTable::new(ByteSize::mib(1)).unwrap(), 1);
+
+    let margins = solver.margins(&root, NEVER).unwrap();
+    assert!(margins.iter().any(|(_, margin)| margin.abs() > 17), "{margins:?}");
+    for (line, margin) in margins {
+        let found = table.margin(&root.after(line));
+        // The table lacks what only a needless sacrifice leads to.
+        assert!(found == Some(-margin) || (found.is_none() && !root.is_safe(line)), "{line}");
     }
 }
 
@@ -81,13 +176,11 @@ fn sweeps_of_the_whole_and_of_parts_agree_with_the_blocks() {
     let symmetric = ["3x4", "2x5", "4x4-swedish", "4x5-swedish", "3x3-icelandic"].map(position);
 
     for root in uneven.chain(symmetric) {
-        let resources = resources(2);
-        let split = split_with_blocks(&root, usize::MAX, &resources);
+        let split = split_with_blocks(&root, usize::MAX, &resources(2));
         let table = split.table.as_ref().unwrap();
 
-        // With less memory, it forgets as it goes.
-        for (ports, memory) in [(table.all_ports(), 1 << 26), (table.all_ports() & !1, 1 << 30)] {
-            let top_layers = top_layers_of(&split, ports, memory, &resources);
+        for ports in [table.all_ports(), table.all_ports() & !1] {
+            let top_layers = sweep(&split, ports, None, resources(2));
             assert!(!top_layers.is_empty());
 
             for (pair, margin) in top_layers {
@@ -98,78 +191,50 @@ fn sweeps_of_the_whole_and_of_parts_agree_with_the_blocks() {
     }
 }
 
-/// Saves the last checkpoint of each sweep, and stops the solver after so many steps.
-#[derive(Default)]
-struct Interrupter {
-    saved: Mutex<Vec<u8>>,
-    steps: AtomicUsize,
-    most_steps: usize,
-}
+/// The margin of 3x4, by a new solver whose memory is too small for the table. It stops once so many files were written.
+fn attempt(drawer: &Drawer, most_written: usize) -> Option<Margin> {
+    let solver = Solver::with_memory(TranspositionTable::new(ByteSize::mib(1)).unwrap(), ByteSize::mb(4), 1);
+    let stop = || drawer.open().written >= most_written;
 
-impl Checkpoints for Interrupter {
-    fn load(&self, _: u64) -> Option<Box<dyn Read>> {
-        Some(Box::new(Cursor::new(self.saved.lock().unwrap().clone())))
-    }
-
-    fn offer(&self, checkpoint: SweepCheckpoint) {
-        if checkpoint.is_last {
-            let mut saved = self.saved.lock().unwrap();
-            saved.clear();
-            (checkpoint.write)(&mut *saved).unwrap();
-        } else {
-            self.steps.fetch_add(1, Ordering::Relaxed);
-        }
-    }
-}
-
-impl ShouldStop for Interrupter {
-    fn should_stop(&self) -> bool {
-        self.steps.load(Ordering::Relaxed) >= self.most_steps
-    }
-}
-
-struct Attempt {
-    margin: Option<Margin>,
-    steps: usize,
-    saved: Vec<u8>,
-}
-
-/// By a new solver, whose memory is too small for the table.
-fn attempt(root: &Position, saved: &[u8], most_steps: usize) -> Attempt {
-    let interrupter =
-        Arc::new(Interrupter { saved: Mutex::new(saved.to_vec()), most_steps, ..Default::default() });
-    let mut solver =
-        Solver::with_memory(TranspositionTable::new(ByteSize::mib(1)).unwrap(), ByteSize::mb(6), 1);
-    solver.save_to(interrupter.clone());
-
-    let margins = solver.margins(root, &*interrupter).ok();
-    let margin = margins.and_then(|lines| lines.into_iter().map(|(_, margin)| margin).max());
-    let saved = interrupter.saved.lock().unwrap().clone();
-    Attempt { margin, steps: interrupter.steps.load(Ordering::Relaxed), saved }
+    let margins = solver.with_shelf(Some(Arc::new(drawer.clone()))).margins(&position("3x4"), &stop);
+    margins.ok()?.into_iter().map(|(_, margin)| margin).max()
 }
 
 #[test]
-fn a_sweep_carries_on_from_its_checkpoint_unless_that_is_damaged() {
-    let root = position("3x4");
-    let whole = attempt(&root, &[], usize::MAX);
-    assert!(whole.margin == Some(0) && whole.steps > 100, "{} steps", whole.steps);
+fn a_sweep_carries_on_from_its_files_and_makes_damaged_ones_again() {
+    let whole = Drawer::default();
+    assert_eq!(attempt(&whole, usize::MAX), Some(0));
+    let Contents { written, read, ref files, .. } = *whole.open();
+    assert!(written > 100 && read > 3 && files.len() < written / 4, "{written} {read} {}", files.len());
 
-    let first = attempt(&root, &[], whole.steps / 2);
-    assert_eq!(first.margin, None);
-    let second = attempt(&root, &first.saved, usize::MAX);
-    assert_eq!((second.margin, first.steps + second.steps), (whole.margin, whole.steps));
-    assert_eq!(attempt(&root, &second.saved, usize::MAX).steps, 0);
+    let resumed = Drawer::default();
+    assert_eq!(attempt(&resumed, written / 2), None);
+    assert_eq!((attempt(&resumed, usize::MAX), resumed.open().written), (Some(0), written));
 
-    let length = first.saved.len();
-    let with_flipped_bit = |index: usize| {
-        let mut bytes = first.saved.clone();
-        bytes[index] ^= 0x80;
-        bytes
-    };
-    let flipped = [8, 31, 35, 43, length / 2].map(with_flipped_bit);
-
-    for damaged in flipped.into_iter().chain([first.saved[..length - 1].to_vec()]) {
-        let again = attempt(&root, &damaged, usize::MAX);
-        assert_eq!((again.margin, again.steps), (whole.margin, whole.steps));
+    let damaged = Drawer::default();
+    attempt(&damaged, written / 2);
+    for (index, bytes) in damaged.open().files.values_mut().enumerate() {
+        match index % 3 {
+            0 => _ = bytes.pop(),
+            1 => bytes[0] ^= 1,
+            _ => {}
+        }
     }
+    assert_eq!(attempt(&damaged, usize::MAX), Some(0));
+    assert!(damaged.open().written > written);
+}
+
+#[test]
+fn solvers_with_one_folder_share_the_work() {
+    let alone = Drawer::default();
+    attempt(&alone, usize::MAX);
+
+    let shared = Drawer::default();
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| assert_eq!(attempt(&shared, usize::MAX), Some(0)));
+        }
+    });
+    // One that lags may make a sheet that the others are done with.
+    assert!(shared.open().written < 3 * alone.open().written / 2);
 }

@@ -4,7 +4,8 @@ use bytemuck::cast_slice;
 
 use super::grid::{Grid, PatchId};
 use super::patch::PatchScratch;
-use super::store::{Store, Tile};
+use super::store::Store;
+use super::tile::Tile;
 use crate::split::mirrors::Reflection;
 use crate::split::simd::{LANES, Simd, Work};
 use crate::split::step::room;
@@ -14,7 +15,7 @@ use crate::split::transpose::{TILE_ROWS, columns_to_tile};
 pub const TILES_OF_A_STRIP: usize = 16;
 
 pub struct TransposedCopy<'a> {
-    grid: &'a Grid<'a>,
+    grid: Grid<'a>,
     store: &'a Store,
     patch: PatchId,
     original: PatchId,
@@ -24,7 +25,7 @@ pub struct TransposedCopy<'a> {
 
 impl<'a> TransposedCopy<'a> {
     /// `None` if the patch is no copy.
-    pub fn new(grid: &'a Grid, store: &'a Store, patch: PatchId) -> Option<TransposedCopy<'a>> {
+    pub fn new(grid: Grid<'a>, store: &'a Store, patch: PatchId) -> Option<TransposedCopy<'a>> {
         let (original, Reflection { images, .. }) = grid.original(patch)?;
         let images = [0, 1].map(|side| {
             let states = &grid.bands_of(patch)[side].states;
@@ -44,7 +45,7 @@ impl<'a> TransposedCopy<'a> {
         let source_row = room(&mut scratch.source_row, original_bands[1].width() + 1);
 
         for (column, &image) in self.images[1].iter().enumerate() {
-            self.store.read(simd, self.original, original_bands, image, source_row);
+            self.store.read(self.grid, self.original, image, source_row);
             let source: &[i8] = cast_slice(source_row);
 
             for (columns, rows) in columns.chunks_exact_mut(tile_columns).zip(rows.clone()) {
@@ -57,7 +58,7 @@ impl<'a> TransposedCopy<'a> {
         for ((tile, columns), rows) in tiles.iter_mut().zip(columns.chunks_exact(tile_columns)).zip(rows) {
             let margins = room(&mut scratch.rows, rows.len() * column_band.width());
             columns_to_tile(simd, columns, margins);
-            *tile = Tile::new(margins, column_band, &self.store.code, &mut scratch.words);
+            *tile = Tile::new(margins, column_band);
         }
     }
 }

@@ -178,7 +178,7 @@ def drive_solving(solver: Coordinator, dotzero: str) -> str | None:
 
 
 def drive_sweeps(solver: Coordinator, dotzero: str, arguments: list[str]) -> None:
-    """Has each core help until the solver ends. The solver needs none of them, so a failure only slows it down."""
+    """Has each core help until the solver ends. It needs no helper, so a failure only slows it down."""
     task = as_task(help_to_solve, 0)
 
     def finish(_keep_alive: object, result: Future[None]) -> None:

@@ -133,7 +133,9 @@ def test_a_module_on_the_graph_is_fitted_to_files_with_its_own_optimiser():
     assert loss(0.1) < loss(0.0) - 0.05
 
     with pytest.raises(ValueError, match="none of this network's parameters"):
-        dotzero.fit("rows.jsonl", out="other", network=Linear(), optimiser=torch.optim.Adam(Linear().parameters()))
+        dotzero.fit(
+            "rows.jsonl", out="other", network=Linear(), optimiser=torch.optim.Adam(Linear().parameters())
+        )
 
 
 def rules_only():

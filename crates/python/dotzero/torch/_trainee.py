@@ -49,9 +49,15 @@ class Trainee:
         if not isinstance(network, nn.Module):
             raise TypeError(f"`network` must be a torch.nn.Module, not {type(network).__name__}")
 
-        optimised = {id(tensor) for group in optimiser.param_groups for tensor in group["params"]} if optimiser else None
+        optimised = (
+            {id(tensor) for group in optimiser.param_groups for tensor in group["params"]}
+            if optimiser
+            else None
+        )
         if optimised is not None and optimised.isdisjoint(map(id, network.parameters())):
-            raise ValueError("`optimiser` has none of this network's parameters; make it from network.parameters()")
+            raise ValueError(
+                "`optimiser` has none of this network's parameters; make it from network.parameters()"
+            )
 
         self.network = network
         self.average = copy.deepcopy(network).eval().requires_grad_(False)

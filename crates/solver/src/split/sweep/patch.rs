@@ -36,12 +36,14 @@ struct Spread<'a> {
 /// For each row, where a chain through the cut leads, and the row's boxes in it. There is no such move where it is a noose.
 type RowRemainders = Vec<Option<(BandPlace, i8)>>;
 
+/// The same for each column, within the spread.
+type ColumnRemainders<'a> = (Vec<Remainder>, Spread<'a>);
+
 /// The move that opens one chain through the cut.
 struct Crossing<'a> {
     is_loop: bool,
     rows: Arc<RowRemainders>,
-    /// The same for each column, within the spread.
-    columns: Arc<(Vec<Remainder>, Spread<'a>)>,
+    columns: Arc<ColumnRemainders<'a>>,
 }
 
 /// Where the states of each band lead. A band has many patches, so that is listed once for a whole sheet.
@@ -49,7 +51,7 @@ struct Crossing<'a> {
 pub struct Listed<'a> {
     /// By band and chain.
     rows: FxHashMap<(BandId, Ports), Arc<RowRemainders>>,
-    columns: FxHashMap<(BandId, Ports), Arc<(Vec<Remainder>, Spread<'a>)>>,
+    columns: FxHashMap<(BandId, Ports), Arc<ColumnRemainders<'a>>>,
     column_moves: FxHashMap<BandId, Arc<(MoveLists, Spread<'a>)>>,
 }
 

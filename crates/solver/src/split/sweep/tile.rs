@@ -14,7 +14,9 @@ const LEAST: i8 = -16;
 #[derive(Clone, Default)]
 pub struct Tile {
     /// Row by row. Unless it is wide, each holds two vectors of margins.
-    vectors: Box<[Vector]>,
+    ///
+    /// They are not aligned, since the system's allocator is poor at using freed room again for what is.
+    vectors: Box<[[i8; LANES]]>,
     /// Whether a margin does not fit into four bits, so that all have a byte. That takes a chain of 16 boxes or so.
     is_wide: bool,
 }
@@ -37,20 +39,20 @@ impl Tile {
 
             for pair in row.chunks(2) {
                 let (low, high) = (&pair[0], pair.get(1).unwrap_or(&Vector::ZERO));
-                let mut packed = Vector::ZERO;
+                let mut packed = [0; LANES];
 
                 for (lane, bits) in all_bits.iter_mut().enumerate() {
                     let (low, high) =
                         (low.0[lane].wrapping_sub(LEAST) as u8, high.0[lane].wrapping_sub(LEAST) as u8);
                     *bits |= low | high;
-                    packed.0[lane] = (low >> 1 | (high & 0x1e) << 3) as i8;
+                    packed[lane] = (low >> 1 | (high & 0x1e) << 3) as i8;
                 }
                 vectors.push(packed);
             }
         }
 
         let is_wide = all_bits.iter().fold(0, |all, bits| all | bits) >= 32;
-        Tile { vectors: if is_wide { (&*rows).into() } else { vectors.into() }, is_wide }
+        Tile { vectors: if is_wide { cast_slice(rows).into() } else { vectors.into() }, is_wide }
     }
 
     /// Unpacks a row to the start of `margins`, and may spoil the vector after it. `parity` is that of the row's boxes.
@@ -58,7 +60,8 @@ impl Tile {
     pub fn unpack(&self, row: usize, parity: i8, columns: &Band, margins: &mut [Vector]) {
         if self.is_wide {
             let width = columns.width();
-            return margins[..width].copy_from_slice(&self.vectors[row * width..][..width]);
+            return cast_slice_mut(&mut margins[..width])
+                .copy_from_slice(&self.vectors[row * width..][..width]);
         }
 
         let parities = columns.parities.as_chunks::<2>().0;
@@ -71,7 +74,7 @@ impl Tile {
             let [mut low, mut high] = [Vector::ZERO; 2];
 
             for lane in 0..LANES {
-                let packed = packed.0[lane] as u8;
+                let packed = packed[lane] as u8;
                 low.0[lane] = ((packed << 1 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_low.0[lane]);
                 high.0[lane] = ((packed >> 3 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_high.0[lane]);
             }
@@ -94,7 +97,7 @@ impl Tile {
         let is_wide = flag != [0];
 
         let width = if is_wide { columns.width() } else { columns.width().div_ceil(2) };
-        let mut vectors = vec![Vector::ZERO; rows * width];
+        let mut vectors = vec![[0; LANES]; rows * width];
         source.read_exact(cast_slice_mut(&mut vectors))?;
         Ok(Tile { vectors: vectors.into(), is_wide })
     }

@@ -184,7 +184,7 @@ impl<'a> Worker<'a> {
         );
 
         if self.store.bytes + 2 * step.bytes + missing.iter().map(|(source, _)| source.bytes).sum::<usize>()
-            > self.memory
+            > self.memory_for_sheets()
         {
             self.make_room(upcoming);
         }
@@ -211,10 +211,16 @@ impl<'a> Worker<'a> {
         Ok(true)
     }
 
+    /// Sheets that are not at work may fill it. The rest is for the gaps that the allocator leaves.
+    fn memory_for_sheets(&self) -> usize {
+        self.memory / 5 * 4
+    }
+
     /// Keeps the sheets that the `upcoming` steps need soonest, which is the best that a cache can do (Belady, 1966).
     fn make_room(&mut self, upcoming: &[usize]) {
         let steps = &self.schedule.steps;
-        let mut room = self.memory.saturating_sub(self.schedule.bytes_at_work(&steps[upcoming[0]]));
+        let mut room =
+            self.memory_for_sheets().saturating_sub(self.schedule.bytes_at_work(&steps[upcoming[0]]));
         let mut spare = self.store.sheets.clone();
         for &source in &steps[upcoming[0]].sources {
             spare.remove(&steps[source].sheet);

@@ -102,15 +102,15 @@ impl Player {
         Ok(player.with_kept(host.storage.kept_tables()))
     }
 
-    /// It reads them if its spec says so, and it has a solver.
+    /// It reads them if its spec says so.
     pub fn with_kept(self, tables: Option<Arc<KeptTables>>) -> Player {
-        Player { kept: tables.filter(|_| self.spec.tables == Some(true) && !self.reach.is_off()), ..self }
+        Player { kept: tables.filter(|_| self.spec.tables == Some(true)), ..self }
     }
 
     /// Whether it solves a root outright, for a move that may take as long as this many evaluations.
     pub fn solves_root(&self, position: &Position, evaluations: f64) -> bool {
-        self.reach.covers_root(position, evaluations)
-            || self.kept.as_ref().is_some_and(|tables| tables.have(position))
+        let is_kept = || self.kept.as_ref().is_some_and(|tables| tables.have(position));
+        self.reach.covers_root(position, evaluations) || (!self.reach.is_off() && is_kept())
     }
 
     /// A player that needs no model.

@@ -101,7 +101,7 @@ fn a_kept_table_serves_later_commands_but_no_match_and_is_mended() {
         |spec: &str| sandbox.json(&format!("analyse 4x4:7 --player {spec}"))[0]["lines"][0]["exact"] == true;
     assert!(is_exact("mcts:sims=10") && !is_exact("mcts:sims=10,tables=false"));
 
-    assert!(sandbox.ok("analyse 4x4:7").out.contains("perfect play"));
+    assert!(sandbox.ok("analyse 4x4:7").out.contains("With best play"));
 
     let leads = |spec: &str| {
         sandbox.ok(&format!("arena {spec} random --board 4x4 --games 2 --seed 1 --out games"));

@@ -81,7 +81,7 @@ def milliseconds(program: Path, arguments: str) -> Rate:
             subprocess.run(
                 command,
                 cwd=folder,
-                env=os.environ | {"XDG_CACHE_HOME": folder},
+                env=os.environ | {"XDG_CACHE_HOME": folder, "XDG_DATA_HOME": folder},
                 capture_output=True,
                 check=True,
             )

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Game, Line};
-use dotzero_core::notation::moves::{describe, name};
+use dotzero_core::game::{Game, Line, Notation};
+use dotzero_core::notation::Names;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::search::dot::Limits;
 use dotzero_core::words::{counted, joined, significant};
@@ -19,6 +19,8 @@ use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use crate::base::files::NewFile;
 use crate::host::out_file::{self, FileKind};
+
+const KEPT_LINES_SHOWN: usize = 5;
 
 /// Ranks a position's lines, and draws the search tree
 #[derive(clap::Args)]
@@ -80,7 +82,8 @@ impl Args {
             remark(format!("Interrupted after {}.", counted(analysis.sims, "simulation")));
         }
         if let Some(path) = &self.dot {
-            let limits = Limits { depth: self.depth, min_visits: self.min_visits, boards: self.boards };
+            let limits =
+                Limits { depth: self.depth, min_visits: self.min_visits, boards: self.boards, paths: None };
             let dump = analysis.tree.to_dot(row.name.as_deref(), limits)?;
             let counts = format!("{} drawn, {} left out", counted(dump.shown, "node"), dump.left_out);
 
@@ -107,6 +110,11 @@ impl Args {
         }
 
         print_analysis(&explained.analysis, game)?;
+        if let Some(kept) = &explained.kept {
+            say(format!("\nThe kept analysis knows more, after {}:", counted(kept.sims, "simulation")))?;
+            print_lines(&kept.lines[..kept.lines.len().min(KEPT_LINES_SHOWN)], game.names())?;
+        }
+
         let statements = explained.explanation.statements.iter().map(|statement| &statement.text);
         say(format!("\n{}", joined(statements, "\n")))
     }
@@ -124,44 +132,49 @@ impl Args {
 }
 
 fn print_analysis(analysis: &Analysis, game: &Game) -> Result<()> {
-    let board = game.board();
-    let numbers = |line: Line| line.to_string();
+    let names = game.names();
+    let numbers = |line: Line| names.short(line);
     let picture =
         Picture { labels: Some(&numbers), coordinates: true, paint: Some(colour), ..Picture::default() };
     put(picture.draw(game) + "\n")?;
 
-    let headings = [">line", "dots", ">value", ">visits", ">prior", ">u", "proven", "same as"];
-    say_table(&headings, analysis.lines.iter().map(|ranked| cells(ranked, board)))?;
+    print_lines(&analysis.lines, names)?;
     if !analysis.unsearched.is_empty() {
         say(format!(
             "Never better than one of these, so not searched: {}",
-            joined(&analysis.unsearched, " ")
+            names.list(&analysis.unsearched)
         ))?;
     }
 
     say(format!(
         "\nBest: {}. Value for {}: {:+.3}, after {} in {:.2} s.",
-        describe(board, analysis.best),
+        names.describe(analysis.best),
         game.position().mover(),
-        analysis.value,
+        // Adding zero turns the -0 of a draw into 0.
+        analysis.value + 0.0,
         counted(analysis.sims, "simulation"),
         analysis.seconds
     ))?;
     if !analysis.main_line.is_empty() {
-        say(format!("Main line: {}", joined(&analysis.main_line, " ")))?;
+        say(format!("Main line: {}", names.list(&analysis.main_line)))?;
     }
     Ok(())
 }
 
-fn cells(ranked: &RankedLine, board: Board) -> Vec<String> {
+fn print_lines(lines: &[RankedLine], names: Names) -> Result<()> {
+    let headings = [">line", "dots", ">value", ">visits", ">prior", ">u", "proven", "same as"];
+    say_table(&headings, lines.iter().map(|ranked| cells(ranked, names)))
+}
+
+fn cells(ranked: &RankedLine, names: Names) -> Vec<String> {
     vec![
-        ranked.line.to_string(),
-        name(board, ranked.line),
-        if ranked.was_tried { format!("{:+.3}", ranked.value) } else { "-".into() },
+        names.short(ranked.line),
+        Names { notation: Notation::Dots, ..names }.name(ranked.line),
+        if ranked.was_tried { format!("{:+.3}", ranked.value + 0.0) } else { "-".into() },
         ranked.visits.to_string(),
         significant(ranked.prior),
         significant(ranked.exploration),
         ranked.proven.map_or("", |outcome| outcome.name()).into(),
-        joined(&ranked.same_as, " "),
+        names.list(&ranked.same_as),
     ]
 }

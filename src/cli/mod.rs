@@ -3,6 +3,7 @@
 mod analyse;
 mod arena;
 mod bench;
+mod book;
 mod completions;
 mod doctor;
 mod engine;
@@ -73,6 +74,7 @@ enum Command {
     Solve(solve::Args),
     Nimstring(nimstring::Args),
     Review(review::Args),
+    Book(book::Args),
     Show(show::Args),
     Arena(arena::Args),
     Play(play::Args),
@@ -100,6 +102,7 @@ impl Command {
             Command::Puzzles(args) => args.wants_libtorch(),
             Command::Analyse(args) => args.wants_libtorch(),
             Command::Review(args) => args.wants_libtorch(),
+            Command::Book(args) => args.wants_libtorch(),
             Command::Arena(args) => args.wants_libtorch(),
             Command::Play(args) => args.wants_libtorch(),
             Command::Engine(args) => args.wants_libtorch(),
@@ -126,6 +129,7 @@ impl Command {
             Command::Solve(args) => args.run(),
             Command::Nimstring(args) => args.run(),
             Command::Review(args) => args.run(),
+            Command::Book(args) => args.run(),
             Command::Show(args) => args.run(),
             Command::Arena(args) => args.run(),
             Command::Play(args) => args.run(),

@@ -5,7 +5,6 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 use dotzero_core::game::{Game, Line};
-use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{counted, duration, joined, memory};
 use dotzero_engine::analysis::nimstring::{NimstringAnalysis, NimstringRequest};
@@ -59,7 +58,7 @@ fn print(game: &Game, analysis: &NimstringAnalysis) -> Result<()> {
     say("Each line shows the value that it leaves. L is loony.")?;
 
     for region in &analysis.regions {
-        let first = joined(region.lines.first().map(|&line| describe(game.board(), line)), "");
+        let first = joined(region.lines.first().map(|&line| game.names().describe(line)), "");
         let boxes = counted(region.boxes, "box");
         say(format!("{:>5}  the region of {boxes} at {first}", region.value.to_string()))?;
     }
@@ -69,7 +68,7 @@ fn print(game: &Game, analysis: &NimstringAnalysis) -> Result<()> {
     say(format!("The position is {}, so {winner} wins at Nimstring, and can have control.", analysis.value))?;
 
     if !analysis.winning_lines.is_empty() {
-        let lines = analysis.winning_lines.iter().map(|&line| describe(game.board(), line));
+        let lines = analysis.winning_lines.iter().map(|&line| game.names().describe(line));
         say(format!("Winning: {}", joined(lines, ", ")))?;
     }
     Ok(())

@@ -161,7 +161,7 @@ impl PlayerOptions {
     ) -> Result<(Vec<Player>, JobOptions<'a>)> {
         let progress = ProgressDisplay::idle();
         let host = self.machine.host(&progress, stop)?;
-        let specs = Vec::from_iter(specs.iter().map(PlayerSpec::for_a_person));
+        let specs = Vec::from_iter(specs.iter().map(|spec| spec.as_an_opponent(self.model().is_some())));
         let players = load_players(&specs, self.model().as_ref(), host)?;
 
         let JobOptions { seed, threads, .. } = start_job(&players, self.seed(), host);

@@ -4,12 +4,11 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use dotzero_core::game::{Board, Game, Line, Outcome, Side, StartingBoard};
+use dotzero_core::game::{Game, Line, Outcome, Side, StartingBoard};
 use dotzero_core::notation::dbl::{self, Dialect};
 use dotzero_core::notation::figure::Figure;
-use dotzero_core::notation::moves::{describe, parse_line};
 use dotzero_core::notation::picture::Picture;
-use dotzero_core::notation::{self};
+use dotzero_core::notation::{self, Names};
 use dotzero_core::words::{joined, nearest, printable, quoted};
 use dotzero_engine::matches::HumanGame;
 use dotzero_engine::player::{PlayerSpec, inputs_of};
@@ -25,8 +24,7 @@ use crate::base::text;
 use crate::dataset::RowWriter;
 use crate::host::out_file::{self, extension, names_a_format};
 
-const HELP: &str =
-    "Type a line by its number or its dots (a1-b1), or: hint, undo, numbers, save FILE, help, quit.";
+const HELP: &str = "Type a line as the board names it, or by its dots (a1-b1). Or: hint, undo, numbers, save FILE, help, quit.";
 const COMMANDS: [&str; 6] = ["quit", "help", "save", "hint", "undo", "numbers"];
 
 /// Plays a game against you in the terminal
@@ -83,10 +81,13 @@ impl Args {
 
         if self.choice.is_given() {
             remark(
-                "--row, --move, --size, --mover, --numbering and --dbl have no effect without a position.",
+                "--row, --move, --turn, --size, --mover, --numbering and --dbl have no effect without a position.",
             );
         }
-        Ok(self.board.game())
+
+        let mut game = self.board.game();
+        self.choice.naming.apply(&mut game)?;
+        Ok(game)
     }
 
     /// `None` if the user leaves without choosing.
@@ -153,15 +154,15 @@ impl Prompt<'_> {
         }
     }
 
-    fn board(&self) -> Board {
-        self.game.game().board()
+    fn names(&self) -> Names {
+        self.game.game().names()
     }
 
     fn play_opponents_turn(&mut self) -> Result<()> {
         let lines = self.game.play_opponents_turn(&ProgressDisplay::idle())?;
 
         if !lines.is_empty() {
-            let described = lines.iter().map(|&line| describe(self.board(), line));
+            let described = lines.iter().map(|&line| self.names().describe(line));
             say(format!("{} draws {}.", self.opponent, joined(described, ", ")))?;
         }
         Ok(())
@@ -169,7 +170,7 @@ impl Prompt<'_> {
 
     fn draw(&self) -> Result<()> {
         let game = self.game.game();
-        let numbers = |line: Line| line.to_string();
+        let numbers = |line: Line| game.names().short(line);
         let last_line = game.moves().last().map_or(&[][..], std::slice::from_ref);
 
         let mut picture = Picture { labels: None, coordinates: true, marked: last_line, paint: Some(colour) };
@@ -219,7 +220,7 @@ impl Prompt<'_> {
             }
             "hint" => {
                 let line = self.game.hint(&ProgressDisplay::idle())?;
-                say(format!("Hint: {}", describe(self.board(), line)))?;
+                say(format!("Hint: {}", self.names().describe(line)))?;
                 Ok(NextStep::AskAgain)
             }
             "undo" => {
@@ -234,7 +235,7 @@ impl Prompt<'_> {
                 if let Some(meant) = nearest(word, &COMMANDS) {
                     bail!("{} is no line or command; did you mean `{meant}`?", quoted(word));
                 }
-                let line = parse_line(self.board(), entry)?;
+                let line = self.names().parse(entry)?;
                 self.game.play(line)?;
                 Ok(NextStep::Redraw)
             }

@@ -119,7 +119,7 @@ fn export_runs(runs: &[PathBuf], format: TableFormat) -> Result<()> {
         "high",
     ];
 
-    let mut summaries = report::overview(runs, &new_stop())?.runs;
+    let mut summaries = report::summaries(runs)?;
     summaries.sort_by(RunSummary::rank);
     format.print(&headings, &Vec::from_iter(summaries.into_iter().map(cells)))
 }

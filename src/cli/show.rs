@@ -114,7 +114,7 @@ impl Args {
             .find(|&&(solved, _)| self.margins && solved == line)
         {
             Some(&(_, margin)) => signed(margin),
-            None => line.to_string(),
+            None => game.names().short(line),
         };
         let labels = (self.numbers || self.margins).then_some(&label as &dyn Fn(Line) -> String);
 

@@ -9,7 +9,6 @@ use anyhow::{Result, bail, ensure};
 use bytesize::ByteSize;
 use dotzero_core::game::{Bounds, Line, Position};
 use dotzero_core::message::{BadRequest, Message};
-use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{counted, duration, joined, memory, number, printable};
 use dotzero_engine::analysis::solve::{Solution, SolveJob, SolveRequest, Workers};
@@ -92,7 +91,7 @@ impl Args {
             seed: self.seed,
             source: self.position.clone(),
         };
-        let inputs = self.choice.read_all(&self.position)?;
+        let inputs = self.choice.read_all(std::slice::from_ref(&self.position))?;
 
         // Answers from elsewhere are saved as they come, so a signal may just end the process.
         let stop = if self.external { new_stop() } else { on_interrupt() };
@@ -213,7 +212,7 @@ fn print_board(Solution { row, answer, time, .. }: &Solution) -> Result<()> {
     let best: Vec<Line> =
         position.free_lines().filter(|&line| answer.is_best(line)).chain(answer.best_line).collect();
     if !best.is_empty() {
-        say(format!("Best: {}", joined(best.iter().map(|&line| describe(position.board(), line)), ", ")))?;
+        say(format!("Best: {}", joined(best.iter().map(|&line| row.game.names().describe(line)), ", ")))?;
     }
     say("")
 }

@@ -22,6 +22,6 @@ pub(crate) use json_rows::JsonRows;
 pub(crate) use packed_rows::PackedRows;
 pub(crate) use replay_buffer::ReplayBuffer;
 pub(crate) use row_file::{RowWriter, read_rows};
-pub use source::PositionSource;
+pub use source::{PositionSource, pick};
 pub(crate) use statistics::{FileStatistics, LINES_LEFT, StatisticsOptions, statistics};
 pub use suites::{SUITES, Suite};

@@ -9,6 +9,7 @@ use dotzero_core::message::Message;
 use dotzero_core::notation::dbl::Dialect;
 use dotzero_core::notation::{self, Hints, Reading, moves};
 use dotzero_core::words::{counted, nearest, quoted};
+use dotzero_engine::host::InputRows;
 use dotzero_engine::rows::{InputRow, Row};
 
 use super::json_rows::{NOT_UTF_8, is_json};
@@ -146,8 +147,11 @@ impl PositionSource {
     }
 
     /// They are read as they are needed. Stop at the first error.
-    pub fn into_rows(mut self) -> impl Iterator<Item = Result<InputRow>> {
-        std::iter::from_fn(move || self.next_row().transpose())
+    pub fn into_rows(mut self) -> InputRows {
+        match self {
+            PositionSource::Read(inputs) => Box::new(inputs.into_iter().map(Ok)),
+            PositionSource::Rows(_) => Box::new(std::iter::from_fn(move || self.next_row().transpose())),
+        }
     }
 
     /// The same without the other fields, which is twice as fast.
@@ -163,22 +167,26 @@ impl PositionSource {
         }))
     }
 
-    /// The row with this number, from 1; or else the only one.
-    pub fn pick(mut self, number: Option<usize>) -> Result<InputRow> {
-        let wanted = number.unwrap_or(1);
-        let mut count = 0;
-
-        while let Some(input) = self.next_row()? {
-            count += 1;
-            if number.is_none() && self.next_row()?.is_some() {
-                bail!(Message::from("there are several positions here; choose one with ").field("row"));
-            }
-            if count == wanted {
-                return Ok(input);
-            }
-        }
-        bail!("there is no row {wanted}: the input has {}", counted(count, "position"))
+    pub fn pick(self, number: Option<usize>) -> Result<InputRow> {
+        pick(self.into_rows(), number)
     }
+}
+
+/// The row with this number, from 1; or else the only one.
+pub fn pick(mut rows: InputRows, number: Option<usize>) -> Result<InputRow> {
+    let wanted = number.unwrap_or(1);
+    let mut count = 0;
+
+    while let Some(input) = rows.next().transpose()? {
+        count += 1;
+        if number.is_none() && rows.next().transpose()?.is_some() {
+            bail!(Message::from("there are several positions here; choose one with ").field("row"));
+        }
+        if count == wanted {
+            return Ok(input);
+        }
+    }
+    bail!("there is no row {wanted}: the input has {}", counted(count, "position"))
 }
 
 impl JsonRows {

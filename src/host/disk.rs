@@ -6,26 +6,35 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
-use dotzero_engine::host::{InputRows, Journal, Progress, RowFile, SolveShelf, Storage};
+use dotzero_engine::host::{InputRows, Journal, KeptAnalysis, Progress, RowFile, SolveShelf, Storage};
 use dotzero_network::Model;
 use dotzero_solver::KeptTables;
 use etcetera::BaseStrategy;
 
 use super::out_file::{self, ROWS};
+use super::record_folder::RecordFolder;
 use super::table_shelf::TableShelf;
 use crate::base::journal::JournalFile;
-use crate::dataset::{PositionSource, RowWriter, Suite};
+use crate::dataset::{JsonRows, PositionSource, RowWriter, Suite};
 use crate::network::{built_in_model, load_model, models_of_run};
 
 /// Saved work that no solve has touched for so long is deleted.
 const ABANDONED_AFTER: Duration = Duration::from_hours(30 * 24);
 const TABLES: &str = "tables";
+/// Of the kept analysis. They take at most 64 and 256 MiB.
+const FILES_OF_PROOFS: u32 = 1024;
+const FILES_OF_SEARCHES: u32 = 4096;
 
 pub struct Disk;
 
 impl Storage for Disk {
     fn built_in_model(&self) -> Result<Model> {
         built_in_model()
+    }
+
+    fn built_in_book(&self) -> Result<InputRows> {
+        let rows = Box::new(&include_bytes!("../../models/book.jsonl")[..]);
+        Ok(PositionSource::Rows(JsonRows::new(rows, "the built-in book".into())).into_rows())
     }
 
     fn model(&self, path: &Path) -> Result<Model> {
@@ -38,7 +47,7 @@ impl Storage for Disk {
 
     fn suite(&self, name: &str) -> Result<(String, InputRows)> {
         let rows = PositionSource::open_set(name)?.into_rows();
-        Ok((Suite::named(name).map_or(name, |suite| suite.name).into(), Box::new(rows)))
+        Ok((Suite::named(name).map_or(name, |suite| suite.name).into(), rows))
     }
 
     fn create(&self, out: &Path, inputs: &[PathBuf], progress: &dyn Progress) -> Result<Box<dyn RowFile>> {
@@ -88,6 +97,14 @@ impl Storage for Disk {
             Some(KeptTables::new(Arc::new(TableShelf::new(in_cache(TABLES).ok()?, ByteSize(0)))))
         });
         TABLES_KEPT.clone()
+    }
+
+    fn kept_analysis(&self) -> Option<KeptAnalysis> {
+        let folder = etcetera::choose_base_strategy().ok()?.data_dir().join("dotzero/analysis-1");
+        Some(KeptAnalysis::new(
+            Arc::new(RecordFolder { path: folder.join("proofs"), files: FILES_OF_PROOFS }),
+            Arc::new(RecordFolder { path: folder.join("searches"), files: FILES_OF_SEARCHES }),
+        ))
     }
 }
 

@@ -3,6 +3,7 @@
 mod disk;
 pub mod out_file;
 mod progress_board;
+mod record_folder;
 mod table_folder;
 mod table_shelf;
 mod ugi_engine;

@@ -59,12 +59,39 @@ pub struct Plot {
     svg: Option<String>,
 }
 
-pub fn section(runs: &[Run], against: Against) -> Result<String> {
-    let figures: String = plots(runs, against)?.iter().map(Plot::html).collect();
-    Ok(format!(r#"{NOTE}<div class="plots">{figures}</div>"#))
+/// The plots of the runs on the same boards. Those on other boards cannot be compared with them.
+#[derive(Serialize, TS)]
+pub struct Comparison {
+    boards: String,
+    plots: Vec<Plot>,
 }
 
-pub fn plots(runs: &[Run], against: Against) -> Result<Vec<Plot>> {
+pub fn section(runs: &[Run], against: Against) -> Result<String> {
+    let comparisons = comparisons(runs, against)?;
+    let mut section = String::from(NOTE);
+
+    for Comparison { boards, plots } in &comparisons {
+        if comparisons.len() > 1 {
+            section += &format!("<h3>On {boards}</h3>");
+        }
+        section +=
+            &format!(r#"<div class="plots">{}</div>"#, String::from_iter(plots.iter().map(Plot::html)));
+    }
+    Ok(section)
+}
+
+pub fn comparisons(runs: &[Run], against: Against) -> Result<Vec<Comparison>> {
+    let mut by_boards: BTreeMap<String, Vec<Run>> = BTreeMap::new();
+    for run in runs {
+        by_boards.entry(run.settings.boards_rated_on()).or_default().push(run.clone());
+    }
+    by_boards
+        .into_iter()
+        .map(|(boards, runs)| Ok(Comparison { boards, plots: plots(&runs, against)? }))
+        .collect()
+}
+
+fn plots(runs: &[Run], against: Against) -> Result<Vec<Plot>> {
     let has_network = |is_graph| runs.iter().any(|run| run.settings.network.is_graph() == is_graph);
     let applies = |quantity: &&Quantity| match quantity {
         Quantity::MarginLoss => has_network(true),
@@ -120,6 +147,7 @@ impl Quantity {
 
         let of_group = |group: Group| Curve {
             points: merged(group.runs.iter().map(curve_of).collect()),
+            colour: group.runs[0].colour,
             label: group.label,
         };
         let x_name = if self == Quantity::AccuracyByLines { "lines left" } else { x_name };

@@ -1,5 +1,6 @@
 //! Runs that differ only in their seed, as one curve.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use dotzero_core::words::{counted, joined};
@@ -40,7 +41,7 @@ pub fn colour_alike(runs: &mut [Run]) {
 }
 
 /// What a run's settings do not say of the network that it began with.
-fn beginning(run: &Path) -> Option<String> {
+pub fn beginning(run: &Path) -> Option<String> {
     let (generation, path) = models_of_run(run).ok()?.into_iter().next()?;
     let model = load_model(&path).ok()?;
 
@@ -73,7 +74,7 @@ pub fn groups(runs: &[Run]) -> Vec<Group<'_>> {
         let names = joined(runs.iter().map(|run| run.path.display()), ", ");
         Some(Group { runs, label: if own.is_empty() || is_shared { names } else { own.clone() } })
     };
-    (0..).map_while(group).collect()
+    BTreeSet::from_iter(runs.iter().map(|run| run.colour)).into_iter().filter_map(group).collect()
 }
 
 /// The mean of the curves, in a band from the lowest to the highest. A single curve keeps its own intervals.
@@ -98,7 +99,7 @@ pub fn merged(mut curves: Vec<Vec<Point>>) -> Vec<Point> {
 }
 
 /// On the straight line between its neighbours. `None` beyond the curve's ends.
-fn value_at(curve: &[Point], x: f64) -> Option<f64> {
+pub fn value_at(curve: &[Point], x: f64) -> Option<f64> {
     let index = curve.partition_point(|point| point.x < x);
     let after = curve.get(index)?;
     if after.x == x {

@@ -50,6 +50,11 @@ pub fn report(options: &ReportOptions, progress: &dyn Progress, stop: &Stop) -> 
     files::write(&options.out, page(&runs, options)?)
 }
 
+/// The rows of the page's table of runs.
+pub fn summaries(paths: &[PathBuf]) -> Result<Vec<RunSummary>> {
+    Ok(read_runs(paths, &Silent, &new_stop())?.iter().map(RunSummary::of).collect())
+}
+
 /// The numbers of one of the page's plots.
 pub fn curves(paths: &[PathBuf], quantity: Quantity, against: Against) -> Result<Curves> {
     let mut runs = read_runs(paths, &Silent, &new_stop())?;
@@ -68,13 +73,16 @@ fn read_runs(paths: &[PathBuf], progress: &dyn Progress, stop: &Stop) -> Result<
         runs.push(Run::read(path, index)?);
         progress.advance(1);
     }
+    rate_together(&mut runs);
+    Ok(runs)
+}
 
+fn rate_together(runs: &mut [Run]) {
     let histories: Vec<_> =
         runs.iter().map(|run| RunHistory { settings: &run.settings, rows: &run.history }).collect();
-    for (ratings, run) in rate(&histories).into_iter().zip(&mut runs) {
+    for (ratings, run) in rate(&histories).into_iter().zip(runs) {
         run.ratings = ratings;
     }
-    Ok(runs)
 }
 
 /// A run's own page, while it trains. Nobody watches, and it must be written even after a stop.
@@ -85,6 +93,7 @@ pub fn write(run: &Path, architectures: Architectures) -> Result<()> {
 }
 
 /// What the page needs of a run folder.
+#[derive(Clone)]
 struct Run {
     path: PathBuf,
     /// Safe to put in the page.

@@ -4,19 +4,34 @@ use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dotzero_engine::host::{Silent, Stop};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::curves::{Against, Plot, plots};
+use super::curves::{Against, Comparison, comparisons};
+use super::groups::beginning;
 use super::plot::css_colour;
-use super::{Run, read_runs};
+use super::{Run, rate_together};
 use crate::network::models_of_run;
+use crate::training::{Change, RunFolder, Settings, defaults_for};
 
 #[derive(Serialize, TS)]
 pub struct Overview {
-    pub runs: Vec<RunSummary>,
-    plots: Vec<Plot>,
+    /// In the order given.
+    runs: Vec<WatchedRun>,
+    comparisons: Vec<Comparison>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(untagged)]
+enum WatchedRun {
+    Read {
+        summary: Box<RunSummary>,
+        /// What sets it apart from a run with no flags.
+        notes: Vec<String>,
+    },
+    Unreadable {
+        problem: String,
+    },
 }
 
 #[derive(Serialize, TS)]
@@ -39,9 +54,36 @@ pub struct RunSummary {
     pub rating_interval: Option<[f64; 2]>,
 }
 
-pub fn overview(paths: &[PathBuf], stop: &Stop) -> Result<Overview> {
-    let runs = read_runs(paths, &Silent, stop)?;
-    Ok(Overview { runs: runs.iter().map(RunSummary::of).collect(), plots: plots(&runs, Against::Time)? })
+pub fn overview(paths: &[PathBuf]) -> Result<Overview> {
+    let mut runs = Vec::new();
+    let mut problems = Vec::new();
+
+    for (index, path) in paths.iter().enumerate() {
+        match Run::read(path, index) {
+            Ok(run) => runs.push(run),
+            Err(error) => problems.push((index, WatchedRun::Unreadable { problem: format!("{error:#}") })),
+        }
+    }
+    rate_together(&mut runs);
+
+    let watched = |run| WatchedRun::Read { summary: Box::new(RunSummary::of(run)), notes: notes(run) };
+    let mut all = Vec::from_iter(runs.iter().map(watched));
+    for (index, problem) in problems {
+        all.insert(index, problem);
+    }
+    Ok(Overview { runs: all, comparisons: comparisons(&runs, Against::Time)? })
+}
+
+fn notes(run: &Run) -> Vec<String> {
+    let usual = defaults_for(&Settings { boards: run.settings.boards.clone(), ..Settings::default() });
+    let chosen = usual.changes_to(&run.settings).into_iter().filter(|change| change.key != "seed");
+    let changed =
+        |(generation, Change { key, from, to })| format!("{key}: {from} to {to} at generation {generation}");
+
+    let mut notes = Vec::from_iter(beginning(&run.path).filter(|text| !text.is_empty()));
+    notes.extend(chosen.map(|Change { key, to, .. }| format!("{key}={to}")));
+    notes.extend(RunFolder::stored_changes(&run.path).unwrap_or_default().into_iter().map(changed));
+    notes
 }
 
 impl RunSummary {

@@ -17,7 +17,7 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(0x99, 0x8f, 0x2a),
     RGBColor(0x88, 0x88, 0x88),
 ];
-/// A longer curve shows the means of neighbouring points, so the page stays small however long the run.
+/// So that the page stays small however long the run.
 const MOST_POINTS: usize = 120;
 /// A shorter one marks its points.
 const FEW_POINTS: usize = 25;
@@ -67,16 +67,6 @@ impl Point {
     fn can_be_drawn(&self) -> bool {
         self.x.abs() < LARGEST && self.heights().iter().all(|height| height.abs() < LARGEST)
     }
-
-    fn mean(points: &[Point]) -> Point {
-        let mean = |part: fn(&Point) -> f64| points.iter().map(part).sum::<f64>() / points.len() as f64;
-        let y = Estimate {
-            value: mean(|point| point.y.value),
-            low: mean(|point| point.y.low),
-            high: mean(|point| point.y.high),
-        };
-        Point { x: mean(|point| point.x), y }
-    }
 }
 
 /// The colour of the curve with this index.
@@ -87,13 +77,21 @@ pub fn css_colour(curve: usize) -> String {
 
 pub struct Curve {
     pub label: String,
+    /// By number.
+    pub colour: usize,
     pub points: Vec<Point>,
+}
+
+impl Curve {
+    fn rgb(&self) -> RGBColor {
+        COLOURS[self.colour % COLOURS.len()]
+    }
 }
 
 /// With a `title` it stands alone, and has a legend below it. `None` if there is nothing to draw.
 pub fn draw(curves: &[Curve], x_name: &str, title: Option<&str>) -> Result<Option<String>> {
-    let points = Vec::from_iter(curves.iter().map(|curve| thinned(curve.points.clone())));
-    if points.iter().all(Vec::is_empty) {
+    let points = Vec::from_iter(curves.iter().map(|curve| (thinned(curve.points.clone()), curve.rgb())));
+    if points.iter().all(|(points, _)| points.is_empty()) {
         return Ok(None);
     }
 
@@ -125,8 +123,8 @@ pub fn draw(curves: &[Curve], x_name: &str, title: Option<&str>) -> Result<Optio
 fn legend_rows(curves: &[Curve]) -> Vec<(Option<RGBColor>, String)> {
     let mut rows: Vec<(Option<RGBColor>, String)> = Vec::new();
 
-    for (curve, &colour) in curves.iter().zip(COLOURS.iter().cycle()) {
-        rows.push((Some(colour), String::new()));
+    for curve in curves {
+        rows.push((Some(curve.rgb()), String::new()));
         for word in printable(&curve.label).split_inclusive(' ') {
             match rows.last_mut() {
                 Some((_, row)) if row.is_empty() || row.len() + word.len() <= LEGEND_WIDTH => *row += word,
@@ -137,21 +135,43 @@ fn legend_rows(curves: &[Curve]) -> Vec<(Option<RGBColor>, String)> {
     rows
 }
 
+/// Only points that were measured. The next is always the one that the line so far misses by most, as in Douglas and
+/// Peucker's algorithm, so a steep beginning keeps its shape.
 fn thinned(mut points: Vec<Point>) -> Vec<Point> {
     points.retain(Point::can_be_drawn);
+    if points.len() <= MOST_POINTS {
+        return points;
+    }
 
-    let neighbours = points.len().div_ceil(MOST_POINTS).max(1);
-    points.chunks(neighbours).map(Point::mean).collect()
+    let mut kept = vec![0, points.len() - 1];
+    while kept.len() < MOST_POINTS {
+        let mut worst = (0, f64::MIN);
+
+        for pair in kept.windows(2) {
+            let (left, right) = (points[pair[0]], points[pair[1]]);
+            let slope = (right.y.value - left.y.value) / (right.x - left.x).max(f64::EPSILON);
+
+            for (index, point) in points.iter().enumerate().take(pair[1]).skip(pair[0] + 1) {
+                let miss = (left.y.value + slope * (point.x - left.x) - point.y.value).abs();
+                if miss > worst.1 {
+                    worst = (index, miss);
+                }
+            }
+        }
+        kept.insert(kept.partition_point(|&index| index < worst.0), worst.0);
+    }
+    kept.into_iter().map(|index| points[index]).collect()
 }
 
 fn draw_chart(
     area: &DrawingArea<SVGBackend, Shift>,
-    curves: &[Vec<Point>],
+    curves: &[(Vec<Point>, RGBColor)],
     x_name: &str,
     title: Option<&str>,
 ) -> Result<()> {
-    let x_range = padded_range(curves.iter().flatten().map(|point| point.x));
-    let y_range = padded_range(curves.iter().flatten().flat_map(Point::heights));
+    let all = || curves.iter().flat_map(|(points, _)| points);
+    let x_range = padded_range(all().map(|point| point.x));
+    let y_range = padded_range(all().flat_map(Point::heights));
 
     let mut builder = ChartBuilder::on(area);
     if let Some(title) = title {
@@ -161,7 +181,7 @@ fn draw_chart(
         builder.margin(8).x_label_area_size(38).y_label_area_size(44).build_cartesian_2d(x_range, y_range)?;
 
     draw_axes(&mut chart, x_name)?;
-    for (points, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
+    for (points, colour) in curves {
         draw_intervals(&mut chart, points, colour)?;
         draw_values(&mut chart, points, colour)?;
     }
@@ -227,4 +247,20 @@ fn short_number(value: f64) -> String {
     // A tick that should be at zero may miss it by a rounding error.
     let digits = significant((value * 1e9).round() / 1e9);
     if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.').into() } else { digits }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::groups::value_at;
+
+    #[test]
+    fn a_long_curve_is_thinned_but_true_at_every_time() {
+        let rating = |x: f64| 300.0 * x.ln();
+        let times = || (1..20_000).map(f64::from);
+        let thin = thinned(times().map(|x| Point { x, y: Estimate::exact(rating(x)) }).collect());
+
+        assert_eq!(thin.len(), MOST_POINTS);
+        assert!(times().all(|x| (value_at(&thin, x).unwrap() - rating(x)).abs() < 1.0));
+    }
 }

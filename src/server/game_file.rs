@@ -5,9 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
+use dotzero_core::game::Notation;
 use dotzero_core::message::Message;
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::{Hints, Numbering};
+use dotzero_engine::analysis::review::GameHeading;
 use dotzero_engine::page::GameAddress;
 use dotzero_engine::rows::Row;
 use serde::{Deserialize, Serialize, Serializer};
@@ -51,6 +53,9 @@ pub struct GameFile {
 #[derive(Serialize, TS)]
 struct NamedGame {
     name: Option<String>,
+    heading: GameHeading,
+    /// The one that it came in.
+    came_in: Notation,
     #[serde(flatten)]
     address: GameAddress,
 }
@@ -97,9 +102,13 @@ impl GameFile {
             }
 
             let input = input?.rewound(None, hints)?;
+            file.games.push(NamedGame {
+                name: input.row.name.clone(),
+                heading: GameHeading::of(&input),
+                came_in: input.row.game.names().notation,
+                address: GameAddress::of(&input.row.game)?,
+            });
             file.remark = input.remark;
-            file.games
-                .push(NamedGame { name: input.row.name.clone(), address: GameAddress::of(&input.row.game)? });
             file.rows.push(input.row);
         }
 

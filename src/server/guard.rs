@@ -10,7 +10,7 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, X_CONTENT_TYPE_OPTIONS};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
@@ -21,12 +21,12 @@ const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; f
 
 pub struct Guard {
     is_loopback_only: bool,
+    /// Those that the user has allowed.
     host_names: Vec<String>,
 }
 
 impl Guard {
-    pub fn new(listening_on: IpAddr, mut host_names: Vec<String>) -> Guard {
-        host_names.push("localhost".into());
+    pub fn new(listening_on: IpAddr, host_names: Vec<String>) -> Guard {
         Guard { is_loopback_only: listening_on.is_loopback(), host_names }
     }
 
@@ -40,10 +40,13 @@ impl Guard {
             return Err("this server does not go by that name; --allow-host adds one");
         }
 
-        let is_own_page = |origin: &[u8]| {
-            ["http", "https"].iter().any(|scheme| origin == format!("{scheme}://{host}").as_bytes())
+        // A reverse proxy may send another Host than the page's, or one without its port.
+        let is_own_page = |origin: &HeaderValue| {
+            let origin = origin.to_str().unwrap_or_default();
+            let page = origin.strip_prefix("http://").or(origin.strip_prefix("https://")).unwrap_or_default();
+            page == host || page.parse().is_ok_and(|page: Authority| self.is_allowed(page.host()))
         };
-        if !headers.get_all(ORIGIN).iter().all(|origin| is_own_page(origin.as_bytes())) {
+        if !headers.get_all(ORIGIN).iter().all(is_own_page) {
             return Err("only dotzero's own page may send requests");
         }
         Ok(())
@@ -52,8 +55,12 @@ impl Guard {
     fn is_ours(&self, host: &str) -> bool {
         match host.trim_matches(['[', ']']).parse::<IpAddr>() {
             Ok(address) if address.is_loopback() || !self.is_loopback_only => true,
-            _ => self.host_names.iter().any(|name| name.eq_ignore_ascii_case(host)),
+            _ => host.eq_ignore_ascii_case("localhost") || self.is_allowed(host),
         }
+    }
+
+    fn is_allowed(&self, host: &str) -> bool {
+        self.host_names.iter().any(|name| name.eq_ignore_ascii_case(host))
     }
 }
 

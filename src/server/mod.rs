@@ -6,6 +6,7 @@ mod page;
 #[cfg(test)]
 mod page_types;
 mod refusal;
+mod replay_file;
 mod routes;
 mod searches;
 
@@ -18,10 +19,12 @@ use anyhow::{Context, Result, bail, ensure};
 use dotzero_core::notation::Hints;
 use dotzero_engine::host::{Progress, Storage};
 use dotzero_engine::page::{PageEngine, PracticeSet};
+use dotzero_engine::player::Book;
 use dotzero_network::{Backend, Network};
 
 use self::game_file::GameFile;
 use self::guard::Guard;
+pub use self::replay_file::replay_file;
 use self::routes::Site;
 use self::searches::Searches;
 use crate::dataset::PositionSource;
@@ -48,6 +51,8 @@ pub struct Server {
 impl Server {
     pub fn bind(options: ServeOptions, progress: &dyn Progress) -> Result<Server> {
         let ServeOptions { sources, address, host_names, model, threads } = options;
+        // Another model is served to see what it can do by itself.
+        let book = model.is_none().then(|| Book::read(Disk.built_in_book()?)).transpose()?;
         let network = match model {
             Some(path) => Network::new(load_model(&path)?, Backend::CPU)?,
             None => Network::unchecked(built_in_model()?, Backend::CPU)?,
@@ -56,6 +61,8 @@ impl Server {
         let mut site =
             Site { engine: PageEngine::new(network)?, files: Vec::new(), searches: Searches::new(threads) };
         site.engine.kept_tables = Disk.kept_tables();
+        site.engine.kept_analysis = Disk.kept_analysis().inspect(|kept| kept.try_out(progress));
+        site.engine.book = book;
         site.engine.practice_sets = PracticeSet::built_in(&Disk)?;
         for source in sources {
             add_source(&mut site, &source, progress)?;

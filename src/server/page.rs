@@ -7,7 +7,7 @@ use rust_embed::Embed;
 
 #[derive(Embed)]
 #[folder = "src/server/page"]
-struct PageFiles;
+pub struct PageFiles;
 
 pub fn router() -> Router {
     let mut router = Router::new();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dotzero_engine::analysis::live::Snapshot;
+use dotzero_engine::analysis::snapshot::Snapshot;
 use dotzero_engine::page::*;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -28,6 +28,11 @@ struct Routes {
     explain: Route<ExplainRequest>,
     verdict: Route<VerdictRequest>,
     tree: Route<TreeRequest>,
+    dot: Route<DotRequest>,
+    facts: Route<FactsRequest>,
+    summaries: Route<SummariesRequest>,
+    explore: Route<ExploreRequest>,
+    replay: (ReplayRequest, String),
     read: (ReadRequest, GameFile),
     runs: ((), Overview),
 }
@@ -65,6 +70,7 @@ fn the_pages_types_are_those_of_the_engine() {
     let mut declarations = Declarations::default();
     declarations.visit::<Routes>();
     declarations.visit::<Streams>();
+    declarations.visit::<Replay>();
 
     // The fields' comments stay in the source.
     let mut types = String::from_iter(declarations.0.into_values());

@@ -11,19 +11,23 @@ use axum::routing::post;
 use axum::{Json, Router};
 use dotzero_engine::host::{Host, Silent};
 use dotzero_engine::page::{
-    ExplainRequest, GameReviewRequest, HintRequest, LEVELS, Level, LiveRequest, PageEngine, PageRequest,
-    PracticeSet, PuzzleName, Sketch, TreeRequest, TurnRequest, VerdictRequest, ViewRequest,
+    DotRequest, ExplainRequest, ExploreRequest, FactsRequest, GameReviewRequest, HintRequest, LESSONS,
+    LEVELS, Lesson, Level, LiveRequest, PageEngine, PageRequest, PracticeSet, PuzzleName, ReplayRequest,
+    Sketch, SummariesRequest, TreeRequest, TurnRequest, VerdictRequest, ViewRequest,
 };
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::game_file::{GameFile, ReadRequest};
 use super::refusal::Refusal;
+use super::replay_file;
 use super::searches::{RowSender, Searches};
 use crate::host::{new_stop, this_machine};
 use crate::report::{Overview, overview};
 
 const LARGEST_REQUEST: usize = 2 << 20;
+/// For a request that names all the games that are loaded.
+const LARGEST_LIST: usize = 16 << 20;
 
 /// What all requests share.
 pub struct Site {
@@ -47,6 +51,11 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/api/explain", post(search::<ExplainRequest>))
         .route("/api/verdict", post(search::<VerdictRequest>))
         .route("/api/tree", post(search::<TreeRequest>))
+        .route("/api/dot", post(search::<DotRequest>))
+        .route("/api/facts", post(search::<FactsRequest>))
+        .route("/api/summaries", post(at_once::<SummariesRequest>).layer(DefaultBodyLimit::max(LARGEST_LIST)))
+        .route("/api/explore", post(search::<ExploreRequest>).layer(DefaultBodyLimit::max(LARGEST_LIST)))
+        .route("/api/replay", post(replay))
         .route("/api/analyse", post(live_analysis))
         .route("/api/review", post(review))
         .route("/api/read", post(read))
@@ -59,10 +68,12 @@ pub fn router(site: Arc<Site>) -> Router {
 #[derive(Serialize, TS)]
 pub struct Setup<'a> {
     levels: &'a [Level],
+    lessons: &'a [Lesson],
     files: &'a [GameFile],
     puzzle_sets: &'a [PracticeSet],
     runs: Vec<String>,
     largest_request: usize,
+    threads: usize,
     /// Those under way.
     searches: usize,
 }
@@ -70,10 +81,12 @@ pub struct Setup<'a> {
 async fn setup(State(site): Shared) -> Response {
     let setup = Setup {
         levels: &LEVELS,
+        lessons: &LESSONS,
         files: &site.files,
         puzzle_sets: &site.engine.practice_sets,
         runs: site.engine.runs.iter().map(|run| run.display().to_string()).collect(),
         largest_request: LARGEST_REQUEST,
+        threads: site.searches.threads,
         searches: site.searches.under_way(),
     };
     Json(setup).into_response()
@@ -102,11 +115,16 @@ async fn review(State(site): Shared, Json(request): Json<GameReviewRequest>) -> 
     site.searches.stream(move |progress, host| request.run(&shared.engine, Host { progress, ..host })).await
 }
 
+async fn replay(State(site): Shared, Json(request): Json<ReplayRequest>) -> Reply<String> {
+    let shared = site.clone();
+    site.searches.answer(move |host| replay_file(&request.run(&shared.engine, host)?)).await
+}
+
 async fn read(State(site): Shared, Query(request): Query<ReadRequest>, bytes: Bytes) -> Reply<GameFile> {
     site.searches.answer(move |_| request.read(bytes.into())).await
 }
 
 async fn runs(State(site): Shared) -> Reply<Overview> {
     let runs = site.engine.runs.clone();
-    site.searches.answer(move |host| overview(&runs, host.stop)).await
+    site.searches.answer(move |_| overview(&runs)).await
 }

@@ -29,7 +29,7 @@ const LONGEST_WORK: Duration = Duration::from_mins(10);
 
 pub struct Searches {
     permits: Arc<Semaphore>,
-    threads: usize,
+    pub threads: usize,
 }
 
 /// When a browser leaves, all that belongs to its request is dropped, and this with it.

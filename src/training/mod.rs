@@ -31,7 +31,7 @@ pub use self::migrations::rows_fitted;
 pub use self::ratings::{RunHistory, rate};
 pub use self::run_folder::{RunFolder, RunLimits};
 pub use self::run_plan::{RunPlan, StoredRun, load_model_to_train};
-pub use self::settings::{GpuMachine, Overrides, Preset, Settings, no_effect_in_fit};
+pub use self::settings::{Change, GpuMachine, Overrides, Preset, Settings, defaults_for, no_effect_in_fit};
 pub use self::shard::{ShardId, ShardPlayers, play_shard, shard_threads};
 pub use self::shard_job::ShardJob;
 pub use self::training_loop::{SendJob, Trainer, TrainingResources};

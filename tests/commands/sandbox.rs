@@ -61,6 +61,7 @@ impl Sandbox {
             .args(shlex::split(arguments).unwrap())
             .current_dir(self.0.path())
             .env("XDG_CACHE_HOME", self.path(".cache"))
+            .env("XDG_DATA_HOME", self.path(".cache/data"))
             .env_remove("LD_LIBRARY_PATH");
 
         // Tests that were started in the background would pass on that these are ignored.

@@ -62,6 +62,9 @@ fn only_its_own_page_may_drive_it() {
         ("Host: localhost:80\r\nOrigin: http://localhost:80", 200),
         ("Host: [::1]:80", 200),
         ("Host: club.test", 200),
+        ("Host: 127.0.0.1:7575\r\nOrigin: https://club.test", 200),
+        ("Host: club.test\r\nOrigin: https://club.test:8443", 200),
+        ("Host: club.test\r\nOrigin: https://club.test.other.test", 403),
         ("Host: other.test", 403),
         ("Host: localhost.other.test", 403),
         ("Accept: */*", 403),
@@ -83,7 +86,8 @@ fn it_reads_only_the_files_that_it_was_started_with() {
     let server = Server::start(&sandbox, "given.txt");
 
     let setup: Value = serde_json::from_str(&server.post("setup", "").1).unwrap();
-    assert_eq!(setup["files"][0]["games"], json!([{"name": null, "start": "2x2", "moves": [1]}]));
+    let games = setup["files"][0]["games"].as_array().unwrap();
+    assert_eq!((games.len(), &games[0]["moves"]), (1, &json!([1])));
 
     assert_eq!(server.ask(("GET /private.txt", "Host: localhost"), b"").0, 404);
     assert_eq!(server.post("read?name=private.txt", "private.txt").0, 400);
@@ -147,16 +151,66 @@ fn a_busy_port_and_a_wrong_argument_are_named() {
     sandbox.refuses("serve --no-open --port 0 missing.dbl", 1, "no such file");
 }
 
+#[test]
+fn an_analysis_goes_on_from_what_a_killed_server_kept_of_its_mirror() {
+    let sandbox = Sandbox::new();
+    let snapshots = |server: &Server, line: usize| {
+        let game = json!({"start": "6x6", "moves": [line]}).to_string();
+        let rows =
+            BufReader::new(server.send(("POST /api/analyse", "Host: localhost"), game.as_bytes())).lines();
+        rows.filter_map(|row| serde_json::from_str::<Value>(&row.unwrap()).ok())
+    };
+    let sims = |snapshot: Value| snapshot["sims"].as_u64().unwrap();
+
+    let searched = sandbox.json("analyse 6x6:0 --player mcts:sims=3000").remove(0);
+    let server = Server::start(&sandbox, "");
+    let mut rows = snapshots(&server, 5);
+
+    let at_once = rows.next().unwrap();
+    assert_eq!(
+        [&at_once["sims"], &at_once["lines"][0]["visits"]],
+        [&searched["sims"], &searched["lines"][0]["visits"]]
+    );
+    assert!(sims(rows.next().unwrap()) >= 3000);
+
+    let kept = || sandbox.json("analyse 6x6:0 --player mcts:sims=1").remove(0)["kept"].take();
+    while sims(kept()) == 3000 {
+        rows.next().unwrap();
+    }
+    drop(server);
+    assert!(sims(snapshots(&Server::start(&sandbox, ""), 0).next().unwrap()) > 3000);
+}
+
+fn in_the_browser(file: &str) {
+    let pytest = format!(
+        "DOTZERO='{DOTZERO}' '{}' -B -m pytest -p no:cacheprovider '{ROOT}/tests/page/{file}'",
+        python()
+    );
+    let ran = Sandbox::new().run_program("env", &pytest, "");
+    assert_eq!(ran.status, Some(0), "{}{}", ran.out, ran.err);
+}
+
+mod needs_firefox {
+    #[test]
+    #[ignore = "needs Firefox"]
+    fn the_main_screens_work() {
+        super::in_the_browser("test_firefox.py");
+    }
+}
+
 mod needs_chromium {
     use super::*;
 
-    fn in_the_browser(file: &str) {
-        let pytest = format!(
-            "DOTZERO='{DOTZERO}' '{}' -B -m pytest -p no:cacheprovider '{ROOT}/tests/page/{file}'",
-            python()
-        );
-        let ran = Sandbox::new().run_program("env", &pytest, "");
-        assert_eq!(ran.status, Some(0), "{}{}", ran.out, ran.err);
+    #[test]
+    #[ignore = "needs Chromium and Playwright"]
+    fn a_person_studies_their_games_and_takes_lessons() {
+        in_the_browser("test_games.py");
+    }
+
+    #[test]
+    #[ignore = "needs Chromium and Playwright"]
+    fn a_request_that_fails_can_be_tried_again() {
+        in_the_browser("test_failures.py");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::io::Read;
 use crate::sandbox::{Ran, Sandbox};
 
 /// Released commands never go away.
-const COMMANDS: &str = "train selfplay reanalyse fit puzzles analyse solve nimstring review show arena play serve engine sample stats \
+const COMMANDS: &str = "train selfplay reanalyse fit puzzles analyse solve nimstring review book show arena play serve engine sample stats \
     export report shard bench doctor completions";
 
 /// The commands in a help text's examples, without the shell's pipes and redirections around them.

@@ -24,7 +24,10 @@ def dotzero(tmp_path):
 
     def start(*arguments):
         command = [os.environ["DOTZERO"], *map(str, arguments)]
-        processes.append(subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True))
+        environment = os.environ | {"XDG_DATA_HOME": str(tmp_path / "data")}
+        processes.append(
+            subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True)
+        )
         return processes[-1]
 
     yield start

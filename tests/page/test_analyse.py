@@ -67,6 +67,8 @@ def test_variations_follow_the_arrow_keys_and_survive_a_reload(server, visit):
     expect(user.page).to_have_url(re.compile(r"moves=0,23\(1,2\)22&at=2$"))
     user.press("Delete")
     expect(user.page).to_have_url(re.compile(r"moves=0,1,2&at=1$"))
+    user.press("Undo")
+    expect(user.page).to_have_url(re.compile(r"moves=0,23\(1,2\)22&at=2$"))
 
 
 def test_a_look_at_the_game_under_way_keeps_its_variations(server, visit):
@@ -150,7 +152,7 @@ def test_a_stopped_server_is_named_and_the_position_is_kept(serve, visit):
     server.process.wait()
 
     user.draw(4)
-    user.sees("dotzero has stopped", "#notice")
+    user.sees("dotzero does not answer", "#notice")
     serve(port=server.url.rstrip("/").split(":")[-1])
-    user.press("Go on")
+    user.press("Try again")
     user.sees_drawn([4])

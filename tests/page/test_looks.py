@@ -12,6 +12,7 @@ TO_THE_END = ",25,36,47,51,16,26,21,32,38,44,50,45,40,46,58,52,0,11,17,18,24,29,
 # Each with what shows that it is ready.
 SCREENS = {
     "play": (f"play?moves={MOVES}&side=A", ".status:text('Your move')"),
+    "learn": ("learn?lesson=4", ".task"),
     "opening": ("analyse?moves=1,33,6,55(15,3)20,54,53,10", ".candidate >> nth=40"),
     "analyse": (f"analyse?moves={MOVES}&at=30", "text=Solved exactly."),
     "largest": ("analyse?start=20x20&moves=400,420,421,380", ".candidate.best"),
@@ -19,6 +20,7 @@ SCREENS = {
     "review": (f"review?moves={MOVES}{TO_THE_END}", ".value-graph"),
     "practise": ("practise?number=12", ".task"),
     "tree": ("tree?start=3x3&moves=0,1,2,4,6,10,11,12,13,18,19", ".below .below .node >> nth=0"),
+    "games": ("games", "text=Add games"),
     "runs": ("runs", ".chart svg >> nth=0"),
 }
 

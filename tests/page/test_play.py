@@ -79,3 +79,59 @@ def test_a_line_shows_before_the_server_answers(server, visit):
     user.draw(420)
     expect(user(".drawn.side-A")).to_have_count(1)
     assert user.drawn() == []
+
+
+def test_back_and_forward_keep_a_game_whose_chain_is_being_taken(server, visit):
+    user = visit(server, "#/analyse?start=2x2&engine=off")
+    user.sees("The engine is off")
+    user.page.goto(f"{server.url}#/play?{OPENED_CHAIN}&side=A&level=1")
+    expect(user(".box")).not_to_have_count(0)
+
+    user.page.go_back()
+    user.sees("The engine is off")
+    user.page.go_forward()
+    user.sees("Your move")
+    expect(user(".box.side-B")).to_have_count(4)
+
+
+def test_the_game_and_its_chains_outlast_a_reload_elsewhere(server, visit):
+    user = visit(server, f"#/play?{OPENED_CHAIN}&side=B")
+    user.sees("Your move")
+    before = user.drawn()
+    user.field("Show chains").check()
+
+    user.go_to("Runs")
+    user.page.reload()
+    user.go_to("Play")
+    user.sees_drawn(before)
+    expect(user(".chain.long")).to_have_count(1)
+
+
+def test_a_finished_game_stays_that_of_its_level(server, visit):
+    user = visit(server, "#/play?start=1x1&moves=0,1,2&side=B&level=1")
+    user.draw(3)
+    user.sees("You win")
+    user.field("Level, and Elo above the first").select_option("8")
+
+    user.sees("Beginner", ".score")
+    user.press("New game")
+    user.sees("Full strength", ".score")
+
+
+def test_undo_stops_where_the_game_began_and_the_engines_line_is_announced(server, visit):
+    user = visit(server, "#/play?start=3x3&moves=0,1,2,23&level=1")
+    user.draw(21)
+    expect(user(".unseen")).to_have_text(re.compile(r"Beginner drew \w\d-\w\d\. You have 0 to 0\."))
+
+    user.page.reload()
+    user.sees("Your move")
+    user.press("Undo")
+    user.sees_drawn([0, 1, 2, 23])
+    expect(user.page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+def test_a_phone_on_its_side_has_the_board_and_its_buttons_in_view(server, visit):
+    user = visit(server, f"#/play?{OPENED_CHAIN}&side=B", viewport={"width": 667, "height": 375})
+    for part in [".board > svg", "text=Double-deal >> nth=0", "text=Hint"]:
+        expect(user(part)).to_be_in_viewport(ratio=1)
+    assert user.page.evaluate("document.documentElement.scrollWidth") <= 667

@@ -53,7 +53,12 @@ class User:
         return self.page.get_by_label(label, exact=True)
 
     def go_to(self, screen):
-        self.page.get_by_role("link", name=screen).click()
+        self.page.get_by_role("link", name=screen, exact=True).click()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.page.get_by_text(name, exact=True).click()
+        return download.value
 
     def draw(self, line):
         self(f".target.open[data-line='{line}'] polygon").click()

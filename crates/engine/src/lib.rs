@@ -9,6 +9,7 @@
 //! | [`analysis::solve::SolveRequest`] | [`analysis::solve::Solution`], for each position |
 //! | [`analysis::nimstring::NimstringRequest`] | [`analysis::nimstring::NimstringAnalysis`] |
 //! | [`analysis::review::ReviewRequest`] | [`analysis::review::ReviewPart`]s |
+//! | [`analysis::book::BookRequest`] | the size of its [`player::Book`] |
 //! | [`puzzles::PuzzlesRequest`] | [`puzzles::PuzzleScores`] |
 //! | [`matches::ArenaRequest`] | [`matches::Standings`] |
 //! | [`self_play::SelfPlayRequest`] | [`self_play::SelfPlaySummary`] |

@@ -36,6 +36,7 @@ pub fn analyse<'py>(py: Python<'py>, keywords: Bound<'py, PyDict>) -> Answer<'py
         depth: keywords.argument("depth")?.extract()?,
         min_visits: keywords.argument("min_visits")?.extract()?,
         boards: keywords.argument("boards")?.is_truthy()?,
+        paths: None,
     };
     let (player, model) = (keywords.player("player")?, keywords.model()?);
 

@@ -10,6 +10,7 @@
 //!   small positions, its `game_tree` is that of `whole_graph`s.
 //! - A larger position is `split` into two halves, whose product is worked out in bulk. Most of the speed is there.
 //! - What does not fit into the memory, or is worth keeping, lies on a `shelf`.
+//! - What was proven of whole positions may be among the `kept_proofs`.
 //! - A player needs less than a whole answer, and asks about `single_lines`.
 //!
 //! [`nimstring`] uses the same graphs for the simpler game.
@@ -24,6 +25,7 @@ mod compact_graph;
 mod compile;
 pub mod cost;
 mod game_tree;
+mod kept_proofs;
 mod key;
 mod last_split;
 mod memory;
@@ -54,6 +56,7 @@ pub use self::answer::{Answer, Goal};
 pub use self::compact_graph::{MAX_BOXES, MAX_LINKS};
 pub use self::compile::Excess;
 use self::compile::{compile, take_offer};
+pub use self::kept_proofs::KeptProofs;
 use self::last_split::LastSplit;
 use self::plan::is_worth_a_split;
 pub use self::plan::{Method, Needs, Plan};
@@ -102,6 +105,7 @@ impl Solver {
             kernel: Kernel::chosen(),
             shelf: None,
             kept: None,
+            proofs: None,
         };
         Solver { resources, last_split: LastSplit::default() }
     }
@@ -118,10 +122,17 @@ impl Solver {
         self
     }
 
+    /// Lets it read these, and add to them.
+    pub fn with_proofs(mut self, proofs: Option<Arc<dyn KeptProofs>>) -> Solver {
+        self.resources.proofs = proofs;
+        self
+    }
+
     /// Whether it can solve a position in the time of this many evaluations.
     pub fn can_afford(&self, position: &Position, evaluations: f64) -> bool {
         cost::is_affordable(position, evaluations)
             || self.resources.kept.as_ref().is_some_and(|tables| tables.have(position))
+            || self.recalls_every_line(position)
     }
 
     /// Whether a position is within [`MAX_LINKS`] and [`MAX_BOXES`]. All that follow from it then are too.
@@ -147,6 +158,7 @@ impl Solver {
     pub fn solve(&mut self, position: &Position, goal: Goal, stop: &dyn ShouldStop) -> Answer {
         // The whole table is needed anyway, so a search for the margin beside it would be wasted.
         if goal == Goal::EveryLine
+            && !self.recalls_every_line(position)
             && self.plan(position, goal, stop).is_some_and(|plan| {
                 matches!(plan.method, Method::ProductTable | Method::Sweep | Method::KeptTable)
             })
@@ -220,7 +232,8 @@ impl Solver {
 
     /// Bounds on the margin of every free line. They are exact unless `stop` came first.
     fn lines(&mut self, position: &Position, stop: &dyn ShouldStop) -> Vec<(Line, Bounds)> {
-        let mut lines = self.work_out_lines(position, stop);
+        let mut lines =
+            if self.recalls_every_line(position) { Vec::new() } else { self.work_out_lines(position, stop) };
         let known: LineSet = lines.iter().map(|&(line, _)| line).collect();
         let candidates = Candidates::of(position, true);
         let mut guess = 0;
@@ -233,6 +246,13 @@ impl Solver {
             };
             guess = bounds.high;
             lines.push((line, bounds));
+        }
+
+        if let Some(best) = lines.iter().map(|&(_, margin)| margin).reduce(Bounds::or) {
+            self.keep(position, best);
+        }
+        for &(line, margin) in &lines {
+            self.keep_line(position, line, margin);
         }
 
         lines.sort_unstable_by_key(|&(line, _)| line);

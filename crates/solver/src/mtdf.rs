@@ -17,7 +17,10 @@ impl Solver {
         guess: Margin,
         stop: &dyn ShouldStop,
     ) -> Bounds {
-        let mut bounds = Bounds::widest(position);
+        let mut bounds = self.recall(position);
+        if goal.is_met(bounds, position.lead()) {
+            return bounds;
+        }
         let Some(question) = self.question(position, stop) else { return bounds };
         let guess = round_up_to_parity(guess, bounds.low);
 
@@ -30,6 +33,7 @@ impl Solver {
                 Err(Stopped) => break,
             }
         }
+        self.keep(position, bounds);
         bounds
     }
 }

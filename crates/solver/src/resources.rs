@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::kept_proofs::KeptProofs;
 use crate::shelf::Shelf;
 use crate::split::{KeptTables, Kernel};
 use crate::transposition_table::TranspositionTable;
@@ -14,4 +15,5 @@ pub struct Resources {
     pub kernel: Kernel,
     pub shelf: Option<Arc<dyn Shelf>>,
     pub kept: Option<Arc<KeptTables>>,
+    pub proofs: Option<Arc<dyn KeptProofs>>,
 }

@@ -37,6 +37,10 @@ impl Solver {
 
         self.focus_on(position);
         let margin = self.bounds(position, Goal::Margin, stop).exact().ok_or(Stopped)?;
+        if self.resources.proofs.is_some() {
+            lines.sort_by_cached_key(|&line| self.recall_line(position, line).low < margin);
+        }
+
         for line in lines {
             if self.test_line(position, line, margin, None, stop)? {
                 return Ok((line, margin));
@@ -65,19 +69,27 @@ impl Solver {
         node_budget: Option<u64>,
         stop: &dyn ShouldStop,
     ) -> Result<bool, Stopped> {
-        // With a budget of nodes, it does not wait for a kept table to open.
-        let has_waited = || node_budget.is_some() || stop.should_stop();
-        let after = self.question(&position.after(line), &has_waited).ok_or(Stopped)?;
         let target = round_up_to_parity(target, position.open_boxes() as Margin);
         let gain = position.gain(line) as Margin;
 
-        if gain > 0 {
-            let found = self.null_window_test(&after, target - gain, node_budget, stop)?;
-            Ok(gain + found >= target)
-        } else {
-            let found = self.null_window_test(&after, refuting_target(target), node_budget, stop)?;
-            Ok(-found >= target)
+        let known = self.recall_line(position, line);
+        if known.low >= target || known.high < target {
+            return Ok(known.low >= target);
         }
+
+        // With a budget of nodes, it does not wait for a kept table to open.
+        let has_waited = || node_budget.is_some() || stop.should_stop();
+        let after = self.question(&position.after(line), &has_waited).ok_or(Stopped)?;
+        let found = if gain > 0 {
+            gain + self.null_window_test(&after, target - gain, node_budget, stop)?
+        } else {
+            -self.null_window_test(&after, refuting_target(target), node_budget, stop)?
+        };
+
+        let proven =
+            if found >= target { Bounds { low: found, ..known } } else { Bounds { high: found, ..known } };
+        self.keep_line(position, line, proven);
+        Ok(found >= target)
     }
 
     /// Whether no line has a better margin than `line`.

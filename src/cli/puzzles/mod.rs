@@ -8,7 +8,6 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dotzero_core::game::{Game, Line};
-use dotzero_core::notation::moves::describe;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::words::{counted, joined, percent, printable};
 use dotzero_engine::host::{Host, Silent};
@@ -20,6 +19,7 @@ use dotzero_engine::typed;
 
 use super::options::{PlayerOptions, count, parsed};
 use super::output::{interval, remark, say, say_json, say_table};
+use super::position_options::NotationOption;
 use super::progress::ProgressDisplay;
 use super::table::{TableCell, TableFormat};
 use crate::dataset::SUITES;
@@ -74,6 +74,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    naming: NotationOption,
+    #[command(flatten)]
     playing: PlayerOptions,
 }
 
@@ -101,7 +103,8 @@ impl Args {
         let progress = ProgressDisplay::interruptible_once_started(&stop);
 
         if self.list {
-            let set = request.read(this_machine(1, &progress, &stop))?;
+            let mut set = request.read(this_machine(1, &progress, &stop))?;
+            self.name_lines(&mut set)?;
             progress.finish();
             return print_list(&set, self.json);
         }
@@ -111,7 +114,8 @@ impl Args {
             return self.print_generations(&request, &progress, host);
         }
 
-        let scores = request.run(host)?;
+        let mut scores = request.run(host)?;
+        self.name_lines(&mut scores.set)?;
         progress.finish();
 
         // After a failure or an interruption, the players that were finished still count.
@@ -120,6 +124,10 @@ impl Args {
         }
         scores.failure.map_or(Ok(()), Err)?;
         ensure_solved(&scores.players, self.require.unwrap_or(0))
+    }
+
+    fn name_lines(&self, set: &mut PuzzleSet) -> Result<()> {
+        set.puzzles.iter_mut().try_for_each(|named| self.naming.apply(&mut named.puzzle.row.game))
     }
 
     fn print(&self, scores: &PuzzleScores) -> Result<()> {
@@ -255,7 +263,7 @@ fn print_attempts(set: &PuzzleSet, results: &[PlayerResults]) -> Result<()> {
         for result in results {
             let attempt = &result.attempts[index];
             let mark = if attempt.correct { "ok   " } else { "WRONG" };
-            cells.push(format!("{mark} {}", describe(puzzle.position().board(), attempt.line)));
+            cells.push(format!("{mark} {}", puzzle.row.game.names().describe(attempt.line)));
         }
         rows.push(cells);
     }
@@ -304,8 +312,8 @@ fn score_cells(solved: usize, total: usize, [low, high]: [f64; 2], boxes_lost: u
 }
 
 fn answers_cell(puzzle: &PuzzleRow) -> String {
-    let board = puzzle.position().board();
-    let shown = puzzle.answers.iter().take(MOST_ANSWERS_SHOWN).map(|&line| describe(board, line));
+    let names = puzzle.row.game.names();
+    let shown = puzzle.answers.iter().take(MOST_ANSWERS_SHOWN).map(|&line| names.describe(line));
     let ellipsis = if puzzle.answers.len() > MOST_ANSWERS_SHOWN { ", …" } else { "" };
 
     joined(shown, ", ") + ellipsis

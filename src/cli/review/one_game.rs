@@ -1,8 +1,7 @@
 //! Prints the review of one game, move by move.
 
 use anyhow::Result;
-use dotzero_core::game::{Board, Outcome};
-use dotzero_core::notation::moves::{describe, name};
+use dotzero_core::game::{Game, Notation, Outcome};
 use dotzero_core::words::{counted, joined};
 use dotzero_engine::analysis::review::{BestAndPlayed, Comparison, Review, ReviewedMove};
 
@@ -12,12 +11,12 @@ use crate::cli::output::{say, say_table};
 const LEAST_COST_SHOWN: f32 = 0.005;
 
 /// What decided the game comes first, and what only cost boxes comes last.
-pub fn print_review(review: &Review, board: Board) -> Result<()> {
+pub fn print_review(review: &Review, game: &Game) -> Result<()> {
     if review.moves.is_empty() {
         return Ok(());
     }
     if review.is_whole() {
-        say(joined(verdict(review, board), "\n"))?;
+        say(joined(verdict(review, game), "\n"))?;
     } else {
         say(format!("Interrupted, after the last {}.", counted(review.moves.len(), "move")))?;
     }
@@ -29,38 +28,47 @@ pub fn print_review(review: &Review, board: Board) -> Result<()> {
         others.into_iter().partition(|reviewed| kept_outcome(reviewed).is_some());
 
     for reviewed in deciding {
-        print_explanation(reviewed, board)?;
+        print_explanation(reviewed, game)?;
     }
 
     say("")?;
-    let headings = [">move", "by", "played", "best", ">value", ">cost", "proven", ""];
-    say_table(&headings, review.moves.iter().map(|reviewed| cells(reviewed, board)))?;
+    let headings = [
+        &format!(">{}", game.names().notation.unit()),
+        "by",
+        "played",
+        "best",
+        ">value",
+        ">cost",
+        "proven",
+        "",
+    ];
+    say_table(&headings, review.moves.iter().map(|reviewed| cells(reviewed, game)))?;
 
-    telling.into_iter().chain(idle).try_for_each(|reviewed| print_explanation(reviewed, board))
+    telling.into_iter().chain(idle).try_for_each(|reviewed| print_explanation(reviewed, game))
 }
 
 /// Where the game turned, or else how far back its outcome is proven.
-fn verdict(review: &Review, board: Board) -> Vec<String> {
+fn verdict(review: &Review, game: &Game) -> Vec<String> {
     let decisive = review.decisive_move();
     let mut sentences = Vec::new();
 
     match decisive {
         Some(decisive) if decisive.is_outcome_proven() => {
-            sentences.push(format!("The game was lost at {}.", describe_mistake(decisive, board)));
+            sentences.push(format!("The game was lost at {}.", describe_mistake(decisive, game)));
         }
         Some(decisive) => {
-            let mistake = describe_mistake(decisive, board);
+            let mistake = describe_mistake(decisive, game);
             sentences.push(format!(
                 "By the search's estimate, which is no proof, the game was lost at {mistake}."
             ));
-            sentences.extend(reach_of_proofs(review));
+            sentences.extend(reach_of_proofs(review, game));
         }
         None => {
             let last_turn = review.last_turn().filter(|_| review.loser().is_none());
             sentences.extend(
-                last_turn.map(|turn| format!("The game last turned at {}.", describe_mistake(turn, board))),
+                last_turn.map(|turn| format!("The game last turned at {}.", describe_mistake(turn, game))),
             );
-            sentences.extend(reach_of_proofs(review));
+            sentences.extend(reach_of_proofs(review, game));
         }
     }
 
@@ -68,7 +76,7 @@ fn verdict(review: &Review, board: Board) -> Vec<String> {
         Some(first) if decisive.is_some_and(|decisive| decisive.number == first.number) => {}
         Some(first) => {
             sentences
-                .push(format!("The first losing line that is proven is {}.", describe_mistake(first, board)));
+                .push(format!("The first losing line that is proven is {}.", describe_mistake(first, game)));
         }
         None if sentences.is_empty() => {
             sentences.push("No line is proven to lose a game that was not lost before it.".into());
@@ -78,7 +86,7 @@ fn verdict(review: &Review, board: Board) -> Vec<String> {
     sentences
 }
 
-fn reach_of_proofs(review: &Review) -> Option<String> {
+fn reach_of_proofs(review: &Review, game: &Game) -> Option<String> {
     const FURTHER: &str = "A larger budget, such as --player mcts:time=10s, reaches further.";
 
     if let Some((loser, from)) = review.loser().zip(review.proven_lost_from()) {
@@ -88,7 +96,8 @@ fn reach_of_proofs(review: &Review) -> Option<String> {
                 loser.other()
             ),
             _ => format!(
-                "The game is proven lost for {loser} from move {from} on, so no later move decided it. {FURTHER}"
+                "The game is proven lost for {loser} from {} on, so no later move decided it. {FURTHER}",
+                game.place_of(from)
             ),
         });
     }
@@ -97,7 +106,8 @@ fn reach_of_proofs(review: &Review) -> Option<String> {
         review.earliest_proof().filter(|(first, _)| first.number > 1)?;
     let outcome = outcome.name();
     Some(format!(
-        "The proofs reach back to move {number}, which perfect play makes a {outcome} for {mover}. {FURTHER}"
+        "The proofs reach back to {}, which perfect play makes a {outcome} for {mover}. {FURTHER}",
+        game.place_of(*number)
     ))
 }
 
@@ -106,7 +116,7 @@ fn kept_outcome(reviewed: &ReviewedMove) -> Option<Outcome> {
     reviewed.outcomes().filter(|outcomes| outcomes.played == outcomes.best).map(|outcomes| outcomes.best)
 }
 
-fn print_explanation(reviewed: &ReviewedMove, board: Board) -> Result<()> {
+fn print_explanation(reviewed: &ReviewedMove, game: &Game) -> Result<()> {
     let Some(explanation) = &reviewed.explanation else { return Ok(()) };
 
     let standing = match kept_outcome(reviewed) {
@@ -114,7 +124,9 @@ fn print_explanation(reviewed: &ReviewedMove, board: Board) -> Result<()> {
         Some(Outcome::Win) => ", who still wins",
         _ => "",
     };
-    say(format!("\nMove {}, by {}{standing}:", reviewed.number, reviewed.mover))?;
+    let mut place = game.place_of(reviewed.number);
+    place[..1].make_ascii_uppercase();
+    say(format!("\n{place}, by {}{standing}:", reviewed.mover))?;
     for statement in &explanation.statements {
         say(format!("  {}", statement.text))?;
     }
@@ -123,21 +135,21 @@ fn print_explanation(reviewed: &ReviewedMove, board: Board) -> Result<()> {
         let heading = if explanation.refutation_proven { "Refutation" } else { "The search expects" };
         say(format!(
             "  {heading}: {}",
-            joined(explanation.refutation.iter().map(|&line| name(board, line)), " ")
+            joined(explanation.refutation.iter().map(|&line| game.names().name(line)), " ")
         ))?;
     }
     Ok(())
 }
 
-fn describe_mistake(mistake: &ReviewedMove, board: Board) -> String {
-    let played = describe(board, mistake.line);
-    let best = describe(board, mistake.best);
-    format!("move {}, where {} drew {played} and not {best}", mistake.number, mistake.mover)
+fn describe_mistake(mistake: &ReviewedMove, game: &Game) -> String {
+    let played = game.names().describe(mistake.line);
+    let best = game.names().describe(mistake.best);
+    format!("{}, where {} drew {played} and not {best}", game.place_of(mistake.number), mistake.mover)
 }
 
-fn cells(reviewed: &ReviewedMove, board: Board) -> Vec<String> {
+fn cells(reviewed: &ReviewedMove, game: &Game) -> Vec<String> {
     let better_line =
-        if reviewed.best == reviewed.line { String::new() } else { describe(board, reviewed.best) };
+        if reviewed.best == reviewed.line { String::new() } else { game.names().describe(reviewed.best) };
     let proven = match reviewed.comparison {
         Comparison::Leads(_) => "yes",
         Comparison::Outcomes(_) => "result",
@@ -152,9 +164,9 @@ fn cells(reviewed: &ReviewedMove, board: Board) -> Vec<String> {
     };
 
     vec![
-        reviewed.number.to_string(),
+        if game.names().notation == Notation::Golem { reviewed.turn } else { reviewed.number }.to_string(),
         reviewed.mover.to_string(),
-        describe(board, reviewed.line),
+        game.names().describe(reviewed.line),
         better_line,
         value_cell(reviewed),
         cost_cell(reviewed),

@@ -1,5 +1,8 @@
 // The address holds all that a screen shows, as `#/SCREEN?start=5x5&moves=0,1`.
 
+import { keyOf } from "./games.js";
+import { inThisTab, keepInThisTab } from "./storage.js";
+
 /** @import { GameAddress } from "./types.js" */
 /** @typedef {Record<string, string | number | number[] | undefined>} Params */
 
@@ -20,12 +23,21 @@ export function addressOf(screen, params) {
   return `#/${screen}?${query.join("&")}`;
 }
 
-/** Browsers ignore a page that changes its address more often, as it would while an arrow key is held. */
-const BETWEEN_CHANGES = 100;
-let lastChange = -BETWEEN_CHANGES;
-let pendingChange = 0;
+/** Browsers ignore a page that changes its address much more often, as it would while an arrow key is held. */
+const MOST_CHANGES = 30;
+const IN_MILLISECONDS = 10_000;
 
-addEventListener("hashchange", () => clearTimeout(pendingChange));
+/** @type {number[]} */
+let changeTimes = [];
+let pendingChange = 0;
+/** That of the open screen. Back changes the address some time before the screen hears of it. */
+let ownAddress = "";
+
+/** A screen opens at the present address. */
+export function takeAddress() {
+  clearTimeout(pendingChange);
+  ownAddress = location.hash;
+}
 
 /**
  * Records the state of the screen that is open.
@@ -33,16 +45,21 @@ addEventListener("hashchange", () => clearTimeout(pendingChange));
  * @param {Params | GameAddress} params
  */
 export function keep(screen, params) {
+  const address = addressOf(screen, params);
   const change = () => {
-    lastChange = performance.now();
-    history.replaceState(null, "", addressOf(screen, params));
+    if (location.hash !== ownAddress || ownAddress === address) return;
+
+    changeTimes.push(performance.now());
+    history.replaceState(null, "", address);
+    ownAddress = location.hash;
   };
-  const wait = lastChange + BETWEEN_CHANGES - performance.now();
 
   setLink(screen, params);
   clearTimeout(pendingChange);
-  if (wait > 0) pendingChange = setTimeout(change, wait);
-  else change();
+  changeTimes = changeTimes.filter((time) => time > performance.now() - IN_MILLISECONDS);
+
+  if (changeTimes.length < MOST_CHANGES) change();
+  else pendingChange = setTimeout(change, IN_MILLISECONDS / MOST_CHANGES);
 }
 
 /**
@@ -51,20 +68,28 @@ export function keep(screen, params) {
  */
 export function go(screen, params) {
   history.pushState(null, "", addressOf(screen, params));
+  reopen();
+}
+
+export function reopen() {
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
 /**
- * Sets where the header's link to a screen leads.
+ * Sets where the header's link to a screen leads. That lasts through a reload.
  * @param {string} screen
  * @param {Params | GameAddress} params
  */
 export function setLink(screen, params) {
-  document.querySelector(`nav a[data-screen=${screen}]`)?.setAttribute("href", addressOf(screen, params));
+  keepInThisTab({ links: { ...inThisTab().links, [screen]: addressOf(screen, params) } });
+  showLinks();
 }
 
-/** @type {Map<string, string>} By screen: the game that it last offered. */
-const offered = new Map();
+export function showLinks() {
+  for (const [screen, address] of Object.entries(inThisTab().links ?? {})) {
+    document.querySelector(`nav a[data-screen=${screen}]`)?.setAttribute("href", address);
+  }
+}
 
 /**
  * Has the other screens that study a game open on this one. Offering it again changes nothing, so that a look
@@ -73,9 +98,10 @@ const offered = new Map();
  * @param {GameAddress} game
  */
 export function offerForStudy(source, game) {
-  const key = JSON.stringify(game);
-  const isOld = source === "review" ? [...offered.values()].includes(key) : offered.get(source) === key;
-  offered.set(source, key);
+  const { offered = {} } = inThisTab();
+  const key = keyOf(game);
+  const isOld = source === "review" ? Object.values(offered).includes(key) : offered[source] === key;
+  keepInThisTab({ offered: { ...offered, [source]: key } });
 
   for (const screen of isOld ? [] : ["analyse", "review", "tree"]) {
     if (screen !== source) setLink(screen, game);
@@ -101,22 +127,4 @@ export function gameIn(params) {
 export function numberIn(params, name) {
   const text = params.get(name) ?? "";
   return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
-}
-
-/**
- * @param {GameAddress} game
- * @param {number[]} lines
- * @returns {GameAddress}
- */
-export function after({ start, moves }, lines) {
-  return { start, moves: [...moves, ...lines] };
-}
-
-/**
- * @param {GameAddress} game
- * @param {number} count
- * @returns {GameAddress}
- */
-export function first({ start, moves }, count) {
-  return { start, moves: moves.slice(0, count) };
 }

@@ -1,25 +1,45 @@
 // Talks to the server. Aborting a request also ends its search there.
 
+import { Refusal, ServerGone, untilAnswered } from "./notice.js";
+import { kept } from "./storage.js";
+
 /** @import { GameAddress, GameFile, ReadRequest, Routes, Streams } from "./types.js" */
 
-/** The server said why not. */
-export class Refusal extends Error {}
-
-/** The server did not answer. */
-export class ServerGone extends Error {}
+/**
+ * It fails only by `signal`. Until then, the user may try again.
+ * @template {keyof Routes} Route
+ * @param {Route} route
+ * @param {Routes[Route][0]} request
+ * @param {AbortSignal} signal
+ */
+export function ask(route, request, signal) {
+  return untilAnswered(() => askOnce(route, request, signal), signal);
+}
 
 /**
  * @template {keyof Routes} Route
  * @param {Route} route
  * @param {Routes[Route][0]} request
- * @param {AbortSignal} [signal]
+ * @param {AbortSignal} signal
  * @returns {Promise<Routes[Route][1]>}
  */
-export async function ask(route, request, signal) {
-  const response = await post(route, JSON.stringify(request), signal);
+export async function askOnce(route, request, signal) {
+  const response = await post(route, asJson(request), signal);
   const answer = await whileConnected(response.json());
-  signal?.throwIfAborted();
+  signal.throwIfAborted();
   return answer;
+}
+
+/**
+ * As `ask`, for a route that reports as it goes.
+ * @template {keyof Streams} Route
+ * @param {Route} route
+ * @param {GameAddress} game
+ * @param {(report: Streams[Route][0]) => void} onReport
+ * @param {AbortSignal} signal
+ */
+export function follow(route, game, onReport, signal) {
+  return untilAnswered(() => followOnce(route, game, onReport, signal), signal);
 }
 
 /**
@@ -30,8 +50,8 @@ export async function ask(route, request, signal) {
  * @param {AbortSignal} signal
  * @returns {Promise<Streams[Route][1]>}
  */
-export async function follow(route, game, onReport, signal) {
-  const response = await post(route, JSON.stringify(game), signal);
+async function followOnce(route, game, onReport, signal) {
+  const response = await post(route, asJson(game), signal);
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
 
@@ -63,6 +83,17 @@ export async function read(request, content) {
 }
 
 /**
+ * Each game in it gets the notation that the answer is to use.
+ * @param {unknown} request
+ */
+function asJson(request) {
+  const { notation } = kept();
+  return JSON.stringify(request, (_, value) =>
+    value?.start && value.moves ? { ...value, notation } : value,
+  );
+}
+
+/**
  * @param {string} route
  * @param {string | Blob} body
  * @param {AbortSignal} [signal]
@@ -71,7 +102,7 @@ async function post(route, body, signal) {
   const headers = { "Content-Type": body instanceof Blob ? "application/octet-stream" : "application/json" };
   const response = await whileConnected(fetch(`api/${route}`, { method: "POST", headers, body, signal }));
 
-  if (!response.ok) throw new Refusal(await response.text());
+  if (!response.ok) throw new Refusal((await whileConnected(response.text())) || `status ${response.status}`);
   return response;
 }
 
@@ -80,5 +111,5 @@ async function post(route, body, signal) {
  * @param {Promise<Value>} transfer
  */
 function whileConnected(transfer) {
-  return transfer.catch((error) => Promise.reject(error instanceof TypeError ? new ServerGone() : error));
+  return transfer.catch((error) => Promise.reject(error.name === "AbortError" ? error : new ServerGone()));
 }

@@ -87,6 +87,37 @@ export function note(...children) {
   return html("p", { class: "note" }, ...children);
 }
 
+/**
+ * Says that the engine is at work, for as long as it is.
+ * @param {string} text
+ */
+export function busy(text) {
+  return html("span", { "data-busy": text }, text);
+}
+
+/**
+ * @param {string[]} headings
+ * @param {Child[][]} rows
+ */
+export function table(headings, rows) {
+  const tableRow = (/** @type {"th" | "td"} */ tag, /** @type {Child[]} */ cells) =>
+    html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
+  const body = rows.map((cells) => tableRow("td", cells));
+  return html("div", { class: "figures" }, html("table", {}, tableRow("th", headings), ...body));
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ * @param {string} type
+ */
+export function download(name, text, type) {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  html("a", { href, download: name }).click();
+  // The browser reads it a moment later.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** @param {...Child} children */
 export function panel(...children) {
   return html("aside", { class: "panel" }, ...children);

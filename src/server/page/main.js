@@ -1,12 +1,15 @@
 // Opens the screen that the address names.
 
-import { addressOf, readAddress } from "./address.js";
+import { addressOf, readAddress, reopen, showLinks, takeAddress } from "./address.js";
 import { ask } from "./api.js";
+import { select } from "./controls.js";
 import { html } from "./dom.js";
 import { clearNotice, showFailures } from "./notice.js";
-import { acceptFiles } from "./parts/open.js";
+import { acceptFiles, takeUp } from "./parts/open.js";
 import { analyse } from "./screens/analyse.js";
 import { edit } from "./screens/edit.js";
+import { games } from "./screens/games.js";
+import { learn } from "./screens/learn.js";
 import { play } from "./screens/play.js";
 import { practise } from "./screens/practise.js";
 import { review } from "./screens/review.js";
@@ -17,13 +20,25 @@ import { restartable } from "./tasks.js";
 
 /** @import { Setup } from "./types.js" */
 
-const SCREENS = new Map(Object.entries({ play, analyse, edit, review, practise, tree, runs }));
-const nextScreen = restartable(new AbortController().signal);
+const SCREENS = new Map(Object.entries({ play, learn, analyse, edit, review, games, practise, tree, runs }));
+const whileOpen = new AbortController().signal;
+const nextScreen = restartable(whileOpen);
+const notation = select(
+  [
+    ["dots", "a1-b1"],
+    ["golem", "b1 (Little Golem)"],
+  ],
+  "dots",
+  (chosen) => {
+    store({ notation: chosen === "golem" ? chosen : "dots" });
+    reopen();
+  },
+);
 
 /** @param {Setup} setup */
 function firstAddress({ files: [file], runs }) {
   const [game] = file?.games ?? [];
-  if (game) return addressOf("analyse", { start: game.start, moves: game.moves });
+  if (game) return addressOf("analyse", takeUp(game));
   return addressOf(runs.length > 0 ? "runs" : "play", {});
 }
 
@@ -31,6 +46,9 @@ function firstAddress({ files: [file], runs }) {
 function openScreen(setup) {
   if (!SCREENS.has(readAddress().screen)) history.replaceState(null, "", firstAddress(setup));
   const { screen, params } = readAddress();
+  const signal = nextScreen();
+  takeAddress();
+  notation.value = kept().notation ?? "dots";
 
   for (const link of document.querySelectorAll("nav a")) {
     const isOpen = link.getAttribute("data-screen") === (screen === "edit" ? "analyse" : screen);
@@ -42,7 +60,7 @@ function openScreen(setup) {
   document.querySelector("main")?.replaceWith(root);
   root.focus({ preventScroll: true });
   clearNotice();
-  SCREENS.get(screen)?.({ root, params, setup, signal: nextScreen() });
+  SCREENS.get(screen)?.({ root, params, setup, signal });
 }
 
 function offerThemes() {
@@ -60,10 +78,12 @@ function offerThemes() {
 }
 
 offerThemes();
-// Reloading too soon would leave the browser's own error in place of the page.
-showFailures(() => ask("setup", null).then(() => location.reload()));
+showLinks();
+showFailures();
+notation.ariaLabel = "Notation";
+document.querySelector("#open")?.before(notation);
 
-ask("setup", null).then((setup) => {
+ask("setup", null, whileOpen).then((setup) => {
   acceptFiles(setup);
   addEventListener("hashchange", () => openScreen(setup));
   openScreen(setup);

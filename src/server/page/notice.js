@@ -1,8 +1,18 @@
 // The strip below the header, for what went wrong and for remarks.
 
-import { Refusal, ServerGone } from "./api.js";
 import { button } from "./controls.js";
 import { fill, html } from "./dom.js";
+
+/** The server said why not. */
+export class Refusal extends Error {}
+
+/** The server did not answer. */
+export class ServerGone extends Error {}
+
+/** @type {Set<() => void>} Each sends a request again that has failed. */
+const waiting = new Set();
+/** Whether the strip is about a request that nobody waits for any more. */
+let isStale = false;
 
 /**
  * @param {string} text
@@ -11,25 +21,80 @@ import { fill, html } from "./dom.js";
 export function notify(text, action = button("Close", clearNotice)) {
   const strip = document.querySelector("#notice");
   if (strip) fill(strip, html("span", {}, text), action);
+  isStale = false;
 }
 
 export function clearNotice() {
   document.querySelector("#notice")?.replaceChildren();
 }
 
+/** @param {unknown} error */
+export function causeOf(error) {
+  if (error instanceof Refusal) return `That did not work: ${error.message}`;
+  if (!(error instanceof ServerGone)) throw error;
+  return "dotzero does not answer. If it has stopped, start “dotzero serve” again: nothing is lost.";
+}
+
 /**
- * Every request that fails ends up here, so no screen needs to catch one.
- * @param {() => unknown} retry
+ * Does `request` until it succeeds. After each failure the user is told why, and chooses when to try again.
+ * @template Answer
+ * @param {() => Promise<Answer>} request
+ * @param {AbortSignal} signal
  */
-export function showFailures(retry) {
+export async function untilAnswered(request, signal) {
+  for (;;) {
+    try {
+      const answer = await request();
+      if (isStale && waiting.size === 0) clearNotice();
+      return answer;
+    } catch (error) {
+      signal.throwIfAborted();
+      await offerRetry(causeOf(error), signal);
+      signal.throwIfAborted();
+    }
+  }
+}
+
+/**
+ * @param {string} cause
+ * @param {AbortSignal} signal
+ * @returns {Promise<void>}
+ */
+function offerRetry(cause, signal) {
+  return new Promise((resolve) => {
+    const goOn = () => {
+      if (waiting.delete(goOn) && waiting.size === 0) {
+        clearNotice();
+        markBusy(true);
+      }
+      resolve();
+    };
+    const tryAgain = () => {
+      for (const each of waiting) each();
+    };
+
+    waiting.add(goOn);
+    signal.addEventListener("abort", goOn);
+    notify(cause, button("Try again", tryAgain));
+    markBusy(false);
+  });
+}
+
+/** @param {boolean} isAtWork */
+function markBusy(isAtWork) {
+  for (const element of document.querySelectorAll("[data-busy]")) {
+    fill(element, isAtWork ? element.getAttribute("data-busy") : "No answer");
+  }
+}
+
+/** For the requests that are not worth trying again as they are. The next one that works clears the strip. */
+export function showFailures() {
   addEventListener("unhandledrejection", (event) => {
     const { reason } = event;
 
-    if (reason instanceof ServerGone) {
-      const text = "dotzero has stopped. Start “dotzero serve” again, and then go on here: nothing is lost.";
-      notify(text, button("Go on", retry));
-    } else if (reason instanceof Refusal) {
-      notify(`That did not work: ${reason.message}`);
+    if (reason instanceof Refusal || reason instanceof ServerGone) {
+      notify(causeOf(reason));
+      isStale = true;
     } else if (reason?.name !== "AbortError") {
       return;
     }

@@ -4,10 +4,8 @@ import type { PuzzleView, Setup } from "./engine.js";
 
 export type * from "./engine.js";
 
-export interface Puzzle extends PuzzleView {
-  /** The best margin is wanted, and not just the best outcome. */
-  every_box?: boolean;
-}
+/** One that the browser has kept may have no `every_box`. */
+export type Puzzle = Omit<PuzzleView, "every_box"> & { every_box?: boolean };
 
 /** What a screen is given. */
 export interface Context {

@@ -3,7 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+
+use super::CHANGES;
+use crate::training::Change;
 
 use super::state::StateFile;
 use super::{CONFIG, METRICS, MODELS, RunFolder, STATE, as_damage, has_checkpoint, is_missing_or_cut_short};
@@ -48,6 +52,21 @@ impl RunFolder {
             Err(error) => as_damage(error)?,
         };
         bail!("{damage:#}; resuming the run with `dotzero train --run {}` rebuilds it", path.display())
+    }
+
+    /// Each setting that was changed on the way, after the first generation that had it.
+    pub fn stored_changes(path: &Path) -> Result<Vec<(u32, Change)>> {
+        #[derive(Deserialize)]
+        struct Logged {
+            generation: u32,
+            setting: String,
+            from: toml::Value,
+            to: toml::Value,
+        }
+
+        let change =
+            |Logged { generation, setting, from, to }| (generation, Change { key: setting, from, to });
+        Ok(read_log(&path.join(CHANGES))?.into_iter().map(change).collect())
     }
 
     /// What a report reads of the run at `path`. The folder itself stands for its newest model.

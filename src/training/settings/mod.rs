@@ -185,7 +185,7 @@ impl Settings {
         flatten(Table::try_from(self).expect("settings are plain values, and the seed is checked"))
     }
 
-    pub(super) fn changes_to(&self, after: &Settings) -> Vec<Change> {
+    pub fn changes_to(&self, after: &Settings) -> Vec<Change> {
         let mut changes = Vec::new();
         for ((key, from), (_, to)) in self.flat().into_iter().zip(after.flat()) {
             if from != to {

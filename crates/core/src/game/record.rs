@@ -1,8 +1,19 @@
 //! A game: where it began, and the lines drawn since.
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{Board, Line, Position, Side};
+
+/// How a game's lines are named, and its moves counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Notation {
+    #[default]
+    Dots,
+    Golem,
+}
 
 /// A starting position and the moves since, in order.
 ///
@@ -19,13 +30,22 @@ use super::{Board, Line, Position, Side};
 /// assert_eq!(game.owners(), [Some(Side::B)]);
 /// # anyhow::Ok(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Game {
     start: Position,
     /// Who holds the boxes that were closed at the start, where that is known.
     start_owners: Vec<Option<Side>>,
     moves: Vec<Line>,
     position: Position,
+    /// The one that it came in.
+    pub(crate) notation: Notation,
+}
+
+/// In any notation it is the same game.
+impl PartialEq for Game {
+    fn eq(&self, other: &Game) -> bool {
+        (&self.start, &self.start_owners, &self.moves) == (&other.start, &other.start_owners, &other.moves)
+    }
 }
 
 impl Game {
@@ -36,7 +56,12 @@ impl Game {
 
     /// A game whose earlier moves are not known. `owners` has an entry a box, or none at all.
     pub fn starting_at(start: Position, owners: Vec<Option<Side>>) -> Game {
-        Game { start, start_owners: owners, moves: Vec::new(), position: start }
+        Game { start, start_owners: owners, moves: Vec::new(), position: start, notation: Notation::Dots }
+    }
+
+    #[doc(hidden)]
+    pub fn in_notation(self, notation: Notation) -> Game {
+        Game { notation, ..self }
     }
 
     /// Plays `moves` from the empty board.
@@ -65,7 +90,7 @@ impl Game {
             }
         }
 
-        let game = Game { start, start_owners, moves: lines.to_vec(), position: self.position };
+        let game = Game { start, start_owners, moves: lines.to_vec(), ..self };
         ensure!(
             self.start_owners.is_empty() || game.owners() == self.start_owners,
             "these lines give the boxes other owners"

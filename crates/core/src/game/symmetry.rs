@@ -1,6 +1,7 @@
 //! The reflections and rotations that map a board onto itself.
 
 use super::{Board, Cell, Line, LineSet, Position};
+use crate::words::joined;
 
 /// A reflection or rotation of a board.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +28,26 @@ impl Board {
     }
 }
 
+/// What a position's free lines have in common with those of all its mirrors and turns.
+pub struct Canonical {
+    /// The board, and the free lines of one of them in hexadecimal.
+    pub key: String,
+    /// From the position to that one.
+    pub symmetry: Symmetry,
+}
+
+impl Canonical {
+    pub fn of(position: &Position) -> Canonical {
+        let board = position.board();
+        let bytes = |symmetry: Symmetry| Vec::from_iter(symmetry.free_lines(position).to_bytes(board));
+        let symmetry =
+            board.symmetries().min_by_key(|&symmetry| bytes(symmetry)).expect("one changes nothing");
+
+        let digits = joined(bytes(symmetry).iter().map(|byte| format!("{byte:02x}")), "");
+        Canonical { key: format!("{board}:{digits}"), symmetry }
+    }
+}
+
 impl Symmetry {
     /// The image of a line.
     pub fn line(self, line: Line) -> Line {
@@ -43,6 +64,14 @@ impl Symmetry {
         let x = if self.mirror_x { self.board.width() - side - x } else { x };
         let y = if self.mirror_y { self.board.height() - side - y } else { y };
         if self.transpose { (y, x) } else { (x, y) }
+    }
+
+    pub fn inverse(self) -> Symmetry {
+        if self.transpose {
+            Symmetry { mirror_x: self.mirror_y, mirror_y: self.mirror_x, ..self }
+        } else {
+            self
+        }
     }
 
     pub fn keeps(self, position: &Position) -> bool {

@@ -11,7 +11,7 @@ use super::{Position, Side};
 pub type Margin = i32;
 
 /// How a game ends for one player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Loss,

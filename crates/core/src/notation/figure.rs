@@ -1,7 +1,8 @@
 //! What a picture of a position shows, whether it is drawn as SVG or as TikZ.
 
+use super::Names;
 use super::line_names::column_name;
-use crate::game::{Board, Game, Line};
+use crate::game::{Game, Line};
 
 #[derive(Default)]
 pub struct Figure<'a> {
@@ -29,13 +30,14 @@ impl Figure<'_> {
     }
 
     /// Each column's letter, and each row's number, from the top left. None without `coordinates`.
-    pub(super) fn axes(&self, board: Board) -> [Vec<String>; 2] {
+    pub(super) fn axes(&self, Names { board, notation }: Names) -> [Vec<String>; 2] {
         if !self.coordinates {
             return Default::default();
         }
+        let steps = notation.steps_a_box();
         [
-            (0..=board.width()).map(|x| column_name(x).into()).collect(),
-            (1..=board.height() + 1).rev().map(|y| y.to_string()).collect(),
+            (0..=board.width()).map(|x| column_name(steps * x).into()).collect(),
+            (0..=board.height()).rev().map(|y| (steps * y + 1).to_string()).collect(),
         ]
     }
 }

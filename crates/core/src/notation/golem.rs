@@ -6,7 +6,7 @@ use super::line_names::column_name;
 use crate::game::{Board, Game, Line};
 
 /// A larger board needs more letters than there are.
-const WIDEST: usize = 12;
+pub(super) const WIDEST: usize = 12;
 
 /// The size, and below it the numbered turns.
 pub fn write(game: &Game) -> Result<String> {

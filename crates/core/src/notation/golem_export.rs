@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::bare_list::guess_size;
 use super::line_names::LineName;
 use super::{Hints, Reading, RecordedGame, play_as_written};
-use crate::game::{Board, Game, Side};
+use crate::game::{Board, Game, Notation, Side};
 use crate::message::Message;
 use crate::words::quoted;
 
@@ -50,7 +50,8 @@ pub(super) fn parse(content: &str, hints: Hints) -> Result<Reading> {
         let (game, remark) = entry.play(hints).with_context(|| format!("the game at row {}", entry.row))?;
         let tag = |name| entry.tag(name).map(String::from);
 
-        reading.games.push(RecordedGame { game, event: tag("event"), players: [tag("yellow"), tag("red")] });
+        let players = [tag("yellow"), tag("red")];
+        reading.games.push(RecordedGame { game, event: tag("event"), players, winner: entry.winner() });
         reading.remark = reading.remark.or(remark);
     }
     Ok(reading)
@@ -133,6 +134,17 @@ impl Entry<'_> {
         self.tags.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|&(_, value)| value)
     }
 
+    fn winner(&self) -> Option<Side> {
+        let turns = self.turns.to_ascii_lowercase();
+        match self.tag("result") {
+            _ if turns.contains("r[resign]") => Some(Side::A),
+            _ if turns.contains("b[resign]") => Some(Side::B),
+            Some("1-0") => Some(Side::A),
+            Some("0-1") => Some(Side::B),
+            _ => None,
+        }
+    }
+
     /// The game, and a remark if its size is a guess.
     fn play(&self, hints: Hints) -> Result<(Game, Option<Message>)> {
         let mut turns = Vec::new();
@@ -155,7 +167,7 @@ impl Entry<'_> {
             }
         };
 
-        let mut game = Game::new(board);
+        let mut game = Game::new(board).in_notation(Notation::Golem);
         for (number, turn) in (1..).zip(&turns) {
             turn.play(&mut game).with_context(|| format!("turn {number}"))?;
         }

@@ -9,6 +9,7 @@ pub mod golem;
 mod golem_export;
 mod line_names;
 pub mod moves;
+mod names;
 pub mod openspiel;
 pub mod picture;
 pub mod svg;
@@ -21,6 +22,7 @@ pub mod ugi;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
+pub use self::names::Names;
 pub use self::typography::plain;
 use crate::game::{Game, Line, Side, StartingBoard};
 use crate::message::Message;
@@ -57,11 +59,13 @@ pub struct RecordedGame {
     pub event: Option<String>,
     /// The names of A and B.
     pub players: [Option<String>; 2],
+    /// Who the text says has won, as after a resignation.
+    pub winner: Option<Side>,
 }
 
 impl Reading {
     fn of(games: impl IntoIterator<Item = Game>) -> Reading {
-        let unnamed = |game| RecordedGame { game, event: None, players: [None, None] };
+        let unnamed = |game| RecordedGame { game, event: None, players: [None, None], winner: None };
         Reading { games: games.into_iter().map(unnamed).collect(), remark: None }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::bare_list::is_list;
 use super::line_names::{GridPlace, LineName, dot_name};
 use super::{Numbering, meaningful_rows, openspiel, play_as_written, turn_numbers};
-use crate::game::{Board, Game, Line, Position, StartingBoard, Variant};
+use crate::game::{Board, Game, Line, Notation, Position, StartingBoard, Variant};
 use crate::words::{joined, nearest, quoted, unknown};
 
 /// In bytes, with a move number.
@@ -244,6 +244,10 @@ impl Replay<'_> {
             );
         }
 
+        if name.is_little_golems() {
+            self.game.notation = Notation::Golem;
+        }
+
         let line = match (name, self.numbering) {
             (LineName::Number(number), Numbering::Dotzero) => return self.game.play(board.line(number)?),
             (LineName::Number(action), Numbering::OpenSpiel) => openspiel::line(board, action)?,
@@ -323,6 +327,14 @@ fn list_items(list: &str) -> Vec<String> {
 /// Reads a list of lines, whether or not they are free.
 pub fn parse_lines(board: Board, list: &str) -> Result<Vec<Line>> {
     list_items(&super::plain(list)).iter().map(|item| parse_line(board, item)).collect()
+}
+
+impl super::Names {
+    /// Reads a line as [`parse_line`] does, or by its name in this notation.
+    pub fn parse(self, typed: &str) -> Result<Line> {
+        let is_named = |&line: &Line| self.name(line).eq_ignore_ascii_case(super::plain(typed).trim());
+        self.board.lines().find(is_named).map_or_else(|| parse_line(self.board, typed), Ok)
+    }
 }
 
 /// Reads a line's number or its two dots.

@@ -1,5 +1,6 @@
 //! Draws a board as text.
 
+use super::Names;
 use super::line_names::column_name;
 use crate::game::{Board, Dot, Game, Line, Side};
 
@@ -67,7 +68,7 @@ impl Picture<'_> {
 
         let mut rows: Vec<String> = canvas.rows.iter().map(|row| self.paint_row(row)).collect();
         if self.coordinates {
-            add_coordinates(&mut rows, board, canvas.spacing);
+            add_coordinates(&mut rows, game.names(), canvas.spacing);
         }
         rows.iter().map(|row| row.trim_end().to_owned()).collect()
     }
@@ -168,18 +169,20 @@ impl Canvas {
     }
 }
 
-/// Puts numbers to the left of the rows of dots, and letters below the columns.
-fn add_coordinates(rows: &mut Vec<String>, board: Board, spacing: Spacing) {
-    for (index, row) in rows.iter_mut().enumerate() {
-        let is_dots = index % 2 == 0;
-        let number = if is_dots { (board.height() + 1 - index / 2).to_string() } else { String::new() };
+/// Puts numbers to the left of the rows, and letters below the columns.
+fn add_coordinates(rows: &mut Vec<String>, Names { board, notation }: Names, spacing: Spacing) {
+    let steps = notation.steps_a_box();
+
+    for (height, row) in rows.iter_mut().rev().enumerate() {
+        let has_number = (height * steps).is_multiple_of(2);
+        let number = if has_number { (height * steps / 2 + 1).to_string() } else { String::new() };
         *row = format!("{number:>2} {row}");
     }
 
-    let mut letters = " ".repeat(3 + spacing.indent);
-    for x in 0..=board.width() {
-        letters.push(column_name(x));
-        letters += &" ".repeat(spacing.gap);
+    let mut letters = String::new();
+    for x in 0..=board.width() * steps {
+        let column = 3 + spacing.indent + x * (spacing.gap + 1) / steps;
+        letters = format!("{letters:column$}{}", column_name(x));
     }
     rows.push(letters);
 }

@@ -55,7 +55,7 @@ impl Figure<'_> {
                 elements.push(format!(r#"<circle cx="{x}" cy="{y}" r="4"/>"#));
             }
         }
-        elements.extend(self.axis_labels(board));
+        elements.extend(self.axis_labels(game));
         elements.join("\n") + "\n</svg>\n"
     }
 
@@ -75,12 +75,12 @@ impl Figure<'_> {
         ]
     }
 
-    fn axis_labels(&self, board: Board) -> Vec<String> {
-        let [letters, numbers] = self.axes(board);
+    fn axis_labels(&self, game: &Game) -> Vec<String> {
+        let [letters, numbers] = self.axes(game.names());
         let text = |x: i32, y: usize, name: &str| {
             format!(r##"<text x="{x}" y="{y}" font-size="13" fill="#666">{name}</text>"##)
         };
-        let (_, bottom) = pixel((0, board.height()));
+        let (_, bottom) = pixel((0, game.board().height()));
 
         let below = letters
             .iter()

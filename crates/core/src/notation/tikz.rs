@@ -40,7 +40,7 @@ impl Figure<'_> {
         let (width, height) = (board.width(), board.height());
         commands.push(format!(r"\foreach \x in {{0,...,{width}}} \foreach \y in {{0,...,{height}}} \fill (\x, \y) circle[radius=1.8pt];"));
 
-        let [letters, numbers] = self.axes(board);
+        let [letters, numbers] = self.axes(game.names());
         commands.extend(
             letters
                 .iter()

@@ -61,7 +61,7 @@ impl Tree {
         };
         let scores = self.gumbel_scores()?.into_iter().enumerate();
         let (index, _) = scores.filter(has_due_visits).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-        Some(self.make_next_to_try(index))
+        Some(self.make_next_to_try(ROOT, index))
     }
 
     /// `g + logit + σ(q)` for each of the root's edges, if this is a Gumbel search.

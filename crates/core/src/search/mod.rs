@@ -20,6 +20,7 @@ mod puct;
 mod result;
 mod reuse;
 mod rollout;
+mod saved;
 mod softmax;
 mod tree;
 
@@ -42,6 +43,7 @@ pub use policy::choose;
 pub use puct::{Leaf, Next};
 pub use result::LineStats;
 pub use rollout::{RolloutFactory, Rollouts, playout};
+pub use saved::SavedTree;
 pub use softmax::exponentiate;
 pub use tree::{SearchOptions, Tree};
 

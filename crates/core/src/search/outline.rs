@@ -45,6 +45,31 @@ pub struct Folded {
     pub prior: f32,
 }
 
+impl Outline {
+    /// Folds away each node whose path of lines from the root is not among `paths`.
+    pub fn keep_only(&mut self, paths: &[&[usize]]) {
+        for mut node in std::mem::take(&mut self.shown) {
+            let line = node.stats.line.index();
+            let below = Vec::from_iter(paths.iter().filter_map(|path| path.strip_prefix(&[line])));
+
+            if below.is_empty() {
+                self.folded.add(&node.stats);
+            } else {
+                node.below.keep_only(&below);
+                self.shown.push(node);
+            }
+        }
+    }
+}
+
+impl Folded {
+    fn add(&mut self, stats: &LineStats) {
+        self.lines += 1;
+        self.visits += stats.visits;
+        self.prior += stats.prior;
+    }
+}
+
 impl Tree {
     /// The root's best line is always shown.
     pub fn outline(&self, pruning: Pruning) -> Outline {
@@ -71,9 +96,7 @@ impl Tree {
             let is_shown =
                 (depth > 0 && stats.visits >= min_visits) || (id == ROOT && (rank == 0 || keeps_root));
             if !is_shown {
-                outline.folded.lines += 1;
-                outline.folded.visits += stats.visits;
-                outline.folded.prior += stats.prior;
+                outline.folded.add(&stats);
                 continue;
             }
 

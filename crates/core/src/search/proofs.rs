@@ -15,7 +15,7 @@ impl Tree {
     /// Takes in bounds on the margin of one of the root's candidates, proven elsewhere.
     pub fn prove_line(&mut self, line: Line, margin: Bounds) {
         let Some(index) = self.edges_of(ROOT).iter().position(|edge| edge.line == line) else { return };
-        let index = self.make_next_to_try(index);
+        let index = self.make_next_to_try(ROOT, index);
 
         let mut position = self.position;
         let child = self.descend(ROOT, index, &mut position);

@@ -186,7 +186,7 @@ impl Tree {
     }
 
     /// Gives a node its edges.
-    fn expand(&mut self, id: NodeId, priors: impl Iterator<Item = (Line, f32)>) {
+    pub(super) fn expand(&mut self, id: NodeId, priors: impl Iterator<Item = (Line, f32)>) {
         let start = self.edges.len() as u32;
         self.edges.extend(priors.map(|(line, prior)| Edge { line, prior, child: ROOT }));
 

@@ -215,10 +215,10 @@ impl Tree {
         Some(self.node(self.tried_edges(ROOT).get(index)?.child))
     }
 
-    /// Only the first of the untried edges can get a node. This moves one of the root's there, and returns its new index.
-    pub(super) fn make_next_to_try(&mut self, index: usize) -> usize {
-        let place = index.min(self.node(ROOT).tried.into());
-        self.edges_of_mut(ROOT).swap(index, place);
+    /// Only the first of a node's untried edges can get a child. This moves one there, and returns its new index.
+    pub(super) fn make_next_to_try(&mut self, id: NodeId, index: usize) -> usize {
+        let place = index.min(self.node(id).tried.into());
+        self.edges_of_mut(id).swap(index, place);
         place
     }
 

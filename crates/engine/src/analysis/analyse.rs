@@ -7,10 +7,12 @@ use dotzero_core::rng::Rng;
 use dotzero_core::search::Tree;
 use dotzero_core::search::dot::{self, Dump, Limits};
 use dotzero_core::words::counted;
+use dotzero_solver::cost::is_hard;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::explain::{Explanation, explain};
+use super::snapshot::Snapshot;
 use crate::host::{Host, JobOptions, Progress, Stop};
 use crate::player::{Agent, Budget, GameMemory, ModelSource, Player, PlayerSpec, load_players, start_job};
 
@@ -46,14 +48,17 @@ impl AnalyseRequest {
             host.progress.remark("`temperature` has no effect here, since no line is drawn.");
         }
 
-        let players = load_players(&[spec.for_a_person()], self.model.as_ref(), host)?;
-        let job = start_job(&players, self.seed, host);
-        let analysis = analyse(game, &players[0], host.progress, job)?;
+        let player = load_players(&[spec.for_a_person()], self.model.as_ref(), host)?.remove(0);
+        let kept = host.storage.kept_analysis();
+        let player = player.studying(kept.clone());
+        let job = start_job(std::slice::from_ref(&player), self.seed, host);
+        let analysis = analyse(game, &player, host.progress, job)?;
 
         // This takes a moment at most, so it is done even after a stop.
-        let explanation =
-            explain(game.position(), &mut players[0].solver(job.threads), &Stop::new(job.stop.clock))?;
-        Ok(ExplainedAnalysis { analysis, explanation })
+        let explanation = explain(game, &mut player.solver(job.threads), &Stop::new(job.stop.clock))?;
+        kept.inspect(|kept| kept.tell_of_failure(host.progress));
+
+        Ok(ExplainedAnalysis { kept: analysis.better_kept(&player)?, analysis, explanation })
     }
 }
 
@@ -81,6 +86,21 @@ pub struct ExplainedAnalysis {
     #[serde(flatten)]
     pub analysis: Analysis,
     pub explanation: Explanation,
+    /// The best that was ever found, if that is more than this search has.
+    pub kept: Option<Snapshot>,
+}
+
+impl Analysis {
+    /// What `player` knows from a longer search, or from proofs of positions that are too hard to just solve again.
+    pub fn better_kept(&self, player: &Player) -> Result<Option<Snapshot>> {
+        let own = self.tree.tree()?;
+        let longer = player.kept_root(own.position()).filter(|(search, _)| search.tree.sims() > self.sims);
+        let kept = Snapshot::of(longer.as_ref().map_or(own, |(_, root)| root), &player.solver(1));
+
+        let own_proofs = self.lines.iter().filter(|ranked| ranked.proven.is_some()).count();
+        let has_more_proofs = is_hard(own.position()) && kept.outcomes().count() > own_proofs;
+        Ok((longer.is_some() || has_more_proofs).then_some(kept))
+    }
 }
 
 /// A candidate at the root.
@@ -149,17 +169,18 @@ pub fn analyse(game: &Game, player: &Player, progress: &dyn Progress, job: JobOp
 
     let began = job.stop.clock.stopwatch();
     agent.decide(&mut memory, game, budget, &mut rng, job.stop, report)?;
-    let seconds = began.elapsed().as_secs_f64();
+    let time = began.elapsed();
 
     let searched = SearchTree { game: game.clone(), player: player.spec.label.clone(), memory };
     let tree = searched.tree()?;
     let lines = ranked_lines(tree);
+    player.keep_search(tree, time);
 
     Ok(Analysis {
         best: lines[0].line,
         value: tree.value().into(),
         sims: tree.sims(),
-        seconds,
+        seconds: time.as_secs_f64(),
         main_line: tree.main_line(),
         unsearched: unsearched_lines(tree, &lines),
         lines,

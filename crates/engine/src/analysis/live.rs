@@ -1,37 +1,29 @@
 //! An analysis that reports as it goes. The search gives estimates at once, while the solver works beside it on the
 //! exact margins, if they are within its reach.
 
-use std::cmp::Reverse;
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use bytesize::ByteSize;
-use dotzero_core::game::{Bounds, Game, Line, Margin, Outcome, Position};
+use dotzero_core::game::{Bounds, Game};
 use dotzero_core::rng::Rng;
-use dotzero_core::search::{Forecast, Tree, worth};
-use serde::Serialize;
-use ts_rs::TS;
+use dotzero_core::search::Tree;
 
-use super::analyse::{RankedLine, ranked_lines};
-use super::explain::{PATIENT_REACH, oddness};
+use super::explain::PATIENT_REACH;
+use super::snapshot::Snapshot;
 use crate::host::JobOptions;
-use crate::player::{Agent, Budget, GameMemory, Player};
+use crate::player::{Agent, Budget, Player};
 
 const FIRST_REPORT: Duration = Duration::from_millis(30);
 /// On one thread the solver cannot work beside the search, which first gets this long for its estimates.
 const BEFORE_SOLVING_ALONE: Duration = Duration::from_millis(100);
 const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
+/// How much of a search a kill may cost.
+const BETWEEN_KEEPS: Duration = Duration::from_secs(5);
 
-/// What is known so far.
-#[derive(Default, Serialize, TS)]
-pub struct Snapshot {
-    pub sims: u32,
-    /// The candidates, best first.
-    pub lines: Vec<RankedLine>,
-}
-
-/// Goes on until the position is solved, the tree takes `memory`, or the job is stopped. Returns the last snapshot.
+/// Goes on from what is kept until the position is solved, the tree takes `memory`, or the job is stopped. Returns the
+/// last snapshot.
 pub fn analyse_live(
     game: &Game,
     player: &Player,
@@ -67,7 +59,10 @@ pub fn analyse_live(
 
     let mut snapshot = searched?;
     if let Ok(margins) = margins.map_err(|_| anyhow!("the solver failed"))? {
-        snapshot.take_in(position, &margins);
+        snapshot.take_in(position, |ranked| {
+            let found = margins.iter().find(|&&(line, _)| line == ranked.line);
+            found.map_or(Bounds::widest(position), |&(_, margin)| Bounds::exactly(margin))
+        });
     }
     Ok(snapshot)
 }
@@ -81,50 +76,38 @@ fn search(
 ) -> Result<Snapshot> {
     // It would fall silent while it solved the root.
     let player = Player::clone(player).solving_only_leaves();
+    let solver = player.solver(1);
+    if let Some((_, root)) = player.kept_root(game.position()) {
+        report(Snapshot::of(&root, &solver));
+    }
+
     let mut rng = Rng::seeded(job.seed);
     let mut agent = Agent::new(&player, job.threads, job.stop.clock, &mut rng)?;
+    let mut remembered = agent.memory_of(game.position())?;
 
     let enough = job.stop.child();
-    let mut next_report = job.stop.clock.now() + FIRST_REPORT;
+    let began = job.stop.clock.stopwatch();
+    let (mut next_report, mut next_keep) = (FIRST_REPORT, BETWEEN_KEEPS);
+
     let watch = |tree: &Tree| {
         if tree.bytes() as u64 > memory.as_u64() {
             enough.request();
         }
-        if job.stop.clock.now() >= next_report {
-            next_report = job.stop.clock.now() + BETWEEN_REPORTS;
-            report(Snapshot::of(tree));
+
+        let time = began.elapsed();
+        if time >= next_report {
+            next_report = time + BETWEEN_REPORTS;
+            report(Snapshot::of(tree, &solver));
+        }
+        if time >= next_keep {
+            next_keep = time + BETWEEN_KEEPS;
+            player.keep_search(tree, time);
         }
     };
-
-    let mut remembered = GameMemory::default();
     let budget = Budget { analyse: true, ..Budget::default() };
     agent.decide(&mut remembered, game, budget, &mut rng, &enough, watch)?;
-    Ok(remembered.tree(game.position()).map(Snapshot::of).unwrap_or_default())
-}
 
-impl Snapshot {
-    fn of(tree: &Tree) -> Snapshot {
-        Snapshot { sims: tree.sims(), lines: ranked_lines(tree) }
-    }
-
-    fn take_in(&mut self, position: &Position, margins: &[(Line, Margin)]) {
-        let final_lead = |line| {
-            let margin = margins.iter().find(|&&(solved, _)| solved == line).map(|&(_, margin)| margin);
-            position.lead() + margin.unwrap_or(0)
-        };
-
-        for ranked in &mut self.lines {
-            let lead = final_lead(ranked.line);
-            ranked.value = worth(lead).into();
-            ranked.proven = Some(Outcome::of(lead));
-            ranked.chance = Some(Forecast::proven(Bounds::exactly(lead)).chance.into());
-            ranked.final_lead = Some(lead.into());
-            ranked.exact = true;
-        }
-
-        // In the order in which perfect play prefers them.
-        self.lines.sort_by_cached_key(|ranked| {
-            (Reverse(final_lead(ranked.line)), oddness(position, ranked.line), ranked.line)
-        });
-    }
+    let Some(tree) = remembered.tree(game.position()) else { return Ok(Snapshot::default()) };
+    player.keep_search(tree, began.elapsed());
+    Ok(Snapshot::of(tree, &solver))
 }

@@ -48,7 +48,8 @@ pub fn judge(row: &Row, line: Line, goal: Goal, player: &Player, job: JobOptions
     };
 
     if !right && reviewed.best != line {
-        reviewed.explanation = Some(explain_mistake(position, &reviewed, player, &mut solver, job)?);
+        reviewed.explanation =
+            Some(explain_mistake(position, row.game.names(), &reviewed, player, &mut solver, job)?);
     }
     Ok(Verdict { right, reviewed: reviewed.into() })
 }
@@ -62,6 +63,7 @@ fn by_margins(position: &Position, line: Line, margins: &[(Line, Margin)]) -> Op
     let leads = BestAndPlayed { best: best_margin, played: margin }.map(|margin| position.lead() + margin);
     Some(ReviewedMove {
         number: 1,
+        turn: 1,
         mover: position.mover(),
         line,
         best,

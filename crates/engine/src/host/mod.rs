@@ -1,6 +1,7 @@
 //! What the engine is given, and never fetches: a clock, threads, a way to stop, a place for progress, and storage.
 
 mod clock;
+mod kept_analysis;
 mod outside_engine;
 mod progress;
 mod stop;
@@ -12,6 +13,7 @@ use std::fmt::Display;
 use dotzero_network::Backend;
 
 pub use self::clock::{Clock, Stopwatch};
+pub use self::kept_analysis::{KeptAnalysis, KeptSearch, Records};
 pub use self::outside_engine::{Forfeit, OutsideEngine, StartEngine};
 pub use self::progress::{Event, Progress, Silent};
 pub use self::stop::Stop;

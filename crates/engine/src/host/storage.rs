@@ -10,7 +10,7 @@ use dotzero_solver::{KeptTables, Shelf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Progress;
+use super::{KeptAnalysis, Progress};
 use crate::rows::InputRow;
 
 const NO_FILES: &str = "there are no files here";
@@ -21,6 +21,10 @@ pub type InputRows = Box<dyn Iterator<Item = Result<InputRow>>>;
 /// A host without files need only have the built-in model.
 pub trait Storage: Sync {
     fn built_in_model(&self) -> Result<Model>;
+
+    fn built_in_book(&self) -> Result<InputRows> {
+        bail!(NO_FILES)
+    }
 
     /// A model file, or the newest model of a run.
     fn model(&self, _path: &Path) -> Result<Model> {
@@ -66,6 +70,10 @@ pub trait Storage: Sync {
 
     /// Those in the usual place.
     fn kept_tables(&self) -> Option<Arc<KeptTables>> {
+        None
+    }
+
+    fn kept_analysis(&self) -> Option<KeptAnalysis> {
         None
     }
 }

@@ -1,7 +1,6 @@
 //! All that the page needs to draw a position and take clicks on it.
 
-use dotzero_core::game::{Dot, Game, Line, Offer, Position, Side};
-use dotzero_core::notation::moves::name;
+use dotzero_core::game::{Dot, Game, Line, Notation, Offer, Position, Side};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -11,6 +10,7 @@ use crate::analysis::explain::{Chain, chains};
 pub struct BoardView {
     width: usize,
     height: usize,
+    notation: Notation,
     /// By number.
     lines: Vec<LineView>,
     drawn: Vec<Line>,
@@ -48,9 +48,10 @@ impl BoardView {
         BoardView {
             width: board.width(),
             height: board.height(),
+            notation: game.names().notation,
             lines: board
                 .lines()
-                .map(|line| LineView { name: name(board, line), dots: board.dots(line) })
+                .map(|line| LineView { name: game.names().name(line), dots: board.dots(line) })
                 .collect(),
             drawn: position.drawn_lines().collect(),
             owners: game.owners(),

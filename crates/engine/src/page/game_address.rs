@@ -1,7 +1,7 @@
 //! A game as the page holds it, in its address and in its requests.
 
 use anyhow::{Context, Result, ensure};
-use dotzero_core::game::{Board, Cell, Game, LineSet, Position, Side, StartingBoard};
+use dotzero_core::game::{Board, Cell, Game, LineSet, Notation, Position, Side, StartingBoard};
 use dotzero_core::notation::{diagram, moves};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -14,6 +14,10 @@ pub struct GameAddress {
     /// A starting board's name, or else a diagram.
     start: String,
     moves: Vec<usize>,
+    /// The page adds its choice to every game that it sends.
+    #[serde(default, skip_serializing)]
+    #[ts(skip)]
+    pub(super) notation: Notation,
 }
 
 /// A position as the editor has it.
@@ -32,7 +36,8 @@ impl GameAddress {
             Some(board) => board.to_string(),
             None => diagram::write(&game.first(0)?),
         };
-        Ok(GameAddress { start, moves: game.moves().iter().map(|line| line.index()).collect() })
+        let moves = game.moves().iter().map(|line| line.index()).collect();
+        Ok(GameAddress { start, moves, notation: game.names().notation })
     }
 
     pub fn game(&self) -> Result<Game> {
@@ -50,7 +55,7 @@ impl GameAddress {
             let played = game.board().line(number).and_then(|line| game.play(line));
             played.with_context(|| format!("move {}", index + 1))?;
         }
-        Ok(game)
+        Ok(game.in_notation(self.notation))
     }
 }
 

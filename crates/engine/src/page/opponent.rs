@@ -69,7 +69,8 @@ impl Opponent {
         match self {
             Opponent::Level { level } => {
                 let found = level.checked_sub(1).and_then(|index| LEVELS.get(index));
-                engine.player(found.with_context(|| format!("the levels are 1 to {}", LEVELS.len()))?.spec)
+                let spec = found.with_context(|| format!("the levels are 1 to {}", LEVELS.len()))?.spec;
+                Ok(engine.player(spec)?.with_book(engine.book.clone().filter(|_| level == LEVELS.len())))
             }
             Opponent::Generation { run, generation } => {
                 let run = engine.runs.get(run).context("the server was not started with that run")?;

@@ -1,7 +1,7 @@
 //! The puzzles that a person can practise on.
 
 use anyhow::{Context, Result};
-use dotzero_core::game::{Line, Outcome};
+use dotzero_core::game::{Bounds, Line, Margin, Outcome};
 use dotzero_solver::Solver;
 use serde::Serialize;
 use ts_rs::TS;
@@ -33,8 +33,10 @@ pub struct PracticeSet {
 pub struct PuzzleView {
     name: Option<String>,
     game: GameAddress,
-    /// What the mover can reach, if that is known.
+    /// What the mover is asked to reach, if the answers are all the lines that do.
     outcome: Option<Outcome>,
+    /// Whether they are the lines with the best margin instead.
+    every_box: bool,
     answers: Vec<Line>,
 }
 
@@ -69,14 +71,26 @@ impl PracticeSet {
 }
 
 impl PuzzleView {
-    pub fn of(PuzzleRow { row, answers }: &PuzzleRow) -> Result<PuzzleView> {
+    pub fn of(puzzle @ PuzzleRow { row, answers }: &PuzzleRow) -> Result<PuzzleView> {
+        let lead = row.position().lead();
+        let proven = row.margin.filter(|_| row.exact).map(Bounds::exactly).or(row.bounds);
+
+        let is_solved_just_by = |margins: &[(Line, Margin)], does_it: &dyn Fn(Margin) -> bool| {
+            margins.iter().all(|&(line, margin)| puzzle.is_solved_by(line) == does_it(margin))
+        };
+        let outcome =
+            proven.and_then(|margin| (margin + lead).outcome()).filter(|&outcome| match &row.margins {
+                Some(margins) => is_solved_just_by(margins, &|margin| Outcome::of(lead + margin) == outcome),
+                // As `review` writes a puzzle whose margins are out of reach.
+                None => row.bounds.is_some(),
+            });
+        let is_by_margin = |margins| is_solved_just_by(margins, &|margin| Some(margin) == row.margin);
+
         Ok(PuzzleView {
             name: row.name.clone(),
             game: GameAddress::of(&row.game)?,
-            outcome: row
-                .margin
-                .filter(|_| row.exact)
-                .map(|margin| Outcome::of(row.position().lead() + margin)),
+            outcome,
+            every_box: outcome.is_none() && row.margins.as_deref().is_some_and(is_by_margin),
             answers: answers.clone(),
         })
     }

@@ -4,28 +4,25 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use dotzero_core::game::Line;
-use dotzero_core::words::within;
+use dotzero_core::game::{Game, Line};
 use dotzero_solver::Goal;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::board_view::BoardView;
 use super::practice::PuzzleView;
-use super::tree_view::TreeView;
 use super::{GameAddress, PageEngine, PageRequest, PracticeSet, Sketch};
 use crate::analysis::analyse::analyse;
 use crate::analysis::explain::{Explanation, explain};
-use crate::analysis::live::{Snapshot, analyse_live};
-use crate::analysis::review::{MoveRow, ReviewSummary, review};
+use crate::analysis::live::analyse_live;
+use crate::analysis::review::{MoveRow, Review, ReviewSummary, review};
+use crate::analysis::snapshot::Snapshot;
 use crate::analysis::verdict::{Verdict, judge};
 use crate::host::{Host, JobOptions, Silent};
 use crate::rows::Row;
 
 const TREE_MEMORY: ByteSize = ByteSize::mib(256);
 const LONGEST_ANALYSIS: Duration = Duration::from_mins(1);
-/// On 20x20, so many take about `TREE_MEMORY`.
-const MOST_SIMS: u32 = 20_000;
 
 #[derive(Deserialize, TS)]
 pub struct ViewRequest(GameAddress);
@@ -54,7 +51,10 @@ impl PageRequest for HintRequest {
 
     fn run(self, engine: &PageEngine, host: Host) -> Result<Line> {
         let game = self.0.game()?;
-        Ok(analyse(&game, &engine.judge(game.board())?, &Silent, host.job(None))?.best)
+        let judge = engine.judge(game.board())?;
+
+        let analysis = analyse(&game, &judge, &Silent, host.job(None))?;
+        Ok(analysis.better_kept(&judge)?.and_then(|kept| kept.best()).unwrap_or(analysis.best))
     }
 }
 
@@ -66,7 +66,7 @@ impl LiveRequest {
     /// Returns the last snapshot.
     pub fn run(self, engine: &PageEngine, report: impl FnMut(Snapshot), host: Host) -> Result<Snapshot> {
         let job = JobOptions { stop: &host.stop.within(LONGEST_ANALYSIS), ..host.job(None) };
-        analyse_live(&self.0.game()?, &engine.player("mcts")?, TREE_MEMORY, report, job)
+        analyse_live(&self.0.game()?, &engine.analyst("mcts")?, TREE_MEMORY, report, job)
     }
 }
 
@@ -77,7 +77,7 @@ impl PageRequest for ExplainRequest {
     type Answer = Explanation;
 
     fn run(self, engine: &PageEngine, host: Host) -> Result<Explanation> {
-        explain(self.0.game()?.position(), &mut engine.player("solver")?.solver(1), host.stop)
+        explain(&self.0.game()?, &mut engine.analyst("solver")?.solver(1), host.stop)
     }
 }
 
@@ -90,19 +90,30 @@ pub struct GameReview {
     summary: ReviewSummary,
 }
 
+impl GameReview {
+    pub(super) fn of(review: &Review) -> GameReview {
+        GameReview {
+            summary: review.summary(),
+            moves: review.moves.iter().cloned().map(MoveRow::from).collect(),
+        }
+    }
+}
+
+impl PageEngine {
+    pub(super) fn review(&self, game: &Game, host: Host) -> Result<Review> {
+        ensure!(!game.moves().is_empty(), "there are no moves to review");
+
+        let review = review(game, &self.judge(game.board())?, host.progress, host.job(None))?;
+        host.stop.check()?;
+        Ok(review)
+    }
+}
+
 impl PageRequest for GameReviewRequest {
     type Answer = GameReview;
 
     fn run(self, engine: &PageEngine, host: Host) -> Result<GameReview> {
-        let game = self.0.game()?;
-        ensure!(!game.moves().is_empty(), "there are no moves to review");
-
-        let review = review(&game, &engine.judge(game.board())?, host.progress, host.job(None))?;
-        host.stop.check()?;
-        Ok(GameReview {
-            summary: review.summary(),
-            moves: review.moves.into_iter().map(MoveRow::from).collect(),
-        })
+        Ok(GameReview::of(&engine.review(&self.0.game()?, host)?))
     }
 }
 
@@ -138,7 +149,8 @@ impl PageRequest for VerdictRequest {
     fn run(self, engine: &PageEngine, host: Host) -> Result<Verdict> {
         let row = match self.puzzle {
             Some(PuzzleName { set, number }) => {
-                PracticeSet::find(&engine.practice_sets, &set, number)?.row.clone()
+                let row = PracticeSet::find(&engine.practice_sets, &set, number)?.row.clone();
+                Row { game: row.game.in_notation(self.game.notation), ..row }
             }
             None => Row::new(self.game.game()?),
         };
@@ -146,24 +158,5 @@ impl PageRequest for VerdictRequest {
         let goal = if self.every_box { Goal::Margin } else { Goal::Outcome };
 
         judge(&row, board.line(self.line)?, goal, &engine.judge(board)?, host.job(None))
-    }
-}
-
-#[derive(Deserialize, TS)]
-pub struct TreeRequest {
-    game: GameAddress,
-    sims: u32,
-}
-
-impl PageRequest for TreeRequest {
-    type Answer = TreeView;
-
-    fn run(self, engine: &PageEngine, host: Host) -> Result<TreeView> {
-        let game = self.game.game()?;
-        let sims = within("the simulations", self.sims, 1..=MOST_SIMS)?;
-
-        // With the solver, an easy position would have no tree to speak of.
-        let player = engine.player(&format!("mcts:sims={sims},solve=0"))?;
-        TreeView::of(&game, &analyse(&game, &player, &Silent, host.job(None))?)
     }
 }

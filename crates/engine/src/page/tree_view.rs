@@ -4,20 +4,38 @@ use anyhow::Result;
 use dotzero_core::game::{Cell, Game, Line, Outcome, Side};
 use dotzero_core::search::dot::Limits;
 use dotzero_core::search::{Folded, Outline, OutlineNode, Pruning};
-use serde::Serialize;
+use dotzero_core::words::within;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::analysis::analyse::Analysis;
+use super::{GameAddress, PageEngine, PageRequest};
+use crate::analysis::analyse::{Analysis, analyse};
+use crate::host::{Host, Silent};
 
 const MOST_NODES: usize = 1500;
 const DEEPEST: usize = 40;
+/// On 20x20, so many take about as much memory as a live analysis may.
+const MOST_SIMS: u32 = 20_000;
+
+#[derive(Deserialize, TS)]
+pub struct TreeRequest {
+    game: GameAddress,
+    sims: u32,
+}
+
+/// Asks for that tree in Graphviz dot.
+#[derive(Deserialize, TS)]
+pub struct DotRequest {
+    tree: TreeRequest,
+    /// The nodes that are shown, each by its lines from the root.
+    paths: Vec<Vec<usize>>,
+}
 
 #[derive(Serialize, TS)]
 pub struct TreeView {
     sims: u32,
     value: f64,
     root: Branches,
-    dot: String,
 }
 
 #[derive(Serialize, TS)]
@@ -41,8 +59,32 @@ struct NodeView {
     below: Branches,
 }
 
-impl TreeView {
-    pub fn of(game: &Game, analysis: &Analysis) -> Result<TreeView> {
+impl TreeRequest {
+    /// It always gives the same tree.
+    fn search(&self, engine: &PageEngine, host: Host) -> Result<Analysis> {
+        let sims = within("the simulations", self.sims, 1..=MOST_SIMS)?;
+
+        // With the solver, an easy position would have no tree to speak of.
+        let player = engine.player(&format!("mcts:sims={sims},solve=0"))?;
+        analyse(&self.game.game()?, &player, &Silent, host.job(Some(0)))
+    }
+}
+
+impl PageRequest for DotRequest {
+    type Answer = String;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<String> {
+        let paths = Vec::from_iter(self.paths.iter().map(Vec::as_slice));
+        let limits = Limits { min_visits: Some(1), paths: Some(&paths), ..Limits::default() };
+        Ok(self.tree.search(engine, host)?.tree.to_dot(None, limits)?.text)
+    }
+}
+
+impl PageRequest for TreeRequest {
+    type Answer = TreeView;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<TreeView> {
+        let analysis = self.search(engine, host)?;
         let tree = analysis.tree.tree()?;
         let outline = tree.outline(Pruning {
             depth: DEEPEST,
@@ -53,8 +95,7 @@ impl TreeView {
         Ok(TreeView {
             sims: analysis.sims,
             value: analysis.value,
-            root: Branches::of(&Game::starting_at(*game.position(), Vec::new()), outline),
-            dot: analysis.tree.to_dot(None, Limits::default())?.text,
+            root: Branches::of(&Game::starting_at(*tree.position(), Vec::new()), outline),
         })
     }
 }

@@ -136,6 +136,11 @@ impl<'p> Agent<'p> {
         let position = request.game.position();
         ensure!(!position.is_over(), "the game is over: every line is drawn");
 
+        let book = self.player.book.as_ref().filter(|_| !request.budget.analyse);
+        if let Some(line) = book.and_then(|book| book.choose(position, request.budget, rng)) {
+            return Ok(Some(Decision::plain(line)));
+        }
+
         match self.player.spec.kind {
             PlayerKind::Heuristic(rule) => Ok(rule.line(position, rng).map(Decision::plain)),
             PlayerKind::Ugi => self.ask_engine(memory, request).map(Some),
@@ -205,8 +210,8 @@ impl<'p> Agent<'p> {
             }
         }
 
-        let tree = memory.reuse_tree(position, budget.time);
-        let tree = tree.unwrap_or_else(|| MoveSearch::new_tree(self.player, position, budget));
+        let tree = memory.resumed.take().or_else(|| memory.reuse_tree(position, budget.time));
+        let tree = tree.unwrap_or_else(|| Tree::new(*position, MoveSearch::options(self.player, budget)));
         memory.search = Some(MoveSearch::new(self.player, &tree, budget, began, deadline, known));
         memory.tree = Some(tree);
         Ok(None)

@@ -8,7 +8,7 @@ use dotzero_core::message::Message;
 use dotzero_core::words::{distinct, joined};
 use dotzero_network::Network;
 
-use super::{ModelSource, Player, PlayerSpec};
+use super::{BookSource, ModelSource, Player, PlayerSpec};
 use crate::host::{Host, JobOptions, Progress};
 
 /// `model` is for those that need one and name none.
@@ -77,6 +77,11 @@ pub fn inputs_of(specs: &[PlayerSpec], model: Option<&ModelSource>) -> Vec<PathB
     let models = specs.iter().filter_map(|spec| spec.model.as_ref()).chain(model);
     let mut inputs = Vec::from_iter(models.filter_map(ModelSource::path).map(PathBuf::from));
 
+    for spec in specs {
+        if let Some(BookSource::File(path)) = &spec.book {
+            inputs.push(path.into());
+        }
+    }
     for word in specs.iter().flat_map(|spec| &spec.command) {
         inputs.push(word.into());
         // A path may also be part of a word, as in `--model=PATH`.

@@ -15,7 +15,9 @@ const TREE_BYTES_A_SECOND: f64 = 5e8;
 #[derive(Default)]
 pub struct GameMemory {
     pub(super) tree: Option<Tree>,
-    /// The search under way in that tree.
+    /// One of the position to come, which the search goes on with.
+    pub(super) resumed: Option<Tree>,
+    /// The search under way in `tree`.
     pub(super) search: Option<MoveSearch>,
     /// Of both sides, which an engine may be asked for, and of all moves, which may be taken back.
     pub(crate) guarantees: Vec<Guarantee>,

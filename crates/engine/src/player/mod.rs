@@ -6,6 +6,7 @@
 mod agent;
 mod batch_timer;
 mod batching;
+mod book;
 mod decision;
 mod driver;
 mod guarantee;
@@ -19,6 +20,7 @@ mod parallel;
 mod reach;
 mod search_threads;
 mod spec;
+mod study;
 mod traps;
 
 #[cfg(test)]
@@ -27,7 +29,7 @@ mod tests;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use dotzero_core::game::{Position, StartingBoard};
 use dotzero_core::rng::Rng;
@@ -37,6 +39,7 @@ use dotzero_solver::cost::ONE_EVALUATION;
 use dotzero_solver::{KeptTables, Solver, TranspositionTable};
 
 pub use self::agent::Agent;
+pub use self::book::{Book, BookEntry, BookLine, book_key};
 pub use self::decision::{Budget, Decision};
 pub use self::driver::{DecidedMove, Driver, Task};
 pub use self::guarantee::Guarantee;
@@ -47,7 +50,8 @@ pub use self::memory::GameMemory;
 pub use self::model_source::ModelSource;
 pub use self::parallel::play_all;
 pub use self::reach::SolverReach;
-pub use self::spec::{MOST_SIMS, PlayerKind, PlayerSpec};
+pub use self::spec::{BookSource, MOST_SIMS, PlayerKind, PlayerSpec};
+use self::study::Study;
 use crate::host::{Host, StartEngine};
 
 /// Pages that are never touched cost nothing, and a search touches few of them.
@@ -65,6 +69,8 @@ pub struct Player {
     network: Option<Network>,
     table: Arc<TranspositionTable>,
     kept: Option<Arc<KeptTables>>,
+    study: Option<Study>,
+    book: Option<Arc<Book>>,
     start_engine: Option<StartEngine>,
 }
 
@@ -99,7 +105,19 @@ impl Player {
         if player.spec.time.is_some() {
             player.get_ready_for_a_clock();
         }
-        Ok(player.with_kept(host.storage.kept_tables()))
+
+        let book = match &player.spec.book {
+            Some(BookSource::BuiltIn) => Some(Book::read(host.storage.built_in_book()?)?),
+            Some(BookSource::File(path)) => {
+                Some(Book::read(host.storage.suite(path)?.1).context(path.clone())?)
+            }
+            Some(BookSource::None) | None => None,
+        };
+        Ok(player.with_kept(host.storage.kept_tables()).with_book(book))
+    }
+
+    pub fn with_book(self, book: Option<Arc<Book>>) -> Player {
+        Player { book, ..self }
     }
 
     /// It reads them if its spec says so.
@@ -124,6 +142,8 @@ impl Player {
             network: None,
             table,
             kept: None,
+            study: None,
+            book: None,
             start_engine: None,
         }
     }
@@ -168,7 +188,9 @@ impl Player {
 
     /// A new one, which shares the player's transposition table.
     pub fn solver(&self, threads: usize) -> Solver {
-        Solver::with_memory(self.table.clone(), SOLVER_MEMORY, threads).with_kept(self.kept.clone())
+        Solver::with_memory(self.table.clone(), SOLVER_MEMORY, threads)
+            .with_kept(self.kept.clone())
+            .with_proofs(self.study.as_ref().map(|study| Arc::new(study.analysis.clone()) as _))
     }
 
     /// Tells its model from any other. An evaluator that is not ours is known only by its answers on `board`.

@@ -40,14 +40,13 @@ pub struct MoveSearch {
 }
 
 impl MoveSearch {
-    pub fn new_tree(Player { spec, reach, .. }: &Player, position: &Position, budget: Budget) -> Tree {
-        let options = SearchOptions {
+    pub fn options(Player { spec, reach, .. }: &Player, budget: Budget) -> SearchOptions {
+        SearchOptions {
             params: spec.search,
             reduce: spec.reduces(),
             prove: !reach.is_off(),
             for_analysis: budget.analyse,
-        };
-        Tree::new(*position, options)
+        }
     }
 
     pub fn new(

@@ -45,6 +45,7 @@ const KINDS: [NamedKind; 9] = [
             "time",
             "solve",
             "tables",
+            "book",
             "reduce",
             "precision",
             "threads",
@@ -74,6 +75,13 @@ impl NamedKind {
     }
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum BookSource {
+    None,
+    BuiltIn,
+    File(String),
+}
+
 /// `None` means that the spec does not say.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
@@ -86,8 +94,9 @@ pub struct PlayerSpec {
     pub time: Option<Duration>,
     pub search: SearchParams,
     pub solve: Option<usize>,
-    /// Whether it reads the tables that solves have kept.
+    /// Whether it reads what is kept: the tables of solves, and where a person studies, the analysis.
     pub tables: Option<bool>,
+    pub book: Option<BookSource>,
     /// `None` is as the model was trained.
     pub reduce: Option<bool>,
     pub precision: Precision,
@@ -109,6 +118,7 @@ impl PlayerSpec {
             search: SearchParams::USUAL,
             solve: None,
             tables: None,
+            book: None,
             reduce: None,
             precision: Precision::Auto,
             threads: None,
@@ -124,8 +134,19 @@ impl PlayerSpec {
 
     /// For a person to play or to study with. Nobody compares such results between machines, so it reads kept tables.
     pub fn for_a_person(&self) -> PlayerSpec {
-        let is_handicapped = self.handicap.foresight.or(self.handicap.lapses).is_some();
-        PlayerSpec { tables: self.tables.or(Some(!is_handicapped)), ..self.clone() }
+        PlayerSpec { tables: self.tables.or(Some(!self.is_handicapped())), ..self.clone() }
+    }
+
+    /// With the built-in book, unless it is weakened, or is there to show what another model can do.
+    pub fn as_an_opponent(&self, has_other_model: bool) -> PlayerSpec {
+        let is_ours = self.kind == PlayerKind::Mcts && self.model.is_none() && !has_other_model;
+        let is_whole = !self.is_handicapped() && self.solve != Some(0);
+        let book = self.book.clone().or((is_ours && is_whole).then_some(BookSource::BuiltIn));
+        PlayerSpec { book, ..self.for_a_person() }
+    }
+
+    fn is_handicapped(&self) -> bool {
+        self.handicap.foresight.or(self.handicap.lapses).is_some()
     }
 
     /// Whether it considers only the candidates.
@@ -176,6 +197,13 @@ impl PlayerSpec {
             "threads" => self.threads = Some(number(key, value, 1..=MOST_THREADS)?),
             "reduce" => self.reduce = Some(switch()?),
             "tables" => self.tables = Some(switch()?),
+            "book" => {
+                self.book = Some(match switch() {
+                    Ok(true) => BookSource::BuiltIn,
+                    Ok(false) => BookSource::None,
+                    Err(_) => BookSource::File(value.into()),
+                })
+            }
             "cmd" => self.command = shlex::split(value).context("`cmd` has a quote that is not closed")?,
             _ => self.search.set(key, value)?,
         }

@@ -22,12 +22,13 @@ impl InputRow {
     }
 
     /// The players become `first` and `second`, as in the games of `arena`.
-    pub fn of_record(RecordedGame { game, event, players }: RecordedGame) -> InputRow {
+    pub fn of_record(RecordedGame { game, event, players, winner }: RecordedGame) -> InputRow {
         let mut input = InputRow::new(Row { name: event, ..Row::new(game) });
 
         for (field, player) in ["first", "second"].into_iter().zip(players) {
             input.fields.extend(player.map(|name| (field.into(), name.into())));
         }
+        input.fields.extend(winner.map(|side| ("winner".into(), side.to_string().into())));
         input
     }
 

@@ -14,7 +14,15 @@ use crate::whole_graph::WholeGraphs;
 
 pub fn resources(threads: usize) -> Resources {
     let table = TranspositionTable::new(ByteSize::mib(16)).unwrap();
-    Resources { table, memory: 1 << 30, threads, kernel: Kernel::chosen(), shelf: None, kept: None }
+    Resources {
+        table,
+        memory: 1 << 30,
+        threads,
+        kernel: Kernel::chosen(),
+        shelf: None,
+        kept: None,
+        proofs: None,
+    }
 }
 
 /// A split that has its first so many blocks, and will never get more.

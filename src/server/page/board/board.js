@@ -189,11 +189,15 @@ function coordinates(view) {
   const gap = 37 * labelScale(view);
   const style = { class: "coordinate", "font-size": 17 * labelScale(view) };
 
-  const letters = Array.from({ length: view.width + 1 }, (_, x) =>
-    svg("text", { ...style, x: UNIT * x, y: UNIT * view.height + gap }, String.fromCharCode(97 + x)),
+  // Little Golem's grid has letters and numbers for the lines and boxes too.
+  const steps = view.notation === "golem" ? 2 : 1;
+  const step = UNIT / steps;
+
+  const letters = Array.from({ length: steps * view.width + 1 }, (_, x) =>
+    svg("text", { ...style, x: step * x, y: UNIT * view.height + gap }, String.fromCharCode(97 + x)),
   );
-  const numbers = Array.from({ length: view.height + 1 }, (_, y) =>
-    svg("text", { ...style, x: -gap, y: UNIT * y }, view.height + 1 - y),
+  const numbers = Array.from({ length: steps * view.height + 1 }, (_, y) =>
+    svg("text", { ...style, x: -gap, y: step * y }, steps * view.height + 1 - y),
   );
   return [...letters, ...numbers];
 }

@@ -109,9 +109,17 @@ export class Stage {
     );
   }
 
-  /** @param {string} text */
+  /** @param {string | Node} text */
   say(text) {
     fill(this.status, text);
+  }
+
+  /**
+   * For a screen reader alone.
+   * @param {string} text
+   */
+  announce(text) {
+    fill(this.board.announcer, text);
   }
 
   /** @param {BoardView} view */

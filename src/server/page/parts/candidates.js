@@ -2,7 +2,7 @@
 
 import { nameOf } from "../board/geometry.js";
 import { chanceOf, marginOf } from "../board/overlays.js";
-import { button, note } from "../controls.js";
+import { busy, button, note } from "../controls.js";
 import { fill, html } from "../dom.js";
 import { counted, percent, signed } from "../words.js";
 
@@ -43,7 +43,7 @@ export class Candidates {
     );
   }
 
-  /** @param {string} text */
+  /** @param {string | Node} text */
   clear(text) {
     this.shown = [];
     fill(this.headline, text);
@@ -65,10 +65,8 @@ export class Candidates {
     this.bar.style.width = `${100 * (view.mover === "A" ? best.chance : 1 - best.chance)}%`;
 
     const isSolved = lines.every(({ exact }) => exact);
-    fill(
-      this.effort,
-      isSolved ? "Solved exactly." : `${counted(sims, "simulation")}${isFinal ? "." : ", searching…"}`,
-    );
+    if (isSolved) fill(this.effort, "Solved exactly.");
+    else fill(this.effort, counted(sims, "simulation"), ...(isFinal ? ["."] : [", ", busy("searching…")]));
 
     for (const [rank, { element, name, cells }] of this.rows.entries()) {
       const candidate = lines[rank];

@@ -1,8 +1,8 @@
 // Says why a line is wrong, and plays out its refutation on the board.
 
-import { after } from "../address.js";
 import { button, note, row } from "../controls.js";
 import { fill, html } from "../dom.js";
+import { after } from "../games.js";
 import { pause, restartable } from "../tasks.js";
 import { statementList } from "./statements.js";
 

@@ -34,7 +34,7 @@ export function showMoves(list, variations, view, onMove) {
       const move = html(
         "button",
         attributes,
-        html("small", {}, pathTo(token).length),
+        html("small", {}, view.notation === "golem" ? turnOf(token) : pathTo(token).length),
         nameOf(view, token.line),
       );
       move.classList.toggle("current", token === variations.current);
@@ -44,4 +44,13 @@ export function showMoves(list, variations, view, onMove) {
 
   const current = list.querySelector(".current");
   list.scrollTop = current instanceof HTMLElement ? current.offsetTop - 2 * current.offsetHeight : 0;
+}
+
+/**
+ * Nothing, until the server has said who drew each line on the way.
+ * @param {Move} move
+ */
+function turnOf(move) {
+  const sides = pathTo(move).map(({ side }) => side);
+  return sides.every(Boolean) && sides.filter((side, index) => side !== sides[index - 1]).length;
 }

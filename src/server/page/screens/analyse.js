@@ -1,13 +1,15 @@
 // A position with its variations, which the engine searches and explains as the user moves through them.
 
-import { first, gameIn, go, keep, numberIn, offerForStudy, setLink } from "../address.js";
+import { gameIn, go, keep, numberIn, offerForStudy, setLink } from "../address.js";
 import { ask, follow } from "../api.js";
 import { nameOf } from "../board/geometry.js";
 import { Stage } from "../board/stage.js";
-import { button, card, checkbox, note, onKeys, panel, row } from "../controls.js";
+import { busy, button, card, checkbox, note, onKeys, panel, row } from "../controls.js";
 import { fill, html } from "../dom.js";
+import { first } from "../games.js";
 import { notify } from "../notice.js";
 import { Candidates } from "../parts/candidates.js";
+import { Explorer } from "../parts/explorer.js";
 import { explainMistake } from "../parts/mistake.js";
 import { showMoves } from "../parts/move_list.js";
 import { chainLegend, statementList } from "../parts/statements.js";
@@ -23,18 +25,22 @@ const BEFORE_SEARCHING = 60;
 /** @param {Context} context */
 export function analyse({ root, params, signal }) {
   const { start } = gameIn(params);
-  const variations = new Variations(params.get("moves") ?? "", numberIn(params, "at"));
+  let variations = new Variations(params.get("moves") ?? "", numberIn(params, "at"));
   const gameTo = (/** @type {Move} */ move) => ({ start, moves: linesTo(move) });
   let mover = "A";
   let isEngineOn = params.get("engine") !== "off";
 
   const nextPosition = restartable(signal);
-  const stage = new Stage(signal, (lines) => change(() => variations.play(lines)));
+  const stage = new Stage(signal, play);
   const candidates = new Candidates((line) => stage.choose([line]));
+  const explorer = new Explorer((line) => stage.choose([line]));
   const moveList = html("div", { class: "moves" });
   const explanation = html("div", { class: "explanation" });
   const lastMove = html("div");
   const mistakeButton = button("A mistake?", judgeLastMove, { title: "Check the last line" });
+  const undoButton = button("Undo", undo, { title: "Take back the last Delete or Promote", hidden: true });
+  /** @type {ReturnType<Variations["serialise"]>[]} */
+  const beforeEdits = [];
 
   /** @param {() => unknown} action */
   async function change(action) {
@@ -46,9 +52,11 @@ export function analyse({ root, params, signal }) {
     offerForStudy("analyse", gameTo(endOf(variations.current)));
     setLink("tree", game);
     stage.uninvite();
-    candidates.clear("…");
+    candidates.clear(busy("Searching…"));
+    explorer.outdate();
     explanation.classList.add("stale");
     fill(lastMove);
+    undoButton.hidden = beforeEdits.length === 0;
     mistakeButton.hidden = game.moves.length === 0;
 
     const view = await stage.show(game);
@@ -57,7 +65,31 @@ export function analyse({ root, params, signal }) {
     listMoves(variations.current, view);
 
     await pause(BEFORE_SEARCHING, position);
-    await Promise.all([search(game, view, position), explain(game, position)]);
+    await Promise.all([
+      search(game, view, position),
+      explain(game, position),
+      explorer.show(game, view, position),
+    ]);
+  }
+
+  /** @param {number[]} lines */
+  function play(lines) {
+    // An undo would take these away too.
+    beforeEdits.length = 0;
+    return change(() => variations.play(lines));
+  }
+
+  /** @param {() => unknown} action One that changes moves that are there already. */
+  function edit(action) {
+    beforeEdits.push(variations.serialise());
+    return change(action);
+  }
+
+  function undo() {
+    const { moves = "", at } = beforeEdits.pop() ?? {};
+    return change(() => {
+      variations = new Variations(moves, at);
+    });
   }
 
   /**
@@ -110,11 +142,12 @@ export function analyse({ root, params, signal }) {
     const line = game.moves.at(-1) ?? 0;
     const back = button("Back to the analysis", () => jumpTo(variations.current));
 
-    fill(lastMove, card("The last line", note("Checking…")));
+    fill(lastMove, card("The last line", note(busy("Checking…"))));
     const verdict = await ask("verdict", { game: before, line, every_box: true }, position);
     const praise = verdict.outcome_proven ? "is as good as any line." : "looks fine to the search.";
 
     candidates.clear("Paused");
+    explorer.outdate();
     stage.label([]);
     stage.uninvite();
     const answer = verdict.right
@@ -141,10 +174,11 @@ export function analyse({ root, params, signal }) {
   );
   const edits = row(
     mistakeButton,
-    button("Promote", () => change(() => variations.promote()), {
+    button("Promote", () => edit(() => variations.promote()), {
       title: "Make this variation the main line",
     }),
-    button("Delete", () => change(() => variations.remove()), { title: "Delete this move and what follows" }),
+    button("Delete", () => edit(() => variations.remove()), { title: "Delete this move and what follows" }),
+    undoButton,
   );
   const elsewhere = row(
     button("Edit position", () => go("edit", gameTo(variations.current))),
@@ -165,6 +199,7 @@ export function analyse({ root, params, signal }) {
         chainLegend(),
         explanation,
       ),
+      card("Openings", explorer.element),
       elsewhere,
     ),
   );

@@ -1,11 +1,12 @@
 // A game against a level, or against a generation of a run.
 
-import { after, first, gameIn, go, keep, numberIn, offerForStudy, setLink } from "../address.js";
-import { ask } from "../api.js";
+import { gameIn, go, keep, numberIn, offerForStudy, setLink } from "../address.js";
+import { ask, askOnce } from "../api.js";
 import { nameOf } from "../board/geometry.js";
 import { Stage } from "../board/stage.js";
-import { button, card, checkbox, field, form, note, panel, row, select } from "../controls.js";
+import { busy, button, card, checkbox, field, form, note, panel, row, select } from "../controls.js";
 import { fill, html } from "../dom.js";
+import { after, first } from "../games.js";
 import { boardChoice } from "../parts/board_choice.js";
 import { kept, store } from "../storage.js";
 import { pause, restartable } from "../tasks.js";
@@ -23,6 +24,10 @@ export function play({ root, params, setup, signal }) {
   const side = params.get("side") === "B" ? "B" : "A";
   let game = gameIn(params);
   let opponent = opponentIn(params, setup);
+  /** For the next game. A finished one stays that of its own opponent. */
+  let chosen = opponent;
+  /** The moves that the game began with, which are nobody's to undo. */
+  const from = Math.min(numberIn(params, "from") ?? game.moves.length, game.moves.length);
 
   const nextStep = restartable(signal);
   const stage = new Stage(signal, (lines) => goOn(after(game, lines)));
@@ -31,34 +36,42 @@ export function play({ root, params, setup, signal }) {
   const ending = html("div");
 
   /** @param {GameAddress} next */
-  function show(next) {
+  function record(next) {
     game = next;
-    keep("play", { ...game, side, ...opponent });
+    keep("play", { ...game, from, side, ...opponent });
     offerForStudy("play", game);
     setLink("review", { ...game, side });
-
-    const name = nameOfOpponent(opponent, setup);
-    stage.names = side === "A" ? { A: "You", B: name } : { A: name, B: "You" };
-    stage.uninvite();
-    hintButton.ariaDisabled = "true";
-    return stage.show(game);
   }
 
   /** @param {GameAddress} next */
   async function goOn(next) {
     const step = nextStep();
-    let view = await show(next);
-    undoButton.ariaDisabled = `${!view.history.some(([, by]) => by === side)}`;
+    const name = nameOfOpponent(opponent, setup);
+    record(next);
+
+    stage.names = side === "A" ? { A: "You", B: name } : { A: name, B: "You" };
+    stage.uninvite();
+    hintButton.ariaDisabled = "true";
+
+    let view = await stage.show(game);
+    undoButton.ariaDisabled = `${lastOwnLine(view) < from}`;
     fill(ending);
 
     if (view.mover && view.mover !== side) {
-      stage.say("Thinking…");
+      stage.say(busy("Thinking…"));
       const lines = await ask("turn", { game, opponent }, step);
 
-      for (const line of lines) {
+      // All at once, so that leaving while they are shown loses none.
+      record(after(next, lines));
+      for (const count of lines.keys()) {
         await pause(Math.min(A_LINE, LONGEST_TURN / lines.length), step);
-        view = await show(after(game, [line]));
+        view = await stage.show(after(next, lines.slice(0, count + 1)));
       }
+
+      const [own, other] = side === "A" ? view.score : view.score.toReversed();
+      stage.announce(
+        `${name} drew ${lines.map((line) => nameOf(view, line)).join(", ")}. You have ${own} to ${other}.`,
+      );
     }
 
     if (!view.mover) return finish(view);
@@ -82,26 +95,36 @@ export function play({ root, params, setup, signal }) {
     );
   }
 
+  /** @param {BoardView} view */
+  function lastOwnLine({ history }) {
+    return history.findLastIndex(([, by]) => by === side);
+  }
+
   /** Back to where the user's last turn began. */
   function undo() {
-    const history = stage.board.view?.history ?? [];
-    const last = history.findLastIndex(([, by]) => by === side);
-    if (last >= 0) goOn(first(game, history.slice(0, last).findLastIndex(([, by]) => by !== side) + 1));
+    const { view } = stage.board;
+    if (!view || lastOwnLine(view) < from) return;
+
+    const turnBegan = view.history.slice(0, lastOwnLine(view)).findLastIndex(([, by]) => by !== side) + 1;
+    goOn(first(game, Math.max(from, turnBegan)));
   }
 
   async function hint() {
     const { view } = stage.board;
     if (!view || hintButton.ariaDisabled === "true") return;
 
-    stage.say("Looking…");
+    stage.say(busy("Looking…"));
     const line = await ask("hint", game, nextStep());
     stage.mark([{ line, kind: "hint" }]);
     stage.say(`Try ${nameOf(view, line)}`);
   }
 
   const opponentCard = chooseOpponent(opponent, setup, (level) => {
-    opponent = { level };
+    chosen = { level };
     store({ level });
+
+    if (stage.board.view?.mover === null) return;
+    opponent = chosen;
     goOn(game);
   });
   const tools = card(
@@ -109,16 +132,22 @@ export function play({ root, params, setup, signal }) {
     row(
       undoButton,
       hintButton,
-      checkbox("Show chains", false, (isOn) => stage.showChains(isOn)),
+      checkbox("Show chains", kept().shows_chains ?? false, (isOn) => {
+        store({ shows_chains: isOn });
+        stage.showChains(isOn);
+      }),
     ),
   );
   const newGame = chooseGame(game, side, async (start, side) => {
     // A board that cannot be played must not cost the game under way.
-    await ask("view", { start, moves: [] }, signal);
-    go("play", { start, side, ...opponent });
+    await askOnce("view", { start, moves: [] }, signal);
+    go("play", { start, side, ...chosen });
   });
 
-  root.append(stage.element, panel(ending, tools, opponentCard, newGame));
+  const wayIn = note("New to the game? ", html("a", { href: "#/learn" }, "See the rules and lessons."));
+
+  stage.showChains(kept().shows_chains ?? false);
+  root.append(stage.element, panel(ending, tools, opponentCard, newGame, wayIn));
   goOn(game);
 }
 

@@ -5,14 +5,25 @@ import { ask } from "../api.js";
 import { Stage } from "../board/stage.js";
 import { button, card, field, note, numberInput, panel, row } from "../controls.js";
 import { fill, html } from "../dom.js";
+import { notify } from "../notice.js";
 import { attempt } from "../parts/attempt.js";
-import { kept, markSolved, solvedIn, store } from "../storage.js";
+import { addMistakes, deleteMistake, kept, markSolved, OWN_MISTAKES, solvedIn, store } from "../storage.js";
 import { restartable } from "../tasks.js";
 
-/** @import { Context, Setup } from "../types.js" */
+/** @import { Context, Puzzle, Setup } from "../types.js" */
 /** @typedef {Setup["puzzle_sets"][number]} PuzzleSet */
 
-export const OWN_MISTAKES = "Your mistakes";
+/**
+ * Adds puzzles to the user's mistakes, and opens the first of them that is not solved.
+ * @param {Puzzle[]} puzzles
+ */
+export function practiseMistakes(puzzles) {
+  const { numbers, isKept } = addMistakes(puzzles);
+  const solved = solvedIn(OWN_MISTAKES);
+
+  go("practise", { set: OWN_MISTAKES, number: numbers.find((number) => !solved.has(number)) ?? numbers[0] });
+  if (!isKept) notify("The browser cannot keep these puzzles beyond this visit.");
+}
 
 /** @param {Context} context */
 export async function practise({ root, params, setup, signal }) {
@@ -45,24 +56,36 @@ export async function practise({ root, params, setup, signal }) {
 
   const nextTry = restartable(signal);
   const feedback = html("div", { class: "detail", "aria-live": "polite" });
+  const mark = html("p", { class: "note solved" }, solvedIn(set.name).has(number) && "✓ Solved");
   let hasSeenAnswer = false;
 
-  const onPeek = () => {
-    hasSeenAnswer = true;
-  };
   const tryIt = async () => {
-    const isRight = await attempt(stage, puzzle, { feedback, signal: nextTry(), name, onPeek });
-    if (isRight && !hasSeenAnswer) markSolved(set.name, number);
+    const isRight = await attempt(stage, puzzle, { feedback, signal: nextTry(), name });
+    if (!isRight || hasSeenAnswer) return;
+
+    markSolved(set.name, number);
+    fill(mark, "✓ Solved");
     showSets();
   };
   const showAnswer = () => {
     nextTry();
-    onPeek();
+    hasSeenAnswer = true;
     fill(feedback, note("The answer is marked on the board."));
+
+    stage.element.scrollIntoView({ block: "nearest" });
     return stage.show(
       puzzle.game,
       puzzle.answers.map((line) => ({ line, kind: "right" })),
     );
+  };
+  const remove = () => {
+    const putBack = deleteMistake(number);
+    const undo = () => {
+      putBack();
+      go("practise", { set: set.name, number });
+    };
+    go("practise", { set: set.name, number });
+    notify("The puzzle is deleted.", button("Undo", undo));
   };
 
   const jump = numberInput(number, set.count);
@@ -74,12 +97,14 @@ export async function practise({ root, params, setup, signal }) {
 
   aside.prepend(
     card(
-      `${set.name}: ${number} of ${set.count}${solvedIn(set.name).has(number) ? ", solved before" : ""}`,
+      `${set.name}: ${number} of ${set.count}`,
+      mark,
       feedback,
       row(
         button("Next puzzle", next, { class: "primary" }),
         button("Try again", tryIt),
         button("Show answer", showAnswer),
+        set === own && button("Delete", remove),
       ),
       field("Go to puzzle", jump),
     ),

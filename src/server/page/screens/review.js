@@ -1,21 +1,18 @@
 // A game's turning points, with an explanation and another try at each mistake.
 
-import { first, gameIn, go, keep, numberIn, offerForStudy, setLink } from "../address.js";
-import { follow } from "../api.js";
-import { nameOf } from "../board/geometry.js";
+import { gameIn, go, keep, numberIn, offerForStudy, setLink } from "../address.js";
+import { ask, follow } from "../api.js";
 import { Stage } from "../board/stage.js";
-import { button, card, note, onKeys, panel, row, sideBadge } from "../controls.js";
+import { busy, button, card, download, note, panel, row } from "../controls.js";
 import { fill, html } from "../dom.js";
+import { first, keyOf } from "../games.js";
 import { attempt, puzzleOf } from "../parts/attempt.js";
-import { explainMistake } from "../parts/mistake.js";
+import { gameReview } from "../parts/game_review.js";
 import { askForFile } from "../parts/open.js";
-import { isTurningPoint, valueGraph } from "../parts/value_graph.js";
-import { addMistakes } from "../storage.js";
-import { restartable } from "../tasks.js";
-import { counted } from "../words.js";
-import { OWN_MISTAKES } from "./practise.js";
+import { addMistakes, inThisTab } from "../storage.js";
+import { practiseMistakes } from "./practise.js";
 
-/** @import { Context, ProgressRow, GameAddress, GameReview, MoveRow, Side, BoardView } from "../types.js" */
+/** @import { Context, ProgressRow, GameAddress, GameReview, Side, BoardView } from "../types.js" */
 
 /** @type {Map<string, GameReview>} So that a look at another screen costs no second review. */
 const reviewed = new Map();
@@ -26,6 +23,9 @@ export async function review(context) {
   const game = gameIn(params);
   const stage = new Stage(signal);
   const aside = panel();
+
+  const named = namesOf(game);
+  if (named && `${named.heading.players}` !== "A,B") [stage.names.A, stage.names.B] = named.heading.players;
 
   root.append(stage.element, aside);
   const view = await stage.show(game);
@@ -44,10 +44,19 @@ export async function review(context) {
   }
 
   offerForStudy("review", game);
-  const key = JSON.stringify(game);
+  const key = view.notation + keyOf(game);
   const result = reviewed.get(key) ?? (await work(game, aside, signal));
   reviewed.set(key, result);
   present(context, { game, view, stage, aside }, result);
+}
+
+/**
+ * If it is the game that was last taken from a file.
+ * @param {GameAddress} game
+ */
+function namesOf(game) {
+  const { opened } = inThisTab();
+  return opened && keyOf(opened) === keyOf(game) ? opened : undefined;
 }
 
 /**
@@ -57,7 +66,7 @@ export async function review(context) {
  */
 function work(game, aside, signal) {
   const bar = html("progress", { "aria-label": "Progress" });
-  const doing = note();
+  const doing = note(busy("Beginning…"));
   fill(aside, card("Reviewing", bar, doing));
 
   const onReport = (/** @type {ProgressRow} */ { phase, steps }) => {
@@ -66,7 +75,10 @@ function work(game, aside, signal) {
       return;
     }
     Object.assign(bar, { max: steps || 1, value: 0 });
-    fill(doing, phase === "reviewing" ? "Working back from the last move…" : "Explaining the mistakes…");
+    fill(
+      doing,
+      busy(phase === "reviewing" ? "Working back from the last move…" : "Explaining the mistakes…"),
+    );
   };
   return follow("review", game, onReport, signal);
 }
@@ -76,150 +88,59 @@ function work(game, aside, signal) {
  * @param {{ game: GameAddress, view: BoardView, stage: Stage, aside: HTMLElement }} screen
  * @param {GameReview} review
  */
-function present({ params, signal }, { game, view, stage, aside }, { moves, summary }) {
+function present({ params, signal }, { game, view, stage, aside }, review) {
   const side = params.get("side") ?? undefined;
-  const mistakes = moves.filter((move) => move.explanation);
-  const before = (/** @type {MoveRow} */ { move }) => first(game, move - 1);
   let at = 0;
 
-  const nextPlace = restartable(signal);
-  const graph = valueGraph(moves, goTo);
-  const detail = html("div", { class: "detail", "aria-live": "polite" });
-
-  /** @param {number} count Of the moves that are shown. */
-  function point(count) {
-    at = Math.min(Math.max(count, 0), moves.length);
-    keep("review", { ...game, side, at });
-    setLink("tree", first(game, at));
-    graph.pointAt(at);
-    return nextPlace();
-  }
-
-  /** @param {number} count */
-  function goTo(count) {
-    point(count);
-    const move = moves[at - 1];
-    const actions =
-      move?.explanation &&
-      row(
-        button("Try again", () => tryAgain(move), { class: "primary" }),
-        button("Explain", () => explain(move)),
-      );
-
-    fill(detail, html("p", {}, ...(move ? describe(move, view) : ["The start of the game."])), actions);
-    return stage.show(first(game, at), move?.explanation ? [{ line: move.line, kind: "wrong" }] : []);
-  }
-
-  /** @param {MoveRow} mistake */
-  function explain(mistake) {
-    const { element } = explainMistake(stage, before(mistake), mistake, point(mistake.move));
-    fill(detail, html("p", {}, ...describe(mistake, view)), element);
-    return stage.show(before(mistake), [
-      { line: mistake.line, kind: "wrong" },
-      { line: mistake.best, kind: "right" },
-    ]);
-  }
-
-  /** @param {MoveRow} mistake */
-  function tryAgain(mistake) {
-    const feedback = html("div");
-    fill(
-      detail,
-      feedback,
-      row(
-        button("Try again", () => tryAgain(mistake)),
-        button("Explain", () => explain(mistake)),
-      ),
-    );
-    return attempt(stage, puzzleOf(before(mistake), mistake), { feedback, signal: point(mistake.move) });
-  }
+  const cards = gameReview(review, {
+    game,
+    view,
+    stage,
+    signal,
+    at: numberIn(params, "at"),
+    onPlace: (count) => {
+      at = count;
+      keep("review", { ...game, side, at });
+      setLink("tree", first(game, at));
+    },
+    onTry: (mistake, feedback, signal) => attempt(stage, puzzleOf(game, mistake), { feedback, signal }),
+  });
 
   /** @param {string | undefined} mover */
   function puzzlesOf(mover) {
-    const proven = mistakes.filter((move) => move.mover === mover && move.outcome_proven);
-    return proven.map((move) => puzzleOf(before(move), move));
+    const proven = review.moves.filter((move) => move.explanation && move.outcome_proven);
+    return proven.filter((move) => move.mover === mover).map((move) => puzzleOf(game, move));
   }
 
   /** @param {Side} mover */
   function practiseButton(mover) {
-    const practise = () => {
-      addMistakes(puzzlesOf(mover));
-      go("practise", { set: OWN_MISTAKES });
-    };
     const isWanted = (side ?? mover) === mover && puzzlesOf(mover).length > 0;
-    return isWanted && button(`Practise ${side ? "your" : `${mover}'s`} mistakes`, practise);
+    const label = `Practise ${side ? "your" : `${mover}'s`} mistakes`;
+    return isWanted && button(label, () => practiseMistakes(puzzlesOf(mover)));
   }
 
-  const keys = {
-    ArrowLeft: () => goTo(at - 1),
-    ArrowRight: () => goTo(at + 1),
-    Home: () => goTo(0),
-    End: () => goTo(moves.length),
-  };
-  onKeys(keys, signal);
-  stage.offerSteps(keys);
+  const saving = note();
+  async function save() {
+    const named = namesOf(game);
+    const players = named?.heading.players ?? ["A", "B"];
 
-  const items = mistakes.map((move) =>
-    html(
-      "li",
-      {},
-      html("button", { type: "button", onclick: () => goTo(move.move) }, ...describe(move, view)),
-    ),
-  );
-  const lastTurn = mistakes.findLast(isTurningPoint)?.move;
-  const hasEstimates = moves.some((move) => !move.outcome_proven);
+    fill(saving, busy("Saving…"));
+    download(
+      "review.html",
+      await ask("replay", { game, title: named?.name ?? null, players }, signal),
+      "text/html",
+    );
+    fill(saving);
+  }
 
-  fill(
-    aside,
-    card(
-      "The game",
-      graph.element,
-      note(conclusion(summary, lastTurn), hasEstimates && " The dotted part is the search's estimate."),
+  cards.overview.append(
+    row(
       button("Analyse from here", () => go("analyse", { ...game, at })),
-    ),
-    card("This move", detail),
-    card(
-      counted(mistakes.length, "mistake"),
-      html("ul", { class: "mistakes" }, ...items),
-      row(practiseButton("A"), practiseButton("B")),
+      button("Save as a page", save, { title: "One file, which anyone can open without dotzero" }),
+      saving,
     ),
   );
+  cards.mistakes.append(row(practiseButton("A"), practiseButton("B")));
+  fill(aside, cards.overview, cards.move, cards.mistakes);
   addMistakes(puzzlesOf(side));
-  goTo(
-    numberIn(params, "at") ?? summary.decisive_move ?? summary.proven_lost_from ?? lastTurn ?? moves.length,
-  );
-}
-
-/**
- * @param {GameReview["summary"]} summary
- * @param {number} [lastTurn]
- */
-function conclusion(
-  { decisive_move: move, decisive_proven: isProven, loser, proven_lost_from: from },
-  lastTurn,
-) {
-  const proof = `The game is proven lost for ${loser} from ${from === 1 ? "its start" : `move ${from} on`}.`;
-
-  if (move && isProven) return `The game was lost at move ${move}.`;
-  if (move) return `The game seems to have been lost at move ${move}.${from ? ` ${proof}` : ""}`;
-  if (from) return proof;
-  return lastTurn ? `The game last turned at move ${lastTurn}.` : "No single move decided the game.";
-}
-
-/**
- * @param {MoveRow} move
- * @param {BoardView} view
- */
-function describe(move, view) {
-  return [sideBadge(move.mover), html("b", {}, `${move.move}. ${nameOf(view, move.line)}`), ` ${cost(move)}`];
-}
-
-/** @param {MoveRow} move */
-function cost(move) {
-  const { explanation, outcome_proven: isProven, boxes_lost } = move;
-  const isLost = (move.value ?? 0) < 0;
-
-  if (!isProven) return explanation ? "seems to lose the game" : "";
-  if (isTurningPoint(move)) return isLost ? "loses the game" : "lets the win slip";
-  return boxes_lost ? `costs ${counted(boxes_lost, "box")}${isLost ? " of a lost game" : ""}` : "";
 }

@@ -1,12 +1,13 @@
 // The curves of training runs as they grow, and a game against any generation.
 
 import { go } from "../address.js";
-import { ask, Refusal } from "../api.js";
+import { askOnce } from "../api.js";
 import { button, card, field, note, row, select } from "../controls.js";
 import { fill, html } from "../dom.js";
+import { causeOf } from "../notice.js";
 import { pause } from "../tasks.js";
 
-/** @import { Context, Plot, RunSummary } from "../types.js" */
+/** @import { Comparison, Context, Plot, RunSummary, WatchedRun } from "../types.js" */
 
 const BETWEEN_LOOKS = 2000;
 
@@ -25,7 +26,7 @@ export async function runs({ root, setup, signal }) {
   }
 
   const cards = setup.runs.map(runCard);
-  const charts = html("div", { class: "charts" });
+  const charts = html("div", { class: "detail" });
   const problem = html("p", { class: "problem", role: "alert" });
   const method = note(
     "Scores are those of the network alone. Ratings are in Elo above the player “hard”, and bands are 95 % intervals.",
@@ -38,17 +39,21 @@ export async function runs({ root, setup, signal }) {
   );
 
   for (let shown = ""; ; await pause(BETWEEN_LOOKS, signal)) {
-    // A run may be out of reach for a moment.
-    const overview = await ask("runs", null, signal).catch((error) =>
-      error instanceof Refusal ? error : Promise.reject(error),
-    );
-    fill(problem, overview instanceof Refusal && overview.message);
-    if (overview instanceof Refusal || JSON.stringify(overview) === shown) continue;
+    const overview = await askOnce("runs", null, signal).catch((error) => {
+      fill(problem, `${causeOf(error)} This page goes on asking.`);
+    });
+    if (overview) fill(problem);
+    if (!overview || JSON.stringify(overview) === shown) continue;
 
     shown = JSON.stringify(overview);
     for (const [index, run] of overview.runs.entries()) cards[index]?.update(run);
-    fill(charts, ...overview.plots.map(chart));
+    fill(charts, ...overview.comparisons.flatMap(comparison));
   }
+}
+
+/** @param {Comparison} comparison */
+function comparison({ boards, plots }) {
+  return [html("h2", {}, `On ${boards}`), html("div", { class: "charts" }, ...plots.map(chart))];
 }
 
 /** @param {Plot} plot */
@@ -67,13 +72,20 @@ function chart({ title, svg }) {
 function runCard(name, index) {
   let start = "";
   const facts = html("dl");
+  const about = note();
+  const problem = html("p", { class: "problem" });
   const generations = select([], "");
   const play = button("Play against it", () =>
     go("play", { start, run: index, generation: generations.value }),
   );
 
-  /** @param {RunSummary} run */
-  function update(run) {
+  /** @param {WatchedRun} watched */
+  function update(watched) {
+    fill(problem, "problem" in watched && `This run cannot be read: ${watched.problem}`);
+    if ("problem" in watched) return;
+
+    const { summary: run, notes } = watched;
+    fill(about, [`On ${run.rated_on}`, ...notes].join(" · "));
     start = run.board;
     element.style.setProperty("--series", run.colour);
     const entries = Object.entries(factsOf(run));
@@ -90,7 +102,7 @@ function runCard(name, index) {
     fill(generations, ...options);
   }
 
-  const element = card(name, facts, row(field("Generation", generations), play));
+  const element = card(name, problem, about, facts, row(field("Generation", generations), play));
   element.classList.add("run");
   return { element, update };
 }
@@ -99,7 +111,7 @@ function runCard(name, index) {
 function factsOf({ generations, processor_seconds: seconds, accuracy, rating, rating_interval: interval }) {
   return {
     generations: generations.at(-1) ?? 0,
-    minutes: (seconds / 60).toFixed(1),
+    "processor minutes": (seconds / 60).toFixed(1),
     accuracy: accuracy === null ? "–" : `${(100 * accuracy).toFixed(1)}%`,
     rating:
       rating === null || !interval ? "–" : `${Math.round(rating)} ± ${Math.round(interval[1] - rating)}`,

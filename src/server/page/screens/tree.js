@@ -1,12 +1,14 @@
 // The tree of a search, to fold and unfold, with the board at each node.
 
-import { after, gameIn, go, keep, numberIn } from "../address.js";
+import { gameIn, go, keep, numberIn } from "../address.js";
 import { ask } from "../api.js";
 import { nameOf } from "../board/geometry.js";
 import { Stage } from "../board/stage.js";
 import { thumbnail } from "../board/thumbnail.js";
-import { button, card, field, note, panel, row, select, sideBadge } from "../controls.js";
+import { busy, button, card, download, field, note, panel, row, select, sideBadge } from "../controls.js";
 import { fill, html } from "../dom.js";
+import { after, keyOf } from "../games.js";
+import { inThisTab, keepInThisTab } from "../storage.js";
 import { counted, signed } from "../words.js";
 
 /** @import { Branches, Context, NodeView, BoardView } from "../types.js" */
@@ -18,8 +20,8 @@ const COLUMNS = {
   P: "prior",
   U: "exploration term",
 };
-/** The main line is unfolded so far at first. */
-const UNFOLDED = 3;
+/** So many nodes of the main line are unfolded at first. */
+const UNFOLDED = 2;
 /** Of one node's lines. The others come on request. */
 const AT_FIRST = 5;
 
@@ -30,7 +32,7 @@ export async function tree({ root, params, signal }) {
   let selected = game;
 
   const stage = new Stage(signal);
-  const content = html("div", { class: "outline" }, note("Searching…"));
+  const content = html("div", { class: "outline" }, note(busy("Searching…")));
   const budget = select(
     [...new Set([...SIMS, sims])].map((count) => [count, count.toLocaleString("en")]),
     sims,
@@ -44,6 +46,7 @@ export async function tree({ root, params, signal }) {
     Object.entries(COLUMNS)
       .map(([letter, meaning]) => `${letter}: ${meaning}.`)
       .join(" "),
+    " The main line has a bar beside it.",
   );
 
   keep("tree", { ...game, sims });
@@ -74,11 +77,76 @@ export async function tree({ root, params, signal }) {
     ...Object.keys(COLUMNS).map((letter) => html("span", {}, letter)),
   );
 
-  fill(content, heading, ...branches({ view, onSelect }, [], searched.root, true));
-  tools.append(downloadLink(searched.dot, signal));
+  const open = unfolded(`${sims} ${keyOf(game)}`, searched.root);
+  fill(content, heading, ...branches({ view, onSelect, open }, [], searched.root, true));
+
+  const save = async (/** @type {Event} */ event) => {
+    event.preventDefault();
+    const paths = shownPaths(searched.root, [], open);
+    download("tree.dot", await ask("dot", { tree: { game, sims }, paths }, signal), "text/vnd.graphviz");
+  };
+  tools.append(html("a", { class: "button", href: location.hash, onclick: save }, "Download as dot"));
 }
 
-/** @typedef {{ view: BoardView, onSelect: (path: NodeView[], element: Element) => unknown }} Outline */
+/**
+ * @typedef {object} Unfolded Nodes by their lines from the root. After a `+`, all of a node's lines are shown.
+ * @property {(key: string) => boolean} has
+ * @property {(key: string, isOpen: boolean) => void} set
+ */
+
+/**
+ * @typedef {object} Outline
+ * @property {BoardView} view
+ * @property {(path: NodeView[], element: Element) => unknown} onSelect
+ * @property {Unfolded} open
+ */
+
+/** @param {NodeView[]} path */
+function linesOf(path) {
+  return path.map(({ lines: [line = 0] }) => line);
+}
+
+/**
+ * As the user left this search, or else the top of its main line.
+ * @param {string} search
+ * @param {Branches} root
+ * @returns {Unfolded}
+ */
+function unfolded(search, root) {
+  const { tree: last } = inThisTab();
+  const open = new Set(last?.search === search ? last.open : []);
+
+  const path = [];
+  for (
+    let [node] = root.shown;
+    node && last?.search !== search && path.length < UNFOLDED;
+    [node] = node.below.shown
+  ) {
+    path.push(node);
+    open.add(`${linesOf(path)}`);
+  }
+
+  return {
+    has: (key) => open.has(key),
+    set: (key, isOpen) => {
+      open[isOpen ? "add" : "delete"](key);
+      keepInThisTab({ tree: { search, open: [...open] } });
+    },
+  };
+}
+
+/**
+ * @param {Branches} branches
+ * @param {NodeView[]} path To the node that they start from.
+ * @param {Unfolded} open
+ * @returns {number[][]}
+ */
+function shownPaths({ shown }, path, open) {
+  return shown.slice(0, open.has(`${linesOf(path)}+`) ? undefined : AT_FIRST).flatMap((node) => {
+    const own = [...path, node];
+    return [linesOf(own), ...(open.has(`${linesOf(own)}`) ? shownPaths(node.below, own, open) : [])];
+  });
+}
 
 /**
  * @param {Outline} outline
@@ -90,15 +158,17 @@ export async function tree({ root, params, signal }) {
 function branches(outline, path, { shown, folded }, isMain) {
   const item = (/** @type {NodeView} */ node) =>
     branch(outline, [...path, node], node, isMain && node === shown[0]);
-  const rest = shown.slice(AT_FIRST);
+  const showsAll = `${linesOf(path)}+`;
+  const count = outline.open.has(showsAll) ? shown.length : AT_FIRST;
+  const rest = shown.slice(count);
 
-  const items = shown.slice(0, AT_FIRST).map(item);
+  const items = shown.slice(0, count).map(item);
   if (rest.length > 0) {
-    const more = button(
-      `Show ${counted(rest.length, "more line")}`,
-      () => more.replaceWith(...rest.map(item)),
-      { class: "link more" },
-    );
+    const showRest = () => {
+      outline.open.set(showsAll, true);
+      more.replaceWith(...rest.map(item));
+    };
+    const more = button(`Show ${counted(rest.length, "more line")}`, showRest, { class: "link more" });
     items.push(more);
   }
   if (folded.lines > 0) {
@@ -132,7 +202,7 @@ function branch(outline, path, node, isMain) {
 
   const summary = html(
     "summary",
-    { class: "node" },
+    { class: isMain ? "node main-line" : "node" },
     html("span", { class: "what" }, thumbnail(outline.view, path), name),
     ...figures.map((figure) => html("span", {}, figure)),
   );
@@ -145,16 +215,7 @@ function branch(outline, path, node, isMain) {
     () => details.append(html("div", { class: "below" }, ...branches(outline, path, node.below, isMain))),
     { once: true },
   );
-  details.open = isMain && path.length < UNFOLDED;
+  details.addEventListener("toggle", () => outline.open.set(`${linesOf(path)}`, details.open));
+  details.open = outline.open.has(`${linesOf(path)}`);
   return details;
-}
-
-/**
- * @param {string} dot
- * @param {AbortSignal} signal
- */
-function downloadLink(dot, signal) {
-  const href = URL.createObjectURL(new Blob([dot], { type: "text/vnd.graphviz" }));
-  signal.addEventListener("abort", () => URL.revokeObjectURL(href));
-  return html("a", { class: "button", href, download: "tree.dot" }, "Download as dot");
 }

@@ -56,10 +56,10 @@ fn cell_at(game: &Game, owners: &[Option<Side>], column: usize, row: usize) -> S
     }
 }
 
-/// The number of the line between two dots, if it is free.
+/// What to call the line between two dots, if it is free.
 fn free_line(game: &Game, a: Dot, b: Dot) -> Option<String> {
     let line = game.board().between(a, b).filter(|&line| game.position().is_free(line))?;
-    Some(format!(r##"<font color="#555555">{line}</font>"##))
+    Some(format!(r##"<font color="#555555">{}</font>"##, game.names().short(line)))
 }
 
 fn cell(width: usize, height: usize, fill: &str, content: &str) -> String {

@@ -7,8 +7,9 @@ use self::board_table::board_table;
 use self::small_board::small_board;
 use super::{Folded, Outline, OutlineNode, Pruning, Tree};
 use crate::game::{Game, Side};
+use crate::notation::Names;
 use crate::notation::svg::{colours, escape};
-use crate::words::{counted, joined, significant};
+use crate::words::{counted, significant};
 
 /// So many nodes fit side by side on a page, and so many rows below the root.
 const COLUMNS_OF_A_PAGE: usize = 9;
@@ -18,11 +19,13 @@ const PAGE: &str = r#", size="7.5,10""#;
 
 /// How much of the tree to show. With neither limit, it fits a page.
 #[derive(Clone, Copy, Default)]
-pub struct Limits {
+pub struct Limits<'a> {
     pub depth: Option<usize>,
     pub min_visits: Option<u32>,
     /// Whether each node has its board.
     pub boards: bool,
+    /// The only nodes to show, each by its lines from the root.
+    pub paths: Option<&'a [&'a [usize]]>,
 }
 
 /// A tree as dot, and how many nodes it shows and leaves out.
@@ -41,8 +44,15 @@ pub fn dump(tree: &Tree, game: &Game, limits: Limits, caption: &str) -> Dump {
         None => pruning_for_a_page(tree, limits.depth.unwrap_or(ROWS_OF_A_PAGE)),
     };
 
+    let mut outline = tree.outline(pruning);
+    let mut shown_lines = format!("the lines with N of {} or more", pruning.min_visits);
+    if let Some(paths) = limits.paths {
+        outline.keep_only(paths);
+        shown_lines = "the lines that were unfolded".into();
+    }
+
     let mut writer = Writer { boards: limits.boards, ..Writer::default() };
-    writer.write(&tree.outline(pruning), Parent { name: "root", game, depth: 0, is_principal: true });
+    writer.write(&outline, Parent { name: "root", game, depth: 0, is_principal: true });
     let Writer { statements, shown, tried, deepest, .. } = writer;
     let left_out = tree.nodes.len() - 1 - tried;
 
@@ -56,9 +66,8 @@ pub fn dump(tree: &Tree, game: &Game, limits: Limits, caption: &str) -> Dump {
         &choice,
         "Square and pale: A's line. Round and dark: B's. Bold: the main line. Double: proven. Dashed: not tried.",
         &format!(
-            "Shown: {}to depth {deepest}, the lines with N of {} or more; {} left out.",
+            "Shown: {}to depth {deepest}, {shown_lines}; {} left out.",
             if pruning.keeps_root { "the root's lines, and " } else { "" },
-            pruning.min_visits,
             counted(left_out, "node")
         ),
     ]
@@ -145,7 +154,7 @@ impl Writer {
         self.tried += usize::from(node.stats.child.is_some());
         self.deepest = self.deepest.max(own.depth);
 
-        let rows = label_rows(node);
+        let rows = label_rows(node, own.game.names());
         let label = if self.boards {
             let board = small_board(own.game, node.stats.line);
             format!(
@@ -170,9 +179,9 @@ impl Writer {
     }
 }
 
-fn label_rows(OutlineNode { stats, value, weight, forced, .. }: &OutlineNode) -> Vec<String> {
+fn label_rows(OutlineNode { stats, value, weight, forced, .. }: &OutlineNode, names: Names) -> Vec<String> {
     let mut rows = vec![
-        stats.line.to_string(),
+        names.short(stats.line),
         format!("V: {}", significant(f64::from(*value))),
         format!("N: {}", stats.visits),
         format!("P: {}", significant(stats.prior.into())),
@@ -186,7 +195,7 @@ fn label_rows(OutlineNode { stats, value, weight, forced, .. }: &OutlineNode) ->
 
     for (index, lines) in forced.chunks(3).enumerate() {
         let prefix = if index == 0 { "then " } else { "" };
-        rows.push(format!("{prefix}{}", joined(lines, " ")));
+        rows.push(format!("{prefix}{}", names.list(lines)));
     }
     rows.extend(stats.proven().map(|outcome| format!("proven {}", outcome.name())));
     rows

@@ -1,7 +1,8 @@
 //! What can be counted or proven about a position, before any of it is put into words.
 
 use anyhow::Result;
-use dotzero_core::game::{Line, Margin, Offer, Position, Side};
+use dotzero_core::game::{Game, Line, Margin, Offer, Position, Side};
+use dotzero_core::notation::Names;
 use dotzero_solver::Solver;
 
 use super::QUICK_REACH;
@@ -12,6 +13,7 @@ use crate::host::Stop;
 
 pub struct Facts {
     pub position: Position,
+    pub names: Names,
     /// After the captures that give up nothing. The mover is the same.
     pub settled: Position,
     pub chains: Vec<Chain>,
@@ -26,7 +28,8 @@ pub struct Solved {
 }
 
 impl Facts {
-    pub fn of(position: &Position, solver: &mut Solver, stop: &Stop) -> Result<Facts> {
+    pub fn of(game: &Game, solver: &mut Solver, stop: &Stop) -> Result<Facts> {
+        let position = game.position();
         let mut settled = *position;
         settled.take_forced(|_| ());
 
@@ -41,7 +44,14 @@ impl Facts {
 
         let nimstring = nimstring(position, stop);
         stop.check()?;
-        Ok(Facts { position: *position, settled, chains: chains(position), nimstring, solved })
+        Ok(Facts {
+            position: *position,
+            names: game.names(),
+            settled,
+            chains: chains(position),
+            nimstring,
+            solved,
+        })
     }
 
     /// The mover's, with perfect play.

@@ -13,7 +13,7 @@ mod position;
 mod tests;
 
 use anyhow::Result;
-use dotzero_core::game::{Margin, Position, Side};
+use dotzero_core::game::{Game, Margin, Side};
 use dotzero_solver::Solver;
 use serde::Serialize;
 use ts_rs::TS;
@@ -81,9 +81,9 @@ impl Statement {
     }
 }
 
-/// Its limits go by the position and not by the clock, so it always says the same.
-pub fn explain(position: &Position, solver: &mut Solver, stop: &Stop) -> Result<Explanation> {
-    let facts = Facts::of(position, solver, stop)?;
+/// Explains the game's last position. Its limits go by the position and not by the clock, so it always says the same.
+pub fn explain(game: &Game, solver: &mut Solver, stop: &Stop) -> Result<Explanation> {
+    let facts = Facts::of(game, solver, stop)?;
 
     Ok(Explanation {
         statements: position::statements(&facts),

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use dotzero_core::game::{Margin, Offer, Side};
-use dotzero_core::notation::moves::name;
 use dotzero_core::words::{counted, joined};
 use dotzero_solver::nimstring::NimValue;
 
@@ -32,7 +31,7 @@ fn result(facts: &Facts) -> Option<Statement> {
     Some(Statement::new(Topic::Result, Basis::Proven, text))
 }
 
-fn double_dealing(Facts { position, settled, solved, .. }: &Facts) -> Option<Statement> {
+fn double_dealing(Facts { position, names, settled, solved, .. }: &Facts) -> Option<Statement> {
     let mover = position.mover();
     let sure = position.open_boxes() - settled.open_boxes();
 
@@ -45,7 +44,7 @@ fn double_dealing(Facts { position, settled, solved, .. }: &Facts) -> Option<Sta
         "{mover} can take the {} boxes on offer, or double-deal: leave the last {boxes} to {} with {}, and so pass the move.",
         sure + boxes,
         mover.other(),
-        name(position.board(), decline)
+        names.name(decline)
     );
     let Some(solved) = solved else {
         return Some(Statement::new(Topic::DoubleDealing, Basis::Counted, text));
@@ -60,13 +59,13 @@ fn double_dealing(Facts { position, settled, solved, .. }: &Facts) -> Option<Sta
     Some(Statement::new(Topic::DoubleDealing, Basis::Proven, text))
 }
 
-fn sacrifice(Facts { position, solved, .. }: &Facts) -> Option<Statement> {
+fn sacrifice(Facts { position, names, solved, .. }: &Facts) -> Option<Statement> {
     let final_leads = &solved.as_ref().filter(|_| position.offer() == Offer::Nothing)?.final_leads;
     let &(best, lead) =
         final_leads.iter().min_by_key(|&&(line, lead)| (Reverse(lead), oddness(position, line)))?;
     let safe_leads = final_leads.iter().filter(|&&(line, _)| position.is_safe(line)).map(|&(_, lead)| lead);
 
-    let best = format!("{} {}", name(position.board(), best), LineKind::of(position, best));
+    let best = format!("{} {}", names.name(best), LineKind::of(position, best));
     let text = match safe_leads.max() {
         Some(safe) if safe == lead => return None,
         Some(safe) => {
@@ -184,7 +183,7 @@ fn nimstring(facts: &Facts) -> Option<Statement> {
         }
     };
 
-    let lines = Vec::from_iter(analysis.winning_lines.iter().map(|&line| name(facts.position.board(), line)));
+    let lines = Vec::from_iter(analysis.winning_lines.iter().map(|&line| facts.names.name(line)));
     text += &match &lines[..] {
         [] => format!(". No line gets {mover} control."),
         [line] => format!(". {mover} gets control with {line}."),

@@ -16,7 +16,7 @@ use crate::rows::Row;
 use crate::testing::{player, stop};
 
 fn explained(position: &Position) -> Explanation {
-    explain(position, &mut player("solver").solver(1), &stop()).unwrap()
+    explain(&Game::starting_at(*position, Vec::new()), &mut player("solver").solver(1), &stop()).unwrap()
 }
 
 fn about(statements: &[Statement], topic: Topic) -> &str {
@@ -86,7 +86,7 @@ fn margins_and_the_failures_of_the_rule_agree_with_brute_force() {
     let mut failures = 0;
 
     for position in truth.positions(37) {
-        let explanation = explain(&position, &mut solver, &stop()).unwrap();
+        let explanation = explain(&Game::starting_at(position, Vec::new()), &mut solver, &stop()).unwrap();
         let margin = truth.margin(&position);
         assert_eq!(explanation.margin, Some(margin));
 
@@ -234,7 +234,7 @@ fn of_two_equal_handouts_the_hard_hearted_one_is_recommended() {
     let mut solver = player("solver").solver(1);
 
     for position in BruteForce::new(board("3x2")).positions(11) {
-        let explanation = explain(&position, &mut solver, &stop()).unwrap();
+        let explanation = explain(&Game::starting_at(position, Vec::new()), &mut solver, &stop()).unwrap();
         assert!(!about(&explanation.statements, Topic::Sacrifice).contains("at an end"), "{position:?}");
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use dotzero_core::game::{Game, Line, Offer, Outcome, Position, Side};
-use dotzero_core::notation::moves::name;
+use dotzero_core::notation::Names;
 use dotzero_core::words::counted;
 use dotzero_solver::Solver;
 
@@ -19,6 +19,7 @@ use crate::player::Player;
 /// `position` is the one before the mistake. `player` searches for the refutation where the solver does not reach.
 pub fn explain_mistake(
     position: &Position,
+    names: Names,
     mistake: &ReviewedMove,
     player: &Player,
     solver: &mut Solver,
@@ -36,8 +37,8 @@ pub fn explain_mistake(
 
     let control = lines.map(|line| holder_of_control(&position.after(line), job.stop));
     let statements = [
-        cost(position, mistake),
-        contrast(position, lines),
+        cost(position, names, mistake),
+        contrast(position, names, lines),
         change_of_control(position, mistake, control),
         games.as_ref().and_then(|games| long_chain_rule(position, games, control)),
     ];
@@ -70,9 +71,9 @@ fn holder_of_control(position: &Position, stop: &Stop) -> Option<Side> {
     Some(winner_of_nimstring(position, nimstring(position, stop)?.value))
 }
 
-fn cost(position: &Position, mistake: &ReviewedMove) -> Option<Statement> {
+fn cost(position: &Position, names: Names, mistake: &ReviewedMove) -> Option<Statement> {
     let mover = position.mover();
-    let [played, best] = [mistake.line, mistake.best].map(|line| name(position.board(), line));
+    let [played, best] = [mistake.line, mistake.best].map(|line| names.name(line));
 
     let outcome = |outcome| match outcome {
         Outcome::Win => format!("{mover} wins"),
@@ -93,9 +94,9 @@ fn cost(position: &Position, mistake: &ReviewedMove) -> Option<Statement> {
     Some(Statement::new(Topic::Result, basis, text))
 }
 
-fn contrast(position: &Position, lines: BestAndPlayed<Line>) -> Option<Statement> {
+fn contrast(position: &Position, names: Names, lines: BestAndPlayed<Line>) -> Option<Statement> {
     let kinds = lines.map(|line| LineKind::of(position, line));
-    let names = lines.map(|line| name(position.board(), line));
+    let names = lines.map(|line| names.name(line));
 
     let text = format!("{} {}, but {} {}.", names.played, kinds.played, names.best, kinds.best);
     (kinds.played != kinds.best).then(|| Statement::new(Topic::Line, Basis::Counted, text))

@@ -1,9 +1,9 @@
 //! Turns a game's proven mistakes into puzzles.
 
 use anyhow::Result;
-use dotzero_core::game::{Game, Line, Outcome, Position};
+use dotzero_core::game::{Game, Line, Outcome, Position, Side};
 use dotzero_core::stop::Stopped;
-use dotzero_solver::Solver;
+use dotzero_solver::{Goal, Solver};
 
 use super::{Comparison, Review, ReviewedMove};
 use crate::host::{JobOptions, Progress, Stop};
@@ -11,26 +11,27 @@ use crate::player::Player;
 use crate::puzzles::PuzzleRow;
 use crate::rows::Row;
 
-/// The position before each proven mistake, with the lines that were right as its answers.
+/// The position before each proven mistake of these `sides`, with the lines that were right as its answers. `name`
+/// makes its name of the move's number.
 pub fn mistakes_as_puzzles(
     game: &Game,
     review: &Review,
+    sides: &[Side],
+    name: impl Fn(usize) -> String,
     player: &Player,
     progress: &dyn Progress,
     job: JobOptions,
 ) -> Result<Vec<Row>> {
-    let mistakes: Vec<_> = review.moves.iter().filter(|reviewed| reviewed.is_proven_mistake()).collect();
+    let is_wanted =
+        |reviewed: &&ReviewedMove| reviewed.is_proven_mistake() && sides.contains(&reviewed.mover);
     let mut puzzles = Vec::new();
-    progress.begin("solving", mistakes.len(), "puzzles");
 
-    for mistake in mistakes {
+    for mistake in review.moves.iter().filter(is_wanted) {
+        let name = name(mistake.number);
         match puzzle(game, mistake, player, job)? {
-            Some(row) => puzzles.push(row),
-            None => {
-                progress.remark(format!("Move {} gives no puzzle: it is too hard to solve.", mistake.number))
-            }
+            Some(row) => puzzles.push(Row { name: Some(name), ..row }),
+            None => progress.remark(format!("There is no puzzle {name}: it is too hard to solve.")),
         }
-        progress.advance(1);
     }
     Ok(puzzles)
 }
@@ -47,6 +48,7 @@ fn puzzle(game: &Game, mistake: &ReviewedMove, player: &Player, job: JobOptions)
             job.stop.check()?;
             return Ok(None);
         };
+        row.bounds = Some(solver.bounds(&position, Goal::Outcome, job.stop));
         lines
     } else {
         row.set_margins(solver.margins(&position, job.stop)?);
@@ -54,7 +56,6 @@ fn puzzle(game: &Game, mistake: &ReviewedMove, player: &Player, job: JobOptions)
     };
 
     row.answers = Some(answers);
-    row.name = Some(format!("move-{}", mistake.number));
     Ok(Some(row))
 }
 
@@ -88,7 +89,6 @@ fn answers_by_margin(row: &Row, mistake: &ReviewedMove) -> Vec<Line> {
 
 #[cfg(test)]
 mod tests {
-    use dotzero_core::game::Side;
     use dotzero_core::testing::board;
 
     use super::*;
@@ -101,8 +101,15 @@ mod tests {
         let line = board.line(0).unwrap();
         let game = Game::from_moves(board, [line]).unwrap();
         let comparison = Comparison::Outcomes(BestAndPlayed { best: Outcome::Win, played: Outcome::Loss });
-        let mistake =
-            ReviewedMove { number: 1, mover: Side::A, line, best: line, comparison, explanation: None };
+        let mistake = ReviewedMove {
+            number: 1,
+            turn: 1,
+            mover: Side::A,
+            line,
+            best: line,
+            comparison,
+            explanation: None,
+        };
 
         let job = JobOptions { seed: 0, threads: 1, stop: &stop() };
         assert_eq!(puzzle(&game, &mistake, &player("solver"), job).unwrap(), None);

@@ -1,6 +1,8 @@
 //! A game move by move: what was best, what the line played cost, and where the game was lost.
 
 mod explanation;
+mod game_facts;
+mod mistake_kind;
 mod mistakes;
 mod players;
 mod request;
@@ -14,8 +16,10 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::explanation::explain_mistake;
-pub use self::players::{GameRow, PlayerSummary};
-pub use self::request::{ReviewPart, ReviewRequest};
+pub use self::game_facts::{GameFacts, GameHeading};
+pub use self::mistake_kind::MistakeKind;
+pub use self::players::{PlayerSummary, Results, owner_of, summaries};
+pub use self::request::{GameRow, ReviewPart, ReviewRequest};
 use self::reviewed_move::CLEAR_ADVANTAGE;
 pub use self::reviewed_move::{BestAndPlayed, Comparison, MoveRow, ReviewedMove};
 use self::reviewer::{Assessment, PositionValue, Reviewer};
@@ -138,7 +142,8 @@ fn explain_mistakes(
 
     for ((position, _), reviewed) in game.history().zip(moves) {
         if is_mistake(reviewed) {
-            reviewed.explanation = Some(explain_mistake(&position, reviewed, player, &mut solver, job)?);
+            reviewed.explanation =
+                Some(explain_mistake(&position, game.names(), reviewed, player, &mut solver, job)?);
             progress.advance(1);
         }
     }
@@ -155,6 +160,7 @@ fn compare_from_the_end(
 ) -> Result<()> {
     progress.begin("reviewing", game.moves().len(), "moves");
     let mut reviewer = Reviewer::new(player, job)?;
+    let turns = game.turns();
 
     let mut after = reviewer.assess(game, None)?.value;
     for (index, &line) in game.moves().iter().enumerate().rev() {
@@ -163,7 +169,7 @@ fn compare_from_the_end(
         let played = after.outcome(position.mover()).map(|outcome| (line, outcome));
         let before = reviewer.assess(&game, played)?;
 
-        moves.insert(0, review_move(index + 1, position, line, before, after));
+        moves.insert(0, review_move(index + 1, turns[index], position, line, before, after));
         after = before.value;
         progress.advance(1);
     }
@@ -172,6 +178,7 @@ fn compare_from_the_end(
 
 fn review_move(
     number: usize,
+    turn: usize,
     position: &Position,
     line: Line,
     before: Assessment,
@@ -188,7 +195,7 @@ fn review_move(
     };
     let best = if is_as_good { line } else { before.best.unwrap_or(line) };
 
-    ReviewedMove { number, mover, line, best, comparison, explanation: None }
+    ReviewedMove { number, turn, mover, line, best, comparison, explanation: None }
 }
 
 /// Compares the values before and after a move, as exactly as both allow.

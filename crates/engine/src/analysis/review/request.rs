@@ -1,20 +1,23 @@
 //! The use case `review`.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
-use dotzero_core::game::Board;
-use dotzero_core::words::counted;
-use serde::Deserialize;
+use dotzero_core::game::{Game, Side};
+use dotzero_core::words::{counted, unknown};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::mistakes::mistakes_as_puzzles;
-use super::players::PlayerSummaries;
-use super::{GameRow, PlayerSummary, Review, compare_moves, review};
-use crate::host::{Host, RowFile, Stop};
-use crate::player::{ModelSource, PlayerKind, PlayerSpec, inputs_of, load_players, start_job};
+use super::{GameFacts, GameHeading, PlayerSummary, Review, ReviewSummary, compare_moves, review, summaries};
+use crate::host::{Host, JobOptions, Progress, RowFile, Silent, Stop, parallel_map};
+use crate::in_order::InOrder;
+use crate::player::{ModelSource, Player, PlayerKind, PlayerSpec, inputs_of, load_players, start_job};
 use crate::rows::{InputRow, Row};
 
+/// Each has a solver's memory.
+const MOST_GAMES_AT_ONCE: usize = 8;
 /// Reviewing so many takes days.
 const MOST_GAMES: usize = 100_000;
 
@@ -27,8 +30,10 @@ pub struct ReviewRequest {
     pub summarise: bool,
     /// A file for the proven mistakes, as puzzles.
     pub puzzles: Option<PathBuf>,
-    /// The file that the games come from, which `puzzles` must not replace.
-    pub source: Option<PathBuf>,
+    /// Only this player's games are reviewed, and only their own mistakes become puzzles.
+    pub name: Option<String>,
+    /// The files that the games come from, which `puzzles` must not replace.
+    pub sources: Vec<PathBuf>,
     /// For a player that names none.
     pub model: Option<ModelSource>,
     pub seed: Option<u64>,
@@ -40,7 +45,8 @@ impl Default for ReviewRequest {
             player: PlayerSpec::new(PlayerKind::Mcts),
             summarise: false,
             puzzles: None,
-            source: None,
+            name: None,
+            sources: Vec::new(),
             model: None,
             seed: None,
         }
@@ -50,11 +56,20 @@ impl Default for ReviewRequest {
 /// A part of the answer. Each is given as soon as it is done, so that a later failure loses none.
 pub enum ReviewPart<'a> {
     /// The only game, move by move.
-    OneGame(&'a Review, Board),
+    OneGame(&'a Review, &'a InputRow),
     /// One of many games.
-    Game(GameRow),
+    Game(GameRow, &'a Game),
     /// The last part, after many games.
     Players(Vec<PlayerSummary>),
+}
+
+#[derive(Serialize)]
+pub struct GameRow {
+    pub row: usize,
+    pub first: String,
+    pub second: String,
+    #[serde(flatten)]
+    pub summary: ReviewSummary,
 }
 
 impl ReviewPart<'_> {
@@ -64,62 +79,47 @@ impl ReviewPart<'_> {
                 let summary = review.is_whole().then(|| json!(review.summary()));
                 review.moves.iter().map(|reviewed| json!(reviewed)).chain(summary).collect()
             }
-            ReviewPart::Game(game) => vec![json!(game)],
+            ReviewPart::Game(row, _) => vec![json!(row)],
             ReviewPart::Players(players) => players.iter().map(|player| json!(player)).collect(),
         }
     }
 }
+
+/// A game, and its row among all that were given, from 1.
+type Numbered = (usize, InputRow);
 
 impl ReviewRequest {
     /// If it fails or is stopped, `show` and the file of puzzles still get what was found until then.
     pub fn run(
         &self,
         games: impl Iterator<Item = Result<InputRow>>,
-        mut show: impl FnMut(ReviewPart) -> Result<()>,
+        mut show: impl FnMut(ReviewPart) -> Result<()> + Send,
         host: Host,
     ) -> Result<()> {
         let games = read_games(games, host.stop)?;
-        let specs = &[self.player.for_a_person()];
-        let players = load_players(specs, self.model.as_ref(), host)?;
-
-        let mut inputs = inputs_of(specs, self.model.as_ref());
-        inputs.extend(self.source.clone());
-        let file = self
-            .puzzles
-            .as_ref()
-            .map(|path| host.storage.create(path, &inputs, host.progress))
-            .transpose()?;
-
-        let job = start_job(&players, self.seed, host);
         let is_one = games.len() == 1 && !self.summarise;
-        let mut summaries = PlayerSummaries::default();
+        let games = self.chosen(games)?;
+
+        let specs = &[self.player.for_a_person()];
+        let player = load_players(specs, self.model.as_ref(), host)?.remove(0);
+        let kept = host.storage.kept_analysis();
+        let player = player.studying(kept.clone());
+
+        let inputs = [inputs_of(specs, self.model.as_ref()), self.sources.clone()].concat();
+        let create = |path: &PathBuf| host.storage.create(path, &inputs, host.progress);
+        let file = self.puzzles.as_ref().map(create).transpose()?;
+
+        let job = start_job(std::slice::from_ref(&player), self.seed, host);
+        let reviewing = Reviewing { request: self, player: &player, progress: host.progress, job };
         let mut puzzles = Vec::new();
 
-        let mut reviewed = (1..).zip(&games).try_for_each(|(number, input)| {
-            let game = &input.row.game;
-            // A summary shows no explanations.
-            let review_one = if is_one { review } else { compare_moves };
-            let review = &review_one(game, &players[0], host.progress, job)?;
+        let reviewed = if is_one {
+            reviewing.one_game(&games[0].1, &mut show, &mut puzzles)
+        } else {
+            reviewing.many_games(&games, &mut show, &mut puzzles)
+        };
+        kept.inspect(|kept| kept.tell_of_failure(host.progress));
 
-            if is_one {
-                show(ReviewPart::OneGame(review, game.board()))?;
-            } else {
-                show(ReviewPart::Game(summaries.add(number, input, review)))?;
-            }
-            job.stop.check()?;
-
-            if file.is_some() {
-                let prefix = if games.len() > 1 { format!("row-{number}-") } else { String::new() };
-                for row in mistakes_as_puzzles(game, review, &players[0], host.progress, job)? {
-                    puzzles.push(Row { name: row.name.map(|name| format!("{prefix}{name}")), ..row });
-                }
-            }
-            anyhow::Ok(())
-        });
-
-        if !is_one {
-            reviewed = reviewed.and(show(ReviewPart::Players(summaries.0)));
-        }
         if let Some((file, path)) = file.zip(self.puzzles.as_ref())
             && (reviewed.is_ok() || !puzzles.is_empty())
         {
@@ -131,6 +131,93 @@ impl ReviewRequest {
             ));
         }
         reviewed
+    }
+
+    fn chosen(&self, games: Vec<InputRow>) -> Result<Vec<Numbered>> {
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            (1..).zip(games).partition(|(_, game)| !self.sides_in(game).is_empty());
+
+        if let Some(name) = self.name.as_ref().filter(|_| chosen.is_empty()) {
+            let mut names = Vec::from_iter(others.iter().flat_map(|(_, game)| GameHeading::of(game).players));
+            names.sort();
+            names.dedup();
+            return Err(unknown("player", name, &Vec::from_iter(names.iter().map(String::as_str))));
+        }
+        Ok(chosen)
+    }
+
+    /// Whether a player is the one that was asked for, or none was.
+    pub fn is_about(&self, player: &str) -> bool {
+        self.name.as_ref().is_none_or(|name| name.trim().to_lowercase() == player.trim().to_lowercase())
+    }
+
+    fn sides_in(&self, game: &InputRow) -> Vec<Side> {
+        let players = GameHeading::of(game).players;
+        [Side::A, Side::B].into_iter().filter(|&side| self.is_about(&players[side as usize])).collect()
+    }
+}
+
+/// A request that is under way.
+struct Reviewing<'a> {
+    request: &'a ReviewRequest,
+    player: &'a Player,
+    progress: &'a dyn Progress,
+    job: JobOptions<'a>,
+}
+
+type Show<'a> = &'a mut (dyn FnMut(ReviewPart) -> Result<()> + Send);
+
+impl Reviewing<'_> {
+    fn one_game(&self, input: &InputRow, show: Show, puzzles: &mut Vec<Row>) -> Result<()> {
+        let review = review(&input.row.game, self.player, self.progress, self.job)?;
+        show(ReviewPart::OneGame(&review, input))?;
+        self.job.stop.check()?;
+
+        self.progress.begin("solving", 0, "");
+        *puzzles = self.puzzles(input, &review, "", self.job)?;
+        Ok(())
+    }
+
+    fn many_games(&self, games: &[Numbered], show: Show, puzzles: &mut Vec<Row>) -> Result<()> {
+        self.progress.begin("reviewing", games.len(), "games");
+        let at_once = self.job.threads.min(games.len()).min(MOST_GAMES_AT_ONCE);
+        let mut facts = Vec::new();
+
+        let finished = Mutex::new((InOrder::new(), &mut *show, &mut facts, puzzles));
+        let reviewed = parallel_map(games.len(), at_once, self.job.stop, |index, stop| {
+            let (row, input) = &games[index];
+            let job = JobOptions { threads: self.job.threads / at_once, stop, ..self.job };
+
+            // A summary shows no explanations.
+            let review = compare_moves(&input.row.game, self.player, &Silent, job)?;
+            let found = self.puzzles(input, &review, &format!("row-{row}-"), job)?;
+            self.progress.advance(1);
+
+            let (in_order, show, facts, puzzles) =
+                &mut *finished.lock().unwrap_or_else(PoisonError::into_inner);
+            for (&(row, ref input), review, found) in in_order.add(index, (&games[index], review, found)) {
+                let heading = GameHeading::of(input);
+                let [first, second] = heading.players.clone();
+
+                show(ReviewPart::Game(
+                    GameRow { row, first, second, summary: review.summary() },
+                    &input.row.game,
+                ))?;
+                facts.push(GameFacts::of(row, &input.row.game, heading, &review));
+                puzzles.extend(found);
+            }
+            Ok(())
+        });
+
+        let shown = show(ReviewPart::Players(summaries(&facts)));
+        reviewed.and(shown)
+    }
+
+    /// None unless they are asked for.
+    fn puzzles(&self, input: &InputRow, review: &Review, prefix: &str, job: JobOptions) -> Result<Vec<Row>> {
+        let sides = if self.request.puzzles.is_some() { self.request.sides_in(input) } else { Vec::new() };
+        let name = |number| format!("{prefix}move-{number}");
+        mistakes_as_puzzles(&input.row.game, review, &sides, name, self.player, self.progress, job)
     }
 }
 

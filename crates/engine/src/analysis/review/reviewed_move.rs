@@ -40,6 +40,7 @@ pub enum Comparison {
 pub struct ReviewedMove {
     /// From 1.
     pub number: usize,
+    pub turn: usize,
     pub mover: Side,
     pub line: Line,
     /// The line played, if that is as good as any.
@@ -111,6 +112,7 @@ impl ReviewedMove {
 pub struct MoveRow {
     #[serde(rename = "move")]
     number: usize,
+    turn: usize,
     mover: Side,
     line: Line,
     best: Line,
@@ -128,6 +130,7 @@ impl From<ReviewedMove> for MoveRow {
         let values = reviewed.values();
         MoveRow {
             number: reviewed.number,
+            turn: reviewed.turn,
             mover: reviewed.mover,
             line: reviewed.line,
             best: reviewed.best,

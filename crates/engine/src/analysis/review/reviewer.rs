@@ -1,7 +1,7 @@
 //! Finds the value of each position of a game: by the solver where it reaches, and otherwise by a search.
 
 use anyhow::Result;
-use dotzero_core::game::{Game, Line, Margin, Outcome, Position, Side, Value};
+use dotzero_core::game::{Candidates, Game, Line, Margin, Outcome, Position, Side, Value};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::Tree;
 use dotzero_solver::{Goal, Solver};
@@ -149,7 +149,7 @@ impl<'a> Reviewer<'a> {
 
         let limit = if position.free_count() <= always_solved {
             self.stop
-        } else if self.player.solves_root(position, budget.evaluations) {
+        } else if self.player.solves_root(position, budget.evaluations) || self.recalls_best_line(position) {
             &budget.deadline
         } else {
             return None;
@@ -157,17 +157,37 @@ impl<'a> Reviewer<'a> {
         self.solver.best_line(position, &mut self.rng, limit).ok()
     }
 
+    fn recalls_best_line(&self, position: &Position) -> bool {
+        let Some(margin) = self.solver.recall(position).exact().filter(|_| !self.player.reach.is_off())
+        else {
+            return false;
+        };
+        Candidates::of(position, true)
+            .lines()
+            .any(|line| self.solver.recall_line(position, line).low >= margin)
+    }
+
     fn search(&mut self, game: &Game, played: Option<ProvenLine>) -> Result<Assessment> {
         let position = game.position();
-        let mut memory = GameMemory::default();
         let budget = Budget { analyse: true, ..Budget::of(&self.player.spec) };
+        if let Some(tree) = self.player.kept_root_for(position, budget) {
+            return self.conclude(&tree, tree.branches()[0].line, played);
+        }
 
+        let mut memory = GameMemory::default();
         let chosen = self.agent.decide(&mut memory, game, budget, &mut self.rng, self.stop, |_| ())?.line;
         self.stop.check()?;
 
         let Some(tree) = memory.tree(position) else {
             return Ok(Assessment::new(chosen, PositionValue::Unknown));
         };
+        // A search that has no limit but its time has had all of that.
+        self.player.keep_search(tree, budget.time.filter(|_| budget.sims.is_none()).unwrap_or_default());
+        self.conclude(tree, chosen, played)
+    }
+
+    fn conclude(&mut self, tree: &Tree, chosen: Line, played: Option<ProvenLine>) -> Result<Assessment> {
+        let position = tree.position();
         match tree.ending().outcome() {
             Some(outcome) => Ok(Assessment::new(chosen, PositionValue::of_outcome(position, outcome))),
             None => self.check_with_solver(tree, chosen, played),
@@ -214,7 +234,13 @@ impl<'a> Reviewer<'a> {
 
         for &line in lines {
             let effort = if proven.is_empty() { EFFORT_FOR_THE_BEST_LINE } else { 1.0 };
-            if !self.player.reach.invites_proof(&position.after(line), effort * evaluations) {
+            let is_recalled =
+                || (self.solver.recall_line(position, line) + position.lead()).outcome().is_some();
+            let reach = &self.player.reach;
+
+            if reach.is_off()
+                || !(reach.invites_proof(&position.after(line), effort * evaluations) || is_recalled())
+            {
                 break;
             }
 

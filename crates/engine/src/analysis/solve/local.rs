@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use dotzero_core::game::{Bounds, Position};
 use dotzero_solver::cost::{is_hard, transposition_table_size};
-use dotzero_solver::{Answer, Goal, KeptTables, Plan, Proof, Shelf, Solver, TranspositionTable};
+use dotzero_solver::{Answer, Goal, KeptProofs, KeptTables, Plan, Proof, Shelf, Solver, TranspositionTable};
 
 use super::SolveRequest;
-use crate::host::{SolveShelf, Stop};
+use crate::host::{KeptAnalysis, SolveShelf, Stop};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(200);
 
@@ -27,6 +27,18 @@ pub struct LocalSolver {
     pub solver: Solver,
     shelf: Option<Arc<dyn SolveShelf>>,
     positions_reported: u64,
+}
+
+struct WriteOnly(KeptAnalysis);
+
+impl KeptProofs for WriteOnly {
+    fn recall(&self, _: &Position) -> Option<Bounds> {
+        None
+    }
+
+    fn keep(&self, position: &Position, margin: Bounds) {
+        self.0.keep(position, margin);
+    }
 }
 
 impl LocalSolver {
@@ -54,6 +66,15 @@ impl LocalSolver {
         Ok(LocalSolver { table, solver, shelf, positions_reported: 0 })
     }
 
+    /// A solve of every line only adds to it. It makes a table too, which is the way to get one back that was cleared.
+    pub fn studying(self, analysis: Option<KeptAnalysis>, goal: Goal) -> LocalSolver {
+        let proofs = analysis.map(|analysis| match goal {
+            Goal::EveryLine => Arc::new(WriteOnly(analysis)) as Arc<dyn KeptProofs>,
+            Goal::Margin | Goal::Outcome => Arc::new(analysis),
+        });
+        LocalSolver { solver: self.solver.with_proofs(proofs), ..self }
+    }
+
     pub fn suits(&self, position: &Position, request: &SolveRequest) -> bool {
         transposition_table_size(position, request.memory).as_u64() < 2 * self.table.size().as_u64()
     }
@@ -67,7 +88,9 @@ impl LocalSolver {
         mut report: impl FnMut(Report) + Send,
     ) -> Answer {
         let LocalSolver { table, solver, shelf, positions_reported } = self;
-        let is_hard = is_hard(position);
+        let is_recalled = Answer { margin: solver.recall(position), ..Answer::unknown(position) }
+            .has_values_for(goal, position);
+        let is_hard = is_hard(position) && !is_recalled;
         let plan = if is_hard { solver.plan(position, goal, stop) } else { None };
 
         let onlooker = Solver::new(table.clone(), 1);

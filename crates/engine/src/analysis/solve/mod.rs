@@ -96,6 +96,8 @@ impl SolveRequest {
             )
         );
 
+        // A file of many is a measurement, another seed a check, and a folder of tables a cluster's.
+        let is_study = positions.size_hint() == (1, Some(1)) && self.seed == 0 && self.tables.is_none();
         let mut positions = positions.peekable();
         let journal = match positions.peek() {
             Some(Ok(first)) => {
@@ -106,6 +108,10 @@ impl SolveRequest {
         };
 
         let mut session = SolveSession::new(self, SavedWork::new(journal, host.stop.clock)?, host)?;
+        if is_study {
+            session.analysis = host.storage.kept_analysis();
+        }
+
         let solved = match workers {
             Some(workers) => {
                 positions.collect::<Result<_>>().and_then(|all| session.solve_externally(all, workers, done))

@@ -13,7 +13,7 @@ use super::estimate::why_it_does_not_fit;
 use super::local::{LocalSolver, Report};
 use super::saved_work::SavedWork;
 use super::{Solution, SolveRequest};
-use crate::host::{Host, Progress, SolveShelf};
+use crate::host::{Host, KeptAnalysis, Progress, SolveShelf};
 use crate::rows::InputRow;
 
 const WORTH_SAVING_AT_ONCE: Duration = Duration::from_secs(1);
@@ -22,6 +22,7 @@ pub struct SolveSession<'a> {
     pub request: &'a SolveRequest,
     pub saved: SavedWork,
     shelf: Option<Arc<dyn SolveShelf>>,
+    pub analysis: Option<KeptAnalysis>,
     pub host: Host<'a>,
     /// Whether more time could prove more.
     is_unfinished: bool,
@@ -32,7 +33,14 @@ impl<'a> SolveSession<'a> {
         if saved.is_resumed() {
             host.progress.remark("Carrying on from the work that an earlier run saved.");
         }
-        Ok(SolveSession { request, saved, shelf: request.shelf(host)?, host, is_unfinished: false })
+        Ok(SolveSession {
+            request,
+            saved,
+            shelf: request.shelf(host)?,
+            analysis: None,
+            host,
+            is_unfinished: false,
+        })
     }
 
     pub fn solve(
@@ -65,6 +73,8 @@ impl<'a> SolveSession<'a> {
 
     /// Deletes the saved work if every position has met its goal and there were no more, and else keeps it.
     pub fn close(mut self, was_cut_short: bool) {
+        self.analysis.as_ref().inspect(|kept| kept.tell_of_failure(self.host.progress));
+
         if was_cut_short || self.is_unfinished {
             remark_on_failure(self.saved.save(), self.host.progress);
         } else {
@@ -78,17 +88,14 @@ impl<'a> SolveSession<'a> {
         position: &Position,
         rows_done: usize,
     ) -> Result<Answer> {
-        let SolveSession { request, host, ref mut saved, ref shelf, .. } = *self;
+        let SolveSession { request, host, ref mut saved, ref shelf, ref analysis, .. } = *self;
         let progress = host.progress;
         let solver = match solver.take().filter(|solver| solver.suits(position, request)) {
             Some(last) => solver.insert(last),
-            None => solver.insert(LocalSolver::new(
-                request,
-                host.threads,
-                position,
-                &saved.proofs,
-                shelf.clone(),
-            )?),
+            None => solver.insert(
+                LocalSolver::new(request, host.threads, position, &saved.proofs, shelf.clone())?
+                    .studying(analysis.clone(), request.goal()),
+            ),
         };
 
         let began = host.stop.clock.stopwatch();

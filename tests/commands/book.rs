@@ -42,7 +42,7 @@ fn a_player_varies_among_the_best_lines_by_what_follows_them() {
     let line = |line: usize, value: f64| json!({"line": line, "value": value});
 
     // The corner looks best, until the page of one of its mirrors refutes it.
-    let start = row(json!([]), json!([line(0, 0.5), line(2, 0.2), line(1, 0.1)]));
+    let start = row(json!([]), json!([line(0, 0.3), line(2, 0.2), line(1, 0.1)]));
     sandbox.write("short.jsonl", &start);
     sandbox.write("long.jsonl", start + &row(json!([59]), json!([line(30, 0.3)])));
 

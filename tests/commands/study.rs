@@ -130,7 +130,7 @@ fn several_files_give_one_players_results_mistakes_and_puzzles() {
     assert_eq!(sandbox.json("review games.jsonl archive.txt --row 3").len(), 3);
     sandbox.refuses("review games.jsonl --name Adda", 1, "choose from Ada, Bob, Cy");
     sandbox.refuses("review games.jsonl --html game.html", 1, "choose it with --row");
-    sandbox.refuses("review games.jsonl --row 1 --html games.jsonl", 1, "games.jsonl");
+    sandbox.refuses("review games.jsonl --row 1 --html games.jsonl", 2, "games.jsonl");
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn a_game_from_little_golem_is_answered_in_its_names_and_turns() {
 
     let file = format!("{ROOT}/tests/foreign/golem-export-game.txt");
     let ours = regex::Regex::new("[a-f][1-6]-[a-f][1-6]|[Mm]ove [0-9]").unwrap();
-    for command in ["review --player solver", "solve --turn 32", "nimstring --turn 32"] {
+    for command in ["review --player solver", "solve --turn 22", "nimstring --turn 22"] {
         assert!(!ours.is_match(&sandbox.ok(&format!("{command} {file}")).out), "{command}");
         assert!(ours.is_match(&sandbox.ok(&format!("{command} {file} --notation dots")).out), "{command}");
     }

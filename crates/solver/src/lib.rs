@@ -132,7 +132,6 @@ impl Solver {
     pub fn can_afford(&self, position: &Position, evaluations: f64) -> bool {
         cost::is_affordable(position, evaluations)
             || self.resources.kept.as_ref().is_some_and(|tables| tables.have(position))
-            || self.recalls_every_line(position)
     }
 
     /// Whether a position is within [`MAX_LINKS`] and [`MAX_BOXES`]. All that follow from it then are too.
@@ -199,6 +198,15 @@ impl Solver {
                 Some(Plan::without_table(Method::WholeGraphs))
             }
         }
+    }
+
+    /// Whether a position's table is no larger than `table`. Difficulty alone does not tell: a search beside a table that
+    /// is far too large for the memory can take a thousand times as long as is usual.
+    pub fn has_table_within(&mut self, position: &Position, table: ByteSize, stop: &dyn ShouldStop) -> bool {
+        (Solver::takes(position) && !cost::is_hard(position))
+            || self
+                .plan(position, Goal::Outcome, stop)
+                .is_some_and(|plan| plan.method != Method::WholeGraphs && plan.table <= table)
     }
 
     /// Bounds on a position's margin. They meet `goal` unless it is too large or `stop` came first.

@@ -32,7 +32,7 @@ pub fn print_game(GameRow { row, first, second, summary }: &GameRow, game: &Game
     say(format!("Row {row}: {first} {a}, {second} {b}{turning_point}."))
 }
 
-pub fn print_players(players: &[PlayerSummary], chosen: Option<&PlayerSummary>) -> Result<()> {
+pub fn print_players(players: &[PlayerSummary], chosen: &[&PlayerSummary]) -> Result<()> {
     if players.is_empty() {
         return Ok(());
     }
@@ -44,9 +44,9 @@ pub fn print_players(players: &[PlayerSummary], chosen: Option<&PlayerSummary>) 
     say("")?;
     say_table(&HEADINGS, players.iter().map(cells))?;
 
-    match chosen {
-        Some(player) => print_player(player)?,
-        None => say("--name NAME shows where one player's games turn, and which mistakes come again.")?,
+    chosen.iter().copied().try_for_each(print_player)?;
+    if chosen.is_empty() {
+        say("--name NAME shows where one player's games turn, and which mistakes come again.")?;
     }
     say("--row N shows one game move by move.")
 }
@@ -76,9 +76,9 @@ fn print_player(summary: &PlayerSummary) -> Result<()> {
     print_section("Where the games turned", &headings, turning_points)?;
 
     let kinds = summary.mistake_kinds.iter().map(|kind| {
-        let [row, number] = kind.example;
+        let [row, _] = kind.example;
         let counts = count_cells(&[kind.count, kind.changed_outcome, kind.boxes_lost as usize]);
-        [vec![kind.in_words.into()], counts, vec![format!("--row {row} --move {}", number - 1)]].concat()
+        [vec![kind.in_words.into()], counts, vec![format!("row {row}, {}", kind.place)]].concat()
     });
     print_section(
         "Proven mistakes",

@@ -13,6 +13,7 @@ export class ServerGone extends Error {}
 const waiting = new Set();
 /** Whether the strip is about a request that nobody waits for any more. */
 let isStale = false;
+let lastCause = "";
 
 /**
  * @param {string} text
@@ -24,8 +25,15 @@ export function notify(text, action = button("Close", clearNotice)) {
   isStale = false;
 }
 
+/** What comes back is the strip about any request that still waits. */
 export function clearNotice() {
-  document.querySelector("#notice")?.replaceChildren();
+  if (waiting.size > 0) notify(lastCause, button("Try again", tryAgain));
+  else document.querySelector("#notice")?.replaceChildren();
+  isStale = false;
+}
+
+function tryAgain() {
+  for (const goOn of waiting) goOn();
 }
 
 /** @param {unknown} error */
@@ -45,7 +53,7 @@ export async function untilAnswered(request, signal) {
   for (;;) {
     try {
       const answer = await request();
-      if (isStale && waiting.size === 0) clearNotice();
+      if (isStale) clearNotice();
       return answer;
     } catch (error) {
       signal.throwIfAborted();
@@ -69,13 +77,11 @@ function offerRetry(cause, signal) {
       }
       resolve();
     };
-    const tryAgain = () => {
-      for (const each of waiting) each();
-    };
 
     waiting.add(goOn);
     signal.addEventListener("abort", goOn);
-    notify(cause, button("Try again", tryAgain));
+    lastCause = cause;
+    clearNotice();
     markBusy(false);
   });
 }

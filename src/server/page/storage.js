@@ -19,7 +19,7 @@ import { keyOf } from "./games.js";
  * @typedef {object} InThisTab
  * @property {Record<string, string>} [links] By screen: its address.
  * @property {Record<string, string>} [offered] By screen: the game that it last offered for study.
- * @property {{ search: string, open: string[] }} [tree] What is unfolded of the last search.
+ * @property {{ game: string, sims: number, open: string[] }} [tree] What is unfolded of the last search.
  * @property {NamedGame} [opened] The last game that was taken from a file.
  */
 
@@ -124,12 +124,26 @@ export function addMistakes(puzzles) {
  * @param {number} number
  */
 export function deleteMistake(number) {
-  const { mistakes = [], solved } = kept();
-  const others = [...solvedIn(OWN_MISTAKES)].filter((each) => each !== number);
+  const { mistakes = [] } = kept();
+  const wasSolved = solvedIn(OWN_MISTAKES).has(number);
 
-  store({
-    mistakes: mistakes.toSpliced(number - 1, 1),
-    solved: { ...solved, [OWN_MISTAKES]: others.map((each) => (each > number ? each - 1 : each)) },
-  });
-  return () => store({ mistakes, solved });
+  const others = [...solvedIn(OWN_MISTAKES)].filter((each) => each !== number);
+  storeMistakes(
+    mistakes.toSpliced(number - 1, 1),
+    others.map((each) => (each > number ? each - 1 : each)),
+  );
+
+  return () => {
+    const solved = [...solvedIn(OWN_MISTAKES)].map((each) => (each >= number ? each + 1 : each));
+    const restored = (kept().mistakes ?? []).toSpliced(number - 1, 0, ...mistakes.slice(number - 1, number));
+    storeMistakes(restored, wasSolved ? [...solved, number] : solved);
+  };
+}
+
+/**
+ * @param {Puzzle[]} mistakes
+ * @param {number[]} solved
+ */
+function storeMistakes(mistakes, solved) {
+  store({ mistakes, solved: { ...kept().solved, [OWN_MISTAKES]: solved } });
 }

@@ -24,6 +24,8 @@ struct SavedNode {
     ending: Bounds,
     /// Below the root: the chance and the final lead, which not every network knows.
     forecast: Option<(f32, Option<f32>)>,
+    /// The captures that lead to it.
+    forced: Vec<usize>,
     /// By line.
     below: Vec<(usize, SavedNode)>,
 }
@@ -69,9 +71,20 @@ impl SavedTree {
         }
 
         while let Some((id, saved, position)) = waiting.pop() {
-            if saved.below.is_empty() {
+            // In a mirror, a loop may be taken from its other end. What follows is then no mirror of what was saved.
+            let is_taken = |&line: &usize| {
+                position
+                    .board()
+                    .line(line)
+                    .is_ok_and(|line| tree.forced_before(id).contains(&image.line(line)))
+            };
+            if saved.below.is_empty()
+                || saved.forced.len() != tree.forced_before(id).len()
+                || !saved.forced.iter().all(is_taken)
+            {
                 continue;
             }
+
             let lines = saved.below.iter().map(|&(line, _)| Ok(image.line(position.board().line(line)?)));
             let lines: Vec<Line> = lines.collect::<Result<_>>()?;
 
@@ -113,6 +126,7 @@ impl Tree {
             value: node.value.seen_by(node.mover),
             ending: node.ending.seen_by(node.mover),
             forecast: self.forecasts.get(&id).map(|(_, mean)| (mean.chance, Some(mean.final_lead))),
+            forced: self.forced_before(id).iter().map(|&line| image.line(line).index()).collect(),
             below: edges
                 .filter(|edge| id == ROOT || self.node(edge.child).visits >= min_visits)
                 .map(|edge| (image.line(edge.line).index(), self.saved_node(edge.child, min_visits, image)))
@@ -155,6 +169,40 @@ mod tests {
     use crate::rng::Rng;
     use crate::search::{EvaluatorFactory, RolloutFactory, grow};
     use crate::testing::{BruteForce, board, random_position};
+
+    #[test]
+    fn a_loop_that_a_mirror_takes_from_its_other_end_gets_no_wrong_proof() {
+        let mut evaluator = RolloutFactory.new_evaluator(&mut Rng::seeded(1)).unwrap();
+        let options = SearchOptions { prove: true, for_analysis: true, ..SearchOptions::default() };
+        let truth = BruteForce::new(board("3x3"));
+        let unchanged = board("3x3").symmetries().next().unwrap();
+
+        // A loop of six, above three boxes with all their sides free.
+        for opening in ["", ",4", ",5", ",7", ",9", ",11", ",12"] {
+            let position: Position = format!("3x3:0,1,2,3,6,8,10,13,14,15,16{opening}").parse().unwrap();
+            let mut tree = Tree::new(position, options);
+            grow(&mut tree, evaluator.as_mut(), 2000).unwrap();
+
+            for image in board("3x3").symmetries() {
+                let mirror = Position::unscored(position.board(), image.free_lines(&position));
+                let mirror = mirror.with_score(position.score(), position.mover()).unwrap();
+                let evaluate = &mut |position: &Position| Ok(Evaluation::new(position, |_| 0.0, []));
+                let resumed = tree.saved(2000, unchanged).tree(mirror, image, options, evaluate).unwrap();
+
+                let mut waiting = vec![(ROOT, mirror)];
+                while let Some((id, position)) = waiting.pop() {
+                    let Bounds { low, high } = resumed.node(id).ending.seen_by(position.mover());
+                    assert!((low..=high).contains(&(position.lead() + truth.margin(&position))));
+
+                    for edge in resumed.tried_edges(id) {
+                        let mut after = position;
+                        resumed.play_edge(edge, &mut after);
+                        waiting.push((edge.child, after));
+                    }
+                }
+            }
+        }
+    }
 
     #[test]
     fn a_search_that_goes_on_in_a_mirror_has_the_same_visits_and_proves_the_truth() {

@@ -93,6 +93,10 @@ pub struct ExplainedAnalysis {
 impl Analysis {
     /// What `player` knows from a longer search, or from proofs of positions that are too hard to just solve again.
     pub fn better_kept(&self, player: &Player) -> Result<Option<Snapshot>> {
+        if self.lines.iter().all(|ranked| ranked.exact) {
+            return Ok(None);
+        }
+
         let own = self.tree.tree()?;
         let longer = player.kept_root(own.position()).filter(|(search, _)| search.tree.sims() > self.sims);
         let kept = Snapshot::of(longer.as_ref().map_or(own, |(_, root)| root), &player.solver(1));
@@ -161,13 +165,16 @@ pub fn analyse(game: &Game, player: &Player, progress: &dyn Progress, job: JobOp
     let budget = Budget { analyse: true, ..Budget::of(&player.spec) };
 
     progress.begin("searching", budget.sims.unwrap_or(0) as usize, "simulations");
+    let began = job.stop.clock.stopwatch();
+    let mut keep = player.keeping_now_and_then(began);
+
     let mut reported = 0;
     let report = |tree: &Tree| {
         progress.advance((tree.sims() - reported) as usize);
         reported = tree.sims();
+        keep(tree);
     };
 
-    let began = job.stop.clock.stopwatch();
     agent.decide(&mut memory, game, budget, &mut rng, job.stop, report)?;
     let time = began.elapsed();
 

@@ -19,8 +19,6 @@ const FIRST_REPORT: Duration = Duration::from_millis(30);
 /// On one thread the solver cannot work beside the search, which first gets this long for its estimates.
 const BEFORE_SOLVING_ALONE: Duration = Duration::from_millis(100);
 const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
-/// How much of a search a kill may cost.
-const BETWEEN_KEEPS: Duration = Duration::from_secs(5);
 
 /// Goes on from what is kept until the position is solved, the tree takes `memory`, or the job is stopped. Returns the
 /// last snapshot.
@@ -32,7 +30,8 @@ pub fn analyse_live(
     job: JobOptions,
 ) -> Result<Snapshot> {
     let position = game.position();
-    if !player.solver(1).can_afford(position, PATIENT_REACH) {
+    let solver = player.solver(1);
+    if !solver.can_afford(position, PATIENT_REACH) && !solver.recalls_every_line(position) {
         return search(game, player, memory, report, job);
     }
 
@@ -87,7 +86,8 @@ fn search(
 
     let enough = job.stop.child();
     let began = job.stop.clock.stopwatch();
-    let (mut next_report, mut next_keep) = (FIRST_REPORT, BETWEEN_KEEPS);
+    let mut next_report = FIRST_REPORT;
+    let mut keep = player.keeping_now_and_then(began);
 
     let watch = |tree: &Tree| {
         if tree.bytes() as u64 > memory.as_u64() {
@@ -99,10 +99,7 @@ fn search(
             next_report = time + BETWEEN_REPORTS;
             report(Snapshot::of(tree, &solver));
         }
-        if time >= next_keep {
-            next_keep = time + BETWEEN_KEEPS;
-            player.keep_search(tree, time);
-        }
+        keep(tree);
     };
     let budget = Budget { analyse: true, ..Budget::default() };
     agent.decide(&mut remembered, game, budget, &mut rng, &enough, watch)?;

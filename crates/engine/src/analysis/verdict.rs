@@ -34,7 +34,7 @@ pub fn judge(row: &Row, line: Line, goal: Goal, player: &Player, job: JobOptions
     let mut solver = player.solver(job.threads);
     let mut reviewed = match &row.margins {
         Some(margins) => by_margins(position, line, margins),
-        None if solver.can_afford(position, PATIENT_REACH) => {
+        None if solver.can_afford(position, PATIENT_REACH) || solver.recalls_every_line(position) => {
             by_margins(position, line, &solver.margins(position, job.stop)?)
         }
         None => compare_moves(&game, player, &Silent, job)?.moves.pop(),

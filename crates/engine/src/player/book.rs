@@ -18,6 +18,8 @@ use crate::rows::InputRow;
 
 /// Lines whose values are this close to the best one's count as equal to it.
 const AS_GOOD: f64 = 0.02;
+/// If later pages take so much from the best line's value, a line that the book lacks may well be better.
+const REFUTED: f64 = 0.15;
 
 /// The field `book` of a position row.
 #[derive(Clone, Deserialize, Serialize)]
@@ -35,6 +37,13 @@ pub struct BookLine {
     pub proven: Option<Outcome>,
 }
 
+impl BookLine {
+    /// No estimate is as good as a proven win, or as bad as a proven loss.
+    fn rank(&self) -> f64 {
+        self.value + 2.0 * f64::from(self.proven.map_or(0, Outcome::sign))
+    }
+}
+
 #[derive(Default)]
 pub struct Book(HashMap<String, Page>);
 
@@ -42,6 +51,8 @@ struct Page {
     position: Position,
     to_canonical: Symmetry,
     sims: u32,
+    /// That of its best line, by its own search.
+    searched_value: f64,
     /// Best first, with the values that follow from later pages.
     lines: Vec<(Line, BookLine)>,
 }
@@ -70,7 +81,7 @@ impl Book {
                     found.value = Value::new(after.mover(), best.value).seen_by(page.position.mover());
                 }
             }
-            page.lines.sort_by(|(_, a), (_, b)| b.value.total_cmp(&a.value));
+            page.lines.sort_by(|(_, a), (_, b)| b.rank().total_cmp(&a.rank()));
             book.0.insert(book_key(&page.position), page);
         }
         Ok(book)
@@ -85,14 +96,17 @@ impl Book {
         page.lines.iter().map(image).collect()
     }
 
-    /// Any of the best lines, unless a search with `budget` would go deeper than the book's did.
+    /// Any of the best lines, unless a search with `budget` would go deeper than the book's did, or all are refuted.
     pub fn choose(&self, position: &Position, budget: Budget, rng: &mut Rng) -> Option<Line> {
         let own_sims =
             budget.time.map_or(f64::MAX, evaluations_in).min(budget.sims.map_or(f64::MAX, f64::from));
-        self.0.get(&book_key(position)).filter(|page| own_sims <= page.sims.into())?;
+        let page = self.0.get(&book_key(position))?;
+        if own_sims > page.sims.into() || page.lines[0].1.value < page.searched_value - REFUTED {
+            return None;
+        }
 
         let lines = self.lines(position);
-        let as_good = lines.partition_point(|(_, found)| found.value >= lines[0].1.value - AS_GOOD);
+        let as_good = lines.partition_point(|(_, found)| found.rank() >= lines[0].1.rank() - AS_GOOD);
         let &(line, _) = lines[..as_good].choose(rng)?;
         let mirrors =
             Vec::from_iter(position.board().symmetries().filter(|symmetry| symmetry.keeps(position)));
@@ -112,6 +126,13 @@ impl Page {
             lines.push((line, found));
         }
         ensure!(!lines.is_empty(), "it has no lines");
-        Ok(Page { position, to_canonical: Canonical::of(&position).symmetry, sims: entry.sims, lines })
+        let searched_value = lines.iter().map(|(_, found)| found.value).fold(-1.0, f64::max);
+        Ok(Page {
+            position,
+            searched_value,
+            to_canonical: Canonical::of(&position).symmetry,
+            sims: entry.sims,
+            lines,
+        })
     }
 }

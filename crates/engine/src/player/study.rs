@@ -8,7 +8,10 @@ use dotzero_core::search::{SearchOptions, SearchParams, Tree};
 
 use super::move_search::MoveSearch;
 use super::{Agent, Budget, GameMemory, Player, PlayerKind};
-use crate::host::{KeptAnalysis, KeptSearch};
+use crate::host::{KeptAnalysis, KeptSearch, Stopwatch};
+
+/// How much of a search a kill may cost.
+const BETWEEN_KEEPS: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub(super) struct Study {
@@ -31,6 +34,18 @@ impl Player {
     pub fn keep_search(&self, tree: &Tree, time: Duration) {
         if let Some(Study { analysis, model: Some(model) }) = &self.study {
             analysis.keep_search(tree, *model, time);
+        }
+    }
+
+    /// For a search that is under way, to be called with its tree after each batch.
+    pub fn keeping_now_and_then(&self, began: Stopwatch) -> impl FnMut(&Tree) {
+        let mut next = BETWEEN_KEEPS;
+
+        move |tree| {
+            if self.study.is_some() && began.elapsed() >= next {
+                next = began.elapsed() + BETWEEN_KEEPS;
+                self.keep_search(tree, began.elapsed());
+            }
         }
     }
 

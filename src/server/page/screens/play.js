@@ -106,6 +106,7 @@ export function play({ root, params, setup, signal }) {
     if (!view || lastOwnLine(view) < from) return;
 
     const turnBegan = view.history.slice(0, lastOwnLine(view)).findLastIndex(([, by]) => by !== side) + 1;
+    opponent = chosen;
     goOn(first(game, Math.max(from, turnBegan)));
   }
 
@@ -123,7 +124,10 @@ export function play({ root, params, setup, signal }) {
     chosen = { level };
     store({ level });
 
-    if (stage.board.view?.mover === null) return;
+    // The board may still be showing the last turn.
+    const { view } = stage.board;
+    if (view && view.drawn.length - view.history.length + game.moves.length === view.lines.length) return;
+
     opponent = chosen;
     goOn(game);
   });

@@ -28,7 +28,8 @@ const AT_FIRST = 5;
 /** @param {Context} context */
 export async function tree({ root, params, signal }) {
   const game = gameIn(params);
-  const sims = numberIn(params, "sims") ?? 1500;
+  const { tree: last } = inThisTab();
+  const sims = numberIn(params, "sims") ?? (last?.game === keyOf(game) ? last.sims : 1500);
   let selected = game;
 
   const stage = new Stage(signal);
@@ -77,7 +78,7 @@ export async function tree({ root, params, signal }) {
     ...Object.keys(COLUMNS).map((letter) => html("span", {}, letter)),
   );
 
-  const open = unfolded(`${sims} ${keyOf(game)}`, searched.root);
+  const open = unfolded(keyOf(game), sims, searched.root);
   fill(content, heading, ...branches({ view, onSelect, open }, [], searched.root, true));
 
   const save = async (/** @type {Event} */ event) => {
@@ -108,20 +109,18 @@ function linesOf(path) {
 
 /**
  * As the user left this search, or else the top of its main line.
- * @param {string} search
+ * @param {string} game
+ * @param {number} sims
  * @param {Branches} root
  * @returns {Unfolded}
  */
-function unfolded(search, root) {
+function unfolded(game, sims, root) {
   const { tree: last } = inThisTab();
-  const open = new Set(last?.search === search ? last.open : []);
+  const isKnown = last?.game === game && last.sims === sims;
+  const open = new Set(isKnown ? last.open : []);
 
   const path = [];
-  for (
-    let [node] = root.shown;
-    node && last?.search !== search && path.length < UNFOLDED;
-    [node] = node.below.shown
-  ) {
+  for (let [node] = root.shown; node && !isKnown && path.length < UNFOLDED; [node] = node.below.shown) {
     path.push(node);
     open.add(`${linesOf(path)}`);
   }
@@ -130,7 +129,7 @@ function unfolded(search, root) {
     has: (key) => open.has(key),
     set: (key, isOpen) => {
       open[isOpen ? "add" : "delete"](key);
-      keepInThisTab({ tree: { search, open: [...open] } });
+      keepInThisTab({ tree: { game, sims, open: [...open] } });
     },
   };
 }

@@ -34,7 +34,7 @@ impl Facts {
         settled.take_forced(|_| ());
 
         let mut solved = None;
-        if solver.can_afford(position, QUICK_REACH) {
+        if solver.can_afford(position, QUICK_REACH) || solver.recalls_every_line(&settled) {
             let margins = solver.margins(&settled, stop)?;
             let final_leads =
                 Vec::from_iter(margins.iter().map(|&(line, margin)| (line, settled.lead() + margin)));

@@ -22,8 +22,8 @@ pub struct GameFacts {
     pub row: usize,
     pub players: [String; 2],
     pub board: String,
-    /// The first line, by the first of its mirrors. `None` if the game's beginning is not known.
-    pub opening: Option<String>,
+    /// The first line, by the number and the name of the first of its mirrors. `None` if the beginning is not known.
+    pub opening: Option<(usize, String)>,
     /// A's and B's, as is the next. `None` if the game was not finished.
     pub outcomes: Option<[Outcome; 2]>,
     pub moves: [usize; 2],
@@ -44,6 +44,8 @@ pub struct DecisiveMove {
 #[derive(Deserialize, Serialize, TS)]
 pub struct Mistake {
     pub number: usize,
+    /// As its game's notation counts.
+    pub place: String,
     pub mover: Side,
     pub kind: MistakeKind,
     pub boxes_lost: u32,
@@ -88,6 +90,7 @@ impl GameFacts {
         let mistakes = game.history().zip(&review.moves).filter(|(_, reviewed)| reviewed.is_proven_mistake());
         let mistakes = mistakes.map(|((position, _), reviewed)| Mistake {
             number: reviewed.number,
+            place: game.place_of(reviewed.number),
             mover: reviewed.mover,
             kind: MistakeKind::of(&position, reviewed.line, reviewed.best),
             boxes_lost: reviewed.boxes_lost().unwrap_or(0),
@@ -108,8 +111,9 @@ impl GameFacts {
     }
 }
 
-fn opening(game: &Game) -> Option<String> {
+fn opening(game: &Game) -> Option<(usize, String)> {
     let line = *game.moves().first().filter(|_| StartingBoard::of(game).is_some())?;
     let mirrors = game.board().symmetries().filter(|symmetry| symmetry.keeps(game.start()));
-    Some(game.names().name(mirrors.map(|symmetry| symmetry.line(line)).min()?))
+    let first = mirrors.map(|symmetry| symmetry.line(line)).min()?;
+    Some((first.index(), game.names().name(first)))
 }

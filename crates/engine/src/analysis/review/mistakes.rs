@@ -5,6 +5,7 @@ use dotzero_core::game::{Game, Line, Outcome, Position, Side};
 use dotzero_core::stop::Stopped;
 use dotzero_solver::{Goal, Solver};
 
+use super::reviewer::LARGEST_TABLE;
 use super::{Comparison, Review, ReviewedMove};
 use crate::host::{JobOptions, Progress, Stop};
 use crate::player::Player;
@@ -42,18 +43,29 @@ fn puzzle(game: &Game, mistake: &ReviewedMove, player: &Player, job: JobOptions)
     let position = *row.position();
     let mut solver = player.solver(job.threads);
 
-    let answers = if let Comparison::Outcomes(outcomes) = mistake.comparison {
-        let deadline = job.stop.within(player.spec.time.map(|time| time * position.free_count() as u32));
-        let Ok(lines) = lines_reaching(&mut solver, &position, outcomes.best, &deadline) else {
-            job.stop.check()?;
-            return Ok(None);
-        };
-        row.bounds = Some(solver.bounds(&position, Goal::Outcome, job.stop));
-        lines
-    } else {
-        row.set_margins(solver.margins(&position, job.stop)?);
-        answers_by_margin(&row, mistake)
+    // A kept proof may be of a position far beyond this review's reach.
+    let has_limit = player.spec.time.is_some() || position.free_count() <= player.reach.always;
+    if !has_limit
+        && !solver.recalls_every_line(&position)
+        && !solver.has_table_within(&position, LARGEST_TABLE, job.stop)
+    {
+        job.stop.check()?;
+        return Ok(None);
+    }
+    let deadline = job.stop.within(player.spec.time.map(|time| time * position.free_count() as u32));
+
+    let answers = match mistake.comparison {
+        Comparison::Outcomes(outcomes) => lines_reaching(&mut solver, &position, outcomes.best, &deadline)
+            .inspect(|_| {
+                row.bounds = Some(solver.bounds(&position, Goal::Outcome, &deadline));
+            }),
+        _ => solver.margins(&position, &deadline).map(|margins| {
+            row.set_margins(margins);
+            answers_by_margin(&row, mistake)
+        }),
     };
+    job.stop.check()?;
+    let Ok(answers) = answers else { return Ok(None) };
 
     row.answers = Some(answers);
     Ok(Some(row))

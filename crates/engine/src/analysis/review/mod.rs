@@ -162,7 +162,9 @@ fn compare_from_the_end(
     let mut reviewer = Reviewer::new(player, job)?;
     let turns = game.turns();
 
-    let mut after = reviewer.assess(game, None)?.value;
+    let last = reviewer.assess(game, None)?.value;
+    let mut after = reviewer.best_known(game.position(), last);
+
     for (index, &line) in game.moves().iter().enumerate().rev() {
         let game = game.first(index)?;
         let position = game.position();
@@ -170,7 +172,7 @@ fn compare_from_the_end(
         let before = reviewer.assess(&game, played)?;
 
         moves.insert(0, review_move(index + 1, turns[index], position, line, before, after));
-        after = before.value;
+        after = reviewer.best_known(position, before.value);
         progress.advance(1);
     }
     Ok(())

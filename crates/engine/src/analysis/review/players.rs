@@ -72,6 +72,9 @@ pub struct MistakesOfAKind {
     pub boxes_lost: u32,
     /// The worst of them: its game's row, and its move's number.
     pub example: [usize; 2],
+    /// That move, as its game's notation counts.
+    #[serde(skip)]
+    pub place: String,
 }
 
 /// A game, and the side that the player had in it.
@@ -141,20 +144,13 @@ impl PlayerSummary {
 }
 
 /// For each board and side, the commonest opening first.
-fn grouped(seats: &[Seat], opening: impl Fn(&GameFacts) -> Option<String>) -> Vec<GroupResults> {
+fn grouped(seats: &[Seat], opening: impl Fn(&GameFacts) -> Option<(usize, String)>) -> Vec<GroupResults> {
     let mut groups = BTreeMap::new();
     for seat @ &(game, side) in seats {
-        let new = || GroupResults {
-            board: game.board.clone(),
-            side,
-            opening: opening(game),
-            results: Results::default(),
-        };
-        groups
-            .entry((&game.board, side as usize, opening(game)))
-            .or_insert_with(new)
-            .results
-            .add(outcome(seat));
+        let (line, name) = opening(game).unzip();
+        let new =
+            || GroupResults { board: game.board.clone(), side, opening: name, results: Results::default() };
+        groups.entry((&game.board, side as usize, line)).or_insert_with(new).results.add(outcome(seat));
     }
 
     let mut groups = Vec::from_iter(groups.into_values());
@@ -201,6 +197,7 @@ fn mistake_kinds(seats: &[Seat]) -> Vec<MistakesOfAKind> {
             changed_outcome: alike.iter().filter(|(_, mistake)| mistake.changes_outcome).count(),
             boxes_lost: alike.iter().map(|(_, mistake)| mistake.boxes_lost).sum(),
             example: [row, worst.number],
+            place: worst.place.clone(),
         });
     }
     kinds.sort_by_key(|kind| Reverse((kind.changed_outcome, kind.count)));

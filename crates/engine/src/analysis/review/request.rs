@@ -98,7 +98,7 @@ impl ReviewRequest {
     ) -> Result<()> {
         let games = read_games(games, host.stop)?;
         let is_one = games.len() == 1 && !self.summarise;
-        let games = self.chosen(games)?;
+        let games = self.chosen(games, host.progress)?;
 
         let specs = &[self.player.for_a_person()];
         let player = load_players(specs, self.model.as_ref(), host)?.remove(0);
@@ -133,7 +133,7 @@ impl ReviewRequest {
         reviewed
     }
 
-    fn chosen(&self, games: Vec<InputRow>) -> Result<Vec<Numbered>> {
+    fn chosen(&self, games: Vec<InputRow>, progress: &dyn Progress) -> Result<Vec<Numbered>> {
         let (chosen, others): (Vec<_>, Vec<_>) =
             (1..).zip(games).partition(|(_, game)| !self.sides_in(game).is_empty());
 
@@ -142,6 +142,12 @@ impl ReviewRequest {
             names.sort();
             names.dedup();
             return Err(unknown("player", name, &Vec::from_iter(names.iter().map(String::as_str))));
+        }
+        if !others.is_empty() {
+            progress.remark(format!(
+                "Left out: {} without a player of that name.",
+                counted(others.len(), "game")
+            ));
         }
         Ok(chosen)
     }

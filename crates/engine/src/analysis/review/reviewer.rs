@@ -1,6 +1,7 @@
 //! Finds the value of each position of a game: by the solver where it reaches, and otherwise by a search.
 
 use anyhow::Result;
+use bytesize::ByteSize;
 use dotzero_core::game::{Candidates, Game, Line, Margin, Outcome, Position, Side, Value};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::Tree;
@@ -15,6 +16,8 @@ const ALWAYS_SOLVED: usize = 32;
 const SHARE_OF_SAVINGS: f64 = 0.125;
 /// How many times as much the search's best line may get, since its outcome alone can settle a move.
 const EFFORT_FOR_THE_BEST_LINE: f64 = 4.0;
+/// Without a clock to end it, a proof is tried only if its table fits the solver's memory.
+pub const LARGEST_TABLE: ByteSize = ByteSize::mb(500);
 
 /// What is known of a position's value.
 #[derive(Clone, Copy)]
@@ -133,6 +136,18 @@ impl<'a> Reviewer<'a> {
         self.search(game, played)
     }
 
+    /// `found`, unless a proof that is kept says more.
+    pub fn best_known(&self, position: &Position, found: PositionValue) -> PositionValue {
+        let margin = self.solver.recall(position);
+
+        match (found, margin.exact(), (margin + position.lead()).outcome()) {
+            _ if self.player.spec.tables != Some(true) || self.player.reach.is_off() => found,
+            (_, Some(margin), _) => PositionValue::of_margin(position, margin),
+            (PositionValue::Estimate(_), _, Some(outcome)) => PositionValue::of_outcome(position, outcome),
+            _ => found,
+        }
+    }
+
     fn solver_budget(&self) -> SolverBudget {
         let budget = Budget::of(&self.player.spec);
         let moves = (f64::from(self.assessed) * SHARE_OF_SAVINGS).max(1.0);
@@ -234,13 +249,15 @@ impl<'a> Reviewer<'a> {
 
         for &line in lines {
             let effort = if proven.is_empty() { EFFORT_FOR_THE_BEST_LINE } else { 1.0 };
-            let is_recalled =
-                || (self.solver.recall_line(position, line) + position.lead()).outcome().is_some();
+            let is_recalled = (self.solver.recall_line(position, line) + position.lead()).outcome().is_some();
             let reach = &self.player.reach;
 
-            if reach.is_off()
-                || !(reach.invites_proof(&position.after(line), effort * evaluations) || is_recalled())
-            {
+            let mut is_within_reach = || {
+                reach.invites_proof(&position.after(line), effort * evaluations)
+                    && (self.player.spec.time.is_some()
+                        || self.solver.has_table_within(position, LARGEST_TABLE, &deadline))
+            };
+            if reach.is_off() || !(is_recalled || is_within_reach()) {
                 break;
             }
 

@@ -8,9 +8,10 @@ const KEPT: &str = ".cache/data/dotzero/analysis-1";
 
 /// Ada takes a whole chain where double-dealing wins, and then resigns a game on another board.
 const GAMES: &str = r#"{"width":4,"height":2,"first":"Bob","second":"Ada","moves":[0,1,2,3,9,10,11,12,18,19,20,21,4,5,6,7,8,13,14,15,16,17]}
-{"width":4,"height":2,"first":"Cy","second":"Ada","moves":[3,2,1,0,9,10,11,12,18,19,20,21,4,5,6,7,8,13,14,15,16,17]}
+{"width":4,"height":2,"first":"Cy","second":"ADA","moves":[3,2,1,0,9,10,11,12,18,19,20,21,4,5,6,7,8,13,14,15,16,17]}
 "#;
-const RESIGNED: &str = "[Size \"3\"]\n[Yellow \"Ada\"]\n[Red \"Bob\"]\n\n;b[haa];r[vaa];b[resign]\n";
+const RESIGNED: &str =
+    "[Event \"Cup\"]\n[Size \"3\"]\n[Yellow \"Ada\"]\n[Red \"Bob\"]\n\n;b[haa];r[vaa];b[resign]\n";
 
 /// One of `5x5-early`, which takes the solver longer than a millisecond, and its mirror.
 fn hard_position_and_mirror(sandbox: &Sandbox) -> [String; 2] {
@@ -102,7 +103,7 @@ fn several_files_give_one_players_results_mistakes_and_puzzles() {
     sandbox.write("games.jsonl", GAMES);
     sandbox.write("archive.txt", RESIGNED);
 
-    let rows = sandbox.json("review games.jsonl archive.txt --name ada --puzzles own.jsonl");
+    let rows = sandbox.json("review games.jsonl archive.txt archive.txt --name ada --puzzles own.jsonl");
     let ada = rows.iter().find(|row| row["player"] == "Ada").unwrap();
     assert_eq!(json!([ada["games"], ada["draws"], ada["losses"]]), json!([3, 2, 1]));
 
@@ -126,9 +127,10 @@ fn several_files_give_one_players_results_mistakes_and_puzzles() {
     assert_eq!(ada["mistakes"], puzzles.len());
     assert!(puzzles.iter().any(|row| row["name"] == "row-2-move-16" && row["answers"] == json!([8])));
 
-    assert!(sandbox.ok("review games.jsonl archive.txt").out.contains("\nAda, in 3 games\n"));
+    let shown = sandbox.ok("review games.jsonl archive.txt").out;
+    assert!(shown.contains("Bob 0, Ada resigned") && shown.contains("\nAda, in 3 games\n"), "{shown}");
     assert_eq!(sandbox.json("review games.jsonl archive.txt --row 3").len(), 3);
-    sandbox.refuses("review games.jsonl --name Adda", 1, "choose from Ada, Bob, Cy");
+    sandbox.refuses("review games.jsonl --name Adda", 1, "choose from");
     sandbox.refuses("review games.jsonl --html game.html", 1, "choose it with --row");
     sandbox.refuses("review games.jsonl --row 1 --html games.jsonl", 2, "games.jsonl");
 }

@@ -19,20 +19,28 @@ const HEADINGS: [&str; 9] = [
     ">boxes lost",
 ];
 
-pub fn print_game(GameRow { row, first, second, summary }: &GameRow, game: &Game) -> Result<()> {
+pub fn print_game(GameRow { row, first, second, summary, resigned }: &GameRow, game: &Game) -> Result<()> {
+    let name = |side| if side == Side::A { first } else { second };
+    let by = summary.loser.map_or(String::new(), |loser| format!(" by {}", name(loser)));
+
     let turning_point = match (summary.decisive_move, summary.proven_lost_from) {
-        (Some(number), _) if summary.decisive_proven == Some(true) => {
-            format!(", lost at {}", game.place_of(number))
+        _ if resigned.is_some() && summary.loser == resigned.map(Side::other) => {
+            ", with the better game".into()
         }
-        (Some(number), _) => format!(", lost at {} by the search's estimate", game.place_of(number)),
-        (None, Some(number)) => format!(", proven lost from {} on", game.place_of(number)),
+        (Some(number), _) if summary.decisive_proven == Some(true) => {
+            format!(", lost{by} at {}", game.place_of(number))
+        }
+        (Some(number), _) => format!(", lost{by} at {}, the search estimates", game.place_of(number)),
+        (None, Some(number)) => format!(", proven lost{by} from {} on", game.place_of(number)),
         (None, None) => String::new(),
     };
+    let ending = resigned.map_or(String::new(), |side| format!(", {} resigned", name(side)));
+
     let [a, b] = [Side::A, Side::B].map(|side| game.position().boxes_of(side));
-    say(format!("Row {row}: {first} {a}, {second} {b}{turning_point}."))
+    say(format!("Row {row}: {first} {a}, {second} {b}{ending}{turning_point}."))
 }
 
-pub fn print_players(players: &[PlayerSummary], chosen: &[&PlayerSummary]) -> Result<()> {
+pub fn print_players(players: &[PlayerSummary], chosen: Option<&PlayerSummary>) -> Result<()> {
     if players.is_empty() {
         return Ok(());
     }
@@ -44,9 +52,9 @@ pub fn print_players(players: &[PlayerSummary], chosen: &[&PlayerSummary]) -> Re
     say("")?;
     say_table(&HEADINGS, players.iter().map(cells))?;
 
-    chosen.iter().copied().try_for_each(print_player)?;
-    if chosen.is_empty() {
-        say("--name NAME shows where one player's games turn, and which mistakes come again.")?;
+    match chosen {
+        Some(player) => print_player(player)?,
+        None => say("--name NAME shows where one player's games turn, and which mistakes come again.")?,
     }
     say("--row N shows one game move by move.")
 }

@@ -110,13 +110,9 @@ impl Args {
             ReviewPart::OneGame(review, input) => one_game::print_review(review, &input.row.game),
             ReviewPart::Game(row, game) => many_games::print_game(&row, game),
             ReviewPart::Players(players) => {
-                let chosen = match self.name {
-                    Some(_) => {
-                        Vec::from_iter(players.iter().filter(|summary| request.is_about(&summary.player)))
-                    }
-                    None => Vec::from_iter(owner_of(&players)),
-                };
-                many_games::print_players(&players, &chosen)
+                let named =
+                    players.iter().find(|summary| self.name.is_some() && request.is_about(&summary.player));
+                many_games::print_players(&players, named.or(owner_of(&players)))
             }
         }
     }

@@ -26,7 +26,7 @@ const nextScreen = restartable(whileOpen);
 const notation = select(
   [
     ["dots", "a1-b1"],
-    ["golem", "b1 (Little Golem)"],
+    ["golem", "Golem b1"],
   ],
   "dots",
   (chosen) => {
@@ -80,7 +80,7 @@ function offerThemes() {
 offerThemes();
 showLinks();
 showFailures();
-notation.ariaLabel = "Notation";
+Object.assign(notation, { ariaLabel: "Notation", title: "Notation: by two dots, or as on Little Golem" });
 document.querySelector("#open")?.before(notation);
 
 ask("setup", null, whileOpen).then((setup) => {

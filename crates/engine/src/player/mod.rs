@@ -108,9 +108,7 @@ impl Player {
 
         let book = match &player.spec.book {
             Some(BookSource::BuiltIn) => Some(Book::read(host.storage.built_in_book()?)?),
-            Some(BookSource::File(path)) => {
-                Some(Book::read(host.storage.suite(path)?.1).context(path.clone())?)
-            }
+            Some(BookSource::File(path)) => Some(Book::read(host.storage.suite(path)?.1).context("`book`")?),
             Some(BookSource::None) | None => None,
         };
         Ok(player.with_kept(host.storage.kept_tables()).with_book(book))

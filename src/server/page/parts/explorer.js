@@ -35,7 +35,7 @@ export class Explorer {
     const explored = await ask("explore", { game, games }, signal);
 
     const rows = explored.map((row) => this.#cells(row, view));
-    const legend = `For ${view.mover}: the book's value from −1 to 1, the chance by earlier analysis, and the wins, draws and losses of those in Games.`;
+    const legend = `Lines of which something is known; ×4 stands for four mirrors. For ${view.mover}: the book's value from −1 to 1, the chance by kept analysis, and wins (+), draws (=) and losses (−) in Games.`;
     fill(
       this.element,
       rows.length > 0 && table(["line", "book", "kept", "games", "results"], rows),

@@ -33,7 +33,10 @@ export function analyse({ root, params, signal }) {
   const nextPosition = restartable(signal);
   const stage = new Stage(signal, play);
   const candidates = new Candidates((line) => stage.choose([line]));
-  const explorer = new Explorer((line) => stage.choose([line]));
+  const explorer = new Explorer((line) => {
+    stage.element.scrollIntoView({ block: "nearest" });
+    stage.choose([line]);
+  });
   const moveList = html("div", { class: "moves" });
   const explanation = html("div", { class: "explanation" });
   const lastMove = html("div");
@@ -192,6 +195,7 @@ export function analyse({ root, params, signal }) {
     panel(
       lastMove,
       card("Engine", engineSwitch, candidates.element),
+      card("Openings", explorer.element),
       card("Moves", moveList, edits),
       card(
         "Why",
@@ -199,7 +203,6 @@ export function analyse({ root, params, signal }) {
         chainLegend(),
         explanation,
       ),
-      card("Openings", explorer.element),
       elsewhere,
     ),
   );

@@ -7,14 +7,14 @@ import { fill, html } from "../dom.js";
 import { keyOf } from "../games.js";
 import { notify } from "../notice.js";
 import { puzzleOf } from "../parts/attempt.js";
-import { askForFile, takeUp } from "../parts/open.js";
+import { askForFile } from "../parts/open.js";
 import { playerCards } from "../parts/player_summary.js";
-import { kept, loadedGames, storeGames } from "../storage.js";
+import { keepInThisTab, kept, loadedGames, storeGames } from "../storage.js";
 import { pause } from "../tasks.js";
 import { counted } from "../words.js";
 import { practiseMistakes } from "./practise.js";
 
-/** @import { Context, NamedGame, ReviewedGame } from "../types.js" */
+/** @import { Context, GameFacts, NamedGame, ReviewedGame } from "../types.js" */
 
 /** That leaves one of the server's searches for another tab. */
 const MOST_AT_ONCE = 3;
@@ -71,6 +71,8 @@ export async function games({ root, params, setup, signal }) {
     );
 
     const puzzles = done.flatMap((game) => puzzlesIn(game, all, summary?.player));
+    // Those that cost a result come first.
+    puzzles.sort((a, b) => Number(a.every_box) - Number(b.every_box));
     const practise = button(
       `Practise ${counted(puzzles.length, "mistake")}`,
       () => practiseMistakes(puzzles),
@@ -96,7 +98,10 @@ export async function games({ root, params, setup, signal }) {
    */
   function open(number, at) {
     const game = all[number - 1];
-    if (game) go("review", { ...takeUp(game), at });
+    if (!game) return;
+
+    keepInThisTab({ opened: game });
+    go("review", { start: game.start, moves: game.moves, at });
   }
 
   /**
@@ -105,20 +110,20 @@ export async function games({ root, params, setup, signal }) {
    */
   function gameList(done, player) {
     const rows = done
-      .filter(({ facts }) => facts.players.includes(player))
+      .filter(({ facts }) => sideOf(player, facts) >= 0)
       .map(({ facts }) => {
-        const side = facts.players.indexOf(player);
+        const side = sideOf(player, facts);
         const title = all[facts.row - 1]?.name ?? `Game ${facts.row}`;
         const link = button(title, () => open(facts.row), { class: "link" });
         return [
           link,
-          facts.players[1 - side],
+          facts.outcomes?.[side] ?? "unfinished",
           facts.board,
           "AB"[side],
-          facts.outcomes?.[side] ?? "unfinished",
+          facts.players[1 - side],
         ];
       });
-    return card("Games", table(["game", "against", "board", "side", "result"], rows));
+    return card("Games", table(["game", "result", "board", "side", "against"], rows));
   }
 
   function removeAll() {
@@ -161,6 +166,15 @@ export async function games({ root, params, setup, signal }) {
  */
 function puzzlesIn({ facts, mistakes }, all, player) {
   const game = all[facts.row - 1];
-  const own = mistakes.filter(({ mover }) => facts.players[mover === "A" ? 0 : 1] === player);
+  const own = mistakes.filter(({ mover }) => mover === "AB"[sideOf(player ?? "", facts)]);
   return game ? own.map((mistake) => puzzleOf(game, mistake)) : [];
+}
+
+/**
+ * 0 for A, 1 for B, and -1 if the player is not in the game.
+ * @param {string} player
+ * @param {GameFacts} facts
+ */
+function sideOf(player, { players }) {
+  return players.findIndex((name) => name.toLowerCase() === player.toLowerCase());
 }

@@ -5,6 +5,7 @@ import { Stage } from "../board/stage.js";
 import { button, card, note, panel, row } from "../controls.js";
 import { fill, html } from "../dom.js";
 import { attempt } from "../parts/attempt.js";
+import { chainLegend } from "../parts/statements.js";
 import { markSolved, solvedIn } from "../storage.js";
 import { restartable } from "../tasks.js";
 
@@ -35,6 +36,8 @@ export async function learn({ root, params, setup: { lessons }, signal }) {
     if (!(await attempt(stage, puzzle, { feedback, signal: nextTry(), asks: exercise.task }))) return;
 
     feedback.append(html("p", {}, exercise.why));
+    feedback.scrollIntoView({ block: "nearest" });
+    nextButton.classList.add("primary");
     markSolved(setOf(lesson), step);
     showList();
   };
@@ -53,21 +56,23 @@ export async function learn({ root, params, setup: { lessons }, signal }) {
     else go("play", { start: "3x3", level: 1 });
   };
 
+  const nextButton = button("Next", next);
+
   keep("learn", { lesson: index + 1, step });
   showList();
   stage.showChains(index > 0);
   root.append(
     stage.element,
     panel(
-      card(lesson.title, ...lesson.text.map((paragraph) => html("p", {}, paragraph))),
+      card(
+        lesson.title,
+        ...lesson.text.map((paragraph) => html("p", {}, paragraph)),
+        index > 0 && chainLegend(),
+      ),
       card(
         `Your turn: ${step} of ${lesson.exercises.length}`,
         feedback,
-        row(
-          button("Next", next, { class: "primary" }),
-          button("Try again", tryIt),
-          button("Show answer", showAnswer),
-        ),
+        row(nextButton, button("Try again", tryIt), button("Show answer", showAnswer)),
       ),
       card("Lessons", list, note("Practise has hundreds of harder positions.")),
     ),

@@ -115,7 +115,7 @@ function present({ params, signal }, { game, view, stage, aside }, review) {
   /** @param {Side} mover */
   function practiseButton(mover) {
     const isWanted = (side ?? mover) === mover && puzzlesOf(mover).length > 0;
-    const label = `Practise ${side ? "your" : `${mover}'s`} mistakes`;
+    const label = `Practise ${side ? "your" : `${stage.names[mover] || mover}'s`} mistakes`;
     return isWanted && button(label, () => practiseMistakes(puzzlesOf(mover)));
   }
 
@@ -126,7 +126,7 @@ function present({ params, signal }, { game, view, stage, aside }, review) {
 
     fill(saving, busy("Saving…"));
     download(
-      "review.html",
+      `${`${players}` === "A,B" ? "review" : players.join(" - ")}.html`,
       await ask("replay", { game, title: named?.name ?? null, players }, signal),
       "text/html",
     );

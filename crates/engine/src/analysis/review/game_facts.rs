@@ -81,7 +81,13 @@ impl GameFacts {
             [Side::A, Side::B]
                 .map(|side| review.moves.iter().filter(|found| found.mover == side && counts(found)).count())
         };
-        let decisive = review.decisive_move().map(|reviewed| DecisiveMove {
+
+        // Whoever resigns a game that is won has lost it by no move.
+        let outcomes = heading.outcomes(game);
+        let decided = |reviewed: &&ReviewedMove| {
+            outcomes.is_none_or(|outcomes| outcomes[reviewed.mover as usize] != Outcome::Win)
+        };
+        let decisive = review.decisive_move().filter(decided).map(|reviewed| DecisiveMove {
             loser: reviewed.mover,
             lines_drawn: game.start().drawn_lines().count() + reviewed.number - 1,
             proven: reviewed.is_outcome_proven(),
@@ -101,7 +107,7 @@ impl GameFacts {
             row,
             board: StartingBoard::of_or_plain(game).to_string(),
             opening: opening(game),
-            outcomes: heading.outcomes(game),
+            outcomes,
             players: heading.players,
             moves: count(|_| true),
             losing_moves: count(ReviewedMove::is_losing),

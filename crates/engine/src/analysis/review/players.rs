@@ -80,18 +80,18 @@ pub struct MistakesOfAKind {
 /// A game, and the side that the player had in it.
 type Seat<'a> = (&'a GameFacts, Side);
 
-/// In the order in which the players first appear.
+/// In the order in which the players first appear. Upper and lower case make no difference to a name.
 pub fn summaries(games: &[GameFacts]) -> Vec<PlayerSummary> {
-    let mut seats: BTreeMap<&str, Vec<Seat>> = BTreeMap::new();
+    let mut seats: BTreeMap<String, Vec<Seat>> = BTreeMap::new();
     for game in games {
         for (name, side) in game.players.iter().zip([Side::A, Side::B]) {
-            seats.entry(name).or_default().push((game, side));
+            seats.entry(name.to_lowercase()).or_default().push((game, side));
         }
     }
 
-    let mut players = Vec::from_iter(seats);
-    players.sort_by_key(|(_, seats)| (seats[0].0.row, seats[0].1 as usize));
-    players.iter().map(|(name, seats)| PlayerSummary::of(name, seats)).collect()
+    let mut players = Vec::from_iter(seats.into_values());
+    players.sort_by_key(|seats| (seats[0].0.row, seats[0].1 as usize));
+    players.iter().map(|seats| PlayerSummary::of(seats)).collect()
 }
 
 /// Whose games they are: the one player who has more of them than any other.
@@ -118,7 +118,8 @@ fn outcome(&(game, side): &Seat) -> Option<Outcome> {
 }
 
 impl PlayerSummary {
-    fn of(name: &str, seats: &[Seat]) -> PlayerSummary {
+    fn of(seats: &[Seat]) -> PlayerSummary {
+        let (first_game, first_side) = seats[0];
         let mut results = Results::default();
         for seat in seats {
             results.add(outcome(seat));
@@ -129,7 +130,7 @@ impl PlayerSummary {
         let mistake_kinds = mistake_kinds(seats);
 
         PlayerSummary {
-            player: name.into(),
+            player: first_game.players[first_side as usize].clone(),
             results,
             moves: seats.iter().map(|&(game, side)| game.moves[side as usize]).sum(),
             mistakes: mistake_kinds.iter().map(|kind| kind.count).sum(),

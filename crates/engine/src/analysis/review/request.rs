@@ -1,5 +1,6 @@
 //! The use case `review`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -70,6 +71,8 @@ pub struct GameRow {
     pub second: String,
     #[serde(flatten)]
     pub summary: ReviewSummary,
+    #[serde(skip)]
+    pub resigned: Option<Side>,
 }
 
 impl ReviewPart<'_> {
@@ -134,7 +137,7 @@ impl ReviewRequest {
     }
 
     fn chosen(&self, games: Vec<InputRow>, progress: &dyn Progress) -> Result<Vec<Numbered>> {
-        let (chosen, others): (Vec<_>, Vec<_>) =
+        let (mut chosen, others): (Vec<_>, Vec<_>) =
             (1..).zip(games).partition(|(_, game)| !self.sides_in(game).is_empty());
 
         if let Some(name) = self.name.as_ref().filter(|_| chosen.is_empty()) {
@@ -148,6 +151,22 @@ impl ReviewRequest {
                 "Left out: {} without a player of that name.",
                 counted(others.len(), "game")
             ));
+        }
+
+        // Two downloads of an archive overlap. Games without a name may well be alike.
+        let (count, mut seen) = (chosen.len(), HashSet::new());
+        chosen.retain(|(_, game)| {
+            let Row { name, game: played, .. } = &game.row;
+            name.is_none()
+                || seen.insert((
+                    name.clone(),
+                    GameHeading::of(game).players,
+                    *played.start(),
+                    played.moves().to_vec(),
+                ))
+        });
+        if chosen.len() < count {
+            progress.remark(format!("Left out: {} that came before.", counted(count - chosen.len(), "game")));
         }
         Ok(chosen)
     }
@@ -204,9 +223,10 @@ impl Reviewing<'_> {
             for (&(row, ref input), review, found) in in_order.add(index, (&games[index], review, found)) {
                 let heading = GameHeading::of(input);
                 let [first, second] = heading.players.clone();
+                let resigned = heading.winner.filter(|_| !input.row.position().is_over()).map(Side::other);
 
                 show(ReviewPart::Game(
-                    GameRow { row, first, second, summary: review.summary() },
+                    GameRow { row, first, second, summary: review.summary(), resigned },
                     &input.row.game,
                 ))?;
                 facts.push(GameFacts::of(row, &input.row.game, heading, &review));

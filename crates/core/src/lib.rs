@@ -26,7 +26,8 @@ pub mod search;
 pub mod message;
 pub mod rng;
 pub mod stop;
-#[cfg(any(test, feature = "testing"))]
+// Not behind a feature, with which the tests would build every crate a second time.
+#[doc(hidden)]
 pub mod testing;
 pub mod version;
 pub mod words;

@@ -42,5 +42,6 @@ pub mod page;
 
 #[cfg(test)]
 mod request_tests;
-#[cfg(any(test, feature = "testing"))]
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
 pub mod testing;

@@ -129,14 +129,14 @@ pub enum Kernel {
 impl Kernel {
     /// All that run here, the narrowest first.
     pub fn available() -> Vec<Kernel> {
-        let mut kernels = Vec::from([Kernel::Portable]);
-
-        #[cfg(target_arch = "x86_64")]
-        {
-            kernels.extend(is_x86_feature_detected!("avx2").then_some(Kernel::Avx2(x86::Avx2(()))));
-            kernels.extend(is_x86_feature_detected!("avx512bw").then_some(Kernel::Avx512(x86::Avx512(()))));
-        }
-        kernels
+        let kernels = [
+            Some(Kernel::Portable),
+            #[cfg(target_arch = "x86_64")]
+            is_x86_feature_detected!("avx2").then_some(Kernel::Avx2(x86::Avx2(()))),
+            #[cfg(target_arch = "x86_64")]
+            is_x86_feature_detected!("avx512bw").then_some(Kernel::Avx512(x86::Avx512(()))),
+        ];
+        kernels.into_iter().flatten().collect()
     }
 
     /// The widest, unless the environment names a narrower kernel for the network.

@@ -20,10 +20,13 @@ pub struct Store {
     /// Those whose patches are all there.
     pub sheets: FxHashSet<Sheet>,
     pub bytes: usize,
+    /// What they would take if no tile were wide.
+    pub usual_bytes: usize,
 }
 
 impl Store {
-    pub fn keep(&mut self, id: PatchId, patch: Patch) {
+    pub fn keep(&mut self, grid: Grid, id: PatchId, patch: Patch) {
+        self.usual_bytes += Tile::usual_bytes(grid.bands_of(id));
         self.bytes += patch.iter().map(Tile::bytes).sum::<usize>();
         self.patches.insert(id, patch);
     }
@@ -31,14 +34,16 @@ impl Store {
     pub fn keep_sheet(&mut self, grid: Grid, sheet: Sheet, patches: Vec<Patch>) {
         self.forget(grid, sheet);
         for (id, patch) in grid.patches_of(sheet).zip(patches) {
-            self.keep(id, patch);
+            self.keep(grid, id, patch);
         }
         self.sheets.insert(sheet);
     }
 
     pub fn forget(&mut self, grid: Grid, sheet: Sheet) {
         self.sheets.remove(&sheet);
-        for patch in grid.patches_of(sheet).filter_map(|id| self.patches.remove(&id)) {
+        for id in grid.patches_of(sheet) {
+            let Some(patch) = self.patches.remove(&id) else { continue };
+            self.usual_bytes -= Tile::usual_bytes(grid.bands_of(id));
             self.bytes -= patch.iter().map(Tile::bytes).sum::<usize>();
         }
     }

@@ -131,7 +131,7 @@ impl<'a> Worker<'a> {
             // A copy's original may be a later patch of the same sheet.
             for patch in Vec::from_iter(self.grid.patches_of(step.sheet)).into_iter().rev() {
                 let tiles = self.tiles_of(patch, &mut listed, scratches)?;
-                self.store.keep(patch, tiles);
+                self.store.keep(self.grid, patch, tiles);
             }
             self.store.sheets.insert(step.sheet);
             self.resources.table.count_searched(step.margins as u64);
@@ -183,9 +183,8 @@ impl<'a> Worker<'a> {
             sources.filter(|source| !self.store.sheets.contains(&source.sheet)).map(|source| (source, None)),
         );
 
-        if self.store.bytes + 2 * step.bytes + missing.iter().map(|(source, _)| source.bytes).sum::<usize>()
-            > self.memory_for_sheets()
-        {
+        let to_come = 2 * step.bytes + missing.iter().map(|(source, _)| source.bytes).sum::<usize>();
+        if self.store.usual_bytes + to_come > self.memory_for_sheets() {
             self.make_room(upcoming);
         }
         if missing.is_empty() {
@@ -212,8 +211,11 @@ impl<'a> Worker<'a> {
     }
 
     /// Sheets that are not at work may fill it. The rest is for the gaps that the allocator leaves.
+    ///
+    /// It is in usual bytes, as the schedule counts. Where chains grow long, wide tiles take up to twice that.
     fn memory_for_sheets(&self) -> usize {
-        self.memory / 5 * 4
+        let share = (self.store.usual_bytes + 1) as f64 / (self.store.bytes + 1) as f64;
+        (0.8 * share * self.memory as f64) as usize
     }
 
     /// Keeps the sheets that the `upcoming` steps need soonest, which is the best that a cache can do (Belady, 1966).

@@ -70,7 +70,7 @@ impl<O: Origins> CompactLink<O> {
     }
 
     /// Its ends, as bits.
-    fn nodes(self) -> u64 {
+    pub fn nodes(self) -> u64 {
         1 << self.ends[0] | 1 << self.ends[1]
     }
 
@@ -102,14 +102,6 @@ pub struct CompactGraph<O = ()> {
 }
 
 impl CompactGraph {
-    pub const EMPTY: CompactGraph = CompactGraph {
-        links: [CompactLink { ends: [0; 2], boxes: 0, centrality: 0, origins: () }; MAX_LINKS],
-        link_count: 0,
-        junctions: 0,
-        degree_four: 0,
-        boxes: 0,
-    };
-
     /// The same, with each link as its own origin.
     pub fn with_origins(&self) -> CompactGraph<u64> {
         let CompactGraph { links, link_count, junctions, degree_four, boxes } = *self;
@@ -122,6 +114,19 @@ impl CompactGraph {
 }
 
 impl<O: Origins> CompactGraph<O> {
+    pub fn empty() -> Self {
+        let links = [CompactLink::default(); MAX_LINKS];
+        CompactGraph { links, link_count: 0, junctions: 0, degree_four: 0, boxes: 0 }
+    }
+
+    /// Unlike `clone`, it copies only the links that there are.
+    pub fn copy_from(&mut self, other: &Self) {
+        let CompactGraph { link_count, junctions, degree_four, boxes, .. } = *other;
+        self.links[..link_count].copy_from_slice(other.links());
+        (self.link_count, self.junctions, self.degree_four, self.boxes) =
+            (link_count, junctions, degree_four, boxes);
+    }
+
     pub fn links(&self) -> &[CompactLink<O>] {
         &self.links[..self.link_count]
     }

@@ -63,7 +63,7 @@ pub struct GraphBuilder<'a> {
 
 impl GraphBuilder<'_> {
     pub fn new(position: &Position) -> GraphBuilder<'_> {
-        GraphBuilder { position, node_of_cell: [OUTSIDE; Board::MAX_BOXES], graph: CompactGraph::EMPTY }
+        GraphBuilder { position, node_of_cell: [OUTSIDE; Board::MAX_BOXES], graph: CompactGraph::empty() }
     }
 
     pub fn add_junction(&mut self, cell: Cell) {

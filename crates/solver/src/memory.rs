@@ -27,12 +27,12 @@ pub fn map_zeroed(bytes: usize) -> io::Result<Pages> {
 
 /// Begins to load what `place` points to, so that several loads from memory overlap.
 #[inline]
-pub fn prefetch<T>(place: &T) {
+pub fn prefetch<T>(place: *const T) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has this instruction, and it changes nothing.
+    // SAFETY: every x86-64 has this instruction, and it changes nothing, whatever the address.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast());
+        _mm_prefetch::<_MM_HINT_T0>(place.cast());
     }
     let _ = place;
 }

@@ -3,7 +3,7 @@
 use crate::compact_graph::CompactGraph;
 use crate::game_tree::{GameTree, MoveList, Node};
 use crate::key::Key;
-use crate::move_ordering::{is_dominated, rank};
+use crate::move_ordering::{rank, worth_opening};
 use crate::sacrifice::Sacrifice;
 
 pub struct WholeGraphs {
@@ -25,8 +25,9 @@ impl GameTree for WholeGraphs {
         Node { shape: graph, .. }: &Node<CompactGraph>,
         moves: &mut MoveList<CompactGraph>,
     ) {
-        for (index, &link) in graph.links().iter().enumerate() {
-            if is_dominated(graph, index) || !moves.admits(link.sacrifice()) {
+        for index in worth_opening(graph) {
+            let link = graph.links()[index];
+            if !moves.admits(link.sacrifice()) {
                 continue;
             }
 

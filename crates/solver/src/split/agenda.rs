@@ -1,6 +1,7 @@
 //! What a split works out between the turns of its search, and in which order.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::iter::successors;
 
 use bytesize::ByteSize;
 use dotzero_core::game::Position;
@@ -15,8 +16,8 @@ use super::sweep::{Bands, Grid, Sweep};
 use crate::plan::{LEAST_BYTES_TO_KEEP, Method, Needs, Plan};
 use crate::resources::Resources;
 
-/// The search gets a node for so many bytes that the next task takes. That is about a fifth of a block's time.
-const BYTES_FOR_A_NODE: usize = 2048;
+/// The search gets a node for so many bytes that the next task takes. It mostly ends very soon or not at all.
+const BYTES_FOR_A_NODE: usize = 8192;
 
 pub enum AgendaItem {
     Block(Ports),
@@ -65,10 +66,10 @@ impl<'a> Subject<'a> {
 }
 
 impl Agenda {
-    /// The blocks that fit into `memory`. If those are not all, a sweep follows, and as a last resort the blocks again.
+    /// The blocks that fit into `memory`. If those are not all, sweeps follow, and as a last resort the blocks again.
     ///
-    /// If the table is too large even for a sweep, there is one for each line of the cut, as if that were drawn. Early
-    /// in a game many lines are equally good, so the search can often get there with its first moves.
+    /// The first sweeps take some lines of the cut as drawn, each of which leaves about a third of the table. Early in a
+    /// game many lines are equally good, so the search can often draw those with its first moves.
     pub fn new(subject: Subject, memory: usize, stop: &dyn ShouldStop) -> Result<Agenda, Stopped> {
         let Subject { ref table, reflections, resources, .. } = subject;
         let mut blocks = table.order(|ports| reflections.least_ports(ports) == ports);
@@ -93,20 +94,18 @@ impl Agenda {
 
         let grid = subject.grid(&mut agenda.bands, stop)?;
         let fits = |sweep: &Sweep| sweep.fits(resources.shelf.as_deref(), memory);
-        let mut sweeps = vec![Sweep::new(grid, table.all_ports(), stop)?];
-        agenda.plan = Plan { method: Method::Sweep, needs: sweeps[0].needs(), ..plan };
+        let whole = Sweep::new(grid, table.all_ports(), stop)?;
+        let mut sweeps = Vec::new();
 
-        if !fits(&sweeps[0]) {
-            let mut parts: Vec<Ports> =
-                each_port(table.all_ports()).map(|port| table.all_ports() ^ port).collect();
-            parts.retain(|&ports| reflections.lessened(ports) == ports);
-            parts.sort_by_key(bytes_of);
-
-            sweeps =
-                parts.into_iter().map(|ports| Sweep::new(grid, ports, stop)).collect::<Result<_, _>>()?;
-            sweeps.retain(fits);
-            agenda.plan.method = Method::SearchIntoTable;
+        for ports in parts_to_sweep(table, reflections, memory, fits(&whole)) {
+            sweeps.extend(Some(Sweep::new(grid, ports, stop)?).filter(fits));
         }
+
+        let mut needs = whole.needs();
+        needs.time += sweeps.iter().map(|sweep| sweep.needs().time).sum();
+        let method = if fits(&whole) { Method::Sweep } else { Method::SearchIntoTable };
+        agenda.plan = Plan { method, needs, ..plan };
+        sweeps.extend(Some(whole).filter(fits));
 
         agenda.tasks.extend(sweeps.into_iter().map(Box::new).map(AgendaItem::Sweep));
         agenda.tasks.extend(blocks.into_iter().map(AgendaItem::Block));
@@ -151,7 +150,7 @@ impl Agenda {
         let bytes = match self.tasks.front() {
             None => return u64::MAX,
             Some(&AgendaItem::Block(ports)) => table.block(ports).bytes(),
-            Some(AgendaItem::Sweep(_)) => self.memory,
+            Some(AgendaItem::Sweep(sweep)) => sweep.margins(),
         };
         ((bytes / BYTES_FOR_A_NODE / threads.max(1)) as u64).saturating_sub(self.nodes_searched)
     }
@@ -168,7 +167,7 @@ impl Agenda {
                     Err(Unfinished::TooLarge) => {}
                     Ok(top_layers) => {
                         self.is_swept = sweep.ports == subject.table.all_ports();
-                        subject.table.top_layers.extend(top_layers);
+                        subject.table.add_top_layers(sweep.ports, top_layers, subject.reflections);
                     }
                 }
                 self.tasks.drain(..if self.is_swept { self.tasks.len() } else { 1 });
@@ -205,4 +204,33 @@ impl Agenda {
         self.tasks.pop_front();
         Ok(())
     }
+}
+
+/// The ports of ever larger parts of a table, each within the next, from the first that the `memory` cannot hold.
+fn parts_to_sweep(
+    table: &ProductTable,
+    reflections: &Reflections,
+    memory: usize,
+    whole_fits: bool,
+) -> Vec<Ports> {
+    let bytes_within = |ports: &Ports| {
+        let subsets = (0..=*ports).filter(|subset| subset & !ports == 0);
+        let blocks = BTreeSet::from_iter(subsets.map(|subset| reflections.lessened(subset)));
+        blocks.into_iter().map(|ports| table.block(ports).bytes()).sum::<usize>()
+    };
+    let one_fewer = |ports: Ports| {
+        let mut parts = Vec::from_iter(each_port(ports).map(|port| reflections.lessened(ports ^ port)));
+        parts.sort_by_cached_key(|part| (bytes_within(part), *part));
+        parts.dedup();
+        parts
+    };
+
+    let smaller = successors(Some(table.all_ports()), |&ports| one_fewer(ports).first().copied());
+    let mut parts = Vec::from_iter(smaller.skip(1).take_while(|part| bytes_within(part) > memory));
+    parts.reverse();
+
+    if !whole_fits {
+        parts.extend(one_fewer(table.all_ports()).into_iter().skip(parts.len().min(1)));
+    }
+    parts
 }

@@ -8,6 +8,10 @@ use super::product_table::ProductTable;
 use super::simd::{LANES, Simd, Vector};
 use super::step::{NO_MOVE, Remainder, room, try_crossing};
 use super::transpose::{TILE_ROWS, rows_to_columns};
+use crate::memory::prefetch;
+
+/// A tile reads from more rows at once than the processor can follow, so they are prefetched.
+const VECTORS_AHEAD: usize = 2;
 
 pub struct Crossings<'a> {
     table: &'a ProductTable,
@@ -123,6 +127,11 @@ impl<'a> Crossings<'a> {
             let rows = runs[0].1.start..runs[runs.len() - 1].1.end;
             let sources = room(scratch, source.width() * LANES);
             for (vector, columns) in sources.as_chunks_mut().0.iter_mut().enumerate() {
+                if chain.is_needed.get(vector + VECTORS_AHEAD) == Some(&true) {
+                    for start in &starts[rows.clone()] {
+                        prefetch(margins.as_ptr().wrapping_add(start + vector + VECTORS_AHEAD));
+                    }
+                }
                 if chain.is_needed[vector] {
                     rows_to_columns(simd, rows.clone(), |row| &margins[starts[row] + vector], columns);
                 }

@@ -5,15 +5,14 @@
 use dotzero_core::stop::{ShouldStop, Stopped};
 use rustc_hash::FxHashMap;
 
+use super::origin_cache::OriginCache;
 use super::ports::{PortPairing, Ports, each_port, place_among};
 use crate::compact_graph::CompactGraph;
 use crate::key::Key;
-use crate::move_ordering::{is_dominated, rank};
+use crate::move_ordering::{rank, worth_opening};
 use crate::sacrifice::Sacrifice;
 
 const STATES_BETWEEN_CHECKS: usize = 256;
-/// They take 17 MB.
-const MOST_ORIGINS: usize = 800_000;
 /// Of a position in training.
 const USUAL_STATES: usize = 100;
 
@@ -68,6 +67,11 @@ impl HalfMove {
         HalfMove { to, sure: sure as u8, declinable: declinable as u8, rank }
     }
 
+    /// Its place in the order of [`MoveCounts`].
+    fn kind(self) -> usize {
+        usize::from(self.sure | self.declinable > 0) + usize::from(self.declinable > 0)
+    }
+
     #[inline]
     pub fn sacrifice(self) -> Sacrifice {
         Sacrifice { sure: self.sure.into(), declinable: self.declinable.into() }
@@ -99,7 +103,7 @@ pub struct Half {
     moves: Vec<HalfMove>,
     /// While states are added: where each set of the first one's links has led. Most moves find their state here,
     /// which spares them a graph and its key.
-    ids_by_origins: FxHashMap<u64, StateId>,
+    ids_by_origins: OriginCache,
     /// The moves of the states that are being added.
     pending: Vec<HalfMove>,
 }
@@ -126,46 +130,55 @@ impl Half {
 
     /// Finds or adds a state, with all that it leads to. What was added before a failure is kept.
     pub fn state_of(&mut self, graph: &CompactGraph, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
+        if let Some(id) = self.look_up(graph) {
+            return Ok(id);
+        }
+
         self.pending.clear();
-        let id = self.add(&graph.with_origins(), stop);
-        self.ids_by_origins = FxHashMap::default();
+        self.ids_by_origins = OriginCache::for_links(graph.links().len());
+        let id = self.add(&graph.with_origins(), &mut vec![CompactGraph::empty(); graph.links().len()], stop);
+        self.ids_by_origins = OriginCache::default();
         id
     }
 
-    fn add(&mut self, graph: &CompactGraph<u64>, stop: &dyn ShouldStop) -> Result<StateId, Unfinished> {
+    /// `room` has a graph for each move that can follow.
+    fn add(
+        &mut self,
+        graph: &CompactGraph<u64>,
+        room: &mut [CompactGraph<u64>],
+        stop: &dyn ShouldStop,
+    ) -> Result<StateId, Unfinished> {
+        let origins = graph.links().iter().fold(0, |origins, link| origins | link.origins);
+        for link in graph.links() {
+            self.ids_by_origins.prefetch(origins ^ link.origins);
+        }
+
         let key = Key::of(graph, self.seed);
         if let Some(&id) = self.ids.get(&shortened(key)) {
             return Ok(id);
         }
         if self.states.len() % STATES_BETWEEN_CHECKS == STATES_BETWEEN_CHECKS - 1 {
             stop.check()?;
-            // Which states there are must not depend on the memory, so this has a size of its own.
-            if self.ids_by_origins.len() > MOST_ORIGINS {
-                self.ids_by_origins.clear();
-            }
             if self.bytes() > self.most_bytes {
                 return Err(Unfinished::TooLarge);
             }
         }
 
         let ports = graph.links().iter().fold(0, |ports, link| ports | link.ports());
-        let origins = graph.links().iter().fold(0, |origins, link| origins | link.origins);
         let first = self.pending.len();
         self.pending.resize(first + ports.count_ones() as usize, HalfMove::default());
         let first_inner = self.pending.len();
         let mut pairing = PortPairing::default();
 
-        for (index, &link) in graph.links().iter().enumerate() {
-            if is_dominated(graph, index) {
-                continue;
-            }
-
-            let to = match self.ids_by_origins.get(&(origins ^ link.origins)) {
-                Some(&to) => to,
+        for index in worth_opening(graph) {
+            let link = graph.links()[index];
+            let to = match self.ids_by_origins.get(origins ^ link.origins) {
+                Some(to) => to,
                 None => {
-                    let mut rest = graph.clone();
+                    let (rest, room) = room.split_first_mut().expect("a move takes a link");
+                    rest.copy_from(graph);
                     rest.open_keeping_twins(index);
-                    let to = self.add(&rest, stop)?;
+                    let to = self.add(rest, room, stop)?;
                     self.ids_by_origins.insert(origins ^ link.origins, to);
                     to
                 }
@@ -181,19 +194,16 @@ impl Half {
             }
         }
 
-        let inner = &mut self.pending[first_inner..];
-        inner.sort_by_key(|next| (next.declinable > 0, next.sure > 0));
-        let [safe, long] =
-            [|next: &&HalfMove| next.sure + next.declinable == 0, |next: &&HalfMove| next.declinable > 0]
-                .map(|is_of_kind| inner.iter().filter(is_of_kind).count() as u8);
-        let inner_moves = MoveCounts { safe, short: inner.len() as u8 - safe - long, long };
+        let first_move = u32::try_from(self.moves.len()).map_err(|_| Unfinished::TooLarge)?;
+        let (through_ports, inner) = self.pending[first..].split_at(first_inner - first);
+        self.moves.extend_from_slice(through_ports);
+        let inner_moves = extend_by_kind(&mut self.moves, inner);
         let height = inner.iter().map(|next| 1 + self.states[next.to as usize].height).max().unwrap_or(0);
+        self.pending.truncate(first);
 
         let id = self.states.len() as StateId;
-        let first_move = u32::try_from(self.moves.len()).map_err(|_| Unfinished::TooLarge)?;
         self.states.push(State { first_move, inner_moves, ports, height });
         self.pairings.push(pairing);
-        self.moves.extend(self.pending.drain(first..));
 
         self.ids.insert(shortened(key), id);
         self.fingerprint = key.with(self.fingerprint).check;
@@ -260,4 +270,22 @@ impl Half {
     pub fn pairing(&self, id: StateId) -> PortPairing {
         self.pairings[id as usize]
     }
+}
+
+/// A counting sort, since the branches of any other cannot be foreseen.
+fn extend_by_kind(all: &mut Vec<HalfMove>, moves: &[HalfMove]) -> MoveCounts {
+    let bytes = |next: &HalfMove| 1u32 << (8 * next.kind());
+    let counts: u32 = moves.iter().map(bytes).sum();
+    // A byte for each kind: the moves of the kinds before it.
+    let mut places = counts.wrapping_mul(0x01_01_00);
+
+    let first = all.len();
+    all.extend_from_slice(moves);
+    for next in moves {
+        all[first + (places >> (8 * next.kind()) & 0xff) as usize] = *next;
+        places += bytes(next);
+    }
+
+    let [safe, short, long, _] = counts.to_le_bytes();
+    MoveCounts { safe, short, long }
 }

@@ -174,7 +174,7 @@ impl KeptTable {
         }
 
         let mut margins = vec![Vector::ZERO; grid.bands_of(patch)[1].width() + 1];
-        store.read(grid, patch, row, &mut margins);
+        store.row(grid, patch, row).unpack(&mut margins);
         Some(cast_slice::<_, i8>(&margins)[column as usize].into())
     }
 }

@@ -19,6 +19,7 @@ mod half;
 mod kept;
 mod look_up;
 mod mirrors;
+mod origin_cache;
 mod pair_tree;
 mod ports;
 mod product_table;
@@ -51,7 +52,7 @@ pub use self::simd::Kernel;
 use crate::alpha_beta::NullWindowSearch;
 use crate::answer::Goal;
 use crate::key::Key;
-use crate::plan::{Needs, Plan};
+use crate::plan::{Method, Needs, Plan};
 use crate::resources::Resources;
 use crate::sacrifice::Sacrifice;
 
@@ -144,6 +145,11 @@ impl Split {
         }
         let pair = self.pair_of(position, 1, stop)?;
 
+        if node_budget.is_none() && self.has_outgrown_table() {
+            self.spare_margins = self.table.take().map(|table| table.margins).unwrap_or_default();
+            self.list_states(resources, stop)?;
+        }
+
         loop {
             let Some(table) = &self.table else { return Err(Unfinished::Stopped) };
             let [first, second] = self.halves.each_ref().map(|half| half.fingerprint);
@@ -207,6 +213,14 @@ impl Split {
             self.do_next_task(resources, stop)?;
         }
         Ok(())
+    }
+
+    /// Whether a whole table lacks so many states that a new one is quicker than a search. That happens once one of two
+    /// twin chains is opened, since the root has neither.
+    fn has_outgrown_table(&self) -> bool {
+        let is_whole = self.agenda.plan.method == Method::ProductTable && self.agenda.tasks.is_empty();
+        let counts = self.table.iter().flat_map(ProductTable::state_counts);
+        is_whole && self.halves.iter().zip(counts).any(|(half, count)| half.states.len() > count + count / 2)
     }
 
     fn list_states(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Unfinished> {

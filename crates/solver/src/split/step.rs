@@ -26,12 +26,20 @@ impl Move {
         Move { to, taking: (sure + declinable) as i8, double_dealing: (sure - declinable) as i8 }
     }
 
-    pub fn is_safe(self) -> bool {
-        self.taking == 0
-    }
+    /// Tries it in a whole row. `rests` is the row that it leads to.
+    #[inline(always)]
+    pub fn try_in_row(self, simd: impl Simd, least: &mut [Vector], rests: &[Vector]) {
+        let places = least.iter_mut().zip(rests);
 
-    pub fn can_be_declined(self) -> bool {
-        self.taking != self.double_dealing
+        if self.taking == self.double_dealing {
+            for (least, &rest) in places {
+                *least = simd.min(*least, self.after_taking(simd, rest));
+            }
+        } else {
+            for (least, &rest) in places {
+                *least = simd.min(*least, self.after_choosing(simd, rest));
+            }
+        }
     }
 
     /// The receiver's margin after taking all, where `rest` is that of whoever moves next.
@@ -74,6 +82,10 @@ impl MoveLists {
             );
         }
         MoveLists { moves, counts }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.moves) + size_of_val(&*self.counts)
     }
 
     #[inline(always)]

@@ -1,8 +1,11 @@
 //! Turns the rows of a tile into columns and back. A column is one vector, with a lane for each row.
 
 use std::ops::Range;
+use std::slice;
 
-use bytemuck::{Zeroable, must_cast_mut, must_cast_ref, must_cast_slice, must_cast_slice_mut};
+use bytemuck::{
+    Zeroable, cast_slice, cast_slice_mut, must_cast_mut, must_cast_ref, must_cast_slice, must_cast_slice_mut,
+};
 
 use super::simd::{LANES, Simd, Vector};
 
@@ -12,6 +15,17 @@ pub const TILE_ROWS: usize = LANES;
 const SIDE: usize = 16;
 
 type Quarters = [[i8; SIDE]; LANES / SIDE];
+
+/// An array with `$value` for each `$index` below [`SIDE`]. The compiler would not unroll a loop, and the squares
+/// would then leave the registers at every step.
+macro_rules! unrolled {
+    (|$index:ident| $value:expr) => {
+        unrolled!($index, $value, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($index:ident, $value:expr, $($number:literal)+) => {
+        [$({ let $index: usize = $number; $value }),+]
+    };
+}
 
 /// Makes 64 `columns` of one vector from each of these `rows`. The lanes of other rows may be spoiled.
 #[inline(always)]
@@ -24,23 +38,18 @@ pub fn rows_to_columns<'a, S: Simd>(
     let width = size_of::<S::Register>();
 
     for quarter in rows.start / SIDE..rows.end.div_ceil(SIDE).min(LANES / SIDE) {
-        let mut vectors = [&Vector::ZERO; SIDE];
-        for (row, vector) in (quarter * SIDE..).zip(&mut vectors) {
-            *vector = vector_of_row(row.min(rows.end - 1));
-        }
+        for (register, columns) in columns.chunks_exact_mut(width).enumerate() {
+            let squares = unrolled!(|row| {
+                let vector = vector_of_row((quarter * SIDE + row).min(rows.end - 1));
+                must_cast_slice::<_, S::Register>(slice::from_ref(vector))[register]
+            });
 
-        for register in 0..LANES / width {
-            let mut squares = [S::Register::zeroed(); SIDE];
-            for (lanes, vector) in squares.iter_mut().zip(vectors) {
-                *lanes = must_cast_slice(std::slice::from_ref(vector))[register];
-            }
-
-            for (column, lanes) in (register * width..).zip(&transposed(simd, squares)) {
-                for (square, &lanes) in bytemuck::bytes_of(lanes).as_chunks::<SIDE>().0.iter().enumerate() {
-                    must_cast_mut::<_, Quarters>(&mut columns[column + square * SIDE])[quarter] =
-                        bytemuck::must_cast(lanes);
+            let squares = transposed(simd, squares);
+            unrolled!(|column| {
+                for (square, &lanes) in cast_slice(slice::from_ref(&squares[column])).iter().enumerate() {
+                    must_cast_mut::<_, Quarters>(&mut columns[column + square * SIDE])[quarter] = lanes;
                 }
-            }
+            });
         }
     }
 }
@@ -63,22 +72,20 @@ pub fn columns_to_tile<S: Simd>(simd: S, columns: &[Vector], rows: &mut [Vector]
 
     for (register, columns) in columns.chunks_exact(width).enumerate() {
         for (quarter, rows) in (0..LANES / SIDE).zip(rows.chunks_mut(SIDE * row_length)) {
-            let mut squares = [S::Register::zeroed(); SIDE];
-            for (column, lanes) in squares.iter_mut().enumerate() {
-                for (square, lanes) in
-                    bytemuck::bytes_of_mut(lanes).as_chunks_mut::<SIDE>().0.iter_mut().enumerate()
-                {
-                    *lanes = bytemuck::must_cast(
-                        must_cast_ref::<_, Quarters>(&columns[column + square * SIDE])[quarter],
-                    );
+            let squares = unrolled!(|column| {
+                let mut lanes = S::Register::zeroed();
+                for (square, lanes) in cast_slice_mut(slice::from_mut(&mut lanes)).iter_mut().enumerate() {
+                    *lanes = must_cast_ref::<_, Quarters>(&columns[column + square * SIDE])[quarter];
                 }
-            }
+                lanes
+            });
 
-            for (row, lanes) in transposed(simd, squares).into_iter().enumerate() {
+            let squares = transposed(simd, squares);
+            unrolled!(|row| {
                 if let Some(place) = rows.get_mut(row * row_length + register) {
-                    *place = lanes;
+                    *place = squares[row];
                 }
-            }
+            });
         }
     }
 }
@@ -91,9 +98,5 @@ fn transposed<S: Simd>(simd: S, rows: [S::Register; SIDE]) -> [S::Register; SIDE
 
 #[inline(always)]
 fn shuffled<S: Simd>(simd: S, rows: [S::Register; SIDE]) -> [S::Register; SIDE] {
-    let mut shuffled = rows;
-    for row in 0..SIDE / 2 {
-        [shuffled[2 * row], shuffled[2 * row + 1]] = simd.interleave(rows[row], rows[row + SIDE / 2]);
-    }
-    shuffled
+    unrolled!(|row| simd.interleave(rows[row / 2], rows[(row + SIDE) / 2])[row % 2])
 }

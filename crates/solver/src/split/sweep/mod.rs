@@ -38,7 +38,7 @@ use crate::resources::Resources;
 use crate::shelf::{Label, Shelf};
 
 /// Of the files, and of the order of bands.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// On disk, measured on whole boards.
 const BITS_FOR_A_MARGIN: f64 = 2.4;
 
@@ -88,6 +88,10 @@ impl Sweep {
         fits
     }
 
+    pub fn margins(&self) -> usize {
+        self.schedule.margins()
+    }
+
     /// With a shelf. It takes more memory if there is some, and then reads less.
     pub fn needs(&self) -> Needs {
         let at_work = self.schedule.steps.iter().map(|step| self.schedule.bytes_at_work(step));
@@ -133,6 +137,7 @@ impl Sweep {
             resources,
             stop,
             writes_beside: resources.threads > 1,
+            listed: Default::default(),
         }
         .run()?;
 

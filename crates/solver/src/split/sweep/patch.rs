@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::bands::{BandId, BandPlace};
 use super::grid::{Grid, PatchId};
 use super::store::Store;
-use super::tile::Tile;
+use super::tile::{PackedRow, Tile, prefetching};
 use crate::split::ports::Ports;
 use crate::split::simd::{LANES, Simd, Vector, Work};
 use crate::split::step::{Move, MoveLists, NO_MOVE, Remainder, room, try_crossing};
@@ -33,8 +33,8 @@ struct Spread<'a> {
     starts: Vec<usize>,
 }
 
-/// For each row, where a chain through the cut leads, and the row's boxes in it. There is no such move where it is a noose.
-type RowRemainders = Vec<Option<(BandPlace, i8)>>;
+/// Where a chain through the cut leads from a row, and the row's boxes in it. There is no such move where it is a noose.
+type RowRemainder = Option<(BandPlace, i8)>;
 
 /// The same for each column, within the spread.
 type ColumnRemainders<'a> = (Vec<Remainder>, Spread<'a>);
@@ -42,17 +42,18 @@ type ColumnRemainders<'a> = (Vec<Remainder>, Spread<'a>);
 /// The move that opens one chain through the cut.
 struct Crossing<'a> {
     is_loop: bool,
-    rows: Arc<RowRemainders>,
+    rows: Arc<Vec<RowRemainder>>,
     columns: Arc<ColumnRemainders<'a>>,
 }
 
-/// Where the states of each band lead. A band has many patches, so that is listed once for a whole sheet.
+/// Where the states of each band lead. A band has many patches, so that is listed once for as many as the memory allows.
 #[derive(Default)]
 pub struct Listed<'a> {
     /// By band and chain.
-    rows: FxHashMap<(BandId, Ports), Arc<RowRemainders>>,
+    rows: FxHashMap<(BandId, Ports), Arc<Vec<RowRemainder>>>,
     columns: FxHashMap<(BandId, Ports), Arc<ColumnRemainders<'a>>>,
     column_moves: FxHashMap<BandId, Arc<(MoveLists, Spread<'a>)>>,
+    pub bytes: usize,
 }
 
 pub struct PatchWork<'a> {
@@ -90,13 +91,15 @@ impl<'a> PatchWork<'a> {
         patch @ [rows, columns]: PatchId,
         listed: &mut Listed<'g>,
     ) -> PatchWork<'a> {
+        let [row_band, column_band] = grid.bands_of(patch);
+
         let column_moves = listed.column_moves.entry(columns).or_insert_with(|| {
             let spread = Spread::new(grid, columns, 0);
             let column_of = |id| spread.column(grid.bands[1].place(id));
-            Arc::new((
-                MoveLists::new(&grid.halves[1], &grid.bands[1].band(columns).states, column_of),
-                spread,
-            ))
+            let moves = MoveLists::new(&grid.halves[1], &column_band.states, column_of);
+
+            listed.bytes += moves.bytes();
+            Arc::new((moves, spread))
         });
 
         let crossing = |(chain, is_loop)| {
@@ -108,12 +111,14 @@ impl<'a> PatchWork<'a> {
                         boxes,
                     })
                 };
+
+                listed.bytes += column_band.states.len() * size_of::<Remainder>();
                 Arc::new((grid.after_crossing(1, columns, chain).map(within_spread).collect(), spread))
             });
-            let of_rows = listed
-                .rows
-                .entry((rows, chain))
-                .or_insert_with(|| Arc::new(grid.after_crossing(0, rows, chain).collect()));
+            let of_rows = listed.rows.entry((rows, chain)).or_insert_with(|| {
+                listed.bytes += row_band.states.len() * size_of::<RowRemainder>();
+                Arc::new(grid.after_crossing(0, rows, chain).collect())
+            });
             Crossing { is_loop, rows: of_rows.clone(), columns: of_columns.clone() }
         };
         let crossings = grid.crossing_chains(patch).map(crossing).collect();
@@ -155,33 +160,20 @@ impl<'a> PatchWork<'a> {
         let source_row = room(source_row, width + 1);
         tile.fill(Vector::splat(NO_MOVE));
 
-        // Neighbouring rows often lead to the same one, which is then unpacked once for them all.
-        let mut moves = Vec::new();
+        let mut sources = Vec::new();
         for (row, &id) in row_band.states[rows].iter().enumerate() {
-            moves.extend(
-                self.grid.halves[0]
-                    .inner_moves(id)
-                    .iter()
-                    .map(|next| (Move::new(next.to, next.sacrifice()), row)),
-            );
-        }
-        moves.sort_unstable_by_key(|(next, _)| next.to);
-
-        for moves in moves.chunk_by(|(a, _), (b, _)| a.to == b.to) {
-            self.read(bands.place(moves[0].0.to), self.patch[1], source_row);
-
-            for &(next, row) in moves {
-                for (least, &rest) in tile[row * width..][..width].iter_mut().zip(&*source_row) {
-                    let margin = if next.is_safe() {
-                        rest
-                    } else if next.can_be_declined() {
-                        next.after_choosing(simd, rest)
-                    } else {
-                        next.after_taking(simd, rest)
-                    };
-                    *least = simd.min(*least, margin);
-                }
+            for next in self.grid.halves[0].inner_moves(id) {
+                sources.push((self.row(bands.place(next.to), self.patch[1]), (next, row)));
             }
+        }
+
+        for &(source, (next, row)) in prefetching(&sources) {
+            source.unpack(source_row);
+            Move::new(next.to, next.sacrifice()).try_in_row(
+                simd,
+                &mut tile[row * width..][..width],
+                source_row,
+            );
         }
         tile_to_columns(simd, tile, room(least, width * LANES));
     }
@@ -203,7 +195,7 @@ impl<'a> PatchWork<'a> {
         &self,
         simd: impl Simd,
         Crossing { is_loop, columns, .. }: &Crossing,
-        rows: &[Option<(BandPlace, i8)>],
+        rows: &[RowRemainder],
         scratch: &mut PatchScratch,
     ) {
         let (columns, spread) = &**columns;
@@ -227,20 +219,25 @@ impl<'a> PatchWork<'a> {
     ) {
         let width = spread.width();
         let length = rows.len() * width;
-        let tile = room(&mut scratch.rows, length + 1);
+        let mut sources = Vec::with_capacity(rows.len() * spread.bands.len());
 
         for (row, place) in rows.enumerate() {
             let Some(place) = place else { continue };
             for (&columns, start) in spread.bands.iter().zip(&spread.starts) {
-                self.read(place, columns, &mut tile[row * width + start..]);
+                sources.push((self.row(place, columns), row * width + start));
             }
+        }
+
+        let tile = room(&mut scratch.rows, length + 1);
+        for &(source, start) in prefetching(&sources) {
+            source.unpack(&mut tile[start..]);
         }
         tile_to_columns(simd, &tile[..length], room(&mut scratch.source_columns, width * LANES));
     }
 
     #[inline(always)]
-    fn read(&self, row: BandPlace, columns: BandId, margins: &mut [Vector]) {
-        self.store.read(self.grid, [row.band, columns], row.index, margins);
+    fn row(&self, row: BandPlace, columns: BandId) -> PackedRow<'a> {
+        self.store.row(self.grid, [row.band, columns], row.index)
     }
 }
 

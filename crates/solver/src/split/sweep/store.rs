@@ -7,9 +7,8 @@ use bytemuck::cast_slice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{Grid, PatchId, Sheet};
-use super::tile::Tile;
+use super::tile::{PackedRow, Tile};
 use crate::shelf::Folder;
-use crate::split::simd::Vector;
 use crate::split::transpose::TILE_ROWS;
 
 pub type Patch = Arc<[Tile]>;
@@ -48,13 +47,11 @@ impl Store {
         }
     }
 
-    /// Unpacks a row of a patch to the start of `margins`, and may spoil the vector after it.
     #[inline(always)]
-    pub fn read(&self, grid: Grid, patch: PatchId, row: u32, margins: &mut [Vector]) {
+    pub fn row<'a>(&'a self, grid: Grid<'a>, patch: PatchId, row: u32) -> PackedRow<'a> {
         let [rows, columns] = grid.bands_of(patch);
         let row = row as usize;
-        let tile = &self.patches[&patch][row / TILE_ROWS];
-        tile.unpack(row % TILE_ROWS, cast_slice(&rows.parities)[row], columns, margins);
+        self.patches[&patch][row / TILE_ROWS].row(row % TILE_ROWS, cast_slice(&rows.parities)[row], columns)
     }
 }
 

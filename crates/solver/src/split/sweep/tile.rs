@@ -5,10 +5,13 @@ use std::io::{self, Read, Write};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::bands::Band;
+use crate::memory::prefetch;
 use crate::split::simd::{LANES, Vector};
 
 /// Four bits hold the margins from here up.
 const LEAST: i8 = -16;
+const ROWS_AHEAD: usize = 6;
+const VECTORS_TO_PREFETCH: usize = 12;
 
 /// As many rows as are worked on side by side.
 #[derive(Clone, Default)]
@@ -19,6 +22,14 @@ pub struct Tile {
     vectors: Box<[[i8; LANES]]>,
     /// Whether a margin does not fit into four bits, so that all have a byte. That takes a chain of 16 boxes or so.
     is_wide: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct PackedRow<'a> {
+    vectors: &'a [[i8; LANES]],
+    is_wide: bool,
+    parity: i8,
+    columns: &'a Band,
 }
 
 impl Tile {
@@ -55,31 +66,11 @@ impl Tile {
         Tile { vectors: if is_wide { cast_slice(rows).into() } else { vectors.into() }, is_wide }
     }
 
-    /// Unpacks a row to the start of `margins`, and may spoil the vector after it. `parity` is that of the row's boxes.
+    /// `parity` is that of the row's boxes.
     #[inline(always)]
-    pub fn unpack(&self, row: usize, parity: i8, columns: &Band, margins: &mut [Vector]) {
-        if self.is_wide {
-            let width = columns.width();
-            return cast_slice_mut(&mut margins[..width])
-                .copy_from_slice(&self.vectors[row * width..][..width]);
-        }
-
-        let parities = columns.parities.as_chunks::<2>().0;
-        let packed = &self.vectors[row * parities.len()..][..parities.len()];
-        let least = Vector::splat(LEAST + parity);
-
-        for ((&packed, &[of_low, of_high]), pair) in
-            packed.iter().zip(parities).zip(margins.as_chunks_mut::<2>().0)
-        {
-            let [mut low, mut high] = [Vector::ZERO; 2];
-
-            for lane in 0..LANES {
-                let packed = packed[lane] as u8;
-                low.0[lane] = ((packed << 1 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_low.0[lane]);
-                high.0[lane] = ((packed >> 3 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_high.0[lane]);
-            }
-            *pair = [low, high];
-        }
+    pub fn row<'a>(&'a self, row: usize, parity: i8, columns: &'a Band) -> PackedRow<'a> {
+        let width = if self.is_wide { columns.width() } else { columns.width().div_ceil(2) };
+        PackedRow { vectors: &self.vectors[row * width..][..width], is_wide: self.is_wide, parity, columns }
     }
 
     pub fn bytes(&self) -> usize {
@@ -101,4 +92,52 @@ impl Tile {
         source.read_exact(cast_slice_mut(&mut vectors))?;
         Ok(Tile { vectors: vectors.into(), is_wide })
     }
+}
+
+impl PackedRow<'_> {
+    /// Most rows are too short for the processor to see what comes next.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        for vector in 0..=self.vectors.len().min(VECTORS_TO_PREFETCH) {
+            prefetch(self.vectors.as_ptr().wrapping_add(vector));
+        }
+    }
+
+    /// To the start of `margins`. It may spoil the vector after the row.
+    #[inline(always)]
+    pub fn unpack(self, margins: &mut [Vector]) {
+        if self.is_wide {
+            return cast_slice_mut(&mut margins[..self.vectors.len()]).copy_from_slice(self.vectors);
+        }
+
+        let parities = self.columns.parities.as_chunks::<2>().0;
+        let least = Vector::splat(LEAST + self.parity);
+
+        for ((&packed, &[of_low, of_high]), pair) in
+            self.vectors.iter().zip(parities).zip(margins.as_chunks_mut::<2>().0)
+        {
+            let [mut low, mut high] = [Vector::ZERO; 2];
+
+            for lane in 0..LANES {
+                let packed = packed[lane] as u8;
+                low.0[lane] = ((packed << 1 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_low.0[lane]);
+                high.0[lane] = ((packed >> 3 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_high.0[lane]);
+            }
+            *pair = [low, high];
+        }
+    }
+}
+
+/// Each of `items`, after the row of one a little further on is prefetched.
+#[inline(always)]
+pub fn prefetching<'a, T>(items: &'a [(PackedRow<'a>, T)]) -> impl Iterator<Item = &'a (PackedRow<'a>, T)> {
+    items.iter().enumerate().map(
+        #[inline(always)]
+        move |(index, item)| {
+            if let Some((row, _)) = items.get(index + ROWS_AHEAD) {
+                row.prefetch();
+            }
+            item
+        },
+    )
 }

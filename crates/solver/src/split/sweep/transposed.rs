@@ -1,18 +1,16 @@
 //! Makes a patch as the transposed copy of another, where a mirror swaps the halves.
 
-use bytemuck::cast_slice;
-
 use super::grid::{Grid, PatchId};
 use super::patch::PatchScratch;
 use super::store::Store;
-use super::tile::Tile;
+use super::tile::{Tile, prefetching};
 use crate::split::mirrors::Reflection;
 use crate::split::simd::{LANES, Simd, Work};
 use crate::split::step::room;
-use crate::split::transpose::{TILE_ROWS, columns_to_tile};
+use crate::split::transpose::{TILE_ROWS, tile_to_columns};
 
 /// The whole original is unpacked once for so many tiles of the copy.
-pub const TILES_OF_A_STRIP: usize = 16;
+pub const TILES_OF_A_STRIP: usize = 64;
 
 pub struct TransposedCopy<'a> {
     grid: Grid<'a>,
@@ -37,28 +35,34 @@ impl<'a> TransposedCopy<'a> {
     #[inline(always)]
     fn strip(&self, simd: impl Simd, strip: usize, tiles: &mut [Tile], scratch: &mut PatchScratch) {
         let column_band = self.grid.bands_of(self.patch)[1];
-        let original_bands = self.grid.bands_of(self.original);
-        let rows = self.images[0][strip * TILES_OF_A_STRIP * TILE_ROWS..].chunks(TILE_ROWS);
+        let original_width = self.grid.bands_of(self.original)[1].width();
+        let rows = &self.images[0][strip * TILES_OF_A_STRIP * TILE_ROWS..];
+        let rows = &rows[..rows.len().min(TILES_OF_A_STRIP * TILE_ROWS)];
 
-        let tile_columns = column_band.width() * LANES;
-        let columns = room(&mut scratch.source_columns, tiles.len() * tile_columns);
-        let source_row = room(&mut scratch.source_row, original_bands[1].width() + 1);
+        let width = column_band.width();
+        let copy = room(&mut scratch.least, rows.len() * width);
+        let original_columns = room(&mut scratch.source_columns, original_width * LANES);
 
-        for (column, &image) in self.images[1].iter().enumerate() {
-            self.store.read(self.grid, self.original, image, source_row);
-            let source: &[i8] = cast_slice(source_row);
+        // A column of the original is a row of the copy.
+        for (vector, images) in self.images[1].chunks(LANES).enumerate() {
+            let source =
+                |(row, &image)| (self.store.row(self.grid, self.original, image), row * original_width);
+            let sources = Vec::from_iter(images.iter().enumerate().map(source));
 
-            for (columns, rows) in columns.chunks_exact_mut(tile_columns).zip(rows.clone()) {
-                for (margin, &image) in columns[column].0.iter_mut().zip(rows) {
-                    *margin = source[image as usize];
-                }
+            let length = sources.len() * original_width;
+            let original_rows = room(&mut scratch.rows, length + 1);
+            for &(source, start) in prefetching(&sources) {
+                source.unpack(&mut original_rows[start..]);
+            }
+            tile_to_columns(simd, &original_rows[..length], original_columns);
+
+            for (row, &image) in copy.chunks_exact_mut(width).zip(rows) {
+                row[vector] = original_columns[image as usize];
             }
         }
 
-        for ((tile, columns), rows) in tiles.iter_mut().zip(columns.chunks_exact(tile_columns)).zip(rows) {
-            let margins = room(&mut scratch.rows, rows.len() * column_band.width());
-            columns_to_tile(simd, columns, margins);
-            *tile = Tile::new(margins, column_band);
+        for (tile, rows) in tiles.iter_mut().zip(copy.chunks_mut(TILE_ROWS * width)) {
+            *tile = Tile::new(rows, column_band);
         }
     }
 }

@@ -23,6 +23,7 @@ use crate::split::transpose::TILE_ROWS;
 /// What is no longer needed is removed between rounds.
 const FEWEST_ROUNDS: usize = 64;
 const MOST_MARGINS_A_ROUND: usize = 1 << 27;
+const MEMORY_FOR_A_LISTED_BYTE: usize = 10;
 
 pub struct Worker<'a> {
     pub grid: Grid<'a>,
@@ -35,6 +36,7 @@ pub struct Worker<'a> {
     pub stop: &'a dyn ShouldStop,
     /// Whether a sheet is written by another thread, while the next is worked out.
     pub writes_beside: bool,
+    pub listed: Listed<'a>,
 }
 
 /// The sheet that another thread is writing, if any.
@@ -126,11 +128,13 @@ impl<'a> Worker<'a> {
 
             // A stop may have left a part of it.
             self.store.forget(self.grid, step.sheet);
-            let mut listed = Listed::default();
+            if self.listed.bytes > self.memory / MEMORY_FOR_A_LISTED_BYTE {
+                self.listed = Listed::default();
+            }
 
             // A copy's original may be a later patch of the same sheet.
             for patch in Vec::from_iter(self.grid.patches_of(step.sheet)).into_iter().rev() {
-                let tiles = self.tiles_of(patch, &mut listed, scratches)?;
+                let tiles = self.tiles_of(patch, scratches)?;
                 self.store.keep(self.grid, patch, tiles);
             }
             self.store.sheets.insert(step.sheet);
@@ -210,7 +214,7 @@ impl<'a> Worker<'a> {
         Ok(true)
     }
 
-    /// Sheets that are not at work may fill it. The rest is for the gaps that the allocator leaves.
+    /// Sheets that are not at work may fill it. The rest is for what is listed, and the gaps that the allocator leaves.
     ///
     /// It is in usual bytes, as the schedule counts. Where chains grow long, wide tiles take up to twice that.
     fn memory_for_sheets(&self) -> usize {
@@ -238,12 +242,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn tiles_of(
-        &self,
-        patch: PatchId,
-        listed: &mut Listed<'a>,
-        scratches: &mut [PatchScratch],
-    ) -> Result<Patch, Stopped> {
+    fn tiles_of(&mut self, patch: PatchId, scratches: &mut [PatchScratch]) -> Result<Patch, Stopped> {
         let Worker { grid, ref store, resources: &Resources { kernel, .. }, stop, .. } = *self;
         let mut tiles = vec![Tile::default(); grid.bands_of(patch)[0].states.len().div_ceil(TILE_ROWS)];
         let margins = grid.margin_count(patch);
@@ -254,7 +253,7 @@ impl<'a> Worker<'a> {
                 kernel.run(StripWork { copy: &copy, strip, tiles, scratch });
             })?;
         } else {
-            let work = PatchWork::new(grid, store, patch, listed);
+            let work = PatchWork::new(grid, store, patch, &mut self.listed);
             for_each_tile(
                 tiles.iter_mut().enumerate(),
                 margins,
@@ -282,7 +281,7 @@ impl<'a> Worker<'a> {
                 let mut margins = vec![Vector::ZERO; columns.width() + 1];
 
                 for (&first, row) in rows.states.iter().zip(0..) {
-                    self.store.read(self.grid, patch, row, &mut margins);
+                    self.store.row(self.grid, patch, row).unpack(&mut margins);
                     for (&second, &margin) in columns.states.iter().zip(cast_slice::<_, i8>(&margins)) {
                         top_layers
                             .insert(self.grid.reflections.least(sheet.ports, [first, second]).1, margin);

@@ -21,9 +21,9 @@ pub(crate) const LEAST_TO_LOOK_UP: usize = 24;
 pub(crate) const LEAST_BYTES_TO_KEEP: usize = 300_000_000;
 
 // On one core with AVX2, in nanoseconds. A table's include the system's time for fresh pages.
-const TIME_FOR_A_STATE: f64 = 1500.0;
-const TIME_FOR_A_PLACE_OF_A_TABLE: f64 = 2.2;
-const TIME_FOR_A_PLACE_OF_A_SWEEP: f64 = 6.0;
+const TIME_FOR_A_STATE: f64 = 1000.0;
+const TIME_FOR_A_PLACE_OF_A_TABLE: f64 = 1.6;
+const TIME_FOR_A_PLACE_OF_A_SWEEP: f64 = 4.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

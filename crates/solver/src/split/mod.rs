@@ -93,7 +93,7 @@ impl Split {
         let margins = earlier.table.map_or(earlier.spare_margins, |table| table.margins);
 
         // The halves may take the other two thirds.
-        if margins.bytes() <= resources.memory / 3 {
+        if margins.bytes_touched() <= resources.memory / 3 {
             self.spare_margins = margins;
         }
     }

@@ -51,7 +51,11 @@ pub struct Block {
 
 pub enum Margins {
     Small(Vec<Vector>),
-    Large(Pages),
+    Large {
+        pages: Pages,
+        /// The bytes that some table has filled.
+        touched: usize,
+    },
 }
 
 impl ProductTable {
@@ -124,6 +128,10 @@ impl ProductTable {
         self.blocks[usize::from(ports)].start = self.filled;
 
         let mut margins = std::mem::take(&mut self.margins);
+        if let Margins::Large { touched, .. } = &mut margins {
+            *touched = (self.filled * LANES + self.block(ports).bytes()).max(*touched);
+        }
+
         let ending = work(self, margins.vectors_mut());
         self.margins = margins;
         ending?;
@@ -206,26 +214,35 @@ impl Margins {
         if bytes < BYTES_OF_A_LARGE_TABLE {
             return Some(Margins::Small(vec![Vector::ZERO; bytes / LANES]));
         }
-        let roomy = if cfg!(target_family = "wasm") { 0 } else { bytes.saturating_mul(16).min(memory / 4) };
-        map_zeroed(bytes.max(roomy).next_multiple_of(LANES)).ok().map(Margins::Large)
+        let roomy = if cfg!(target_family = "wasm") { 0 } else { bytes.saturating_mul(16).min(memory) };
+        let pages = map_zeroed(bytes.max(roomy).next_multiple_of(LANES)).or_else(|_| map_zeroed(bytes)).ok()?;
+        Some(Margins::Large { pages, touched: 0 })
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(self.vectors())
     }
 
+    /// What it takes of the memory.
+    pub fn bytes_touched(&self) -> usize {
+        match self {
+            Margins::Small(_) => self.bytes(),
+            Margins::Large { touched, .. } => *touched,
+        }
+    }
+
     #[inline]
     fn vectors(&self) -> &[Vector] {
         match self {
             Margins::Small(vectors) => vectors,
-            Margins::Large(bytes) => cast_slice(bytes),
+            Margins::Large { pages, .. } => cast_slice(pages),
         }
     }
 
     fn vectors_mut(&mut self) -> &mut [Vector] {
         match self {
             Margins::Small(vectors) => vectors,
-            Margins::Large(bytes) => cast_slice_mut(bytes),
+            Margins::Large { pages, .. } => cast_slice_mut(pages),
         }
     }
 }

@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 use anyhow::{Result, ensure};
 use ts_rs::TS;
 
+use super::LineSet;
+
 /// A line between two dots.
 ///
 /// Lines are numbered row by row: the horizontal lines of a row of dots, then the vertical lines below it.
@@ -57,6 +59,8 @@ struct Geometry {
     height: usize,
     /// Each box's top line.
     tops: Vec<u16>,
+    /// The same as a set.
+    all_tops: LineSet,
     /// The sides of any box, as bits counted from its top line.
     sides: u64,
     /// The same for each box's sides on the edge.
@@ -115,6 +119,7 @@ impl Geometry {
             distances_from_centre: (0..beside.len()).map(distance_from_centre).collect(),
             width,
             height,
+            all_tops: cells.clone().map(|cell| Line(top_line(cell) as u16)).collect(),
             tops: cells.map(|cell| top_line(cell) as u16).collect(),
             sides: offsets.iter().map(|offset| 1 << offset).sum(),
             outer_sides,
@@ -201,6 +206,13 @@ impl Board {
     #[inline]
     pub fn top(self, cell: Cell) -> Line {
         Line(self.0.tops[cell.index()])
+    }
+
+    /// The top lines of all boxes, and how many numbers after its top each box's other sides come.
+    #[inline]
+    pub(super) fn all_sides(self) -> (&'static LineSet, [usize; 3]) {
+        let width = self.width();
+        (&self.0.all_tops, [width, width + 1, 2 * width + 1])
     }
 
     /// A box's top line, and its four sides as bits counted from there.

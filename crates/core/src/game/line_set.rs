@@ -43,7 +43,7 @@ impl LineSet {
     }
 
     pub fn is_empty(&self) -> bool {
-        *self == LineSet::default()
+        self.0.iter().fold(0, |all, word| all | word) == 0
     }
 
     pub fn len(&self) -> usize {
@@ -63,6 +63,31 @@ impl LineSet {
         let index = first.index() / 64;
         let two_words = u128::from(self.0[index + 1]) << 64 | u128::from(self.0[index]);
         Lines { first: first.0, bits: (two_words >> (first.index() % 64)) as u64 & mask }
+    }
+
+    /// Of these free lines, the sides of the boxes that have one, and of those that have two. It counts the sides of
+    /// 64 boxes at a time, as a circuit of adders would.
+    #[inline]
+    pub(super) fn sides_by_degree(&self, board: Board) -> [LineSet; 2] {
+        let (tops, offsets) = board.all_sides();
+        let mut sets = [LineSet::default(); 2];
+
+        for index in 0..(board.line_count() - offsets[2]).div_ceil(64) {
+            let free = u128::from(self.0[index + 1]) << 64 | u128::from(self.0[index]);
+            let top = free as u64;
+            let [left, right, bottom] = offsets.map(|offset| (free >> (offset % 64)) as u64);
+
+            let is_odd = top ^ left ^ right ^ bottom;
+            let has_two_or_three = (top & left) ^ (right & bottom) ^ ((top ^ left) & (right ^ bottom));
+
+            for (set, boxes) in sets.iter_mut().zip([is_odd & !has_two_or_three, has_two_or_three & !is_odd]) {
+                let tops = u128::from(boxes & tops.0[index]);
+                let sides = free & offsets.iter().fold(tops, |sides, offset| sides | tops << (offset % 64));
+                set.0[index] |= sides as u64;
+                set.0[index + 1] |= (sides >> 64) as u64;
+            }
+        }
+        sets
     }
 
     /// The fewest bytes that hold any set on `board`.

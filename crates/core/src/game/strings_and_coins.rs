@@ -6,7 +6,7 @@
 //!
 //! See Berlekamp, "The Dots and Boxes Game: Sophisticated Child's Play", 2000.
 
-use super::{Cell, Line, LineSet, Lines, Position};
+use super::{Board, Cell, Line, LineSet, Lines, Position};
 
 /// What a link ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,20 +125,8 @@ impl<'a> StringsAndCoins<'a> {
     /// The graph in which each chain and each loop is one link.
     #[inline]
     pub fn of(position: &'a Position) -> StringsAndCoins<'a> {
-        let mut graph = StringsAndCoins { is_plain: false, ..StringsAndCoins::plain(position) };
-
-        for cell in position.board().cells() {
-            let sides = position.free_sides(cell);
-            match sides.len() {
-                1 => {
-                    graph.on_offer.extend(sides);
-                    graph.has_offer = true;
-                }
-                2 => graph.in_chains.extend(sides),
-                _ => {}
-            }
-        }
-        graph
+        let [on_offer, in_chains] = position.free().sides_by_degree(position.board());
+        StringsAndCoins { position, in_chains, on_offer, has_offer: !on_offer.is_empty(), is_plain: false }
     }
 
     /// The graph with no chain contracted: every open box is a junction, and every free line a link of its own.
@@ -167,15 +155,13 @@ impl<'a> StringsAndCoins<'a> {
     #[inline]
     pub fn visit_links(&self, mut visit: impl FnMut(&Link)) {
         let mut seen = LineSet::default();
-        let mut lines = Vec::new();
+        let mut lines = [Line(0); Board::MAX_BOXES + 1];
 
         for line in self.position.free_lines() {
             if !self.in_chains.contains(line) {
                 visit(&Link { ends: self.ends_beside(line), lines: &[line], toward_first_end: 0 });
             } else if !seen.contains(line) {
-                let link = self.walk(line, &mut lines);
-                seen.extend(link.lines.iter().copied());
-                visit(&link);
+                visit(&self.walk(line, &mut lines, &mut seen));
             }
         }
     }
@@ -206,21 +192,27 @@ impl<'a> StringsAndCoins<'a> {
         [end(first), end(second)]
     }
 
-    /// The chain or loop that `line` lies in. Its lines go into `lines`.
-    fn walk<'b>(&self, line: Line, lines: &'b mut Vec<Line>) -> Link<'b> {
-        let [first, second] = self.position.board().beside(line);
+    /// The chain or loop that `line` lies in. Its lines go into `lines`, and its others into `seen`.
+    #[inline(always)]
+    fn walk<'b>(&self, line: Line, lines: &'b mut [Line], seen: &mut LineSet) -> Link<'b> {
+        let mut ends = [End::Loop; 2];
+        let mut counts = [1; 2];
+        lines[0] = line;
 
-        lines.clear();
-        lines.reserve(self.position.open_boxes() + 1);
-        lines.push(line);
+        for (side, cell) in self.position.board().beside(line).into_iter().enumerate() {
+            let mut count = counts[0];
+            ends[side] = self.position.follow(line, cell, |next| {
+                lines[count] = next;
+                seen.insert(next);
+                count += 1;
+            });
 
-        let first_end = self.position.follow(line, first, |next| lines.push(next));
-        let toward_first_end = lines.len() - 1;
-        let second_end = match first_end {
-            End::Loop => End::Loop,
-            _ => self.position.follow(line, second, |next| lines.push(next)),
-        };
-        Link { ends: [first_end, second_end], lines, toward_first_end }
+            counts[side..].fill(count);
+            if ends[side] == End::Loop {
+                break;
+            }
+        }
+        Link { ends, lines: &lines[..counts[1]], toward_first_end: counts[0] - 1 }
     }
 }
 

@@ -15,6 +15,7 @@ pub(super) const UNPROVEN: Bounds = Bounds { low: -1000, high: 1000 };
 /// With this many edges a tree takes about 2 GB, and counts as full.
 const MOST_EDGES: usize = 120_000_000;
 const MOST_NODES: usize = 12_000_000;
+const MOST_SIMS_RESERVED: u32 = 800;
 
 /// How a [`Tree`] searches.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -141,6 +142,13 @@ impl Tree {
         }
     }
 
+    /// Makes room for so many more simulations, which spares the copies of a tree that grows.
+    pub fn reserve(&mut self, sims: u32) {
+        let nodes = sims.min(MOST_SIMS_RESERVED) as usize + 1;
+        self.nodes.reserve(nodes);
+        self.edges.reserve(nodes * self.position.free_count());
+    }
+
     /// The root's position.
     pub fn position(&self) -> &Position {
         &self.position
@@ -228,9 +236,9 @@ impl Tree {
         let untried = &mut self.edges_of_mut(id)[tried..];
 
         // Priors are not negative, so their bits order them, and much faster.
-        if let Some(highest) = untried.iter().map(|edge| edge.prior.to_bits()).max() {
-            let best = untried.iter().position(|edge| edge.prior.to_bits() == highest).unwrap_or(0);
-            untried.swap(0, best);
+        let key = |(edge, index): (&Edge, u32)| u64::from(edge.prior.to_bits()) << 32 | u64::from(!index);
+        if let Some(highest) = untried.iter().zip(0..).map(key).max() {
+            untried.swap(0, !(highest as u32) as usize);
         }
     }
 }

@@ -211,7 +211,8 @@ impl<'p> Agent<'p> {
         }
 
         let tree = memory.resumed.take().or_else(|| memory.reuse_tree(position, budget.time));
-        let tree = tree.unwrap_or_else(|| Tree::new(*position, MoveSearch::options(self.player, budget)));
+        let mut tree = tree.unwrap_or_else(|| Tree::new(*position, MoveSearch::options(self.player, budget)));
+        tree.reserve(budget.sims.filter(|_| spec.kind != PlayerKind::Net).unwrap_or(0));
         memory.search = Some(MoveSearch::new(self.player, &tree, budget, began, deadline, known));
         memory.tree = Some(tree);
         Ok(None)

@@ -126,6 +126,6 @@ impl Progress for ProgressBoard {
 fn describe(lines_drawn: &AtomicU64) -> String {
     match lines_drawn.load(Ordering::Relaxed) {
         0 => String::new(),
-        lines => format!(", {} drawn", counted(lines, "line")),
+        lines => format!(", {} so far", counted(lines, "line")),
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use dotzero_engine::host::Stop;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -54,11 +55,12 @@ pub struct RunSummary {
     pub rating_interval: Option<[f64; 2]>,
 }
 
-pub fn overview(paths: &[PathBuf]) -> Result<Overview> {
+pub fn overview(paths: &[PathBuf], stop: &Stop) -> Result<Overview> {
     let mut runs = Vec::new();
     let mut problems = Vec::new();
 
     for (index, path) in paths.iter().enumerate() {
+        stop.check()?;
         match Run::read(path, index) {
             Ok(run) => runs.push(run),
             Err(error) => problems.push((index, WatchedRun::Unreadable { problem: format!("{error:#}") })),

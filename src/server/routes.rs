@@ -126,5 +126,5 @@ async fn read(State(site): Shared, Query(request): Query<ReadRequest>, bytes: By
 
 async fn runs(State(site): Shared) -> Reply<Overview> {
     let runs = site.engine.runs.clone();
-    site.searches.answer(move |_| overview(&runs)).await
+    site.searches.answer(move |host| overview(&runs, host.stop)).await
 }

@@ -151,7 +151,7 @@ fn a_match_shows_progress_before_its_first_game_ends() {
     signal(&arena, libc::SIGINT);
     assert_eq!(arena.wait().unwrap().code(), Some(130));
     assert!(
-        progress.as_ref().is_some_and(|row| row.contains("0 of 1") && row.contains("1 line drawn")),
+        progress.as_ref().is_some_and(|row| row.contains("0 of 1") && row.contains("1 line so far")),
         "{progress:?}"
     );
 }

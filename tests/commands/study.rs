@@ -8,7 +8,7 @@ const KEPT: &str = ".cache/data/dotzero/analysis-1";
 
 /// Ada takes a whole chain where double-dealing wins, and then resigns a game on another board.
 const GAMES: &str = r#"{"width":4,"height":2,"first":"Bob","second":"Ada","moves":[0,1,2,3,9,10,11,12,18,19,20,21,4,5,6,7,8,13,14,15,16,17]}
-{"width":4,"height":2,"first":"Cy","second":"ADA","moves":[3,2,1,0,9,10,11,12,18,19,20,21,4,5,6,7,8,13,14,15,16,17]}
+{"width":4,"height":2,"first":"Cy","second":" ADA ","moves":[3,2,1,0,9,10,11,12,18,19,20,21,4,5,6,7,8,13,14,15,16,17]}
 "#;
 const RESIGNED: &str =
     "[Event \"Cup\"]\n[Size \"3\"]\n[Yellow \"Ada\"]\n[Red \"Bob\"]\n\n;b[haa];r[vaa];b[resign]\n";

@@ -34,7 +34,7 @@ pub(crate) fn is_affordable(position: &Position, evaluations: f64) -> bool {
 /// The time that a position takes to solve, in evaluations: that of listing its halves, and that of their product.
 pub fn solving_cost(difficulty: usize) -> f64 {
     let steps = difficulty as i32 - ONE_EVALUATION as i32;
-    1.25f64.powi(steps) + 1.75f64.powi(steps - 9)
+    1.25f64.powi(steps) + 1.78f64.powi(steps - 9)
 }
 
 /// The highest difficulty that can be solved in the time of this many evaluations.

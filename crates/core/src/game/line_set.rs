@@ -80,7 +80,8 @@ impl LineSet {
             let is_odd = top ^ left ^ right ^ bottom;
             let has_two_or_three = (top & left) ^ (right & bottom) ^ ((top ^ left) & (right ^ bottom));
 
-            for (set, boxes) in sets.iter_mut().zip([is_odd & !has_two_or_three, has_two_or_three & !is_odd]) {
+            for (set, boxes) in sets.iter_mut().zip([is_odd & !has_two_or_three, has_two_or_three & !is_odd])
+            {
                 let tops = u128::from(boxes & tops.0[index]);
                 let sides = free & offsets.iter().fold(tops, |sides, offset| sides | tops << (offset % 64));
                 set.0[index] |= sides as u64;
@@ -175,3 +176,26 @@ impl Iterator for Lines {
 }
 
 impl ExactSizeIterator for Lines {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rng::Rng;
+    use crate::testing::{board, random_position};
+
+    #[test]
+    fn sides_by_degree_are_those_found_box_by_box() {
+        let mut rng = Rng::seeded(1);
+
+        for board in ["1x1", "1x20", "20x1", "5x5", "6x5", "7x9", "20x20"].map(board) {
+            for left in 0..=board.line_count() {
+                let position = random_position(board, left, &mut rng);
+                let sides = |degree| {
+                    let cells = board.cells().filter(|&cell| position.degree(cell) == degree);
+                    LineSet::from_iter(cells.flat_map(|cell| position.free_sides(cell)))
+                };
+                assert_eq!(position.free().sides_by_degree(board), [sides(1), sides(2)], "{position:?}");
+            }
+        }
+    }
+}

@@ -1,7 +1,6 @@
 //! What a split works out between the turns of its search, and in which order.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::iter::successors;
+use std::collections::VecDeque;
 
 use bytesize::ByteSize;
 use dotzero_core::game::Position;
@@ -68,8 +67,9 @@ impl<'a> Subject<'a> {
 impl Agenda {
     /// The blocks that fit into `memory`. If those are not all, sweeps follow, and as a last resort the blocks again.
     ///
-    /// The first sweeps take some lines of the cut as drawn, each of which leaves about a third of the table. Early in a
-    /// game many lines are equally good, so the search can often draw those with its first moves.
+    /// The first sweep takes one line of the cut as drawn, which leaves about a third of the table. Early in a game many
+    /// lines are equally good, so the search can often draw it with its first move. If the whole table is too large even
+    /// for a sweep, each line of the cut gets such a turn.
     pub fn new(subject: Subject, memory: usize, stop: &dyn ShouldStop) -> Result<Agenda, Stopped> {
         let Subject { ref table, reflections, resources, .. } = subject;
         let mut blocks = table.order(|ports| reflections.least_ports(ports) == ports);
@@ -95,17 +95,24 @@ impl Agenda {
         let grid = subject.grid(&mut agenda.bands, stop)?;
         let fits = |sweep: &Sweep| sweep.fits(resources.shelf.as_deref(), memory);
         let whole = Sweep::new(grid, table.all_ports(), stop)?;
-        let mut sweeps = Vec::new();
 
-        for ports in parts_to_sweep(table, reflections, memory, fits(&whole)) {
-            sweeps.extend(Some(Sweep::new(grid, ports, stop)?).filter(fits));
+        let mut parts = Vec::from_iter(each_port(table.all_ports()).map(|port| table.all_ports() ^ port));
+        parts.retain(|&ports| reflections.lessened(ports) == ports);
+        parts.sort_by_key(bytes_of);
+        if fits(&whole) {
+            parts.truncate(1);
         }
 
-        let mut needs = whole.needs();
-        needs.time += sweeps.iter().map(|sweep| sweep.needs().time).sum();
-        let method = if fits(&whole) { Method::Sweep } else { Method::SearchIntoTable };
-        agenda.plan = Plan { method, needs, ..plan };
-        sweeps.extend(Some(whole).filter(fits));
+        let mut sweeps: Vec<Sweep> =
+            parts.into_iter().map(|ports| Sweep::new(grid, ports, stop)).collect::<Result<_, _>>()?;
+        sweeps.retain(fits);
+        agenda.plan = Plan { method: Method::SearchIntoTable, needs: whole.needs(), ..plan };
+
+        if fits(&whole) {
+            agenda.plan.method = Method::Sweep;
+            agenda.plan.needs.time += sweeps.iter().map(|part| part.needs().time).sum();
+            sweeps.push(whole);
+        }
 
         agenda.tasks.extend(sweeps.into_iter().map(Box::new).map(AgendaItem::Sweep));
         agenda.tasks.extend(blocks.into_iter().map(AgendaItem::Block));
@@ -167,7 +174,7 @@ impl Agenda {
                     Err(Unfinished::TooLarge) => {}
                     Ok(top_layers) => {
                         self.is_swept = sweep.ports == subject.table.all_ports();
-                        subject.table.add_top_layers(sweep.ports, top_layers, subject.reflections);
+                        subject.table.top_layers.extend(top_layers);
                     }
                 }
                 self.tasks.drain(..if self.is_swept { self.tasks.len() } else { 1 });
@@ -204,33 +211,4 @@ impl Agenda {
         self.tasks.pop_front();
         Ok(())
     }
-}
-
-/// The ports of ever larger parts of a table, each within the next, from the first that the `memory` cannot hold.
-fn parts_to_sweep(
-    table: &ProductTable,
-    reflections: &Reflections,
-    memory: usize,
-    whole_fits: bool,
-) -> Vec<Ports> {
-    let bytes_within = |ports: &Ports| {
-        let subsets = (0..=*ports).filter(|subset| subset & !ports == 0);
-        let blocks = BTreeSet::from_iter(subsets.map(|subset| reflections.lessened(subset)));
-        blocks.into_iter().map(|ports| table.block(ports).bytes()).sum::<usize>()
-    };
-    let one_fewer = |ports: Ports| {
-        let mut parts = Vec::from_iter(each_port(ports).map(|port| reflections.lessened(ports ^ port)));
-        parts.sort_by_cached_key(|part| (bytes_within(part), *part));
-        parts.dedup();
-        parts
-    };
-
-    let smaller = successors(Some(table.all_ports()), |&ports| one_fewer(ports).first().copied());
-    let mut parts = Vec::from_iter(smaller.skip(1).take_while(|part| bytes_within(part) > memory));
-    parts.reverse();
-
-    if !whole_fits {
-        parts.extend(one_fewer(table.all_ports()).into_iter().skip(parts.len().min(1)));
-    }
-    parts
 }

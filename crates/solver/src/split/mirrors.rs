@@ -93,11 +93,6 @@ impl Reflections {
         Ok(Reflections { all, least_ports })
     }
 
-    /// These ports themselves too.
-    pub fn images(&self, ports: Ports) -> impl Iterator<Item = Ports> {
-        self.all.iter().map(move |reflection| reflection.mirror.ports(ports)).chain([ports])
-    }
-
     pub fn least_ports(&self, ports: Ports) -> Ports {
         self.least_ports[usize::from(ports)].0
     }

@@ -88,9 +88,7 @@ impl GameTree for PairTree<'_> {
             let (sacrifice, child) = self.cross(pair, port);
             let left = self.ports(child);
 
-            let rank = RANK_OF_A_CROSSING
-                + sacrifice.boxes() as i16
-                + 2 * self.table.block(left).ports_to_draw as i16;
+            let rank = RANK_OF_A_CROSSING + sacrifice.boxes() as i16 + 2 * left.count_ones() as i16;
             if consider(sacrifice, child, left, rank) {
                 return;
             }

@@ -11,7 +11,6 @@ use dotzero_core::stop::Stopped;
 use rustc_hash::FxHashMap;
 
 use super::half::{Half, Pair, StateId};
-use super::mirrors::Reflections;
 use super::ports::Ports;
 use super::simd::{LANES, Vector};
 use crate::memory::{Pages, map_zeroed};
@@ -44,8 +43,6 @@ pub struct Block {
     pub columns: Vec<StateId>,
     /// Where it lies among the table's margins, in vectors.
     pub start: usize,
-    /// The fewest of its ports that must be drawn to reach what has been swept, or else all.
-    pub ports_to_draw: u32,
     is_worked_out: bool,
 }
 
@@ -61,8 +58,7 @@ pub enum Margins {
 impl ProductTable {
     /// A table with no block worked out yet.
     pub fn new(halves: &[Half; 2], cut_lines: usize) -> ProductTable {
-        let empty = |ports: u32| Block { ports_to_draw: ports.count_ones(), ..Block::default() };
-        let mut blocks: Vec<Block> = (0..1 << cut_lines).map(empty).collect();
+        let mut blocks: Vec<Block> = (0..1 << cut_lines).map(|_| Block::default()).collect();
         for (state, id) in halves[0].states.iter().zip(0..) {
             blocks[usize::from(state.ports)].rows.push(id);
         }
@@ -141,16 +137,6 @@ impl ProductTable {
         Ok(())
     }
 
-    /// Takes in what a sweep through the blocks within these ports has left.
-    pub fn add_top_layers(&mut self, swept: Ports, top_layers: TopLayers, reflections: &Reflections) {
-        self.top_layers.extend(top_layers);
-
-        for (ports, block) in (0..=Ports::MAX).zip(&mut self.blocks) {
-            let left = reflections.images(ports).map(|image| (image & !swept).count_ones());
-            block.ports_to_draw = left.fold(block.ports_to_draw, u32::min);
-        }
-    }
-
     /// Gives back the memory of all blocks.
     pub fn forget_blocks(&mut self) {
         (self.margins, self.filled) = Default::default();
@@ -215,7 +201,8 @@ impl Margins {
             return Some(Margins::Small(vec![Vector::ZERO; bytes / LANES]));
         }
         let roomy = if cfg!(target_family = "wasm") { 0 } else { bytes.saturating_mul(16).min(memory) };
-        let pages = map_zeroed(bytes.max(roomy).next_multiple_of(LANES)).or_else(|_| map_zeroed(bytes)).ok()?;
+        let pages =
+            map_zeroed(bytes.max(roomy).next_multiple_of(LANES)).or_else(|_| map_zeroed(bytes)).ok()?;
         Some(Margins::Large { pages, touched: 0 })
     }
 

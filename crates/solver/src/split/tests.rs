@@ -190,6 +190,37 @@ fn margins_beyond_64_boxes_agree_with_the_search_of_whole_graphs() {
 }
 
 #[test]
+fn a_table_grows_once_one_of_two_twin_chains_is_opened() {
+    let truth = BruteForce::new(board("3x3"));
+    let resources = resources(1);
+
+    // Each of the upper corners is a chain of one box.
+    let root = position("3x3:4,5,7,9");
+    let mut split = split_with_blocks(&root, usize::MAX, &resources);
+    let later = quiet(&root.after(root.board().line(0).unwrap()));
+    assert_eq!(split.look_up(&later), None);
+
+    assert_eq!(margin_by_split(&mut split, &later, &resources), truth.margin(&later));
+    split.work_out_all(&resources, NEVER).unwrap();
+    assert_eq!(
+        [later, root].map(|each| split.look_up(&each)),
+        [later, root].map(|each| Some(truth.margin(&each)))
+    );
+}
+
+#[test]
+fn a_margin_can_be_proven_from_the_part_of_a_table_with_one_line_drawn() {
+    let root = position("3x4");
+    let resources = Resources { memory: 12 << 20, ..resources(1) };
+    let mut split = Split::new(&root, 0, resources.memory);
+    assert_eq!(split.plan(Goal::Margin, &resources, NEVER).unwrap().method, Method::Sweep);
+
+    split.agenda.tasks.retain(|task| matches!(task, agenda::AgendaItem::Sweep(_)));
+    let found = split.narrow(&root, Bounds::widest(&root), 0, None, &resources, NEVER).unwrap();
+    assert_eq!((found.low, split.agenda.tasks.len()), (0, 1));
+}
+
+#[test]
 fn of_equal_cuts_the_most_symmetric_is_taken() {
     for root in ["4x5", "5x4", "4x4", "3x6", "4x5-swedish"].map(position) {
         assert_eq!(Cut::best(&root).mirrors(&root).len(), 3, "{root:?}");

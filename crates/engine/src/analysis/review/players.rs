@@ -80,12 +80,17 @@ pub struct MistakesOfAKind {
 /// A game, and the side that the player had in it.
 type Seat<'a> = (&'a GameFacts, Side);
 
-/// In the order in which the players first appear. Upper and lower case make no difference to a name.
+/// Upper and lower case make no difference to a name, and nor do spaces around it.
+pub fn name_key(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+/// In the order in which the players first appear.
 pub fn summaries(games: &[GameFacts]) -> Vec<PlayerSummary> {
     let mut seats: BTreeMap<String, Vec<Seat>> = BTreeMap::new();
     for game in games {
         for (name, side) in game.players.iter().zip([Side::A, Side::B]) {
-            seats.entry(name.to_lowercase()).or_default().push((game, side));
+            seats.entry(name_key(name)).or_default().push((game, side));
         }
     }
 

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::mistakes::mistakes_as_puzzles;
+use super::players::name_key;
 use super::{GameFacts, GameHeading, PlayerSummary, Review, ReviewSummary, compare_moves, review, summaries};
-use crate::host::{Host, JobOptions, Progress, RowFile, Silent, Stop, parallel_map};
+use crate::host::{Event, Host, JobOptions, Progress, RowFile, Stop, parallel_map};
 use crate::in_order::InOrder;
 use crate::player::{ModelSource, Player, PlayerKind, PlayerSpec, inputs_of, load_players, start_job};
 use crate::rows::{InputRow, Row};
@@ -173,7 +174,7 @@ impl ReviewRequest {
 
     /// Whether a player is the one that was asked for, or none was.
     pub fn is_about(&self, player: &str) -> bool {
-        self.name.as_ref().is_none_or(|name| name.trim().to_lowercase() == player.trim().to_lowercase())
+        self.name.as_ref().is_none_or(|name| name_key(name) == name_key(player))
     }
 
     fn sides_in(&self, game: &InputRow) -> Vec<Side> {
@@ -188,6 +189,17 @@ struct Reviewing<'a> {
     player: &'a Player,
     progress: &'a dyn Progress,
     job: JobOptions<'a>,
+}
+
+/// The steps of the whole are its games. One of those can take long, so its moves show that the work goes on.
+struct OneOfMany<'a>(&'a dyn Progress);
+
+impl Progress for OneOfMany<'_> {
+    fn show(&self, event: Event) {
+        if let Event::Steps(_) = event {
+            self.0.show(Event::LineDrawn);
+        }
+    }
 }
 
 type Show<'a> = &'a mut (dyn FnMut(ReviewPart) -> Result<()> + Send);
@@ -214,7 +226,7 @@ impl Reviewing<'_> {
             let job = JobOptions { threads: self.job.threads / at_once, stop, ..self.job };
 
             // A summary shows no explanations.
-            let review = compare_moves(&input.row.game, self.player, &Silent, job)?;
+            let review = compare_moves(&input.row.game, self.player, &OneOfMany(self.progress), job)?;
             let found = self.puzzles(input, &review, &format!("row-{row}-"), job)?;
             self.progress.advance(1);
 

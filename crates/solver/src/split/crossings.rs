@@ -133,7 +133,7 @@ impl<'a> Crossings<'a> {
                     }
                 }
                 if chain.is_needed[vector] {
-                    rows_to_columns(simd, rows.clone(), |row| &margins[starts[row] + vector], columns);
+                    rows_to_columns(simd, rows.clone(), |row| &margins[starts[row] + vector].0, columns);
                 }
             }
 

@@ -13,6 +13,8 @@ use crate::move_ordering::{rank, worth_opening};
 use crate::sacrifice::Sacrifice;
 
 const STATES_BETWEEN_CHECKS: usize = 256;
+/// For each state, its places in the table, among the mirror images and in the bands of a sweep.
+const BYTES_ELSEWHERE: usize = 40;
 /// Of a position in training.
 const USUAL_STATES: usize = 100;
 
@@ -121,11 +123,13 @@ impl Half {
         self.ids.get(&shortened(Key::of(graph, self.seed))).copied()
     }
 
+    /// With what the rest of a split needs for its states.
     pub fn bytes(&self) -> usize {
         self.ids.capacity() * size_of::<(ShortKey, StateId)>()
             + size_of_val(&*self.states)
             + size_of_val(&*self.pairings)
             + size_of_val(&*self.moves)
+            + self.states.len() * BYTES_ELSEWHERE
     }
 
     /// Finds or adds a state, with all that it leads to. What was added before a failure is kept.

@@ -173,8 +173,9 @@ impl KeptTable {
             store.keep_sheet(grid, sheet, read_sheet(grid, sheet, &*self.folder)?);
         }
 
-        let mut margins = vec![Vector::ZERO; grid.bands_of(patch)[1].width() + 1];
-        store.row(grid, patch, row).unpack(&mut margins);
+        let [_, columns] = grid.bands_of(patch);
+        let mut margins = vec![Vector::ZERO; columns.width() + 1];
+        store.row(grid, patch, row).unpack(columns, &mut margins);
         Some(cast_slice::<_, i8>(&margins)[column as usize].into())
     }
 }

@@ -64,7 +64,7 @@ macro_rules! kernel {
     };
 }
 
-/// Sixteen lanes, on any processor.
+/// Sixteen lanes, on any processor. On Arm they are NEON's.
 #[derive(Clone, Copy, Debug)]
 pub struct Portable;
 

@@ -5,6 +5,7 @@ use std::slice;
 
 use bytemuck::{
     Zeroable, cast_slice, cast_slice_mut, must_cast_mut, must_cast_ref, must_cast_slice, must_cast_slice_mut,
+    pod_read_unaligned,
 };
 
 use super::simd::{LANES, Simd, Vector};
@@ -32,7 +33,7 @@ macro_rules! unrolled {
 pub fn rows_to_columns<'a, S: Simd>(
     simd: S,
     rows: Range<usize>,
-    vector_of_row: impl Fn(usize) -> &'a Vector,
+    vector_of_row: impl Fn(usize) -> &'a [i8; LANES],
     columns: &mut [Vector; LANES],
 ) {
     let width = size_of::<S::Register>();
@@ -41,7 +42,7 @@ pub fn rows_to_columns<'a, S: Simd>(
         for (register, columns) in columns.chunks_exact_mut(width).enumerate() {
             let squares = unrolled!(|row| {
                 let vector = vector_of_row((quarter * SIDE + row).min(rows.end - 1));
-                must_cast_slice::<_, S::Register>(slice::from_ref(vector))[register]
+                pod_read_unaligned::<S::Register>(must_cast_slice(&vector[register * width..][..width]))
             });
 
             let squares = transposed(simd, squares);
@@ -60,7 +61,7 @@ pub fn tile_to_columns(simd: impl Simd, rows: &[Vector], columns: &mut [Vector])
     let width = columns.len() / LANES;
 
     for (vector, columns) in columns.as_chunks_mut().0.iter_mut().enumerate() {
-        rows_to_columns(simd, 0..rows.len() / width, |row| &rows[row * width + vector], columns);
+        rows_to_columns(simd, 0..rows.len() / width, |row| &rows[row * width + vector].0, columns);
     }
 }
 

@@ -10,11 +10,14 @@ use rustc_hash::FxHashMap;
 use super::bands::{BandId, BandPlace};
 use super::grid::{Grid, PatchId};
 use super::store::Store;
-use super::tile::{PackedRow, Tile, prefetching};
+use super::tile::{PackedRow, Tile, unpack_columns};
+use crate::split::half::StateId;
 use crate::split::ports::Ports;
 use crate::split::simd::{LANES, Simd, Vector, Work};
 use crate::split::step::{Move, MoveLists, NO_MOVE, Remainder, room, try_crossing};
 use crate::split::transpose::{TILE_ROWS, columns_to_tile, tile_to_columns};
+
+const ROWS_AHEAD: usize = 6;
 
 /// One thread's room for a tile.
 #[derive(Clone, Default)]
@@ -39,6 +42,14 @@ type RowRemainder = Option<(BandPlace, i8)>;
 /// The same for each column, within the spread.
 type ColumnRemainders<'a> = (Vec<Remainder>, Spread<'a>);
 
+/// A move within the first half, from a row of a tile to one of a `band`.
+#[derive(Clone, Copy)]
+struct RowMove {
+    row: u32,
+    band: BandId,
+    next: Move,
+}
+
 /// The move that opens one chain through the cut.
 struct Crossing<'a> {
     is_loop: bool,
@@ -52,6 +63,8 @@ pub struct Listed<'a> {
     /// By band and chain.
     rows: FxHashMap<(BandId, Ports), Arc<Vec<RowRemainder>>>,
     columns: FxHashMap<(BandId, Ports), Arc<ColumnRemainders<'a>>>,
+    /// By band, and then by tile.
+    row_moves: FxHashMap<BandId, Arc<Vec<Vec<RowMove>>>>,
     column_moves: FxHashMap<BandId, Arc<(MoveLists, Spread<'a>)>>,
     pub bytes: usize,
 }
@@ -60,6 +73,7 @@ pub struct PatchWork<'a> {
     grid: Grid<'a>,
     store: &'a Store,
     patch: PatchId,
+    row_moves: Arc<Vec<Vec<RowMove>>>,
     /// They lead to columns of the spread.
     column_moves: Arc<(MoveLists, Spread<'a>)>,
     crossings: Vec<Crossing<'a>>,
@@ -84,6 +98,21 @@ impl<'a> Spread<'a> {
     }
 }
 
+impl RowMove {
+    fn of_tile(grid: Grid, ids: &[StateId]) -> Vec<RowMove> {
+        let inner_moves = |&id| grid.halves[0].inner_moves(id);
+        let mut moves = Vec::with_capacity(ids.iter().map(|id| inner_moves(id).len()).sum());
+
+        for (id, row) in ids.iter().zip(0..) {
+            moves.extend(inner_moves(id).iter().map(|next| {
+                let BandPlace { band, index } = grid.bands[0].place(next.to);
+                RowMove { row, band, next: Move::new(index, next.sacrifice()) }
+            }));
+        }
+        moves
+    }
+}
+
 impl<'a> PatchWork<'a> {
     pub fn new<'g: 'a>(
         grid: Grid<'g>,
@@ -92,6 +121,13 @@ impl<'a> PatchWork<'a> {
         listed: &mut Listed<'g>,
     ) -> PatchWork<'a> {
         let [row_band, column_band] = grid.bands_of(patch);
+
+        let row_moves = listed.row_moves.entry(rows).or_insert_with(|| {
+            let tiles =
+                Vec::from_iter(row_band.states.chunks(TILE_ROWS).map(|ids| RowMove::of_tile(grid, ids)));
+            listed.bytes += tiles.iter().map(|moves| size_of_val(&**moves)).sum::<usize>();
+            Arc::new(tiles)
+        });
 
         let column_moves = listed.column_moves.entry(columns).or_insert_with(|| {
             let spread = Spread::new(grid, columns, 0);
@@ -122,7 +158,14 @@ impl<'a> PatchWork<'a> {
             Crossing { is_loop, rows: of_rows.clone(), columns: of_columns.clone() }
         };
         let crossings = grid.crossing_chains(patch).map(crossing).collect();
-        PatchWork { grid, store, patch, column_moves: column_moves.clone(), crossings }
+        PatchWork {
+            grid,
+            store,
+            patch,
+            row_moves: row_moves.clone(),
+            column_moves: column_moves.clone(),
+            crossings,
+        }
     }
 
     #[inline(always)]
@@ -153,27 +196,22 @@ impl<'a> PatchWork<'a> {
         rows: Range<usize>,
         PatchScratch { rows: tile, least, source_row, .. }: &mut PatchScratch,
     ) {
-        let [row_band, column_band] = self.grid.bands_of(self.patch);
-        let bands = &self.grid.bands[0];
+        let [_, column_band] = self.grid.bands_of(self.patch);
         let width = column_band.width();
         let tile = room(tile, rows.len() * width);
         let source_row = room(source_row, width + 1);
         tile.fill(Vector::splat(NO_MOVE));
 
-        let mut sources = Vec::new();
-        for (row, &id) in row_band.states[rows].iter().enumerate() {
-            for next in self.grid.halves[0].inner_moves(id) {
-                sources.push((self.row(bands.place(next.to), self.patch[1]), (next, row)));
-            }
-        }
+        let moves = &self.row_moves[rows.start / TILE_ROWS];
+        let source = |&RowMove { band, next, .. }| self.store.row(self.grid, [band, self.patch[1]], next.to);
+        let sources = Vec::from_iter(moves.iter().map(source));
 
-        for &(source, (next, row)) in prefetching(&sources) {
-            source.unpack(source_row);
-            Move::new(next.to, next.sacrifice()).try_in_row(
-                simd,
-                &mut tile[row * width..][..width],
-                source_row,
-            );
+        for (index, (source, &RowMove { row, next, .. })) in sources.iter().zip(moves).enumerate() {
+            if let Some(later) = sources.get(index + ROWS_AHEAD) {
+                later.prefetch();
+            }
+            source.unpack(column_band, source_row);
+            next.try_in_row(simd, &mut tile[row as usize * width..][..width], source_row);
         }
         tile_to_columns(simd, tile, room(least, width * LANES));
     }
@@ -213,31 +251,17 @@ impl<'a> PatchWork<'a> {
     fn read_columns(
         &self,
         simd: impl Simd,
-        rows: impl ExactSizeIterator<Item = Option<BandPlace>>,
+        rows: impl Iterator<Item = Option<BandPlace>> + Clone,
         spread: &Spread,
         scratch: &mut PatchScratch,
     ) {
-        let width = spread.width();
-        let length = rows.len() * width;
-        let mut sources = Vec::with_capacity(rows.len() * spread.bands.len());
+        let columns = room(&mut scratch.source_columns, spread.width() * LANES);
 
-        for (row, place) in rows.enumerate() {
-            let Some(place) = place else { continue };
-            for (&columns, start) in spread.bands.iter().zip(&spread.starts) {
-                sources.push((self.row(place, columns), row * width + start));
-            }
+        for (&band, start) in spread.bands.iter().zip(&spread.starts) {
+            let packed = |row: BandPlace| self.store.row(self.grid, [row.band, band], row.index);
+            let rows = Vec::from_iter(rows.clone().map(|row| row.map_or(PackedRow::default(), packed)));
+            unpack_columns(simd, &rows, self.grid.bands[1].band(band), &mut columns[start * LANES..]);
         }
-
-        let tile = room(&mut scratch.rows, length + 1);
-        for &(source, start) in prefetching(&sources) {
-            source.unpack(&mut tile[start..]);
-        }
-        tile_to_columns(simd, &tile[..length], room(&mut scratch.source_columns, width * LANES));
-    }
-
-    #[inline(always)]
-    fn row(&self, row: BandPlace, columns: BandId) -> PackedRow<'a> {
-        self.store.row(self.grid, [row.band, columns], row.index)
     }
 }
 

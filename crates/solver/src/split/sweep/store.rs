@@ -48,7 +48,7 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn row<'a>(&'a self, grid: Grid<'a>, patch: PatchId, row: u32) -> PackedRow<'a> {
+    pub fn row(&self, grid: Grid, patch: PatchId, row: u32) -> PackedRow<'_> {
         let [rows, columns] = grid.bands_of(patch);
         let row = row as usize;
         self.patches[&patch][row / TILE_ROWS].row(row % TILE_ROWS, cast_slice(&rows.parities)[row], columns)

@@ -1,35 +1,42 @@
 //! Margins in four bits each. A margin's parity is that of its boxes, so only its half is kept.
 
+use std::array::from_fn;
 use std::io::{self, Read, Write};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::bands::Band;
 use crate::memory::prefetch;
-use crate::split::simd::{LANES, Vector};
+use crate::split::simd::{LANES, Simd, Vector};
+use crate::split::transpose::{TILE_ROWS, rows_to_columns};
 
 /// Four bits hold the margins from here up.
 const LEAST: i8 = -16;
-const ROWS_AHEAD: usize = 6;
+/// Where the four bits of each plane are in a margin's distance from [`LEAST`].
+const LOWER: u32 = 1;
+const UPPER: u32 = 5;
 const VECTORS_TO_PREFETCH: usize = 12;
+const VECTORS_AHEAD: usize = 2;
+
+/// Four bits for each margin of two vectors. It is not aligned, since the system's allocator is poor at using freed room
+/// again for what is.
+type Packed = [i8; LANES];
 
 /// As many rows as are worked on side by side.
 #[derive(Clone, Default)]
 pub struct Tile {
-    /// Row by row. Unless it is wide, each holds two vectors of margins.
-    ///
-    /// They are not aligned, since the system's allocator is poor at using freed room again for what is.
-    vectors: Box<[[i8; LANES]]>,
-    /// Whether a margin does not fit into four bits, so that all have a byte. That takes a chain of 16 boxes or so.
-    is_wide: bool,
+    /// Row by row.
+    lower: Box<[Packed]>,
+    /// Empty unless the tile is wide: a margin does not fit into four bits. That takes a chain of 16 boxes or so.
+    upper: Box<[Packed]>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct PackedRow<'a> {
-    vectors: &'a [[i8; LANES]],
-    is_wide: bool,
+    lower: &'a [Packed],
+    upper: &'a [Packed],
+    /// Of its boxes.
     parity: i8,
-    columns: &'a Band,
 }
 
 impl Tile {
@@ -41,56 +48,45 @@ impl Tile {
     /// `rows` have a margin for each state of the band of `columns`.
     #[inline(always)]
     pub fn new(rows: &mut [Vector], columns: &Band) -> Tile {
-        let width = columns.width();
-        let mut vectors = Vec::with_capacity(rows.len() / width * width.div_ceil(2));
-        let mut all_bits = [0u8; LANES];
-
-        for row in rows.chunks_exact_mut(width) {
+        for row in rows.chunks_exact_mut(columns.width()) {
             cast_slice_mut::<_, i8>(row)[columns.states.len()..].fill(0);
-
-            for pair in row.chunks(2) {
-                let (low, high) = (&pair[0], pair.get(1).unwrap_or(&Vector::ZERO));
-                let mut packed = [0; LANES];
-
-                for (lane, bits) in all_bits.iter_mut().enumerate() {
-                    let (low, high) =
-                        (low.0[lane].wrapping_sub(LEAST) as u8, high.0[lane].wrapping_sub(LEAST) as u8);
-                    *bits |= low | high;
-                    packed[lane] = (low >> 1 | (high & 0x1e) << 3) as i8;
-                }
-                vectors.push(packed);
-            }
         }
 
-        let is_wide = all_bits.iter().fold(0, |all, bits| all | bits) >= 32;
-        Tile { vectors: if is_wide { cast_slice(rows).into() } else { vectors.into() }, is_wide }
+        let (lower, is_wide) = pack::<LOWER>(rows, columns.width());
+        let upper = if is_wide { pack::<UPPER>(rows, columns.width()).0 } else { Box::default() };
+        Tile { lower, upper }
     }
 
-    /// `parity` is that of the row's boxes.
     #[inline(always)]
-    pub fn row<'a>(&'a self, row: usize, parity: i8, columns: &'a Band) -> PackedRow<'a> {
-        let width = if self.is_wide { columns.width() } else { columns.width().div_ceil(2) };
-        PackedRow { vectors: &self.vectors[row * width..][..width], is_wide: self.is_wide, parity, columns }
+    pub fn row(&self, row: usize, parity: i8, columns: &Band) -> PackedRow<'_> {
+        let width = columns.width().div_ceil(2);
+        let span = row * width..(row + 1) * width;
+        PackedRow {
+            lower: &self.lower[span.clone()],
+            upper: self.upper.get(span).unwrap_or_default(),
+            parity,
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.vectors)
+        size_of_val(&*self.lower) + size_of_val(&*self.upper)
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(&[self.is_wide.into()])?;
-        out.write_all(cast_slice(&self.vectors))
+        out.write_all(&[u8::from(!self.upper.is_empty())])?;
+        out.write_all(cast_slice(&self.lower))?;
+        out.write_all(cast_slice(&self.upper))
     }
 
     pub fn read(source: &mut dyn Read, rows: usize, columns: &Band) -> io::Result<Tile> {
-        let mut flag = [0];
-        source.read_exact(&mut flag)?;
-        let is_wide = flag != [0];
+        let mut is_wide = [0];
+        source.read_exact(&mut is_wide)?;
 
-        let width = if is_wide { columns.width() } else { columns.width().div_ceil(2) };
-        let mut vectors = vec![[0; LANES]; rows * width];
-        source.read_exact(cast_slice_mut(&mut vectors))?;
-        Ok(Tile { vectors: vectors.into(), is_wide })
+        let mut read_plane = |rows: usize| {
+            let mut plane = vec![[0; LANES]; rows * columns.width().div_ceil(2)];
+            source.read_exact(cast_slice_mut(&mut plane)).map(|()| plane.into())
+        };
+        Ok(Tile { lower: read_plane(rows)?, upper: read_plane(if is_wide == [0] { 0 } else { rows })? })
     }
 }
 
@@ -98,46 +94,112 @@ impl PackedRow<'_> {
     /// Most rows are too short for the processor to see what comes next.
     #[inline(always)]
     pub fn prefetch(self) {
-        for vector in 0..=self.vectors.len().min(VECTORS_TO_PREFETCH) {
-            prefetch(self.vectors.as_ptr().wrapping_add(vector));
+        for vector in 0..=self.lower.len().min(VECTORS_TO_PREFETCH) {
+            prefetch(self.lower.as_ptr().wrapping_add(vector));
         }
     }
 
     /// To the start of `margins`. It may spoil the vector after the row.
     #[inline(always)]
-    pub fn unpack(self, margins: &mut [Vector]) {
-        if self.is_wide {
-            return cast_slice_mut(&mut margins[..self.vectors.len()]).copy_from_slice(self.vectors);
+    pub fn unpack(self, columns: &Band, margins: &mut [Vector]) {
+        let (pairs, _) = margins.as_chunks_mut::<2>();
+        let (parities, _) = columns.parities.as_chunks::<2>();
+
+        for ((&packed, &[first, second]), pair) in self.lower.iter().zip(parities).zip(&mut *pairs) {
+            *pair = [
+                plus_bits::<LOWER>(least_margins(first, self.parity), packed, 0),
+                plus_bits::<LOWER>(least_margins(second, self.parity), packed, 1),
+            ];
         }
-
-        let parities = self.columns.parities.as_chunks::<2>().0;
-        let least = Vector::splat(LEAST + self.parity);
-
-        for ((&packed, &[of_low, of_high]), pair) in
-            self.vectors.iter().zip(parities).zip(margins.as_chunks_mut::<2>().0)
-        {
-            let [mut low, mut high] = [Vector::ZERO; 2];
-
-            for lane in 0..LANES {
-                let packed = packed[lane] as u8;
-                low.0[lane] = ((packed << 1 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_low.0[lane]);
-                high.0[lane] = ((packed >> 3 & 0x1e) as i8).wrapping_add(least.0[lane] ^ of_high.0[lane]);
-            }
-            *pair = [low, high];
+        for (&packed, [first, second]) in self.upper.iter().zip(pairs) {
+            *first = plus_bits::<UPPER>(*first, packed, 0);
+            *second = plus_bits::<UPPER>(*second, packed, 1);
         }
     }
 }
 
-/// Each of `items`, after the row of one a little further on is prefetched.
+/// Unpacks a tile's worth of rows into a vector for each column of their `band`. They are transposed while they are
+/// still packed, which is half the work.
 #[inline(always)]
-pub fn prefetching<'a, T>(items: &'a [(PackedRow<'a>, T)]) -> impl Iterator<Item = &'a (PackedRow<'a>, T)> {
-    items.iter().enumerate().map(
-        #[inline(always)]
-        move |(index, item)| {
-            if let Some((row, _)) = items.get(index + ROWS_AHEAD) {
-                row.prefetch();
+pub fn unpack_columns(simd: impl Simd, rows: &[PackedRow], band: &Band, columns: &mut [Vector]) {
+    let row_parities = Vector(from_fn::<_, TILE_ROWS, _>(|row| rows.get(row).map_or(0, |row| row.parity)));
+    let least = [least_margins(row_parities, 0), least_margins(row_parities, 1)];
+    let is_wide = rows.iter().any(|row| !row.upper.is_empty());
+
+    let (columns, _) = columns[..band.width() * LANES].as_chunks_mut::<LANES>();
+    let mut square = [Vector::ZERO; LANES];
+
+    for (index, (pair, parities)) in columns.chunks_mut(2).zip(band.parities.chunks(2)).enumerate() {
+        for row in rows {
+            prefetch(row.lower.as_ptr().wrapping_add(index + VECTORS_AHEAD));
+        }
+
+        rows_to_columns(
+            simd,
+            0..rows.len(),
+            |row| rows[row].lower.get(index).unwrap_or(&[0; LANES]),
+            &mut square,
+        );
+        for (half, (columns, parities)) in pair.iter_mut().zip(parities).enumerate() {
+            for ((column, packed), parity) in columns.iter_mut().zip(&square).zip(&parities.0) {
+                *column = plus_bits::<LOWER>(least[*parity as usize & 1], packed.0, half);
             }
-            item
-        },
-    )
+        }
+
+        if is_wide {
+            rows_to_columns(
+                simd,
+                0..rows.len(),
+                |row| rows[row].upper.get(index).unwrap_or(&[0; LANES]),
+                &mut square,
+            );
+            for (half, columns) in pair.iter_mut().enumerate() {
+                for (column, packed) in columns.iter_mut().zip(&square) {
+                    *column = plus_bits::<UPPER>(*column, packed.0, half);
+                }
+            }
+        }
+    }
+}
+
+/// One plane of rows of `width` vectors, and whether any margin has bits of the upper one.
+#[inline(always)]
+fn pack<const PLANE: u32>(rows: &[Vector], width: usize) -> (Box<[Packed]>, bool) {
+    let mut plane = Vec::with_capacity(rows.len() / width * width.div_ceil(2));
+    let mut all_bits = [0u8; LANES];
+
+    for row in rows.chunks_exact(width) {
+        for pair in row.chunks(2) {
+            let (first, second) = (&pair[0], pair.get(1).unwrap_or(&Vector::ZERO));
+            let mut packed = [0; LANES];
+
+            for (lane, bits) in all_bits.iter_mut().enumerate() {
+                let (first, second) =
+                    (first.0[lane].wrapping_sub(LEAST) as u8, second.0[lane].wrapping_sub(LEAST) as u8);
+                *bits |= first | second;
+                packed[lane] = (first >> PLANE & 0xf | second >> PLANE << 4) as i8;
+            }
+            plane.push(packed);
+        }
+    }
+    (plane.into(), all_bits.iter().fold(0, |all, bits| all | bits) >> UPPER > 0)
+}
+
+/// What four bits of zero stand for, where the two halves have boxes of these parities.
+#[inline(always)]
+fn least_margins(mut parities: Vector, other: i8) -> Vector {
+    for parity in &mut parities.0 {
+        *parity ^= LEAST + other;
+    }
+    parities
+}
+
+/// Adds what `packed` has of the first or the second of its vectors.
+#[inline(always)]
+fn plus_bits<const PLANE: u32>(mut margins: Vector, packed: Packed, half: usize) -> Vector {
+    for (margin, &both) in margins.0.iter_mut().zip(&packed) {
+        let bits = if half == 0 { both as u8 & 0xf } else { both as u8 >> 4 };
+        *margin = margin.wrapping_add((bits << PLANE) as i8);
+    }
+    margins
 }

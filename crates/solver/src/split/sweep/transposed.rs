@@ -3,11 +3,11 @@
 use super::grid::{Grid, PatchId};
 use super::patch::PatchScratch;
 use super::store::Store;
-use super::tile::{Tile, prefetching};
+use super::tile::{Tile, unpack_columns};
 use crate::split::mirrors::Reflection;
 use crate::split::simd::{LANES, Simd, Work};
 use crate::split::step::room;
-use crate::split::transpose::{TILE_ROWS, tile_to_columns};
+use crate::split::transpose::TILE_ROWS;
 
 /// The whole original is unpacked once for so many tiles of the copy.
 pub const TILES_OF_A_STRIP: usize = 64;
@@ -35,26 +35,18 @@ impl<'a> TransposedCopy<'a> {
     #[inline(always)]
     fn strip(&self, simd: impl Simd, strip: usize, tiles: &mut [Tile], scratch: &mut PatchScratch) {
         let column_band = self.grid.bands_of(self.patch)[1];
-        let original_width = self.grid.bands_of(self.original)[1].width();
+        let original_band = self.grid.bands_of(self.original)[1];
         let rows = &self.images[0][strip * TILES_OF_A_STRIP * TILE_ROWS..];
         let rows = &rows[..rows.len().min(TILES_OF_A_STRIP * TILE_ROWS)];
 
         let width = column_band.width();
         let copy = room(&mut scratch.least, rows.len() * width);
-        let original_columns = room(&mut scratch.source_columns, original_width * LANES);
+        let original_columns = room(&mut scratch.source_columns, original_band.width() * LANES);
 
         // A column of the original is a row of the copy.
         for (vector, images) in self.images[1].chunks(LANES).enumerate() {
-            let source =
-                |(row, &image)| (self.store.row(self.grid, self.original, image), row * original_width);
-            let sources = Vec::from_iter(images.iter().enumerate().map(source));
-
-            let length = sources.len() * original_width;
-            let original_rows = room(&mut scratch.rows, length + 1);
-            for &(source, start) in prefetching(&sources) {
-                source.unpack(&mut original_rows[start..]);
-            }
-            tile_to_columns(simd, &original_rows[..length], original_columns);
+            let sources = images.iter().map(|&image| self.store.row(self.grid, self.original, image));
+            unpack_columns(simd, &Vec::from_iter(sources), original_band, original_columns);
 
             for (row, &image) in copy.chunks_exact_mut(width).zip(rows) {
                 row[vector] = original_columns[image as usize];

@@ -281,7 +281,7 @@ impl<'a> Worker<'a> {
                 let mut margins = vec![Vector::ZERO; columns.width() + 1];
 
                 for (&first, row) in rows.states.iter().zip(0..) {
-                    self.store.row(self.grid, patch, row).unpack(&mut margins);
+                    self.store.row(self.grid, patch, row).unpack(columns, &mut margins);
                     for (&second, &margin) in columns.states.iter().zip(cast_slice::<_, i8>(&margins)) {
                         top_layers
                             .insert(self.grid.reflections.least(sheet.ports, [first, second]).1, margin);

@@ -57,10 +57,12 @@ fn logit_bits(network: &CpuNetwork, positions: &[Position], batch_size: usize) -
 #[test]
 fn int8_gives_the_same_bits_on_every_kernel_and_in_every_batch() {
     let positions = positions();
+    let mut checksum = crc32fast::Hasher::new();
 
     for width in WIDTHS {
         let model = model(width);
         let expected = logit_bits(&CpuNetwork::in_int8(&model, Kernel::Portable), &positions, 1);
+        checksum.update(bytemuck::cast_slice(&expected.concat()));
 
         for kernel in Kernel::available() {
             for batch_size in [1, 5, 13] {
@@ -69,6 +71,8 @@ fn int8_gives_the_same_bits_on_every_kernel_and_in_every_batch() {
             }
         }
     }
+    // No processor has the kernels of both x86 and Arm, so each is held to this.
+    assert_eq!(checksum.finalize(), 3_325_128_328);
 }
 
 #[test]

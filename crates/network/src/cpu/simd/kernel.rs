@@ -3,6 +3,8 @@
 use anyhow::{Context, Result};
 use dotzero_core::words::{joined, quoted};
 
+#[cfg(target_arch = "aarch64")]
+use super::arm::Neon;
 #[cfg(target_arch = "x86_64")]
 use super::x86::{Avx2, Avx512, Bf16};
 
@@ -24,6 +26,10 @@ pub enum Kernel {
     /// Its products of floats round their factors to bf16.
     #[cfg(target_arch = "x86_64")]
     Avx512Bf16(Avx512<false>, Bf16),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon<false>),
+    #[cfg(target_arch = "aarch64")]
+    NeonDotprod(Neon<true>),
 }
 
 impl Kernel {
@@ -37,6 +43,11 @@ impl Kernel {
             kernels.extend(Avx512::detect().map(Kernel::Avx512));
             kernels.extend(Avx2::detect().map(Kernel::AvxVnni));
             kernels.extend(Avx512::detect().map(Kernel::Avx512Vnni));
+        }
+        #[cfg(target_arch = "aarch64")]
+        {
+            kernels.extend(Neon::detect().map(Kernel::Neon));
+            kernels.extend(Neon::detect().map(Kernel::NeonDotprod));
         }
 
         kernels.reverse();
@@ -82,6 +93,10 @@ impl Kernel {
             Kernel::Avx512Vnni(_) => "avx512-vnni",
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx512Bf16(..) => "avx512-bf16",
+            #[cfg(target_arch = "aarch64")]
+            Kernel::Neon(_) => "neon",
+            #[cfg(target_arch = "aarch64")]
+            Kernel::NeonDotprod(_) => "neon-dotprod",
         }
     }
 }
@@ -111,6 +126,16 @@ macro_rules! with_simd {
             ),
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx512Vnni($simd) => $simd.run(
+                #[inline(always)]
+                move || $body,
+            ),
+            #[cfg(target_arch = "aarch64")]
+            Kernel::Neon($simd) => $simd.run(
+                #[inline(always)]
+                move || $body,
+            ),
+            #[cfg(target_arch = "aarch64")]
+            Kernel::NeonDotprod($simd) => $simd.run(
                 #[inline(always)]
                 move || $body,
             ),

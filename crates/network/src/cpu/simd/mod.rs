@@ -1,8 +1,11 @@
 //! Vectors of 16 numbers, and the few operations on them that the network needs.
 //!
 //! The methods of [`Simd`] are the portable kernel, and the definition of each operation. A processor's kernel
-//! replaces them by instructions that give the same bits. Only [`Simd::mul_add`] may differ.
+//! replaces them by instructions that give the same bits. Only [`Simd::mul_add`] and [`Simd::dot`] may differ, as they say.
 
+#[cfg(target_arch = "aarch64")]
+#[allow(unsafe_code)]
+mod arm;
 mod kernel;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -55,11 +58,7 @@ pub trait Simd: Copy {
     /// `a b + c`, which some kernels round once and others twice. The int8 network never uses it.
     #[inline(always)]
     fn mul_add(self, a: F32x16, b: F32x16, c: F32x16) -> F32x16 {
-        if cfg!(target_arch = "aarch64") {
-            F32x16(std::array::from_fn(|lane| a.0[lane].mul_add(b.0[lane], c.0[lane])))
-        } else {
-            self.add(self.mul(a, b), c)
-        }
+        self.add(self.mul(a, b), c)
     }
 
     #[inline(always)]
@@ -100,7 +99,8 @@ pub trait Simd: Copy {
         F32x16(a.0.map(|value| value as f32))
     }
 
-    /// Adds the products of four inputs with their weights to each of 16 sums.
+    /// Adds the products of four inputs with their weights to each of 16 sums. A kernel may count every input less by
+    /// some constant, which cancels out, since a matrix takes off what inputs of zero add up to.
     ///
     /// Without VNNI, each two products are first added up in 16 bits. Quantisation sees to it that they fit.
     #[inline(always)]

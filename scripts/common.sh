@@ -102,8 +102,10 @@ system_program() {
 # use_rust_for TARGET VERSION: adds the target by rustup, or else puts that version of conda-forge's Rust on the PATH.
 use_rust_for() {
     [[ -d $(rustc --print target-libdir --target "$1") ]] && return
-    [[ -x $cache/$1/bin/cargo ]] || ! rustup target add "$1" || return 0
-    [[ -x $cache/$1/bin/cargo ]] || micromamba create -q -y -p "$cache/$1" -c conda-forge "rust=$2" "rust-std-$1=$2" ||
-        fail "neither rustup nor micromamba could install Rust for $1"
+    if [[ ! -x $cache/$1/bin/cargo ]]; then
+        rustup target add "$1" && return
+        micromamba create -q -y -p "$cache/$1" -c conda-forge "rust=$2" "rust-std-$1=$2" ||
+            fail "neither rustup nor micromamba could install Rust for $1"
+    fi
     PATH=$cache/$1/bin:$PATH
 }

@@ -9,13 +9,13 @@ use dotzero_core::stop::{ShouldStop, Stopped};
 use super::half::{Half, Unfinished};
 use super::mirrors::Reflections;
 use super::ports::{Ports, each_port};
-use super::product_table::{Margins, ProductTable};
+use super::product_table::{Margins, ProductTable, TopLayers};
 use super::retrograde::Retrograde;
 use super::sweep::{Bands, Grid, Sweep};
 use crate::plan::{LEAST_BYTES_TO_KEEP, Method, Needs, Plan};
 use crate::resources::Resources;
 
-/// The search gets a node for so many bytes that the next task takes. It mostly ends very soon or not at all.
+/// The search gets a node for so many bytes that the next task takes. One that does not end soon needs the task.
 const BYTES_FOR_A_NODE: usize = 8192;
 
 pub enum AgendaItem {
@@ -37,8 +37,8 @@ pub struct Agenda {
     pub is_swept: bool,
     /// Only sweeps need them.
     bands: Option<[Bands; 2]>,
-    /// Whether it has been made for every line.
-    wants_all: bool,
+    /// Whether it is settled how every line is to be worked out.
+    pub wants_all: bool,
 }
 
 /// What an agenda is about.
@@ -95,11 +95,12 @@ impl Agenda {
         let grid = subject.grid(&mut agenda.bands, stop)?;
         let fits = |sweep: &Sweep| sweep.fits(resources.shelf.as_deref(), memory);
         let whole = Sweep::new(grid, table.all_ports(), stop)?;
+        let whole_fits = fits(&whole);
 
         let mut parts = Vec::from_iter(each_port(table.all_ports()).map(|port| table.all_ports() ^ port));
         parts.retain(|&ports| reflections.lessened(ports) == ports);
         parts.sort_by_key(bytes_of);
-        if fits(&whole) {
+        if whole_fits {
             parts.truncate(1);
         }
 
@@ -108,7 +109,7 @@ impl Agenda {
         sweeps.retain(fits);
         agenda.plan = Plan { method: Method::SearchIntoTable, needs: whole.needs(), ..plan };
 
-        if fits(&whole) {
+        if whole_fits {
             agenda.plan.method = Method::Sweep;
             agenda.plan.needs.time += sweeps.iter().map(|part| part.needs().time).sum();
             sweeps.push(whole);
@@ -157,7 +158,8 @@ impl Agenda {
         let bytes = match self.tasks.front() {
             None => return u64::MAX,
             Some(&AgendaItem::Block(ports)) => table.block(ports).bytes(),
-            Some(AgendaItem::Sweep(sweep)) => sweep.margins(),
+            // Each restart searches this much again before the sweep goes on.
+            Some(AgendaItem::Sweep(_)) => self.memory,
         };
         ((bytes / BYTES_FOR_A_NODE / threads.max(1)) as u64).saturating_sub(self.nodes_searched)
     }
@@ -168,6 +170,9 @@ impl Agenda {
             Some(&mut AgendaItem::Block(ports)) => self.work_out_block(ports, subject, stop)?,
             Some(AgendaItem::Sweep(sweep)) => {
                 subject.table.forget_blocks();
+                if sweep.ports == subject.table.all_ports() {
+                    subject.table.top_layers = TopLayers::default();
+                }
 
                 match sweep.run(subject.grid(&mut self.bands, stop)?, self.memory, subject.resources, stop) {
                     Err(Unfinished::Stopped) => return Err(Stopped),

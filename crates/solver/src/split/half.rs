@@ -13,8 +13,6 @@ use crate::move_ordering::{rank, worth_opening};
 use crate::sacrifice::Sacrifice;
 
 const STATES_BETWEEN_CHECKS: usize = 256;
-/// For each state, its places in the table, among the mirror images and in the bands of a sweep.
-const BYTES_ELSEWHERE: usize = 40;
 /// Of a position in training.
 const USUAL_STATES: usize = 100;
 
@@ -123,13 +121,11 @@ impl Half {
         self.ids.get(&shortened(Key::of(graph, self.seed))).copied()
     }
 
-    /// With what the rest of a split needs for its states.
     pub fn bytes(&self) -> usize {
         self.ids.capacity() * size_of::<(ShortKey, StateId)>()
             + size_of_val(&*self.states)
             + size_of_val(&*self.pairings)
             + size_of_val(&*self.moves)
-            + self.states.len() * BYTES_ELSEWHERE
     }
 
     /// Finds or adds a state, with all that it leads to. What was added before a failure is kept.
@@ -278,16 +274,17 @@ impl Half {
 
 /// A counting sort, since the branches of any other cannot be foreseen.
 fn extend_by_kind(all: &mut Vec<HalfMove>, moves: &[HalfMove]) -> MoveCounts {
-    let bytes = |next: &HalfMove| 1u32 << (8 * next.kind());
-    let counts: u32 = moves.iter().map(bytes).sum();
-    // A byte for each kind: the moves of the kinds before it.
+    // Each kind has one byte of a word as its counter.
+    let one_of_its_kind = |next: &HalfMove| 1u32 << (8 * next.kind());
+    let counts: u32 = moves.iter().map(one_of_its_kind).sum();
+    // For each kind, the moves of the kinds before it.
     let mut places = counts.wrapping_mul(0x01_01_00);
 
     let first = all.len();
     all.extend_from_slice(moves);
     for next in moves {
         all[first + (places >> (8 * next.kind()) & 0xff) as usize] = *next;
-        places += bytes(next);
+        places += one_of_its_kind(next);
     }
 
     let [safe, short, long, _] = counts.to_le_bytes();

@@ -52,12 +52,14 @@ pub use self::simd::Kernel;
 use crate::alpha_beta::NullWindowSearch;
 use crate::answer::Goal;
 use crate::key::Key;
-use crate::plan::{Method, Needs, Plan};
+use crate::plan::{LEAST_BYTES_TO_KEEP, Method, Needs, Plan};
 use crate::resources::Resources;
 use crate::sacrifice::Sacrifice;
 
 /// From this many links on, a half is worth a thread of its own.
 const LINKS_FOR_A_THREAD: usize = 14;
+/// For each state, its places in the table, among the mirror images and in the bands of a sweep.
+const BYTES_BESIDE_A_STATE: usize = 40;
 
 pub struct Split {
     /// The position that was cut. It has nothing on offer.
@@ -145,9 +147,11 @@ impl Split {
         }
         let pair = self.pair_of(position, 1, stop)?;
 
-        if node_budget.is_none() && self.has_outgrown_table() {
+        if node_budget.is_none() && self.has_outgrown_table(resources.memory) {
             self.spare_margins = self.table.take().map(|table| table.margins).unwrap_or_default();
             self.list_states(resources, stop)?;
+            // It must not be kept, since the root alone does not lead to its states.
+            self.agenda.wants_all = true;
         }
 
         loop {
@@ -199,8 +203,7 @@ impl Split {
 
         let [first, second] = &self.halves;
         let plan = self.agenda.plan;
-        let needs =
-            plan.needs.with_halves(first.states.len() + second.states.len(), first.bytes() + second.bytes());
+        let needs = plan.needs.with_halves(first.states.len() + second.states.len(), self.bytes_of_states());
         // A half may take only a third of the memory.
         let for_halves = ByteSize(3 * first.bytes().max(second.bytes()) as u64);
         Ok(Plan { needs: Needs { memory: needs.memory.max(for_halves), ..needs }, ..plan })
@@ -215,12 +218,23 @@ impl Split {
         Ok(())
     }
 
-    /// Whether a whole table lacks so many states that a new one is quicker than a search. That happens once one of two
-    /// twin chains is opened, since the root has neither.
-    fn has_outgrown_table(&self) -> bool {
-        let is_whole = self.agenda.plan.method == Method::ProductTable && self.agenda.tasks.is_empty();
-        let counts = self.table.iter().flat_map(ProductTable::state_counts);
-        is_whole && self.halves.iter().zip(counts).any(|(half, count)| half.states.len() > count + count / 2)
+    /// Whether a small table that is whole lacks so many states that a new one is quicker than a search. That happens once
+    /// one of two twin chains is opened, since the root has neither.
+    fn has_outgrown_table(&self, memory: usize) -> bool {
+        let Some(table) = &self.table else { return false };
+        let Agenda { plan, tasks, .. } = &self.agenda;
+
+        let growths = self.halves.iter().zip(table.state_counts());
+        let growth: f64 = growths.map(|(half, count)| half.states.len() as f64 / count as f64).product();
+        // The new states may spoil all three mirrors.
+        let most_bytes = (4.0 * growth * plan.table.as_u64() as f64) as usize;
+
+        let is_whole = plan.method == Method::ProductTable && tasks.is_empty();
+        is_whole && growth > 1.5 && most_bytes < LEAST_BYTES_TO_KEEP.min(memory / 2)
+    }
+
+    fn bytes_of_states(&self) -> usize {
+        self.halves.iter().map(|half| half.bytes() + half.states.len() * BYTES_BESIDE_A_STATE).sum()
     }
 
     fn list_states(&mut self, resources: &Resources, stop: &dyn ShouldStop) -> Result<(), Unfinished> {
@@ -229,7 +243,7 @@ impl Split {
         }
         let mut table = self.empty_table(resources.threads, stop)?;
 
-        let memory = resources.memory.saturating_sub(self.halves.iter().map(Half::bytes).sum());
+        let memory = resources.memory.saturating_sub(self.bytes_of_states());
         let subject =
             Subject { table: &mut table, halves: &self.halves, reflections: &self.reflections, resources };
         self.agenda = Agenda::new(subject, memory, stop)?;

@@ -9,7 +9,7 @@ const MOST_BITS: usize = 20;
 /// A set has one slot, and pushes out whatever is there.
 #[derive(Default)]
 pub struct OriginCache {
-    /// A set of links with all its bits flipped, so that zeros are no smaller set, and its state.
+    /// A set of links and its state. The set's bits are flipped, so that a slot of zeros does not match the empty set.
     slots: Vec<(u64, StateId)>,
     shift: usize,
 }

@@ -88,10 +88,6 @@ impl Sweep {
         fits
     }
 
-    pub fn margins(&self) -> usize {
-        self.schedule.margins()
-    }
-
     /// With a shelf. It takes more memory if there is some, and then reads less.
     pub fn needs(&self) -> Needs {
         let at_work = self.schedule.steps.iter().map(|step| self.schedule.bytes_at_work(step));

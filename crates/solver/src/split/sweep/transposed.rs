@@ -9,8 +9,10 @@ use crate::split::simd::{LANES, Simd, Work};
 use crate::split::step::room;
 use crate::split::transpose::TILE_ROWS;
 
-/// The whole original is unpacked once for so many tiles of the copy.
-pub const TILES_OF_A_STRIP: usize = 64;
+/// The whole original is unpacked once for so many tiles of the copy. Each thread holds its strip unpacked.
+pub fn tiles_of_a_strip(threads: usize) -> usize {
+    (64 / threads).max(16)
+}
 
 pub struct TransposedCopy<'a> {
     grid: Grid<'a>,
@@ -33,11 +35,11 @@ impl<'a> TransposedCopy<'a> {
     }
 
     #[inline(always)]
-    fn strip(&self, simd: impl Simd, strip: usize, tiles: &mut [Tile], scratch: &mut PatchScratch) {
+    fn strip(&self, simd: impl Simd, first_tile: usize, tiles: &mut [Tile], scratch: &mut PatchScratch) {
         let column_band = self.grid.bands_of(self.patch)[1];
         let original_band = self.grid.bands_of(self.original)[1];
-        let rows = &self.images[0][strip * TILES_OF_A_STRIP * TILE_ROWS..];
-        let rows = &rows[..rows.len().min(TILES_OF_A_STRIP * TILE_ROWS)];
+        let rows = &self.images[0][first_tile * TILE_ROWS..];
+        let rows = &rows[..rows.len().min(tiles.len() * TILE_ROWS)];
 
         let width = column_band.width();
         let copy = room(&mut scratch.least, rows.len() * width);
@@ -61,7 +63,7 @@ impl<'a> TransposedCopy<'a> {
 
 pub struct StripWork<'a> {
     pub copy: &'a TransposedCopy<'a>,
-    pub strip: usize,
+    pub first_tile: usize,
     pub tiles: &'a mut [Tile],
     pub scratch: &'a mut PatchScratch,
 }
@@ -71,6 +73,6 @@ impl Work for StripWork<'_> {
 
     #[inline(always)]
     fn run(self, simd: impl Simd) {
-        self.copy.strip(simd, self.strip, self.tiles, self.scratch);
+        self.copy.strip(simd, self.first_tile, self.tiles, self.scratch);
     }
 }

@@ -11,7 +11,7 @@ use super::patch::{Listed, PatchScratch, PatchWork, TileWork};
 use super::schedule::{Schedule, Step};
 use super::store::{Patch, Store, read_sheet, write_sheet};
 use super::tile::Tile;
-use super::transposed::{StripWork, TILES_OF_A_STRIP, TransposedCopy};
+use super::transposed::{StripWork, TransposedCopy, tiles_of_a_strip};
 use crate::resources::Resources;
 use crate::shelf::{Claim, Folder};
 use crate::split::half::Unfinished;
@@ -23,7 +23,8 @@ use crate::split::transpose::TILE_ROWS;
 /// What is no longer needed is removed between rounds.
 const FEWEST_ROUNDS: usize = 64;
 const MOST_MARGINS_A_ROUND: usize = 1 << 27;
-const MEMORY_FOR_A_LISTED_BYTE: usize = 10;
+/// Of the memory, for the moves that are listed, unless the sheets need it.
+const SHARE_FOR_LISTS: f64 = 0.1;
 
 pub struct Worker<'a> {
     pub grid: Grid<'a>,
@@ -128,7 +129,8 @@ impl<'a> Worker<'a> {
 
             // A stop may have left a part of it.
             self.store.forget(self.grid, step.sheet);
-            if self.listed.bytes > self.memory / MEMORY_FOR_A_LISTED_BYTE {
+            let room = self.memory.saturating_sub(self.store.bytes + step.bytes);
+            if self.listed.bytes > room.min((SHARE_FOR_LISTS * self.memory as f64) as usize) {
                 self.listed = Listed::default();
             }
 
@@ -248,9 +250,11 @@ impl<'a> Worker<'a> {
         let margins = grid.margin_count(patch);
 
         if let Some(copy) = TransposedCopy::new(grid, store, patch) {
-            let strips = tiles.chunks_mut(TILES_OF_A_STRIP).enumerate();
-            for_each_tile(strips, margins, scratches, stop, |(strip, tiles), scratch| {
-                kernel.run(StripWork { copy: &copy, strip, tiles, scratch });
+            let length = tiles_of_a_strip(scratches.len());
+            let strips = tiles.chunks_mut(length).zip((0..).step_by(length));
+
+            for_each_tile(strips, margins, scratches, stop, |(tiles, first_tile), scratch| {
+                kernel.run(StripWork { copy: &copy, first_tile, tiles, scratch });
             })?;
         } else {
             let work = PatchWork::new(grid, store, patch, &mut self.listed);

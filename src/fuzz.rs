@@ -9,10 +9,10 @@ use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::ugi::Command;
 use dotzero_core::notation::{self, moves};
 use dotzero_engine::player::PlayerSpec;
+use dotzero_engine::reading::{PositionSource, text};
 use dotzero_engine::rows::Row;
 
-use crate::base::text;
-use crate::dataset::{PackedRows, PositionSource};
+use crate::dataset::PackedRows;
 
 /// Reads the bytes as a file of any format and encoding, and as an argument.
 pub fn position(bytes: &[u8]) {

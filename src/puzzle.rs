@@ -4,7 +4,7 @@ use anyhow::Result;
 use dotzero_core::game::{Line, Position};
 use dotzero_engine::puzzles::PuzzleRow;
 
-use crate::dataset::PositionSource;
+use crate::dataset::open_set;
 
 /// A position, and the lines that solve it.
 ///
@@ -20,7 +20,7 @@ pub struct Puzzle(PuzzleRow);
 impl Puzzle {
     /// The puzzles of a built-in suite, or of a file of position rows, as `dotzero puzzles` takes them.
     pub fn suite(name: &str) -> Result<Vec<Puzzle>> {
-        let puzzles = PuzzleRow::all_of(PositionSource::open_set(name)?.into_rows())?;
+        let puzzles = PuzzleRow::all_of(open_set(name)?.into_rows())?;
         Ok(puzzles.into_iter().map(Puzzle).collect())
     }
 

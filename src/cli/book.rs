@@ -12,7 +12,7 @@ use super::options::{PlayerOptions, count, parsed};
 use super::output::remark;
 use super::progress::ProgressDisplay;
 use crate::base::files;
-use crate::dataset::PositionSource;
+use crate::dataset::open_dataset;
 use crate::host::new_stop;
 
 /// Builds an opening book, or extends one
@@ -45,7 +45,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let mut rows = Vec::new();
         if files::exists(&self.out)? {
-            rows = PositionSource::open_dataset(&self.out)?.into_rows().collect::<Result<_>>()?;
+            rows = open_dataset(&self.out)?.into_rows().collect::<Result<_>>()?;
             Book::of(&rows).with_context(|| self.out.display().to_string())?;
         }
 

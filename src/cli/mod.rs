@@ -26,6 +26,7 @@ mod serve;
 mod shard;
 mod show;
 mod signals;
+mod site_files;
 mod solve;
 mod stats;
 mod table;
@@ -88,6 +89,8 @@ enum Command {
     Bench(bench::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
+    #[command(hide = true)]
+    SiteFiles(site_files::Args),
 }
 
 impl Command {
@@ -143,6 +146,7 @@ impl Command {
             Command::Bench(args) => args.run(),
             Command::Doctor(args) => args.run(),
             Command::Completions(args) => args.run(),
+            Command::SiteFiles(args) => args.run(),
         }
     }
 }

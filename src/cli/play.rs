@@ -12,6 +12,7 @@ use dotzero_core::notation::{self, Names};
 use dotzero_core::words::{joined, nearest, printable, quoted};
 use dotzero_engine::matches::HumanGame;
 use dotzero_engine::player::{PlayerSpec, inputs_of};
+use dotzero_engine::reading::text;
 use dotzero_engine::rows::Row;
 
 use super::options::{PlayerOptions, parsed};
@@ -20,7 +21,6 @@ use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use crate::base::files::{self, expand_home};
 use crate::base::system::new_stop;
-use crate::base::text;
 use crate::dataset::RowWriter;
 use crate::host::out_file::{self, extension, names_a_format};
 

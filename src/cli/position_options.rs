@@ -7,12 +7,13 @@ use dotzero_core::game::{Game, Notation, Side, StartingBoard};
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::{Hints, Numbering};
 use dotzero_engine::host::InputRows;
+use dotzero_engine::reading::{PositionSource, pick};
 use dotzero_engine::rows::{InputRow, Row};
 use dotzero_engine::typed;
 
 use super::options::{count, parsed};
 use super::output::remark;
-use crate::dataset::{PositionSource, pick};
+use crate::dataset::open_positions;
 
 /// The help text of an argument that names a position.
 pub const POSITION: &str =
@@ -96,7 +97,7 @@ impl PositionOptions {
     }
 
     fn open(&self, position: &str) -> Result<PositionSource> {
-        let source = PositionSource::open(position, self.hints())?;
+        let source = open_positions(position, self.hints())?;
 
         if let Some(text) = source.remark() {
             remark(text.clone());

@@ -12,7 +12,7 @@ use super::on_interrupt;
 use super::options::{PlayerOptions, parsed};
 use super::output::{say, say_json};
 use super::progress::ProgressDisplay;
-use crate::dataset::PositionSource;
+use crate::dataset::open_dataset;
 
 /// Labels files of position rows again, with a player's policy and value
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ impl Args {
             seed: self.playing.seed(),
         };
         let rows_of = |path: &PathBuf| -> InputRows {
-            match PositionSource::open_dataset(path) {
+            match open_dataset(path) {
                 Ok(source) => Box::new(source.into_rows()),
                 Err(error) => Box::new(std::iter::once(Err(error))),
             }

@@ -8,11 +8,11 @@ use dotzero_core::notation::moves::parse_lines;
 use dotzero_core::notation::picture::Picture;
 use dotzero_core::notation::{golem, openspiel, trmph};
 use dotzero_engine::puzzles::PuzzleRow;
+use dotzero_engine::reading::ContestRecord;
 use dotzero_engine::rows::Row;
 
 use super::output::{colour, put, remark, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
-use crate::dataset::ContestRecord;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {

@@ -21,7 +21,7 @@ use super::output::{as_flag, colour, put, remark, say, say_json, signed};
 use super::position_options::{POSITION, PositionOptions};
 use super::progress::ProgressDisplay;
 use crate::base::system::new_stop;
-use crate::dataset::PositionSource;
+use crate::dataset::open_positions;
 use crate::host::this_machine;
 
 /// Finds exact values
@@ -173,7 +173,7 @@ impl Pipes {
 
         thread::spawn(move || {
             let read_all = || {
-                let mut source = PositionSource::open("-", Default::default())?;
+                let mut source = open_positions("-", Default::default())?;
                 while let Some(answer) = source.next_row()? {
                     _ = sender.send(Ok(answer));
                 }

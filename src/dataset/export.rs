@@ -10,8 +10,8 @@ use dotzero_core::words::joined;
 use dotzero_engine::host::{Progress, Stop};
 use serde::Serialize;
 
-use super::PositionSource;
 use super::arrays::Arrays;
+use super::open_dataset;
 use crate::base::files::NewFile;
 
 pub struct ExportOptions {
@@ -62,7 +62,7 @@ fn read_by_board(options: &ExportOptions, progress: &dyn Progress, stop: &Stop) 
     let mut found: Vec<BoardRows> = Vec::new();
 
     for path in &options.files {
-        for row in PositionSource::open_dataset(path)?.into_bare_rows() {
+        for row in open_dataset(path)?.into_bare_rows() {
             stop.check()?;
             progress.advance(1);
             let row = row?;

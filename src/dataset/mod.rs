@@ -1,27 +1,21 @@
-//! Rows in files and in memory: reading whatever a user gives, the built-in suites, and the replay buffer.
+//! Rows in files and in memory: opening whatever a user gives, writing datasets, and the replay buffer.
 
 mod arrays;
-mod contest;
 mod distinct;
 mod export;
-mod json_rows;
 mod packed_rows;
 mod replay_buffer;
 mod row_file;
 mod source;
 mod statistics;
-mod suites;
 
 #[cfg(test)]
 mod charset_tests;
 
 pub use arrays::Arrays;
-pub(crate) use contest::ContestRecord;
 pub(crate) use export::{Export, ExportOptions, export};
-pub(crate) use json_rows::JsonRows;
 pub(crate) use packed_rows::PackedRows;
 pub(crate) use replay_buffer::ReplayBuffer;
-pub(crate) use row_file::{RowWriter, read_rows};
-pub use source::{PositionSource, pick};
+pub(crate) use row_file::{RowWriter, open_objects, read_rows};
+pub use source::{open_dataset, open_file, open_positions, open_set};
 pub(crate) use statistics::{FileStatistics, LINES_LEFT, StatisticsOptions, statistics};
-pub use suites::{SUITES, Suite};

@@ -144,10 +144,9 @@ fn unpack_policy(labels: &[u8]) -> LineLabels {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::dataset::Suite;
 
     pub fn solved_rows() -> Vec<Row> {
-        let rows = Suite::named("large").unwrap().open().unwrap().rows();
+        let rows = crate::dataset::open_set("large").unwrap().into_bare_rows();
         rows.map(Result::unwrap).collect()
     }
 

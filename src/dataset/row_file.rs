@@ -3,32 +3,20 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use dotzero_engine::reading::JsonRows;
 use dotzero_engine::rows::Row;
 use serde::Serialize;
 
-use super::JsonRows;
-use crate::base::files::NewFile;
+use crate::base::files::{NewFile, name_of, open_text};
 
-impl JsonRows {
-    /// The current object as a position row.
-    pub fn row(&self) -> Result<Row> {
-        Row::from_fields(self.get()?).with_context(|| self.place())
-    }
-
-    /// Every object as a position row. Stop at the first error.
-    pub fn rows(mut self) -> impl Iterator<Item = Result<Row>> {
-        std::iter::from_fn(move || match self.advance() {
-            Ok(true) => Some(self.row()),
-            Ok(false) => None,
-            Err(error) => Some(Err(error)),
-        })
-    }
+pub fn open_objects(path: &Path) -> Result<JsonRows> {
+    Ok(JsonRows::new(open_text(path)?, name_of(path)))
 }
 
 /// The position rows of a file. Stop at the first error.
 pub fn read_rows(path: &Path) -> Result<impl Iterator<Item = Result<Row>> + use<>> {
-    Ok(JsonRows::open(path)?.rows())
+    Ok(open_objects(path)?.rows())
 }
 
 /// Writes JSON Lines, compressed with a checksum if the name ends in `.zst`.

@@ -7,12 +7,13 @@ use anyhow::{Result, bail};
 use dotzero_core::game::{Board, Line};
 use dotzero_core::words::{quoted, unknown};
 use dotzero_engine::host::{Progress, Stop};
+use dotzero_engine::reading::{ContestRecord, PositionSource};
 use dotzero_engine::rows::{InputRow, Row};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::distinct::DistinctCounter;
-use super::{ContestRecord, PositionSource};
+use super::open_dataset;
 use crate::stats::{Column, ColumnStatistics, Columns};
 
 // The columns that position rows get beside their own.
@@ -53,7 +54,7 @@ pub fn statistics(
     stop: &Stop,
 ) -> Result<FileStatistics> {
     progress.begin("reading", 0, "rows");
-    let mut source = PositionSource::open_dataset(&options.file)?;
+    let mut source = open_dataset(&options.file)?;
 
     let mut rows = 0;
     let mut columns = Columns::default();

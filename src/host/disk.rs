@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use dotzero_engine::host::{InputRows, Journal, KeptAnalysis, Progress, RowFile, SolveShelf, Storage};
+use dotzero_engine::reading::{JsonRows, PositionSource, Suite};
 use dotzero_network::Model;
 use dotzero_solver::KeptTables;
 use etcetera::BaseStrategy;
@@ -15,7 +16,7 @@ use super::out_file::{self, ROWS};
 use super::record_folder::RecordFolder;
 use super::table_shelf::TableShelf;
 use crate::base::journal::JournalFile;
-use crate::dataset::{JsonRows, PositionSource, RowWriter, Suite};
+use crate::dataset::{RowWriter, open_set};
 use crate::network::{built_in_model, load_model, models_of_run};
 
 /// Saved work that no solve has touched for so long is deleted.
@@ -46,7 +47,7 @@ impl Storage for Disk {
     }
 
     fn suite(&self, name: &str) -> Result<(String, InputRows)> {
-        let rows = PositionSource::open_set(name)?.into_rows();
+        let rows = open_set(name)?.into_rows();
         Ok((Suite::named(name).map_or(name, |suite| suite.name).into(), rows))
     }
 

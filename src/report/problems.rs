@@ -10,7 +10,7 @@ use dotzero_engine::puzzles::PuzzleRow;
 use dotzero_network::{Architecture, Architectures, Backend, Network};
 
 use super::Run;
-use crate::dataset::PositionSource;
+use crate::dataset::open_set;
 use crate::network::load_model;
 
 const NOTE: &str = r#"<p class="note">From Elwyn Berlekamp's <i>The Dots and Boxes Game</i>, chapter 3. The expected
@@ -21,7 +21,7 @@ numbers are its priors in percent. Equal lines count as one, unless the run has 
 const LEAST_PRIOR_SHOWN: f32 = 0.01;
 
 pub fn section(runs: &[Run], architectures: &Architectures) -> Result<String> {
-    let puzzles = PuzzleRow::all_of(PositionSource::open_set("berlekamp")?.into_rows())?;
+    let puzzles = PuzzleRow::all_of(open_set("berlekamp")?.into_rows())?;
 
     let mut html = NOTE.to_owned();
     for run in runs {

@@ -1,6 +1,5 @@
 //! `serve`: a page in the browser, and the HTTP routes by which its requests reach the engine.
 
-mod game_file;
 mod guard;
 mod page;
 #[cfg(test)]
@@ -18,16 +17,17 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use dotzero_core::notation::Hints;
 use dotzero_engine::host::{Progress, Storage};
-use dotzero_engine::page::{PageEngine, PracticeSet};
+use dotzero_engine::page::{GameFile, PageEngine, as_label};
 use dotzero_engine::player::Book;
 use dotzero_network::{Backend, Network};
+use dotzero_solver::cost::PLAYERS_MEMORY;
 
-use self::game_file::GameFile;
 use self::guard::Guard;
+pub use self::page::page_files;
 pub use self::replay_file::replay_file;
 use self::routes::Site;
 use self::searches::Searches;
-use crate::dataset::PositionSource;
+use crate::dataset::open_positions;
 use crate::host::Disk;
 use crate::network::{built_in_model, load_model};
 use crate::training::RunFolder;
@@ -58,15 +58,14 @@ impl Server {
             None => Network::unchecked(built_in_model()?, Backend::CPU)?,
         };
 
-        let mut site =
-            Site { engine: PageEngine::new(network)?, files: Vec::new(), searches: Searches::new(threads) };
-        site.engine.kept_tables = Disk.kept_tables();
-        site.engine.kept_analysis = Disk.kept_analysis().inspect(|kept| kept.try_out(progress));
-        site.engine.book = book;
-        site.engine.practice_sets = PracticeSet::built_in(&Disk)?;
+        let mut engine = PageEngine::new(network, PLAYERS_MEMORY)?;
+        engine.kept_tables = Disk.kept_tables();
+        engine.kept_analysis = Disk.kept_analysis().inspect(|kept| kept.try_out(progress));
+        engine.book = book;
         for source in sources {
-            add_source(&mut site, &source, progress)?;
+            add_source(&mut engine, &source, progress)?;
         }
+        let site = Site { engine, searches: Searches::new(threads) };
 
         let listener = match TcpListener::bind(address) {
             Err(error) if error.kind() == ErrorKind::AddrInUse => bail!(
@@ -89,7 +88,7 @@ impl Server {
 
     /// Serves until the process ends. One thread answers the requests, and hands all long work to others.
     pub fn run(self) -> Result<()> {
-        let router = self.guard.protect(routes::router(Arc::new(self.site)).merge(page::router()));
+        let router = self.guard.protect(routes::router(Arc::new(self.site)).merge(page::router()?));
         self.listener.set_nonblocking(true)?;
 
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
@@ -100,24 +99,19 @@ impl Server {
 }
 
 /// Requests name runs and files by number, so no path ever comes from a page.
-fn add_source(site: &mut Site, source: &str, progress: &dyn Progress) -> Result<()> {
+fn add_source(engine: &mut PageEngine, source: &str, progress: &dyn Progress) -> Result<()> {
     let path = Path::new(source);
     if path.is_dir() {
         let is_run = RunFolder::stored_settings(path)?.is_some();
         ensure!(is_run, "{source} is not a run; name a folder that `dotzero train` made, or a file");
-        site.engine.runs.push(path.into());
+        engine.runs.push(path.into());
         return Ok(());
     }
 
-    let mut file = GameFile::read(source, PositionSource::open(source, Hints::default())?, Hints::default())?;
+    let file = GameFile::read(source, open_positions(source, Hints::default())?, Hints::default())?;
     if let Some(remark) = &file.remark {
-        progress.remark(remark.spelled(refusal::as_label));
+        progress.remark(remark.spelled(as_label));
     }
-    site.engine.practice_sets.extend(PracticeSet::new(
-        source,
-        "From your file",
-        std::mem::take(&mut file.rows),
-    ));
-    site.files.push(file);
+    engine.add_file(file);
     Ok(())
 }

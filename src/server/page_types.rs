@@ -6,9 +6,6 @@ use dotzero_engine::analysis::snapshot::Snapshot;
 use dotzero_engine::page::*;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::game_file::{GameFile, ReadRequest};
-use super::routes::Setup;
-use super::searches::ProgressRow;
 use crate::report::Overview;
 
 const FILE: &str = "src/server/page/engine.d.ts";
@@ -32,7 +29,7 @@ struct Routes {
     facts: Route<FactsRequest>,
     summaries: Route<SummariesRequest>,
     explore: Route<ExploreRequest>,
-    replay: (ReplayRequest, String),
+    replay: Route<ReplayRequest>,
     read: (ReadRequest, GameFile),
     runs: ((), Overview),
 }
@@ -70,7 +67,6 @@ fn the_pages_types_are_those_of_the_engine() {
     let mut declarations = Declarations::default();
     declarations.visit::<Routes>();
     declarations.visit::<Streams>();
-    declarations.visit::<Replay>();
 
     // The fields' comments stay in the source.
     let mut types = String::from_iter(declarations.0.into_values());

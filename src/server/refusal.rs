@@ -2,12 +2,12 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use dotzero_core::message::{Field, Message};
 use dotzero_core::stop::Stopped;
+use dotzero_engine::page::cause_of;
 
 pub struct Refusal {
     status: StatusCode,
-    pub cause: String,
+    cause: String,
 }
 
 impl Refusal {
@@ -18,10 +18,9 @@ impl Refusal {
 
 impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Refusal {
-        if error.is::<Stopped>() {
-            return Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "that took longer than a request may");
-        }
-        Refusal::new(StatusCode::BAD_REQUEST, Message::of_error(&error).spelled(as_label))
+        let status =
+            if error.is::<Stopped>() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::BAD_REQUEST };
+        Refusal::new(status, cause_of(&error))
     }
 }
 
@@ -29,17 +28,4 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         (self.status, self.cause).into_response()
     }
-}
-
-/// A field by its label in the page's form for opening a file.
-pub fn as_label(Field { name, value }: Field) -> String {
-    let label = match name {
-        "size" => "Board size",
-        "mover" => "Side to move",
-        "numbering" => "Numbering",
-        "dbl" => "Program of a .dbl file",
-        other => other,
-    };
-    let choice = value.map_or(String::new(), |value| format!(": {value}"));
-    format!("“{label}{choice}” under Open")
 }

@@ -25,7 +25,17 @@ const MODULES: [&str; 15] = [
     "replay/main.js",
 ];
 
+/// The review goes after this. The page's `review.js` puts it there too.
+const DATA: &str = r#"<script type="application/json" id="replay">"#;
+
 pub fn replay_file(replay: &Replay) -> Result<String> {
+    // So that no name can end the element.
+    let data = serde_json::to_string(replay)?.replace('<', r"\u003c");
+    Ok(template()?.replacen(DATA, &format!("{DATA}{data}"), 1))
+}
+
+/// The file without its review.
+pub fn template() -> Result<String> {
     let style = joined(&STYLES)?;
     let modules = joined(&MODULES)?;
     let rows = modules
@@ -34,16 +44,13 @@ pub fn replay_file(replay: &Replay) -> Result<String> {
         .map(|row| row.trim_start_matches("export "));
     let script = Vec::from_iter(rows).join("\n");
 
-    // So that no name can end the element.
-    let data = serde_json::to_string(replay)?.replace('<', r"\u003c");
-
     Ok(format!(
         r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>A game of Dots and Boxes</title><style>{style}</style></head>
 <body><main tabindex="-1"></main><noscript>This page needs JavaScript.</noscript>
-<script type="application/json" id="replay">{data}</script>
+{DATA}</script>
 <script type="module">{script}</script>
 </body></html>
 "#

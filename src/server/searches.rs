@@ -5,19 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use axum::Json;
 use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use dotzero_engine::host::{Event, Host, Progress, Silent, Stop};
-use serde::Serialize;
-use serde_json::json;
+use dotzero_engine::host::{Host, Silent, Stop};
+use dotzero_engine::page::{LONGEST_WORK, Report, last_row};
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use ts_rs::TS;
 
 use super::refusal::Refusal;
 use crate::base::system::new_stop;
@@ -25,7 +22,6 @@ use crate::host::this_machine;
 
 pub const MOST_AT_ONCE: usize = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
-const LONGEST_WORK: Duration = Duration::from_mins(10);
 
 pub struct Searches {
     permits: Arc<Semaphore>,
@@ -38,32 +34,6 @@ struct StopOnDrop(Stop);
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
         self.0.request();
-    }
-}
-
-/// Sends rows of JSON to the page while the work goes on.
-pub struct RowSender(mpsc::UnboundedSender<String>);
-
-impl RowSender {
-    pub fn send(&self, row: &impl Serialize) {
-        _ = self.0.send(format!("{}\n", json!(row)));
-    }
-}
-
-/// A phase begins that has so many steps, or else so many more steps are done.
-#[derive(Serialize, TS)]
-pub struct ProgressRow<'a> {
-    phase: Option<&'a str>,
-    steps: usize,
-}
-
-impl Progress for RowSender {
-    fn show(&self, event: Event) {
-        match event {
-            Event::Phase { name, steps, .. } => self.send(&ProgressRow { phase: Some(name), steps }),
-            Event::Steps(steps) => self.send(&ProgressRow { phase: None, steps }),
-            _ => {}
-        }
     }
 }
 
@@ -80,26 +50,21 @@ impl Searches {
     pub async fn answer<T: Send + 'static>(
         &self,
         work: impl FnOnce(Host) -> Result<T> + Send + 'static,
-    ) -> Result<Json<T>, Refusal> {
+    ) -> Result<T, Refusal> {
         let (_stop, task) = self.begin(work).await?;
         let done =
             task.await.map_err(|error| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-        Ok(Json(done?))
+        Ok(done?)
     }
 
-    /// Answers in JSON Lines. The last row has the work's `result`, or else its `error`.
-    pub async fn stream<T: Serialize>(
+    /// Answers in JSON Lines: what `work` reports, and then what it returns.
+    pub async fn stream(
         &self,
-        work: impl FnOnce(&RowSender, Host) -> Result<T> + Send + 'static,
+        work: impl FnOnce(Report, Host) -> Result<String> + Send + 'static,
     ) -> Result<Response, Refusal> {
         let (sender, receiver) = mpsc::unbounded_channel();
-        let rows = RowSender(sender);
-
-        let work_and_report = move |host: Host| match work(&rows, host) {
-            Ok(result) => rows.send(&json!({"result": result})),
-            Err(error) => rows.send(&json!({"error": Refusal::from(error).cause})),
-        };
-        let (stop, _) = self.begin(work_and_report).await?;
+        let send = move |row: String| _ = sender.send(row + "\n");
+        let (stop, _) = self.begin(move |host| send(last_row(work(&send, host)))).await?;
 
         let body = UnboundedReceiverStream::new(receiver).map(move |row| {
             let _lives_as_long_as_the_response = &stop;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::run_folder::{SHARDS, VALIDATION};
 use super::validation::ValidationSet;
-use crate::dataset::{PackedRows, PositionSource, ReplayBuffer, read_rows};
+use crate::dataset::{PackedRows, ReplayBuffer, open_dataset, read_rows};
 
 /// One game in so many is held out, up to a number of rows that is quick to measure.
 const HELD_OUT_ONE_IN: u64 = 20;
@@ -43,7 +43,7 @@ impl FitData {
                 }
             };
 
-            for row in PositionSource::open_dataset(path)?.into_bare_rows() {
+            for row in open_dataset(path)?.into_bare_rows() {
                 stop.check()?;
                 progress.advance(1);
                 let row = row?;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use dotzero_core::version::OtherVersion;
 use dotzero_engine::host::{Progress, Stop};
+use dotzero_engine::reading::JsonRows;
 use dotzero_network::{Backend, Model, Network};
 use dotzero_solver::TranspositionTable;
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use serde_json::Value;
 use super::shard::{ShardId, ShardPlayers};
 use super::shard_file::write_shard;
 use super::{RunFolder, Settings, migrations};
-use crate::dataset::JsonRows;
+use crate::dataset::open_objects;
 
 const VERSION: u64 = 1;
 const TABLE: ByteSize = ByteSize::mib(64);
@@ -60,7 +61,7 @@ impl ShardJob {
         let mut rows = if row_or_path.trim_start().starts_with('{') {
             JsonRows::new(Box::new(Cursor::new(row_or_path.to_owned())), "the job".into())
         } else {
-            JsonRows::open(Path::new(row_or_path))?
+            open_objects(Path::new(row_or_path))?
         };
         ensure!(rows.advance()?, NO_JOB);
         let mut fields: Value = rows.get()?;

@@ -185,6 +185,6 @@ fn validation_positions_differ_from_each_other_and_from_the_puzzles() {
         assert!(!ValidationSet::new(rows[..index].to_vec()).holds_out(row.position()));
     }
     let validation = ValidationSet::new(rows);
-    let mut puzzles = crate::dataset::Suite::named("sizes").unwrap().open().unwrap().rows();
+    let mut puzzles = crate::dataset::open_set("sizes").unwrap().into_bare_rows();
     assert!(!puzzles.any(|row| validation.holds_out(row.unwrap().position())));
 }

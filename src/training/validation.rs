@@ -11,6 +11,7 @@ use dotzero_core::words::distinct;
 use dotzero_engine::host::{JobOptions, Stop, parallel_map};
 use dotzero_engine::player::{Player, sloppy_line};
 use dotzero_engine::puzzles::{PuzzleRow, attempt};
+use dotzero_engine::reading::{JsonRows, SUITES};
 use dotzero_engine::rows::Row;
 use dotzero_solver::{MAX_BOXES, Solver, TranspositionTable};
 use rand::RngExt;
@@ -18,7 +19,6 @@ use rustc_hash::FxHashSet;
 
 use super::curriculum::LARGEST_SOLVED_SIDE;
 use super::{Metrics, Settings};
-use crate::dataset::SUITES;
 
 /// From late in the game to just beyond the default reach of training's solver.
 const DIFFICULTIES: RangeInclusive<usize> = 10..=20;
@@ -47,7 +47,7 @@ pub fn draw_positions(
 
     let mut taken = FxHashSet::default();
     for suite in SUITES.iter().filter(|_| settings.evaluate.positions > 0) {
-        for row in suite.open()?.rows() {
+        for row in JsonRows::of_suite(suite)?.rows() {
             let row = row?;
             if boards.iter().any(|board| board.size() == row.game.board()) {
                 taken.extend(images(row.position()));

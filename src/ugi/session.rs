@@ -9,10 +9,10 @@ use dotzero_core::game::{Game, Outcome, Side, StartingBoard};
 use dotzero_core::notation::plain;
 use dotzero_core::notation::ugi::{self, Command, Go, Query};
 use dotzero_engine::host::Stop;
+use dotzero_engine::reading::text::{self, LONGEST};
 
 use super::searcher::SearcherRequest;
 use super::{SendRow, send_error};
-use crate::base::text::{self, LONGEST};
 
 const IDENTITY: &str =
     concat!("id name dotzero ", env!("CARGO_PKG_VERSION"), "\nid author the dotzero project");

@@ -1,4 +1,7 @@
-"""A real server and a real browser. DOTZERO names the program, and SCREENSHOTS a folder for pictures."""
+"""A real browser, with a real server or else the static site.
+
+DOTZERO names the program, SITE a folder that scripts/site built, and SCREENSHOTS a folder for pictures.
+"""
 
 import os
 import shutil
@@ -6,15 +9,28 @@ import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from user import Server, User
+from user import Host, Server, User
 
 expect.set_options(timeout=60_000)
+SITE = os.environ.get("SITE")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "server_only: it needs `dotzero serve`")
+    config.addinivalue_line("markers", "site_only: it needs the static site")
+    config.option.markexpr = "not server_only" if SITE else "not site_only"
 
 
 @pytest.fixture(scope="session")
-def browser():
+def launch():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        program = shutil.which("chromium")
+        yield lambda *flags: playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *flags])
+
+
+@pytest.fixture(scope="session")
+def browser(launch):
+    return launch()
 
 
 @pytest.fixture
@@ -43,7 +59,11 @@ def serve(dotzero):
 
 @pytest.fixture
 def server(serve):
-    return serve()
+    if not SITE:
+        yield serve()
+        return
+    with Host(SITE) as host:
+        yield host
 
 
 @pytest.fixture

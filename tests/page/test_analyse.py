@@ -1,26 +1,28 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 from user import OPENED_CHAIN
 
 
-def simulations(user):
-    user.sees("searching…")
-    return int(re.search(r"([\d,]+) simulation", user("main").inner_text())[1].replace(",", ""))
-
-
-def test_estimates_sharpen_and_the_search_ends_with_its_page(server, visit):
+def test_estimates_sharpen(server, visit):
     user = visit(server, "#/analyse")
-    at_first = simulations(user)
+    at_first = user.simulations()
     expect(user(".candidate")).to_have_count(56)
     expect(user(".candidate.best")).to_have_text(re.compile(r"\d+%[+−]?\d\.\d"))
     expect(user(".candidate.proven")).to_have_count(0)
 
-    while simulations(user) <= at_first:
+    while user.simulations() <= at_first:
         user.page.wait_for_timeout(50)
 
-    user.go_to("Runs")
+
+@pytest.mark.server_only
+def test_a_search_ends_with_its_page(server, visit):
+    user = visit(server, "#/analyse")
+    user.sees("searching…")
+
+    user.go_to("Games")
     server.wait_for_searches(0)
     user.go_to("Analyse")
     user.sees("searching…")
@@ -144,6 +146,7 @@ def test_the_explanation_is_that_of_the_terminal(server, visit, dotzero):
     user.sees("A draw", ".status")
 
 
+@pytest.mark.server_only
 def test_a_stopped_server_is_named_and_the_position_is_kept(serve, visit):
     server = serve()
     user = visit(server, "#/analyse?start=3x3&engine=off")

@@ -15,6 +15,7 @@ REQUESTS = [
 
 
 @pytest.mark.parametrize(("route", "address", "button", "answer"), REQUESTS)
+@pytest.mark.server_only
 def test_it_can_be_tried_again(server, visit, route, address, button, answer):
     user = visit(server, "#/runs")
     failures = [lambda request: request.fulfill(status=429, body="too busy"), lambda request: request.abort()]

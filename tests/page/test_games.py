@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 from user import GREEDY_GAME, User
 
@@ -48,6 +49,7 @@ def test_several_files_are_summed_up_practised_and_explored(server, visit, tmp_p
     expect(cells(user, "Openings").first).to_have_text(re.compile(r"d5.*2\+0 =2 −0"))
 
 
+@pytest.mark.server_only
 def test_the_explorer_has_the_book_and_what_the_terminal_analysed(server, visit, dotzero):
     dotzero("analyse", "5x5").communicate()
     user = visit(server, "#/analyse?engine=off")
@@ -101,7 +103,7 @@ def test_a_newcomer_gets_through_every_lesson(server, visit):
     user.draw(1)
     user.sees("is not it")
 
-    lessons = user.page.request.post(server.url + "api/setup").json()["lessons"]
+    lessons = user.ask("setup", None)["lessons"]
     user.press("Try again")
     for exercise in [exercise for lesson in lessons for exercise in lesson["exercises"]]:
         user.sees(exercise["task"])

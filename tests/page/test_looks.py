@@ -23,16 +23,18 @@ SCREENS = {
     "games": ("games", "text=Add games"),
     "runs": ("runs", ".chart svg >> nth=0"),
 }
+ONLY_SERVED = [pytest.param("runs", marks=pytest.mark.server_only)]
 
 
-@pytest.mark.parametrize("screen", SCREENS)
-def test_it_fits_the_window_and_follows_the_theme(screen, serve, visit, dotzero):
-    runs = ["first", "second"] if screen == "runs" else []
-    for generations, run in enumerate(runs, 3):
-        dotzero("train", "--run", run, "--generations", generations, *TINY_RUN).communicate()
+@pytest.mark.parametrize("screen", [screen for screen in SCREENS if screen != "runs"] + ONLY_SERVED)
+def test_it_fits_the_window_and_follows_the_theme(screen, server, serve, visit, dotzero):
+    if screen == "runs":
+        for generations, run in enumerate(["first", "second"], 3):
+            dotzero("train", "--run", run, "--generations", generations, *TINY_RUN).communicate()
+        server = serve("first", "second")
 
     address, ready = SCREENS[screen]
-    user = visit(serve(*runs), f"#/{address}")
+    user = visit(server, f"#/{address}")
     expect(user(ready)).to_be_visible()
 
     for width, theme, paper in [(1280, "light", "rgb(246, 245, 241)"), (360, "dark", "rgb(21, 24, 28)")]:

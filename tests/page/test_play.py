@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 from user import OPENED_CHAIN
 
@@ -71,6 +72,7 @@ def test_the_keyboard_alone_draws_a_line(server, visit):
     expect(user.page).to_have_url(re.compile(r"moves=6,\d+&"))
 
 
+@pytest.mark.server_only
 def test_a_line_shows_before_the_server_answers(server, visit):
     user = visit(server, "#/play?start=20x20&level=8")
     user.sees("Your move")
@@ -100,7 +102,7 @@ def test_the_game_and_its_chains_outlast_a_reload_elsewhere(server, visit):
     before = user.drawn()
     user.field("Show chains").check()
 
-    user.go_to("Runs")
+    user.go_to("Games")
     user.page.reload()
     user.go_to("Play")
     user.sees_drawn(before)

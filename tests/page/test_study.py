@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 from user import GREEDY_GAME, TINY_RUN
 
@@ -94,7 +95,7 @@ def test_the_tree_folds_and_graphviz_takes_its_download(server, visit):
     expect(reply).to_be_hidden()
     expect(user(".box.side-A")).to_have_count(2)
 
-    user.go_to("Runs")
+    user.go_to("Games")
     user.go_to("Tree")
     expect(best).to_be_visible()
     expect(reply).to_be_hidden()
@@ -111,6 +112,7 @@ def test_the_dot_file_is_the_tree_as_it_is_shown(server, visit):
     assert sorted(re.findall(r"V: [^<]*</text>\s*<text[^>]*>N: (\d+)", drawn)) == sorted(shown)
 
 
+@pytest.mark.server_only
 def test_a_puzzle_from_a_review_asks_for_what_its_answers_do(serve, visit, dotzero):
     # A wins either way, and gives up two boxes for nothing.
     dotzero("review", "3x2:2,4,6,7,8,13,14,15,16,10,11,12,9,1", "--puzzles", "own.jsonl").communicate()
@@ -139,6 +141,7 @@ def test_a_games_own_mistakes_open_and_a_deleted_one_comes_back(server, visit):
     expect(user("h2").first).to_have_text(heading)
 
 
+@pytest.mark.server_only
 def test_runs_are_compared_like_with_like_and_one_that_cannot_be_read_says_why(
     serve, visit, dotzero, tmp_path
 ):
@@ -162,6 +165,7 @@ def test_runs_are_compared_like_with_like_and_one_that_cannot_be_read_says_why(
     expect(user("main")).not_to_contain_text("does not answer")
 
 
+@pytest.mark.server_only
 def test_runs_grow_side_by_side_and_any_generation_plays(serve, visit, dotzero):
     for run in ["first", "<i>second"]:
         dotzero("train", "--run", run, "--generations", 2, *TINY_RUN).communicate()

@@ -2,7 +2,10 @@
 
 import json
 import re
+import threading
 import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.request import ProxyHandler, Request, build_opener
 
 from playwright.sync_api import expect
@@ -24,8 +27,8 @@ class Server:
         self.url = process.stdout.readline().strip()
 
     def searches(self):
-        request = Request(self.url + "api/setup", method="POST")
-        return json.load(build_opener(ProxyHandler({})).open(request))["searches"]
+        request = Request(self.url + "api/searches", method="POST")
+        return json.load(build_opener(ProxyHandler({})).open(request))
 
     def wait_for_searches(self, count):
         # Far less than the minute after which an analysis ends by itself.
@@ -35,13 +38,51 @@ class Server:
             time.sleep(0.02)
 
 
+class Files(SimpleHTTPRequestHandler):
+    FOLDER = "/club/dots%20and%20boxes/"
+
+    def do_GET(self):
+        if not self.path.startswith(self.FOLDER):
+            return self.send_error(404)
+        self.path = self.path.removeprefix(self.FOLDER[:-1])
+        super().do_GET()
+
+    def log_message(self, *_):
+        pass
+
+
+class Host(ThreadingHTTPServer):
+    """The plainest web host, with the site under a path."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), partial(Files, directory=folder))
+        self.url = f"http://127.0.0.1:{self.server_port}{Files.FOLDER}"
+        threading.Thread(target=self.serve_forever, args=[0.01]).start()
+
+    def server_close(self):
+        self.shutdown()
+        super().server_close()
+
+
 class User:
     def __init__(self, page, home):
         self.page = page
         self.faults = []
 
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("request", lambda request: home in request.url or self.faults.append(request.url))
+        page.on("request", lambda request: self.check_request(request.url, home))
+
+    def check_request(self, url, home):
+        if home not in url and not url.startswith("blob:"):
+            self.faults.append(url)
+
+    def ask(self, route, request):
+        """As the page's own code does."""
+        send = """async ([route, request]) => {
+            const { send } = await import(new URL("transport.js", document.querySelector("script").src));
+            return send(route, JSON.stringify(request), new AbortController().signal);
+        }"""
+        return self.page.evaluate(send, [route, request])
 
     def __call__(self, selector):
         return self.page.locator(selector)
@@ -65,6 +106,10 @@ class User:
 
     def drawn(self):
         return [int(line) for line in re.findall(r"\d+", self(".board").get_attribute("data-drawn") or "")]
+
+    def simulations(self):
+        self.sees("searching…")
+        return int(re.search(r"([\d,]+) simulation", self("main").inner_text())[1].replace(",", ""))
 
     def sees(self, text, where="main"):
         expect(self(where)).to_contain_text(text)

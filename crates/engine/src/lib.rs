@@ -27,6 +27,8 @@ pub mod summary;
 
 pub mod host;
 
+pub mod reading;
+
 pub mod player;
 
 mod output;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use dotzero_core::rng::Rng;
 use dotzero_core::search::{BatchSize, Evaluator, EvaluatorFactory};
 
-use crate::cpu::{CpuNetwork, Kernel, QuantisationError};
+use crate::cpu::{CpuNetwork, Kernel, QuantisationError, from_int8_file};
 use crate::device::DevicePool;
 use crate::tensor_library::libtorch_for;
 use crate::{Architectures, Backend, Device, ForwardPass, Model, NetworkEvaluator, Precision};
@@ -77,6 +77,17 @@ impl Network {
             }
         };
         Ok(Network { model, backend, runner, too_rough: None })
+    }
+
+    /// From the bytes of [`to_int8_file`](crate::cpu::to_int8_file).
+    pub fn from_int8(bytes: &[u8]) -> Result<Network> {
+        let (model, network) = from_int8_file(bytes, Kernel::chosen()?)?;
+        Ok(Network {
+            model: model.into(),
+            backend: Backend::CPU,
+            runner: Runner::OwnKernels(network),
+            too_rough: None,
+        })
     }
 
     /// One whose evaluators use these devices, such as mocks.

@@ -106,7 +106,7 @@ impl<'a> TensorFile<'a> {
         Weights::NAMES.zip(specs).try_map(|(name, spec)| self.array(&format!("{prefix}{name}"), spec.shape))
     }
 
-    fn array(&self, name: &str, shape: Vec<usize>) -> Result<Array> {
+    pub fn array(&self, name: &str, shape: Vec<usize>) -> Result<Array> {
         let tensor = self.tensors.tensor(name).map_err(|_| anyhow!("the tensor `{name}` is missing"))?;
         ensure!(tensor.dtype() == Dtype::F32, "the tensor `{name}` is {}, not F32", tensor.dtype());
         ensure!(

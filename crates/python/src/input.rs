@@ -2,9 +2,10 @@
 
 use std::io::Cursor;
 
-use dotzero::dataset::{PositionSource, Suite};
+use dotzero::dataset::{open_file, open_positions};
 use dotzero::host::expand_home;
 use dotzero_core::notation::Hints;
+use dotzero_engine::reading::{PositionSource, Suite};
 use dotzero_engine::rows::{InputRow, Row};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -34,7 +35,7 @@ pub enum InputKind {
 pub fn read<'py>(source: &Bound<'py, PyAny>) -> Result<Vec<Bound<'py, PyAny>>> {
     // Here `3x3` is the suite, and not the board.
     let inputs = match source.extract().ok().and_then(Suite::named) {
-        Some(suite) => all_of(source.py(), PositionSource::Rows(suite.open()?))?,
+        Some(suite) => all_of(source.py(), PositionSource::of_suite(suite)?)?,
         None => many(source)?,
     };
 
@@ -90,11 +91,11 @@ fn open(argument: &Bound<PyAny>, hints: Hints) -> Result<Option<PositionSource>>
     } else if let Ok(text) = argument.cast::<PyString>() {
         match text.to_str()? {
             content if is_content(content) => from_text(content.into(), hints)?,
-            path if path.starts_with("~/") => PositionSource::open_file(&expand_home(path.as_ref()), hints)?,
-            argument => PositionSource::open(argument, hints)?,
+            path if path.starts_with("~/") => open_file(&expand_home(path.as_ref()), hints)?,
+            argument => open_positions(argument, hints)?,
         }
     } else if argument.hasattr("__fspath__")? {
-        PositionSource::open_file(&argument.extract::<UserPath>()?.0, hints)?
+        open_file(&argument.extract::<UserPath>()?.0, hints)?
     } else {
         return Ok(None);
     };

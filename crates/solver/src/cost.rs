@@ -12,8 +12,12 @@ use crate::Solver;
 /// A position of this difficulty takes the solver about as long as one evaluation takes the network.
 pub const ONE_EVALUATION: usize = 13;
 const EVALUATION_TIME: Duration = Duration::from_micros(100);
-/// Beyond this, a position's tables outgrow a player's memory, and the cost leaps.
+/// The most for a player's tables, where memory is not short. All but the hardest positions take a few megabytes.
+pub const PLAYERS_MEMORY: ByteSize = ByteSize::mib(512);
+/// Beyond this, a position's tables outgrow that, and the cost leaps.
 const MOST_DIFFICULTY: usize = 38;
+/// Of a table, with each step of difficulty.
+const GROWTH: f64 = 1.78;
 
 /// Up to this difficulty a position takes a fraction of a second.
 const EASY: usize = 33;
@@ -26,21 +30,24 @@ pub fn evaluations_in(time: Duration) -> f64 {
     time.div_duration_f64(EVALUATION_TIME)
 }
 
-/// Whether a position can be solved in the time of this many evaluations.
-pub(crate) fn is_affordable(position: &Position, evaluations: f64) -> bool {
-    Solver::difficulty(position).is_some_and(|difficulty| difficulty <= affordable(evaluations))
+/// Whether a position can be solved in the time of this many evaluations, and in this memory.
+pub(crate) fn is_affordable(position: &Position, evaluations: f64, memory: ByteSize) -> bool {
+    Solver::difficulty(position).is_some_and(|difficulty| difficulty <= affordable(evaluations, memory))
 }
 
 /// The time that a position takes to solve, in evaluations: that of listing its halves, and that of their product.
 pub fn solving_cost(difficulty: usize) -> f64 {
     let steps = difficulty as i32 - ONE_EVALUATION as i32;
-    1.25f64.powi(steps) + 1.78f64.powi(steps - 9)
+    1.25f64.powi(steps) + GROWTH.powi(steps - 9)
 }
 
-/// The highest difficulty that can be solved in the time of this many evaluations.
-pub fn affordable(evaluations: f64) -> usize {
+/// The highest difficulty that can be solved in the time of this many evaluations, and in this memory.
+pub fn affordable(evaluations: f64, memory: ByteSize) -> usize {
+    let shortage = PLAYERS_MEMORY.as_u64() as f64 / memory.as_u64() as f64;
+    let fits = |difficulty: usize| GROWTH.powi((MOST_DIFFICULTY - difficulty) as i32) >= shortage;
+
     (ONE_EVALUATION..=MOST_DIFFICULTY)
-        .rfind(|&difficulty| solving_cost(difficulty) <= evaluations)
+        .rfind(|&difficulty| solving_cost(difficulty) <= evaluations && fits(difficulty))
         .unwrap_or(ONE_EVALUATION)
 }
 
@@ -61,4 +68,16 @@ pub fn transposition_table_size(position: &Position, memory: ByteSize) -> ByteSi
     let enough = TABLE_FOR_AN_EASY_POSITION.as_u64() as f64 * 2f64.powi(steps);
     let share = (memory.as_u64() / 16).min(enough as u64);
     ByteSize(share.max(TABLE_FOR_AN_EASY_POSITION.as_u64()).min(memory.as_u64() / 4 * 3))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reach_falls_where_memory_is_short() {
+        let reach = |evaluations, mib| affordable(evaluations, ByteSize::mib(mib));
+        assert_eq!([4096, 512, 128, 32].map(|mib| reach(1e9, mib)), [38, 38, 35, 33]);
+        assert_eq!(reach(100.0, 32), reach(100.0, 512));
+    }
 }

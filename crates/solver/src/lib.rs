@@ -130,7 +130,7 @@ impl Solver {
 
     /// Whether it can solve a position in the time of this many evaluations.
     pub fn can_afford(&self, position: &Position, evaluations: f64) -> bool {
-        cost::is_affordable(position, evaluations)
+        cost::is_affordable(position, evaluations, ByteSize(self.resources.memory as u64))
             || self.resources.kept.as_ref().is_some_and(|tables| tables.have(position))
     }
 
@@ -200,13 +200,15 @@ impl Solver {
         }
     }
 
-    /// Whether a position's table is no larger than `table`. Difficulty alone does not tell: a search beside a table that
+    /// Whether a position's table fits into the memory. Difficulty alone does not tell: a search beside a table that
     /// is far too large for the memory can take a thousand times as long as is usual.
-    pub fn has_table_within(&mut self, position: &Position, table: ByteSize, stop: &dyn ShouldStop) -> bool {
+    pub fn has_room_for(&mut self, position: &Position, stop: &dyn ShouldStop) -> bool {
+        let memory = ByteSize(self.resources.memory as u64);
+
         (Solver::takes(position) && !cost::is_hard(position))
             || self
                 .plan(position, Goal::Outcome, stop)
-                .is_some_and(|plan| plan.method != Method::WholeGraphs && plan.table <= table)
+                .is_some_and(|plan| plan.method != Method::WholeGraphs && plan.table <= memory)
     }
 
     /// Bounds on a position's margin. They meet `goal` unless it is too large or `stop` came first.

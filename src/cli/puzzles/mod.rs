@@ -15,6 +15,7 @@ use dotzero_engine::player::{ModelSource, PlayerSpec};
 use dotzero_engine::puzzles::{
     Breakdown, NamedPuzzle, PlayerResults, PuzzleRow, PuzzleScores, PuzzleSet, PuzzleSource, PuzzlesRequest,
 };
+use dotzero_engine::reading::SUITES;
 use dotzero_engine::typed;
 
 use super::options::{PlayerOptions, count, parsed};
@@ -22,7 +23,6 @@ use super::output::{interval, remark, say, say_json, say_table};
 use super::position_options::NotationOption;
 use super::progress::ProgressDisplay;
 use super::table::{TableCell, TableFormat};
-use crate::dataset::SUITES;
 use crate::host::{new_stop, this_machine};
 
 /// With more puzzles than this, the table shows only the totals.

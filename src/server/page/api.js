@@ -1,9 +1,10 @@
-// Talks to the server. Aborting a request also ends its search there.
+// Asks the engine, wherever it is. Aborting a request also ends its search.
 
-import { Refusal, ServerGone, untilAnswered } from "./notice.js";
+import { untilAnswered } from "./notice.js";
 import { kept } from "./storage.js";
+import { send } from "./transport.js";
 
-/** @import { GameAddress, GameFile, ReadRequest, Routes, Streams } from "./types.js" */
+/** @import { GameAddress, Routes, Streams } from "./types.js" */
 
 /**
  * It fails only by `signal`. Until then, the user may try again.
@@ -24,8 +25,7 @@ export function ask(route, request, signal) {
  * @returns {Promise<Routes[Route][1]>}
  */
 export async function askOnce(route, request, signal) {
-  const response = await post(route, asJson(request), signal);
-  const answer = await whileConnected(response.json());
+  const answer = await send(route, asJson(request), signal);
   signal.throwIfAborted();
   return answer;
 }
@@ -37,49 +37,10 @@ export async function askOnce(route, request, signal) {
  * @param {GameAddress} game
  * @param {(report: Streams[Route][0]) => void} onReport
  * @param {AbortSignal} signal
- */
-export function follow(route, game, onReport, signal) {
-  return untilAnswered(() => followOnce(route, game, onReport, signal), signal);
-}
-
-/**
- * @template {keyof Streams} Route
- * @param {Route} route
- * @param {GameAddress} game
- * @param {(report: Streams[Route][0]) => void} onReport
- * @param {AbortSignal} signal
  * @returns {Promise<Streams[Route][1]>}
  */
-async function followOnce(route, game, onReport, signal) {
-  const response = await post(route, asJson(game), signal);
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-
-  while (reader) {
-    const { value, done } = await whileConnected(reader.read());
-    signal.throwIfAborted();
-    if (done) break;
-
-    const rows = (unfinished + value).split("\n");
-    unfinished = rows.pop() ?? "";
-
-    for (const row of rows.map((text) => JSON.parse(text))) {
-      if ("result" in row) return row.result;
-      if ("error" in row) throw new Refusal(row.error);
-      onReport(row);
-    }
-  }
-  throw new Refusal("the engine gave up");
-}
-
-/**
- * @param {ReadRequest} request
- * @param {Blob} content
- * @returns {Promise<GameFile>}
- */
-export async function read(request, content) {
-  const response = await post(`read?${new URLSearchParams(request)}`, content);
-  return whileConnected(response.json());
+export function follow(route, game, onReport, signal) {
+  return untilAnswered(() => send(route, asJson(game), signal, onReport), signal);
 }
 
 /**
@@ -91,25 +52,4 @@ function asJson(request) {
   return JSON.stringify(request, (_, value) =>
     value?.start && value.moves ? { ...value, notation } : value,
   );
-}
-
-/**
- * @param {string} route
- * @param {string | Blob} body
- * @param {AbortSignal} [signal]
- */
-async function post(route, body, signal) {
-  const headers = { "Content-Type": body instanceof Blob ? "application/octet-stream" : "application/json" };
-  const response = await whileConnected(fetch(`api/${route}`, { method: "POST", headers, body, signal }));
-
-  if (!response.ok) throw new Refusal((await whileConnected(response.text())) || `status ${response.status}`);
-  return response;
-}
-
-/**
- * @template Value
- * @param {Promise<Value>} transfer
- */
-function whileConnected(transfer) {
-  return transfer.catch((error) => Promise.reject(error.name === "AbortError" ? error : new ServerGone()));
 }

@@ -17,6 +17,7 @@ import { runs } from "./screens/runs.js";
 import { tree } from "./screens/tree.js";
 import { kept, store } from "./storage.js";
 import { restartable } from "./tasks.js";
+import { HAS_RUNS } from "./transport.js";
 
 /** @import { Setup } from "./types.js" */
 
@@ -77,6 +78,10 @@ function offerThemes() {
   });
 }
 
+if (!HAS_RUNS) {
+  SCREENS.delete("runs");
+  document.querySelector("nav a[data-screen=runs]")?.remove();
+}
 offerThemes();
 showLinks();
 showFailures();

@@ -3,7 +3,7 @@
 import { button } from "./controls.js";
 import { fill, html } from "./dom.js";
 
-/** The server said why not. */
+/** The engine said why not. */
 export class Refusal extends Error {}
 
 /** The server did not answer. */

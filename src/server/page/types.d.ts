@@ -1,4 +1,4 @@
-// The page's own types, beside those that the server sends and takes.
+// The page's own types, beside those that the engine sends and takes.
 
 import type { PuzzleView, Setup } from "./engine.js";
 

@@ -12,7 +12,7 @@ use crate::training::Change;
 use super::state::StateFile;
 use super::{CONFIG, METRICS, MODELS, RunFolder, STATE, as_damage, has_checkpoint, is_missing_or_cut_short};
 use crate::base::files;
-use crate::dataset::JsonRows;
+use crate::dataset::open_objects;
 use crate::training::{Metrics, Settings, migrations};
 
 impl RunFolder {
@@ -85,7 +85,7 @@ impl RunFolder {
 pub(super) fn read_log<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let mut log = Vec::new();
     if files::exists(path)? {
-        let mut rows = JsonRows::open(path)?;
+        let mut rows = open_objects(path)?;
         while rows.advance()? {
             log.push(rows.get()?);
         }

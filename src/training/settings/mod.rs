@@ -22,6 +22,7 @@ use dotzero_engine::player::{MOST_SIMS, PlayerKind, PlayerSpec, SolverReach};
 use dotzero_engine::self_play::Targets;
 use dotzero_network::{FitSettings, NetworkShape, Precision};
 use dotzero_solver::MAX_LINKS;
+use dotzero_solver::cost::PLAYERS_MEMORY;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -167,6 +168,7 @@ impl Settings {
             never_above,
             difficulty: Some(self.selfplay.difficulty),
             solves_leaves: self.selfplay.solve_leaves,
+            memory: PLAYERS_MEMORY,
         }
     }
 

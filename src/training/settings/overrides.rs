@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use dotzero_engine::reading::text;
 use figment::Figment;
 use figment::providers::Serialized;
 use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::{GpuMachine, Preset, Settings, flatten, parse};
-use crate::base::text;
+use crate::base::files::{name_of, open_text};
 
 /// A later value replaces an earlier one. Each is checked as it is added, so that an error names its source.
 #[derive(Clone, Debug, Default)]
@@ -38,9 +39,9 @@ impl Overrides {
     }
 
     pub fn add_file(&mut self, path: &Path) -> Result<()> {
-        let reader = text::open(path)?;
+        let reader = open_text(path)?;
         let added = text::read_all(reader, text::LONGEST).and_then(|content| self.add_toml(&content));
-        added.with_context(|| text::name_of(path))
+        added.with_context(|| name_of(path))
     }
 
     pub(in crate::training) fn add_toml(&mut self, content: &str) -> Result<()> {

@@ -18,9 +18,11 @@ const NO_FILES: &str = "there are no files here";
 /// They are read as they are needed. Stop at the first error.
 pub type InputRows = Box<dyn Iterator<Item = Result<InputRow>>>;
 
-/// A host without files need only have the built-in model.
+/// A host without files needs none of it.
 pub trait Storage: Sync {
-    fn built_in_model(&self) -> Result<Model>;
+    fn built_in_model(&self) -> Result<Model> {
+        bail!(NO_FILES)
+    }
 
     fn built_in_book(&self) -> Result<InputRows> {
         bail!(NO_FILES)

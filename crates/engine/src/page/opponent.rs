@@ -34,6 +34,9 @@ pub enum Opponent {
 pub struct TurnRequest {
     game: GameAddress,
     opponent: Opponent,
+    /// With one, the opponent repeats itself.
+    #[ts(optional)]
+    seed: Option<u64>,
 }
 
 /// The wins and draws that opponents have proven, oldest first. Each is found again by the position in which it was
@@ -94,7 +97,7 @@ impl PageRequest for TurnRequest {
         let player = self.opponent.player(engine, host)?;
         let budget = Budget { has_opponent: true, ..Budget::of(&player.spec) };
 
-        let mut rng = Rng::seeded(host.drawn_seed);
+        let mut rng = Rng::seeded(host.job(self.seed).seed);
         let mut agent = Agent::new(&player, host.threads, host.stop.clock, &mut rng)?;
         let mut memory = GameMemory::default();
         memory.guarantees.extend(engine.proofs.recall(self.opponent, &game));
@@ -120,8 +123,10 @@ impl PageRequest for TurnRequest {
 
 #[cfg(test)]
 mod tests {
+    use bytesize::ByteSize;
     use dotzero_core::game::Candidates;
     use dotzero_core::testing::board;
+    use dotzero_solver::cost::PLAYERS_MEMORY;
     use dotzero_solver::{Solver, TranspositionTable};
 
     use super::*;
@@ -137,8 +142,8 @@ mod tests {
         let host = host(&stop);
         let mut rng = Rng::seeded(1);
         let untrained = crate::testing::player("net").network().unwrap().clone();
-        let engine = PageEngine::new(untrained).unwrap();
-        let mut referee = Solver::new(TranspositionTable::new(super::super::TABLE).unwrap(), 1);
+        let engine = PageEngine::new(untrained, PLAYERS_MEMORY).unwrap();
+        let mut referee = Solver::new(TranspositionTable::new(ByteSize::mib(64)).unwrap(), 1);
         let mut wins = 0;
 
         while wins < 8 {
@@ -160,7 +165,8 @@ mod tests {
 
             while !game.position().is_over() {
                 let lines = if game.position().mover() == position.mover() {
-                    let turn = TurnRequest { game: GameAddress::of(&game).unwrap(), opponent: STRONG };
+                    let turn =
+                        TurnRequest { game: GameAddress::of(&game).unwrap(), opponent: STRONG, seed: None };
                     turn.run(&engine, host).unwrap()
                 } else {
                     vec![referee.best_line(game.position(), &mut rng, &stop).unwrap().0]

@@ -7,8 +7,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::game_address::GameAddress;
-use crate::host::Storage;
 use crate::puzzles::PuzzleRow;
+use crate::reading::{PositionSource, Suite};
 use crate::rows::Row;
 
 /// Each suite with its name on the page and what it has. After the book's, they go from easy to hard.
@@ -41,11 +41,12 @@ pub struct PuzzleView {
 }
 
 impl PracticeSet {
-    pub fn built_in(storage: &dyn Storage) -> Result<Vec<PracticeSet>> {
+    pub fn built_in() -> Result<Vec<PracticeSet>> {
         let mut sets = Vec::new();
 
         for (suite, name, about) in BUILT_IN {
-            let mut puzzles = PuzzleRow::all_of(storage.suite(suite)?.1)?;
+            let rows = PositionSource::of_suite(Suite::named(suite).context("a suite is missing")?)?;
+            let mut puzzles = PuzzleRow::all_of(rows.into_rows())?;
             if suite != "berlekamp" {
                 // Taking a box that lies there is no puzzle to a person.
                 puzzles.retain(PuzzleRow::has_wrong_candidate);
@@ -63,8 +64,12 @@ impl PracticeSet {
     }
 
     /// `number` counts from 1.
-    pub fn find<'a>(sets: &'a [PracticeSet], name: &str, number: usize) -> Result<&'a PuzzleRow> {
-        let set = sets.iter().find(|set| set.name == name).context("there is no such set of puzzles")?;
+    pub fn find<'a>(
+        mut sets: impl Iterator<Item = &'a PracticeSet>,
+        name: &str,
+        number: usize,
+    ) -> Result<&'a PuzzleRow> {
+        let set = sets.find(|set| set.name == name).context("there is no such set of puzzles")?;
         let found = number.checked_sub(1).and_then(|index| set.puzzles.get(index));
         found.with_context(|| format!("the puzzles of {name} are 1 to {}", set.count))
     }

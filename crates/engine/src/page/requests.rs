@@ -21,7 +21,6 @@ use crate::analysis::verdict::{Verdict, judge};
 use crate::host::{Host, JobOptions, Silent};
 use crate::rows::Row;
 
-const TREE_MEMORY: ByteSize = ByteSize::mib(256);
 const LONGEST_ANALYSIS: Duration = Duration::from_mins(1);
 
 #[derive(Deserialize, TS)]
@@ -66,7 +65,8 @@ impl LiveRequest {
     /// Returns the last snapshot.
     pub fn run(self, engine: &PageEngine, report: impl FnMut(Snapshot), host: Host) -> Result<Snapshot> {
         let job = JobOptions { stop: &host.stop.within(LONGEST_ANALYSIS), ..host.job(None) };
-        analyse_live(&self.0.game()?, &engine.analyst("mcts")?, TREE_MEMORY, report, job)
+        let for_the_tree = ByteSize(engine.memory.as_u64() / 2);
+        analyse_live(&self.0.game()?, &engine.analyst("mcts")?, for_the_tree, report, job)
     }
 }
 
@@ -128,7 +128,7 @@ impl PageRequest for PuzzleName {
     type Answer = PuzzleView;
 
     fn run(self, engine: &PageEngine, _: Host) -> Result<PuzzleView> {
-        PuzzleView::of(PracticeSet::find(&engine.practice_sets, &self.set, self.number)?)
+        PuzzleView::of(PracticeSet::find(engine.practice_sets()?, &self.set, self.number)?)
     }
 }
 
@@ -149,7 +149,7 @@ impl PageRequest for VerdictRequest {
     fn run(self, engine: &PageEngine, host: Host) -> Result<Verdict> {
         let row = match self.puzzle {
             Some(PuzzleName { set, number }) => {
-                let row = PracticeSet::find(&engine.practice_sets, &set, number)?.row.clone();
+                let row = PracticeSet::find(engine.practice_sets()?, &set, number)?.row.clone();
                 Row { game: row.game.in_notation(self.game.notation), ..row }
             }
             None => Row::new(self.game.game()?),

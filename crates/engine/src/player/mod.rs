@@ -56,8 +56,6 @@ use crate::host::{Host, StartEngine};
 
 /// Pages that are never touched cost nothing, and a search touches few of them.
 const TABLE: ByteSize = ByteSize::mib(32);
-/// The most for a solver's own tables. All but the hardest positions take a few megabytes.
-const SOLVER_MEMORY: ByteSize = ByteSize::mib(512);
 
 /// A spec with what it needs loaded.
 #[derive(Clone)]
@@ -186,7 +184,7 @@ impl Player {
 
     /// A new one, which shares the player's transposition table.
     pub fn solver(&self, threads: usize) -> Solver {
-        Solver::with_memory(self.table.clone(), SOLVER_MEMORY, threads)
+        Solver::with_memory(self.table.clone(), self.reach.memory, threads)
             .with_kept(self.kept.clone())
             .with_proofs(self.study.as_ref().map(|study| Arc::new(study.analysis.clone()) as _))
     }

@@ -2,9 +2,10 @@
 //!
 //! Reaches go by a position's difficulty and never by the clock, so that searches without `time` repeat.
 
+use bytesize::ByteSize;
 use dotzero_core::game::Position;
 use dotzero_solver::Solver;
-use dotzero_solver::cost::{ONE_EVALUATION, affordable};
+use dotzero_solver::cost::{ONE_EVALUATION, PLAYERS_MEMORY, affordable};
 
 use super::{PlayerKind, PlayerSpec};
 
@@ -21,12 +22,19 @@ pub struct SolverReach {
     pub difficulty: Option<usize>,
     /// Whether a search's easy leaves are solved too.
     pub solves_leaves: bool,
+    /// For the solver's own tables.
+    pub memory: ByteSize,
 }
 
 impl SolverReach {
     pub fn of(spec: &PlayerSpec) -> SolverReach {
-        let by_budget =
-            SolverReach { always: 0, never_above: usize::MAX, difficulty: None, solves_leaves: true };
+        let by_budget = SolverReach {
+            always: 0,
+            never_above: usize::MAX,
+            difficulty: None,
+            solves_leaves: true,
+            memory: PLAYERS_MEMORY,
+        };
 
         match (spec.kind, spec.solve) {
             (PlayerKind::Mcts, None) => by_budget,
@@ -57,12 +65,12 @@ impl SolverReach {
     /// Whether to solve a root outright, for a move that may take as long as this many evaluations.
     pub fn covers_root(&self, position: &Position, evaluations: f64) -> bool {
         position.free_count() <= self.always
-            || self.covers(position, self.difficulty.unwrap_or(affordable(evaluations)))
+            || self.covers(position, self.difficulty.unwrap_or(affordable(evaluations, self.memory)))
     }
 
     /// Whether an attempt to prove the outcome of a root's best lines has a fair chance in the time of this
     /// many evaluations.
     pub fn invites_proof(&self, position: &Position, evaluations: f64) -> bool {
-        self.covers(position, affordable(evaluations) + OUTCOME_BONUS)
+        self.covers(position, affordable(evaluations, self.memory) + OUTCOME_BONUS)
     }
 }

@@ -9,6 +9,7 @@ use super::matrix::Matrix;
 use super::network::{Product, Scratch};
 use super::simd::{F32x16, I8x64, I32x16, Kernel, LANES, Simd, ZERO, with_simd};
 use super::tiles::{Activation, Tiled, for_all_tiles, store};
+use crate::TensorRole;
 
 /// The inputs that [`Simd::dot`] takes at a time.
 const STEP: usize = 4;
@@ -29,67 +30,68 @@ impl ByteRange {
     pub const SIGNED: ByteRange = ByteRange { zero: 128, largest: 127.0 };
     /// What comes out of a relu needs no sign, and so gets another bit.
     pub const UNSIGNED: ByteRange = ByteRange { zero: 0, largest: 255.0 };
+
+    pub fn before(role: TensorRole) -> ByteRange {
+        if role == TensorRole::MatrixAfterRelu { ByteRange::UNSIGNED } else { ByteRange::SIGNED }
+    }
 }
 
 pub struct QuantisedMatrix {
     /// For each 16 columns, all their steps.
-    weights: Vec<I8x64>,
+    pub weights: Vec<I8x64>,
     steps: usize,
     /// For each column, what a weight of 1 stands for.
-    scales: Vec<F32x16>,
+    pub scales: Vec<F32x16>,
     /// For each column, minus what inputs of 0 would add up to.
-    offsets: Vec<I32x16>,
+    pub offsets: Vec<I32x16>,
     input_range: ByteRange,
 }
 
 impl QuantisedMatrix {
     pub fn new(kernel: Kernel, matrix: &Matrix, input_range: ByteRange) -> QuantisedMatrix {
-        let steps = matrix.rows() / STEP;
-        let weights = Vec::with_capacity(steps * matrix.width);
-        let mut quantised =
-            QuantisedMatrix { weights, steps, scales: Vec::new(), offsets: Vec::new(), input_range };
+        let mut weights = Vec::with_capacity(matrix.rows() / STEP * matrix.width);
+        let mut scales = Vec::new();
 
         for vector in 0..matrix.width {
             let columns: Vec<F32x16> = (0..matrix.rows()).map(|row| matrix.row(row)[vector]).collect();
-            let quantised = &mut quantised;
-            with_simd!(kernel, |simd| quantised.push_columns(simd, &columns));
+            let weights = &mut weights;
+            scales.push(with_simd!(kernel, |simd| quantise_columns(simd, &columns, weights)));
         }
-        quantised
+        QuantisedMatrix::from_parts(kernel, weights, scales, input_range)
     }
 
-    /// Quantises 16 more columns.
-    #[inline(always)]
-    fn push_columns(&mut self, simd: impl Simd, columns: &[F32x16]) {
-        let mut largest = simd.splat(1e-30);
-        for &[first, second] in columns.as_chunks().0 {
-            let alone = simd.max(simd.abs(first), simd.abs(second));
-            largest = simd.max(largest, simd.max(alone, simd.abs(simd.add(first, second))));
-        }
-        let factors = F32x16(largest.0.map(|largest| LARGEST_PAIR / largest));
+    pub fn from_parts(
+        kernel: Kernel,
+        weights: Vec<I8x64>,
+        scales: Vec<F32x16>,
+        input_range: ByteRange,
+    ) -> QuantisedMatrix {
+        let steps = weights.len() / scales.len();
+        let mut offsets = Vec::new();
 
-        let mut zero_sums = I32x16::default();
-        for step in columns.as_chunks::<STEP>().0 {
-            let mut words = [0; LANES];
-            for (index, &row) in step.iter().enumerate() {
-                let bytes = simd.to_bytes(simd.add(simd.mul(row, factors), simd.splat(128.0)));
-                for (word, byte) in words.iter_mut().zip(bytes) {
-                    *word |= u32::from(byte.wrapping_sub(128)) << (8 * index);
+        for columns in weights.chunks(steps) {
+            let zero_sums = with_simd!(kernel, |simd| {
+                let mut sums = I32x16::default();
+                for step in columns {
+                    sums = simd.dot(sums, [input_range.zero; STEP], step);
                 }
-            }
-
-            let weights = must_cast(words.map(u32::to_le));
-            zero_sums = simd.dot(zero_sums, [self.input_range.zero; STEP], &weights);
-            self.weights.push(weights);
+                sums
+            });
+            offsets.push(I32x16(zero_sums.0.map(|sum| -sum)));
         }
-
-        self.scales.push(F32x16(largest.0.map(|largest| largest / LARGEST_PAIR)));
-        self.offsets.push(I32x16(zero_sums.0.map(|sum| -sum)));
+        QuantisedMatrix { weights, steps, scales, offsets, input_range }
     }
 
+    /// Leaves the bytes of `input` in `scratch`, with a scale for each row.
     #[inline(always)]
-    fn quantise_rows(&self, simd: impl Simd, input: &[F32x16], scratch: &mut Scratch) {
+    pub fn quantise_rows(&self, simd: impl Simd, input: &[F32x16], scratch: &mut Scratch) {
         let width = self.steps * STEP / LANES;
-        let Scratch { bytes, scales } = scratch;
+        let Scratch { bytes, scales, .. } = scratch;
+
+        scales.resize(input.len() / width, 0.0);
+        if bytes.len() < input.len() {
+            bytes.resize(input.len(), [0; LANES]);
+        }
 
         // In three passes, so that no row waits for its division.
         for (row, scale) in input.chunks_exact(width).zip(scales.iter_mut()) {
@@ -112,6 +114,49 @@ impl QuantisedMatrix {
             }
         }
     }
+
+    /// What a tile of sums stands for, whose first is in `vector` and in the row of the first scale.
+    #[inline(always)]
+    pub fn rescaled<const ROWS: usize, const WIDTH: usize>(
+        &self,
+        simd: impl Simd,
+        sums: [[I32x16; WIDTH]; ROWS],
+        row_scales: &[f32],
+        vector: usize,
+    ) -> [[F32x16; WIDTH]; ROWS] {
+        let mut tile = [[ZERO; WIDTH]; ROWS];
+        for r in 0..ROWS {
+            let row_scale = simd.splat(row_scales[r]);
+            for v in 0..WIDTH {
+                tile[r][v] =
+                    simd.mul(simd.mul(simd.to_floats(sums[r][v]), self.scales[vector + v]), row_scale);
+            }
+        }
+        tile
+    }
+}
+
+/// Adds the steps of 16 columns to `weights`, and returns their scales.
+#[inline(always)]
+fn quantise_columns(simd: impl Simd, columns: &[F32x16], weights: &mut Vec<I8x64>) -> F32x16 {
+    let mut largest = simd.splat(1e-30);
+    for &[first, second] in columns.as_chunks().0 {
+        let alone = simd.max(simd.abs(first), simd.abs(second));
+        largest = simd.max(largest, simd.max(alone, simd.abs(simd.add(first, second))));
+    }
+    let factors = F32x16(largest.0.map(|largest| LARGEST_PAIR / largest));
+
+    for step in columns.as_chunks::<STEP>().0 {
+        let mut words = [0; LANES];
+        for (index, &row) in step.iter().enumerate() {
+            let bytes = simd.to_bytes(simd.add(simd.mul(row, factors), simd.splat(128.0)));
+            for (word, byte) in words.iter_mut().zip(bytes) {
+                *word |= u32::from(byte.wrapping_sub(128)) << (8 * index);
+            }
+        }
+        weights.push(must_cast(words.map(u32::to_le)));
+    }
+    F32x16(largest.0.map(|largest| largest / LARGEST_PAIR))
 }
 
 impl Product for QuantisedMatrix {
@@ -125,11 +170,6 @@ impl Product for QuantisedMatrix {
     ) {
         let width = self.scales.len();
         let rows = output.len() / width;
-
-        scratch.scales.resize(rows, 0.0);
-        if scratch.bytes.len() < input.len() {
-            scratch.bytes.resize(input.len(), [0; LANES]);
-        }
 
         with_simd!(kernel, |simd| {
             self.quantise_rows(simd, input, scratch);
@@ -169,13 +209,7 @@ impl Tiled for Int8Product<'_> {
             }
         }
 
-        let mut tile = [[ZERO; WIDTH]; ROWS];
-        for r in 0..ROWS {
-            let row_scale = simd.splat(self.row_scales[row + r]);
-            for v in 0..WIDTH {
-                tile[r][v] = simd.mul(simd.mul(simd.to_floats(sums[r][v]), scales[vector + v]), row_scale);
-            }
-        }
+        let tile = self.matrix.rescaled(simd, sums, &self.row_scales[row..], vector);
         store(simd, tile, &mut self.output[row * scales.len() + vector..], scales.len(), self.activation);
     }
 }

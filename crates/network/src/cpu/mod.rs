@@ -9,6 +9,7 @@ mod bf16_product;
 mod fitted_matrix;
 mod float_product;
 mod forward;
+mod int8_file;
 mod int8_product;
 mod learner;
 mod loss_gradient;
@@ -21,6 +22,8 @@ mod rms_norm;
 mod scatter_add;
 mod simd;
 mod tiles;
+#[cfg(target_arch = "wasm32")]
+mod wide_product;
 
 #[cfg(test)]
 mod tests;
@@ -31,7 +34,8 @@ use anyhow::Result;
 use dotzero_core::game::MARGIN_BINS;
 
 use self::forward::{Activations, forward};
-use self::int8_product::QuantisedMatrix;
+pub(crate) use self::int8_file::from_int8_file;
+pub use self::int8_file::to_int8_file;
 pub use self::learner::CpuLearner;
 use self::matrix::Matrix;
 use self::network::Layers;
@@ -54,8 +58,13 @@ pub struct CpuNetwork {
 
 enum InPrecision {
     F32(Layers<Matrix>),
-    Int8(Layers<QuantisedMatrix>),
+    Int8(Layers<Int8Matrix>),
 }
+
+#[cfg(not(target_arch = "wasm32"))]
+type Int8Matrix = int8_product::QuantisedMatrix;
+#[cfg(target_arch = "wasm32")]
+type Int8Matrix = wide_product::WideMatrix;
 
 impl CpuNetwork {
     pub fn in_f32(model: &GraphModel, kernel: Kernel) -> CpuNetwork {

@@ -26,6 +26,9 @@ pub struct Scratch {
     pub bytes: Vec<[u8; LANES]>,
     /// For each row, what a step of 1 stands for.
     pub scales: Vec<f32>,
+    /// The bytes once more, in 16 bits each.
+    #[cfg(target_arch = "wasm32")]
+    pub words: Vec<[u32; LANES / 2]>,
 }
 
 /// Each tensor is in one of the two sets, with an item for each matrix of its stack.
@@ -78,12 +81,10 @@ impl Layers<Matrix> {
     }
 }
 
-impl Layers<QuantisedMatrix> {
-    pub fn in_int8(model: &GraphModel, kernel: Kernel) -> Layers<QuantisedMatrix> {
+impl<M: From<QuantisedMatrix>> Layers<M> {
+    pub fn in_int8(model: &GraphModel, kernel: Kernel) -> Layers<M> {
         Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
-            let range =
-                if role == TensorRole::MatrixAfterRelu { ByteRange::UNSIGNED } else { ByteRange::SIGNED };
-            QuantisedMatrix::new(kernel, &matrix, range)
+            QuantisedMatrix::new(kernel, &matrix, ByteRange::before(role)).into()
         })
     }
 }

@@ -4,7 +4,7 @@ use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::testing::{board, position, random_position};
 
-use super::int8_product::ByteRange;
+use super::int8_product::{ByteRange, QuantisedMatrix};
 use super::network::{Product, Scratch};
 use super::tiles::Activation;
 use super::*;
@@ -73,6 +73,19 @@ fn int8_gives_the_same_bits_on_every_kernel_and_in_every_batch() {
     }
     // No processor has the kernels of both x86 and Arm, so each is held to this.
     assert_eq!(checksum.finalize(), 3_325_128_328);
+}
+
+#[test]
+fn a_model_that_comes_quantised_gives_the_same_bits() {
+    for model in WIDTHS.map(model) {
+        let expected = logit_bits(&CpuNetwork::in_int8(&model, Kernel::Portable), &positions(), 5);
+        let bytes = to_int8_file(&model).unwrap();
+
+        for kernel in Kernel::available() {
+            let (_, network) = from_int8_file(&bytes, kernel).unwrap();
+            assert!(logit_bits(&network, &positions(), 5) == expected, "{:?}", model.shape);
+        }
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub fn for_all_tiles<T: Tiled>(simd: impl Simd, product: &mut T, rows: usize, wi
     while row < rows {
         row += match rows - row {
             6.. if T::ROWS == 6 => strip::<6, _>(simd, product, row, width),
-            4.. => strip::<4, _>(simd, product, row, width),
+            4.. if T::ROWS >= 4 => strip::<4, _>(simd, product, row, width),
             2.. => strip::<2, _>(simd, product, row, width),
             _ => strip::<1, _>(simd, product, row, width),
         };

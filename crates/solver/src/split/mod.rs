@@ -242,6 +242,9 @@ impl Split {
             return Ok(());
         }
         let mut table = self.empty_table(resources.threads, stop)?;
+        if !table.is_countable() {
+            return Err(Unfinished::TooLarge);
+        }
 
         let memory = resources.memory.saturating_sub(self.bytes_of_states());
         let subject =

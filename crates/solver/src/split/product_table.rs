@@ -90,6 +90,12 @@ impl ProductTable {
         ProductTable { places, blocks, margins, filled: 0, top_layers: TopLayers::default(), fingerprint }
     }
 
+    /// Whether a `usize` can count its margins, with room to spare. In WebAssembly that has only 32 bits.
+    pub fn is_countable(&self) -> bool {
+        let margins = |block: &Block| block.rows.len() as u64 * (block.columns.len() + LANES) as u64;
+        self.blocks.iter().map(margins).sum::<u64>() <= usize::MAX as u64 / 2
+    }
+
     #[inline]
     pub fn block(&self, ports: Ports) -> &Block {
         &self.blocks[usize::from(ports)]

@@ -1,12 +1,12 @@
 // Takes a position or a game that is pasted, dropped or picked, or that the server was started with.
 
 import { go, readAddress } from "../address.js";
-import { read } from "../api.js";
 import { button, field, form, isTyping, note, row, select } from "../controls.js";
 import { fill, html } from "../dom.js";
 import { keyOf } from "../games.js";
 import { notify, Refusal } from "../notice.js";
 import { keepInThisTab, loadedGames, store, storeGames } from "../storage.js";
+import { read } from "../transport.js";
 import { counted } from "../words.js";
 import { readingChoices } from "./reading_choices.js";
 

@@ -20,7 +20,7 @@ import { practiseMistakes } from "./practise.js";
 const MOST_AT_ONCE = 3;
 const BETWEEN_SUMMARIES = 1500;
 
-/** @type {Map<string, ReviewedGame>} After a reload, the server's kept analysis brings them back quickly. */
+/** @type {Map<string, ReviewedGame>} After a reload, the kept analysis brings them back quickly. */
 const reviewed = new Map();
 
 /** @param {Context} context */

@@ -6,13 +6,15 @@ import { Stage } from "../board/stage.js";
 import { busy, button, card, download, note, panel, row } from "../controls.js";
 import { fill, html } from "../dom.js";
 import { first, keyOf } from "../games.js";
+import { untilAnswered } from "../notice.js";
 import { attempt, puzzleOf } from "../parts/attempt.js";
 import { gameReview } from "../parts/game_review.js";
 import { askForFile } from "../parts/open.js";
 import { addMistakes, inThisTab } from "../storage.js";
+import { load } from "../transport.js";
 import { practiseMistakes } from "./practise.js";
 
-/** @import { Context, ProgressRow, GameAddress, GameReview, Side, BoardView } from "../types.js" */
+/** @import { Context, ProgressRow, GameAddress, GameReview, Replay, Side, BoardView } from "../types.js" */
 
 /** @type {Map<string, GameReview>} So that a look at another screen costs no second review. */
 const reviewed = new Map();
@@ -125,11 +127,9 @@ function present({ params, signal }, { game, view, stage, aside }, review) {
     const players = named?.heading.players ?? ["A", "B"];
 
     fill(saving, busy("Saving…"));
-    download(
-      `${`${players}` === "A,B" ? "review" : players.join(" - ")}.html`,
-      await ask("replay", { game, title: named?.name ?? null, players }, signal),
-      "text/html",
-    );
+    const replay = await ask("replay", { game, title: named?.name ?? null, players }, signal);
+    const name = `${players}` === "A,B" ? "review" : players.join(" - ");
+    download(`${name}.html`, await asPage(replay, signal), "text/html");
     fill(saving);
   }
 
@@ -143,4 +143,16 @@ function present({ params, signal }, { game, view, stage, aside }, review) {
   cards.mistakes.append(row(practiseButton("A"), practiseButton("B")));
   fill(aside, cards.overview, cards.move, cards.mistakes);
   addMistakes(puzzlesOf(side));
+}
+
+/**
+ * As replay_file.rs makes it.
+ * @param {Replay} replay
+ * @param {AbortSignal} signal
+ */
+async function asPage(replay, signal) {
+  const template = await untilAnswered(() => load("replay.txt"), signal);
+  // So that no name can end the element.
+  const data = JSON.stringify(replay).replaceAll("<", "\\u003c");
+  return (await template.text()).replace('id="replay">', (start) => start + data);
 }

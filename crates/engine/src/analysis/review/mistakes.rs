@@ -5,7 +5,6 @@ use dotzero_core::game::{Game, Line, Outcome, Position, Side};
 use dotzero_core::stop::Stopped;
 use dotzero_solver::{Goal, Solver};
 
-use super::reviewer::LARGEST_TABLE;
 use super::{Comparison, Review, ReviewedMove};
 use crate::host::{JobOptions, Progress, Stop};
 use crate::player::Player;
@@ -45,10 +44,7 @@ fn puzzle(game: &Game, mistake: &ReviewedMove, player: &Player, job: JobOptions)
 
     // A kept proof may be of a position far beyond this review's reach.
     let has_limit = player.spec.time.is_some() || position.free_count() <= player.reach.always;
-    if !has_limit
-        && !solver.recalls_every_line(&position)
-        && !solver.has_table_within(&position, LARGEST_TABLE, job.stop)
-    {
+    if !has_limit && !solver.recalls_every_line(&position) && !solver.has_room_for(&position, job.stop) {
         job.stop.check()?;
         return Ok(None);
     }

@@ -1,7 +1,6 @@
 //! Finds the value of each position of a game: by the solver where it reaches, and otherwise by a search.
 
 use anyhow::Result;
-use bytesize::ByteSize;
 use dotzero_core::game::{Candidates, Game, Line, Margin, Outcome, Position, Side, Value};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::Tree;
@@ -16,8 +15,6 @@ const ALWAYS_SOLVED: usize = 32;
 const SHARE_OF_SAVINGS: f64 = 0.125;
 /// How many times as much the search's best line may get, since its outcome alone can settle a move.
 const EFFORT_FOR_THE_BEST_LINE: f64 = 4.0;
-/// Without a clock to end it, a proof is tried only if its table fits the solver's memory.
-pub const LARGEST_TABLE: ByteSize = ByteSize::mb(500);
 
 /// What is known of a position's value.
 #[derive(Clone, Copy)]
@@ -254,8 +251,7 @@ impl<'a> Reviewer<'a> {
 
             let mut is_within_reach = || {
                 reach.invites_proof(&position.after(line), effort * evaluations)
-                    && (self.player.spec.time.is_some()
-                        || self.solver.has_table_within(position, LARGEST_TABLE, &deadline))
+                    && (self.player.spec.time.is_some() || self.solver.has_room_for(position, &deadline))
             };
             if reach.is_off() || !(is_recalled || is_within_reach()) {
                 break;

@@ -7,6 +7,8 @@
 #[allow(unsafe_code)]
 mod arm;
 mod kernel;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod x86;
@@ -125,6 +127,7 @@ pub trait Simd: Copy {
 #[derive(Clone, Copy)]
 pub struct Portable;
 
+#[cfg(not(target_arch = "wasm32"))]
 impl Simd for Portable {}
 
 #[inline(always)]

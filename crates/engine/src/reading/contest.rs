@@ -3,9 +3,10 @@
 use anyhow::{Result, ensure};
 use dotzero_core::game::{Game, Side};
 use dotzero_core::notation::contest;
-use dotzero_engine::rows::{InputRow, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+
+use crate::rows::{InputRow, Row};
 
 /// The fields that may hold the moves.
 const MOVES: [&str; 2] = ["game", "pieces"];

@@ -1,11 +1,9 @@
-//! Opens files of text, compressed or not, and turns their bytes into strings.
+//! Turns the bytes of a file, compressed or not, into strings.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -15,24 +13,6 @@ pub const LONGEST: usize = 1 << 20;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 pub type Reader = Box<dyn BufRead + Send>;
-
-/// What to call `path` in a message.
-pub fn name_of(path: &Path) -> String {
-    if is_standard_input(path) { "standard input".into() } else { path.display().to_string() }
-}
-
-fn is_standard_input(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// Opens a file, or standard input for `-`.
-pub fn open(path: &Path) -> Result<Reader> {
-    ensure!(!path.is_dir(), "{} is a folder; name a file", path.display());
-
-    let reader =
-        if is_standard_input(path) { unpack(io::stdin()) } else { File::open(path).and_then(unpack) };
-    reader.with_context(|| format!("cannot read {}", name_of(path)))
-}
 
 /// Undoes compression and UTF-16, so that rows can be found by their bytes.
 pub fn unpack(source: impl Read + Send + 'static) -> io::Result<Reader> {

@@ -1,23 +1,21 @@
-//! The games of a file: one that the server was started with, or one that a page pastes or drops.
+//! The games of a file: one that the server was started with, or one that is pasted or dropped.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use dotzero_core::game::Notation;
-use dotzero_core::message::Message;
+use dotzero_core::game::{Notation, StartingBoard};
+use dotzero_core::message::{Field, Message};
 use dotzero_core::notation::dbl::{Dialect, DialectHint};
 use dotzero_core::notation::{Hints, Numbering};
-use dotzero_engine::analysis::review::GameHeading;
-use dotzero_engine::page::GameAddress;
-use dotzero_engine::rows::Row;
 use serde::{Deserialize, Serialize, Serializer};
 use ts_rs::TS;
 
-use super::refusal::as_label;
-use crate::base::text;
-use crate::dataset::{PositionSource, Suite};
+use super::GameAddress;
+use crate::analysis::review::GameHeading;
+use crate::reading::{PositionSource, Suite, text};
+use crate::rows::Row;
 
 /// Of one file.
 const MOST_ROWS: usize = 2000;
@@ -40,14 +38,14 @@ pub struct ReadRequest {
 
 #[derive(Serialize, TS)]
 pub struct GameFile {
-    name: String,
+    pub(super) name: String,
     games: Vec<NamedGame>,
     /// What the user should know about how it was read.
     #[serde(serialize_with = "in_the_pages_words")]
     #[ts(as = "Option<String>")]
     pub remark: Option<Message>,
     #[serde(skip)]
-    pub rows: Vec<Row>,
+    pub(super) rows: Vec<Row>,
 }
 
 #[derive(Serialize, TS)]
@@ -82,9 +80,10 @@ impl ReadRequest {
             "unpacked, it is larger than the limit of {LARGEST_CONTENT}"
         );
 
-        let source = match std::str::from_utf8(&content).ok().map(str::trim).and_then(Suite::named) {
-            // A board's name comes first, as on the command line.
-            Some(suite) => PositionSource::open(suite.name, hints)?,
+        let typed = str::from_utf8(&content).unwrap_or_default().trim();
+        // A board's name comes first, as on the command line.
+        let source = match Suite::named(typed).filter(|_| typed.parse::<StartingBoard>().is_err()) {
+            Some(suite) => PositionSource::of_suite(suite)?,
             None => PositionSource::read(Box::new(Cursor::new(content)), self.name.clone(), hints)?,
         };
         GameFile::read(&self.name, source, hints)
@@ -115,4 +114,17 @@ impl GameFile {
         ensure!(!file.games.is_empty(), "{name} holds no position");
         Ok(file)
     }
+}
+
+/// A field by its label in the page's form for opening a file.
+pub fn as_label(Field { name, value }: Field) -> String {
+    let label = match name {
+        "size" => "Board size",
+        "mover" => "Side to move",
+        "numbering" => "Numbering",
+        "dbl" => "Program of a .dbl file",
+        other => other,
+    };
+    let choice = value.map_or(String::new(), |value| format!(": {value}"));
+    format!("“{label}{choice}” under Open")
 }

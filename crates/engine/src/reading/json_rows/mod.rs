@@ -8,7 +8,6 @@ mod tests;
 
 use std::borrow::Cow;
 use std::io::BufRead;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -18,7 +17,7 @@ use serde_json::Deserializer;
 
 pub(super) use self::errors::NOT_UTF_8;
 use self::errors::{CUT_OFF, TOO_LONG, explain_field, explain_syntax};
-use crate::base::text::{self, LONGEST, Reader};
+use super::text::{self, LONGEST, Reader};
 
 /// Between objects, these begin a comment or a code fence, which lasts to the end of its row.
 const REMARK_SIGNS: [u8; 3] = *b"#/`";
@@ -55,10 +54,6 @@ pub struct JsonRows {
 }
 
 impl JsonRows {
-    pub fn open(path: &Path) -> Result<JsonRows> {
-        Ok(JsonRows::new(text::open(path)?, text::name_of(path)))
-    }
-
     pub fn new(reader: Reader, name: String) -> JsonRows {
         JsonRows { reader, name, buffer: Vec::new(), start: 0, object_length: 0, row: 1, in_array: false }
     }

@@ -4,7 +4,7 @@ use anyhow::{Error, anyhow};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Deserializer;
 
-use crate::base::text::LONGEST;
+use crate::reading::text::LONGEST;
 
 pub const CUT_OFF: &str = "it is cut off";
 pub const NOT_UTF_8: &str = "the file is not UTF-8 text, or is damaged; save it as UTF-8";

@@ -1,0 +1,160 @@
+"""What only the static site does."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from user import GREEDY_GAME, OPENED_CHAIN, Host
+
+pytestmark = pytest.mark.site_only
+SCRIPT = Path(__file__).parents[2] / "scripts/site"
+
+
+def wait_until_kept(user):
+    user.sees("to move")
+    user.page.evaluate("navigator.serviceWorker.ready.then(() => null)")
+    wait_for(user, "navigator.serviceWorker.controller !== null")
+
+
+def wait_for(user, condition):
+    for _ in range(1200):
+        if user.page.evaluate(f"async () => {condition}"):
+            return
+        user.page.wait_for_timeout(50)
+    pytest.fail(condition)
+
+
+def seeded_game(user, start, level):
+    game = {"start": start, "moves": []}
+    while user.ask("view", game)["mover"]:
+        game["moves"] += user.ask("turn", {"game": game, "opponent": {"level": level}, "seed": len(game["moves"])})
+    return game["moves"]
+
+
+def test_the_network_and_seeded_games_are_those_of_the_native_engine(server, serve, visit):
+    here, native = visit(server, "#/games"), visit(serve(), "#/games")
+
+    # A tree has the priors and values of hundreds of positions, with all their digits.
+    for start, moves, sims in [("5x5", [1, 33, 6, 55], 400), ("3x2-swedish", [], 50), ("9x8", [7, 90], 60)]:
+        request = {"game": {"start": start, "moves": moves}, "sims": sims}
+        assert here.ask("tree", request) == native.ask("tree", request)
+
+    for start, level in [("5x5", 7), ("6x4", 3), ("3x3", 8)]:
+        assert seeded_game(here, start, level) == seeded_game(native, start, level)
+
+
+def test_a_search_is_stopped_in_its_worker_and_its_analysis_outlasts_a_reload(server, visit):
+    user = visit(server, "#/analyse?start=6x6&moves=0")
+    while (reached := user.simulations()) < 1500:
+        user.page.wait_for_timeout(50)
+    workers = user.page.workers
+
+    # The opponent has the same worker, and the analysis would go on for a minute.
+    user.page.goto(server.url + "#/play?start=2x2&side=B&level=1")
+    user.sees("Your move")
+    assert set(workers) <= set(user.page.workers)
+
+    user.page.reload()
+    user.page.goto(server.url + "#/analyse?start=6x6&moves=5")
+    assert user.simulations() >= reached
+
+
+def test_it_works_offline_after_the_first_visit(server, visit):
+    user = visit(server, "#/analyse?engine=off")
+    wait_until_kept(user)
+    server.server_close()
+    user.page.context.new_cdp_session(user.page).send("Network.clearBrowserCache")
+
+    user.page.goto(f"{server.url}index.html#/play?{OPENED_CHAIN}&side=A&level=8")
+    user.sees("Your move")
+    expect(user.page.get_by_role("link", name="Runs")).to_have_count(0)
+
+    user.page.goto(f"{server.url}#/review?{GREEDY_GAME}")
+    assert '"variations"' in user.download("Save as a page").path().read_text()
+
+
+def test_a_new_build_replaces_the_old_and_the_users_progress_stays(visit, tmp_path):
+    site = shutil.copytree(os.environ["SITE"], tmp_path / "site")
+    (site / "CNAME").write_text("kept")
+    newer = tmp_path / "newer"
+    newer.write_text(f'#!/bin/sh\n"{os.environ["DOTZERO"]}" "$@" && echo "<p>Newer</p>" >>"$2/index.html"\n')
+    newer.chmod(0o755)
+
+    with Host(site) as host:
+        user = visit(host, "#/practise?set=Berlekamp&number=3")
+        wait_until_kept(user)
+        user.draw(7)
+        user.sees("✓ Solved")
+
+        # Hosts tell a new file by its time, in whole seconds.
+        user.page.wait_for_timeout(1000)
+        subprocess.run([SCRIPT, site], env=os.environ | {"DOTZERO": str(newer)}, check=True)
+        [build] = [folder.name for folder in site.glob("build-*")]
+        assert (site / "CNAME").exists()
+
+        # The tab that is open starts another worker, from a build that the host no longer has.
+        user.go_to("Tree")
+        expect(user(".main-line").first).to_be_visible()
+
+        user.page.reload()
+        user.sees("Newer", "body")
+        wait_for(user, "(await navigator.serviceWorker.ready).waiting !== null")
+
+    user.page.goto("about:blank")
+    user.page.goto(host.url + "#/practise")
+    user.sees("Newer", "body")
+    user.sees("1 of 13", ".sets")
+
+    # The old one goes once no tab has it open.
+    for _ in range(50):
+        if [name.split()[-1] for name in user.page.evaluate("caches.keys()")] == [build]:
+            return
+        user.page.goto("about:blank")
+        user.page.wait_for_timeout(200)
+        user.page.goto(host.url)
+    pytest.fail("the old build is still kept")
+
+
+def test_the_script_leaves_another_site_alone(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    ran = subprocess.run([SCRIPT, tmp_path], capture_output=True, text=True)
+    assert "another site" in ran.stderr and (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_a_download_that_fails_can_be_tried_again(server, visit):
+    user = visit(server, "nothing")
+    user.page.route("**/model.int8", lambda request: request.abort(), times=1)
+    user.page.goto(server.url)
+
+    user.sees("could not be downloaded", "#notice")
+    user.press("Try again")
+    user.sees("Your move")
+
+
+# Its table takes more than a phone gives the solver.
+HARD = {"start": "5x5", "moves": HARDMOVES}
+
+
+def is_solved(user):
+    verdict = user.ask("verdict", {"game": HARD, "line": HARDLINE, "every_box": True})
+    return verdict["reviewed"]["exact"]
+
+
+def test_on_a_phone_the_solvers_reach_falls(server, visit):
+    assert is_solved(visit(server, "#/games"))
+    assert not is_solved(visit(server, "#/games", is_mobile=True, has_touch=True))
+
+
+def test_a_browser_that_refuses_the_memory_gets_an_engine_that_needs_less(server, launch):
+    # 48 MiB, which is less than the usual transposition table alone.
+    with launch("--js-flags=--wasm-max-mem-pages=768") as short:
+        page = short.new_page()
+        page.goto(server.url + "#/play?side=B&level=8")
+        expect(page.locator(".status")).to_have_text("Your move")
+
+        page.goto(f"{server.url}#/analyse?{OPENED_CHAIN}")
+        expect(page.locator("main")).to_contain_text("Solved exactly.")
+        expect(page.locator("#notice")).to_be_empty()

@@ -24,11 +24,13 @@ from typing import Any
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROUNDS = 5
-SEARCH = {"game": {"start": "5x5", "moves": [1, 33, 6, 55]}, "sims": 10_000}
+# So early in a game, each simulation ends in an evaluation.
+SIMS = 10_000
+SEARCH = {"game": {"start": "5x5", "moves": [1, 33, 6, 55]}, "sims": SIMS}
 
-ASK_ALL = """async ([route, requests]) => {
+ASK = """async ([route, request]) => {
     const { send } = await import(new URL("transport.js", document.querySelector("script").src));
-    for (const request of requests) await send(route, JSON.stringify(request), new AbortController().signal);
+    await send(route, request, new AbortController().signal);
 }"""
 
 
@@ -61,12 +63,8 @@ def download(browser: Browser, url: str) -> None:
     print(f"until the strongest level's first reply: {len(Files.sent)} files, {size / 1e6:.2f} MB with gzip")
 
 
-def new_page(browser: Browser, url: str) -> Page:
-    """With nothing kept, and with code that is already optimised."""
-    page = browser.new_page()
-    page.goto(url + "#/games")
-    page.evaluate(ASK_ALL, ["tree", [SEARCH | {"sims": 2000}]])
-    return page
+def ask(page: Page, route: str, request: object) -> float:
+    return seconds(partial(page.evaluate, ASK, [route, json.dumps(request)]))
 
 
 def compare(name: str, count: int, times: list[tuple[float, float]]) -> None:
@@ -82,24 +80,25 @@ def measure(browser: Browser, url: str, program: str, home: str) -> None:
         return [json.loads(row) for row in printed.splitlines()]
 
     def search() -> Any:
-        return run("analyse", "5x5:1,33,6,55", "--player", f"mcts:sims={SEARCH['sims']},solve=0")[0]
+        return run("analyse", "5x5:1,33,6,55", "--player", f"mcts:sims={SIMS},solve=0")[0]
 
-    # To judge a line, the page solves every line. The best one needs no explanation.
-    verdicts = []
-    for row in run("solve", "5x5-middle"):
-        best = row["margins"].index(row["margin"])
-        verdicts.append({"game": {"start": "5x5", "moves": row["moves"]}, "line": best, "every_box": True})
-
+    games = [{"start": "5x5", "moves": row["moves"]} for row in run("solve", "5x5-middle")]
+    others = [{"start": "5x5", "moves": row["moves"]} for row in run("solve", "5x5-late")]
     searches, solves = [], []
+
     for _ in range(ROUNDS):
-        page = new_page(browser, url)
-        searches.append((seconds(partial(page.evaluate, ASK_ALL, ["tree", [SEARCH]])), search()["seconds"]))
-        solved = seconds(partial(page.evaluate, ASK_ALL, ["verdict", verdicts]))
-        solves.append((solved, seconds(partial(run, "solve", "5x5-middle"))))
+        # A new page has kept nothing. The browser optimises only code that has run, so other positions go first.
+        page = browser.new_page()
+        page.goto(url + "#/games")
+        ask(page, "tree", SEARCH | {"sims": 1000})
+        ask(page, "margins", others)
+
+        searches.append((ask(page, "tree", SEARCH), search()["seconds"]))
+        solves.append((ask(page, "margins", games), seconds(partial(run, "solve", "5x5-middle"))))
         page.close()
 
-    compare("evaluations in a search", search()["evaluations"], searches)
-    compare("positions of 5x5-middle", len(verdicts), solves)
+    compare("evaluations in a search", SIMS, searches)
+    compare("positions of 5x5-middle", len(games), solves)
 
 
 def main() -> None:

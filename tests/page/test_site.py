@@ -1,5 +1,6 @@
 """What only the static site does."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -134,18 +135,24 @@ def test_a_download_that_fails_can_be_tried_again(server, visit):
     user.sees("Your move")
 
 
-# Its table takes more than a phone gives the solver.
-HARD = {"start": "5x5", "moves": HARDMOVES}
+def test_the_solver_gives_the_margins_of_the_solved_sets(server, visit, dotzero):
+    user = visit(server, "#/games")
 
-
-def is_solved(user):
-    verdict = user.ask("verdict", {"game": HARD, "line": HARDLINE, "every_box": True})
-    return verdict["reviewed"]["exact"]
+    for suite in ["5x5-middle", "sizes", "large"]:
+        rows = [json.loads(row) for row in dotzero("solve", suite, "--json").stdout]
+        games = [{"start": f"{row['width']}x{row['height']}", "moves": row["moves"]} for row in rows]
+        expected = [[[line, of] for line, of in enumerate(row["margins"]) if of is not None] for row in rows]
+        assert rows and user.ask("margins", games) == expected
 
 
 def test_on_a_phone_the_solvers_reach_falls(server, visit):
-    assert is_solved(visit(server, "#/games"))
-    assert not is_solved(visit(server, "#/games", is_mobile=True, has_touch=True))
+    # Its table has 210 MB.
+    address = "#/analyse?moves=23,28,56,30,49,18,9,58,50,38,5,27,24,40,14"
+    visit(server, address).sees("Solved exactly.")
+
+    phone = visit(server, address, is_mobile=True, has_touch=True)
+    while phone.simulations() < 1500:
+        phone.page.wait_for_timeout(50)
 
 
 def test_a_browser_that_refuses_the_memory_gets_an_engine_that_needs_less(server, launch):

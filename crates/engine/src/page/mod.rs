@@ -69,6 +69,7 @@ pub struct PageEngine {
     /// They are read when they are first needed.
     built_in_puzzles: OnceLock<Vec<PracticeSet>>,
     network: Network,
+    model_checksum: u32,
     memory: ByteSize,
     table: Arc<TranspositionTable>,
     proofs: OpponentsProofs,
@@ -87,6 +88,7 @@ impl PageEngine {
             files: Vec::new(),
             puzzles_of_files: Vec::new(),
             built_in_puzzles: OnceLock::new(),
+            model_checksum: network.model.checksum(),
             network,
             memory,
             table: TranspositionTable::new(ByteSize(memory.as_u64() / 8))?,
@@ -116,7 +118,7 @@ impl PageEngine {
 
     /// An opponent is none, so that each level stays as strong as it was rated.
     fn analyst(&self, spec: &str) -> Result<Player> {
-        Ok(self.player(spec)?.studying(self.kept_analysis.clone()))
+        Ok(self.player(spec)?.studying_with(self.kept_analysis.clone(), Some(self.model_checksum)))
     }
 
     fn judge(&self, board: Board) -> Result<Player> {

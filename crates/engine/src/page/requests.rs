@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use dotzero_core::game::{Game, Line};
+use dotzero_core::game::{Game, Line, Margin};
 use dotzero_solver::Goal;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -13,7 +13,7 @@ use super::board_view::BoardView;
 use super::practice::PuzzleView;
 use super::{GameAddress, PageEngine, PageRequest, PracticeSet, Sketch};
 use crate::analysis::analyse::analyse;
-use crate::analysis::explain::{Explanation, explain};
+use crate::analysis::explain::{Explanation, PATIENT_REACH, explain};
 use crate::analysis::live::analyse_live;
 use crate::analysis::review::{MoveRow, Review, ReviewSummary, review};
 use crate::analysis::snapshot::Snapshot;
@@ -78,6 +78,26 @@ impl PageRequest for ExplainRequest {
 
     fn run(self, engine: &PageEngine, host: Host) -> Result<Explanation> {
         explain(&self.0.game()?, &mut engine.analyst("solver")?.solver(1), host.stop)
+    }
+}
+
+/// Asks for every line's margin. No screen does: it is how the solver in a browser is checked and timed.
+#[derive(Deserialize, TS)]
+pub struct MarginsRequest(Vec<GameAddress>);
+
+impl PageRequest for MarginsRequest {
+    type Answer = Vec<Vec<(Line, Margin)>>;
+
+    fn run(self, engine: &PageEngine, host: Host) -> Result<Self::Answer> {
+        let mut solver = engine.player("solver")?.solver(host.threads);
+        let mut solved = Vec::new();
+
+        for address in self.0 {
+            let game = address.game()?;
+            ensure!(solver.can_afford(game.position(), PATIENT_REACH), "that is beyond the solver's reach");
+            solved.push(solver.margins(game.position(), host.stop)?);
+        }
+        Ok(solved)
     }
 }
 

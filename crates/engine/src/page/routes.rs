@@ -17,7 +17,8 @@ use super::many_games::{FactsRequest, SummariesRequest};
 use super::opponent::TurnRequest;
 use super::replay::ReplayRequest;
 use super::requests::{
-    ExplainRequest, GameReviewRequest, HintRequest, LiveRequest, PuzzleName, VerdictRequest, ViewRequest,
+    ExplainRequest, GameReviewRequest, HintRequest, LiveRequest, MarginsRequest, PuzzleName, VerdictRequest,
+    ViewRequest,
 };
 use super::tree_view::{DotRequest, TreeRequest};
 use super::{PageEngine, PageRequest, PracticeSet};
@@ -48,6 +49,7 @@ impl PageEngine {
             "facts" => self.run::<FactsRequest>(request, host),
             "summaries" => self.run::<SummariesRequest>(request, host),
             "explore" => self.run::<ExploreRequest>(request, host),
+            "margins" => self.run::<MarginsRequest>(request, host),
             "replay" => self.run::<ReplayRequest>(request, host),
             "review" => self.run::<GameReviewRequest>(request, Host { progress: &Rows(report), ..host }),
             "analyse" => {

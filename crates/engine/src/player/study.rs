@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use dotzero_core::game::{Position, Symmetry};
 use dotzero_core::search::{SearchOptions, SearchParams, Tree};
+use dotzero_network::Model;
 
 use super::move_search::MoveSearch;
 use super::{Agent, Budget, GameMemory, Player, PlayerKind};
@@ -23,9 +24,15 @@ pub(super) struct Study {
 impl Player {
     /// It uses `analysis` if its spec says that it reads what is kept.
     pub fn studying(self, analysis: Option<KeptAnalysis>) -> Player {
+        let model = self.model().filter(|_| analysis.is_some()).map(Model::checksum);
+        self.studying_with(analysis, model)
+    }
+
+    /// The same, where its model's checksum is known.
+    pub fn studying_with(self, analysis: Option<KeptAnalysis>, model: Option<u32>) -> Player {
         let spec = &self.spec;
         let is_usual = spec.kind == PlayerKind::Mcts && spec.search == SearchParams::USUAL && spec.reduces();
-        let model = self.model().filter(|_| is_usual).map(|model| model.checksum());
+        let model = model.filter(|_| is_usual);
 
         let analysis = analysis.filter(|_| spec.tables == Some(true));
         Player { study: analysis.map(|analysis| Study { analysis, model }), ..self }

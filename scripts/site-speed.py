@@ -87,7 +87,7 @@ def measure(browser: Browser, url: str, program: str, home: str) -> None:
     searches, solves = [], []
 
     for _ in range(ROUNDS):
-        # A new page has kept nothing. The browser optimises only code that has run, so other positions go first.
+        # A new page has kept nothing. A browser optimises only code that has run, so other work goes first.
         page = browser.new_page()
         page.goto(url + "#/games")
         ask(page, "tree", SEARCH | {"sims": 1000})

@@ -25,7 +25,9 @@ def pytest_configure(config):
 def launch():
     with sync_playwright() as playwright:
         program = shutil.which("chromium")
-        yield lambda *flags: playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *flags])
+        yield lambda *flags: playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu", *flags]
+        )
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,9 @@ def wait_for(user, condition):
 def seeded_game(user, start, level):
     game = {"start": start, "moves": []}
     while user.ask("view", game)["mover"]:
-        game["moves"] += user.ask("turn", {"game": game, "opponent": {"level": level}, "seed": len(game["moves"])})
+        game["moves"] += user.ask(
+            "turn", {"game": game, "opponent": {"level": level}, "seed": len(game["moves"])}
+        )
     return game["moves"]
 
 

@@ -78,7 +78,10 @@ export async function newLines(store) {
   try {
     const log = await open(store, "readonly");
     const unread = IDBKeyRange.lowerBound(lastRead[store], true);
-    const [keys, batches] = await Promise.all([resultOf(log.getAllKeys(unread)), resultOf(log.getAll(unread))]);
+    const [keys, batches] = await Promise.all([
+      resultOf(log.getAllKeys(unread)),
+      resultOf(log.getAll(unread)),
+    ]);
 
     lastRead[store] = Number(keys.at(-1) ?? lastRead[store]);
     return batches.join("");

@@ -38,6 +38,7 @@ export class Lane {
    * @param {Call} call
    * @param {AbortSignal} signal
    * @param {(report: unknown) => void} [onReport]
+   * @returns {Promise<any>}
    */
   ask(call, signal, onReport = () => {}) {
     const answer = this.#lastCall.then(() => this.#answer(call, signal, onReport));

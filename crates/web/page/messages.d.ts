@@ -25,7 +25,7 @@ export interface ToWorker extends Call {
 export type Store = "proofs" | "searches";
 
 /** A trap leaves the engine unfit for use. Unless a panic came first, its cause is a lack of memory. */
-export type LastRow = { result: any } | { error: string } | { panic: string } | { trap: string };
+export type LastRow = { result: unknown } | { error: string } | { panic: string } | { trap: string };
 
 /** Any other row is a report. */
 export type FromWorker = LastRow | { store: Store; line: string };

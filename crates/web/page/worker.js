@@ -54,7 +54,7 @@ async function start({ module, model, memory: forTheSolver, limit }) {
   engine.start(forTheSolver);
 }
 
-onmessage = async (/** @type {MessageEvent<ToWorker>} */ { data: call }) => {
+addEventListener("message", async (/** @type {MessageEvent<ToWorker>} */ { data: call }) => {
   try {
     if (call.start) await start(call.start);
 
@@ -66,4 +66,4 @@ onmessage = async (/** @type {MessageEvent<ToWorker>} */ { data: call }) => {
   } catch (error) {
     postMessage({ trap: `${error}` });
   }
-};
+});

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use dotzero_engine::host::{Host, Silent};
-use dotzero_engine::page::{GameFile, LARGEST_REQUEST, PageEngine, ReadRequest, Report};
+use dotzero_engine::page::{GameFile, LARGEST_FILE, PageEngine, ReadRequest, Report};
 
 use super::refusal::Refusal;
 use super::searches::Searches;
@@ -19,7 +19,7 @@ use crate::host::{new_stop, this_machine};
 use crate::report::{Overview, overview};
 
 /// For any request but a file. Some name all the games that are loaded.
-const LARGEST_LIST: usize = 16 << 20;
+const LARGEST_REQUEST: usize = 16 << 20;
 
 /// What all requests share.
 pub struct Site {
@@ -32,10 +32,10 @@ type Reply<T> = Result<Json<T>, Refusal>;
 
 pub fn router(site: Arc<Site>) -> Router {
     Router::new()
-        .route("/api/read", post(read).layer(DefaultBodyLimit::max(LARGEST_REQUEST)))
+        .route("/api/read", post(read).layer(DefaultBodyLimit::max(LARGEST_FILE)))
         .route("/api/runs", post(runs))
         .route("/api/searches", post(searches))
-        .route("/api/{route}", post(ask_engine).layer(DefaultBodyLimit::max(LARGEST_LIST)))
+        .route("/api/{route}", post(ask_engine).layer(DefaultBodyLimit::max(LARGEST_REQUEST)))
         .with_state(site)
 }
 
@@ -69,7 +69,7 @@ async fn runs(State(site): Shared) -> Reply<Overview> {
     site.searches.answer(move |host| overview(&runs, host.stop)).await.map(Json)
 }
 
-/// Those under way.
+/// How many searches are under way.
 async fn searches(State(site): Shared) -> Json<usize> {
     Json(site.searches.under_way())
 }

@@ -82,6 +82,10 @@ fn a_solve_that_cannot_fit_says_what_it_needs_and_with_that_it_fits() {
     let [memory, disk] = ["memory_bytes", "disk_bytes"].map(|field| number(&cramped[field]) + 100.0);
     assert_eq!(method(&estimate(&format!("--memory {memory}B --disk {disk}B"))), json!(["sweep", true]));
 
+    let [least, taken] =
+        ["least_memory_bytes", "memory_bytes"].map(|field| number(&estimate("--memory 70MB")[field]));
+    assert!(least < taken && taken <= 71e6, "a sweep takes memory that it could do without: {least} {taken}");
+
     let said = sandbox.ok("solve 5x5 --memory 8MB --time 1s").err;
     assert!(said.contains("does not fit") && said.contains("--memory"), "{said}");
 }

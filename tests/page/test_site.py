@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from user import GREEDY_GAME, OPENED_CHAIN, Host
+from user import GREEDY_GAME, OPENED_CHAIN, Host, User
 
 pytestmark = pytest.mark.site_only
 SCRIPT = Path(__file__).parents[2] / "scripts/site"
+# Its table has 210 MB.
+HARD = "#/analyse?moves=23,28,56,30,49,18,9,58,50,38,5,27,24,40,14"
 
 
 def wait_until_kept(user):
@@ -81,7 +83,10 @@ def test_it_works_offline_after_the_first_visit(server, visit):
 
 def test_a_new_build_replaces_the_old_and_the_users_progress_stays(visit, tmp_path):
     site = shutil.copytree(os.environ["SITE"], tmp_path / "site")
-    (site / "CNAME").write_text("kept")
+    [old] = site.glob("build-*")
+    for name in ["CNAME", "build-release/model.int8", "build-1/model.int8"]:
+        (site / name).parent.mkdir(exist_ok=True)
+        (site / name).touch()
     newer = tmp_path / "newer"
     newer.write_text(f'#!/bin/sh\n"{os.environ["DOTZERO"]}" "$@" && echo "<p>Newer</p>" >>"$2/index.html"\n')
     newer.chmod(0o755)
@@ -94,9 +99,11 @@ def test_a_new_build_replaces_the_old_and_the_users_progress_stays(visit, tmp_pa
 
         # Hosts tell a new file by its time, in whole seconds.
         user.page.wait_for_timeout(1000)
-        subprocess.run([SCRIPT, site], env=os.environ | {"DOTZERO": str(newer)}, check=True)
-        [build] = [folder.name for folder in site.glob("build-*")]
-        assert (site / "CNAME").exists()
+        environment = os.environ | {"DOTZERO": str(newer), "RUSTFLAGS": "-C target-cpu=x86-64-v2"}
+        subprocess.run([SCRIPT, site], env=environment, check=True)
+        [build] = {folder.name for folder in site.glob("build-[0-9]*")} - {old.name}
+        assert (site / "CNAME").exists() and (site / "build-release").exists()
+        shutil.rmtree(old)
 
         # The tab that is open starts another worker, from a build that the host no longer has.
         user.go_to("Tree")
@@ -148,22 +155,23 @@ def test_the_solver_gives_the_margins_of_the_solved_sets(server, visit, dotzero)
 
 
 def test_on_a_phone_the_solvers_reach_falls(server, visit):
-    # Its table has 210 MB.
-    address = "#/analyse?moves=23,28,56,30,49,18,9,58,50,38,5,27,24,40,14"
-    visit(server, address).sees("Solved exactly.")
+    visit(server, HARD).sees("Solved exactly.")
 
-    phone = visit(server, address, is_mobile=True, has_touch=True)
+    phone = visit(server, HARD, is_mobile=True, has_touch=True)
     while phone.simulations() < 1500:
         phone.page.wait_for_timeout(50)
 
 
-def test_a_browser_that_refuses_the_memory_gets_an_engine_that_needs_less(server, launch):
-    # 48 MiB, which is less than the usual transposition table alone.
-    with launch("--js-flags=--wasm-max-mem-pages=768") as short:
-        page = short.new_page()
-        page.goto(server.url + "#/play?side=B&level=8")
-        expect(page.locator(".status")).to_have_text("Your move")
+# The first has no room for the usual transposition table, and the second none for the position's table.
+@pytest.mark.parametrize("mib", [48, 200])
+def test_a_browser_that_refuses_memory_gets_an_engine_that_needs_less(server, launch, mib):
+    with launch(f"--js-flags=--wasm-max-mem-pages={16 * mib}") as short:
+        user = User(short.new_page(), server.url)
+        user.page.goto(server.url + HARD)
+        while user.simulations() < 1500:
+            user.page.wait_for_timeout(50)
 
-        page.goto(f"{server.url}#/analyse?{OPENED_CHAIN}")
-        expect(page.locator("main")).to_contain_text("Solved exactly.")
-        expect(page.locator("#notice")).to_be_empty()
+        user.page.goto(f"{server.url}#/analyse?{OPENED_CHAIN}")
+        user.sees("Solved exactly.")
+        expect(user("#notice")).to_be_empty()
+        assert user.faults == []

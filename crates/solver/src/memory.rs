@@ -20,9 +20,10 @@ pub fn map_zeroed(bytes: usize) -> io::Result<Pages> {
 #[cfg(target_family = "wasm")]
 pub type Pages = Vec<wide::u32x16>;
 
+/// It aborts where there is no room, as any allocation does. The page then starts an engine whose reach is lower.
 #[cfg(target_family = "wasm")]
 pub fn map_zeroed(bytes: usize) -> io::Result<Pages> {
-    bytemuck::try_zeroed_vec(bytes.div_ceil(64)).map_err(|()| io::ErrorKind::OutOfMemory.into())
+    Ok(vec![wide::u32x16::default(); bytes.div_ceil(64)])
 }
 
 /// Begins to load what `place` points to, so that several loads from memory overlap.

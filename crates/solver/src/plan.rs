@@ -49,6 +49,8 @@ pub struct Plan {
     pub table: ByteSize,
     /// For all of that. If it does not fit, this is the least that a sweep would need.
     pub needs: Needs,
+    /// What a sweep takes beyond its needs, because it is there. It then reads less.
+    pub spare_memory: ByteSize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

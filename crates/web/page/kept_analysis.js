@@ -7,6 +7,8 @@
 
 /** In characters. They lie apart, so that searches never crowd out a proof. */
 const ROOM = { proofs: 4 << 20, searches: 8 << 20 };
+/** For the database to open, in milliseconds. */
+const LONGEST_WAIT = 10_000;
 
 /** @type {Promise<IDBDatabase> | undefined} */
 let database;
@@ -31,7 +33,16 @@ async function openDatabase() {
   request.onupgradeneeded = () => {
     for (const store of Object.keys(ROOM)) request.result.createObjectStore(store);
   };
-  return resultOf(request);
+  /** @type {Promise<never>} */
+  const late = new Promise((_, reject) => setTimeout(reject, LONGEST_WAIT, new Error("IndexedDB is silent")));
+  const opened = await Promise.race([resultOf(request), late]);
+
+  // A browser may close it, as when the user clears the site's data.
+  opened.onclose = () => {
+    database = undefined;
+    Object.assign(lastRead, { proofs: 0, searches: 0 });
+  };
+  return opened;
 }
 
 /**
@@ -71,7 +82,7 @@ async function write(store) {
 }
 
 /**
- * Those that were written since the last call.
+ * The lines that were written since the last call.
  * @param {Store} store
  */
 export async function newLines(store) {

@@ -9,8 +9,8 @@ import { Refusal } from "./notice.js";
 const LEAST_MEMORY = 8;
 /** For the model, the puzzles, the kept analysis and a file that is read. */
 const BESIDES_SEARCHES = 128;
-/** The solver's memory is at most this share of a search's. */
-const SOLVERS_SHARE = 1 / 3;
+
+const lastingTicket = URL.createObjectURL(new Blob());
 
 /** A search ends far sooner once it is abandoned. In milliseconds. */
 const LONGEST_END = 3000;
@@ -22,7 +22,6 @@ export class Lane {
   #lastCall = Promise.resolve();
   #engine;
   #memory;
-  #limit;
 
   /**
    * @param {() => Promise<Engine>} engine
@@ -31,7 +30,6 @@ export class Lane {
   constructor(engine, memory) {
     this.#engine = engine;
     this.#memory = Math.max(memory, LEAST_MEMORY);
-    this.#limit = Math.ceil(this.#memory / SOLVERS_SHARE) + BESIDES_SEARCHES;
   }
 
   /**
@@ -53,21 +51,24 @@ export class Lane {
    * @param {(report: unknown) => void} onReport
    */
   async #answer(call, signal, onReport) {
+    const atFirst = this.#memory;
+
     for (;;) {
       const [engine] = await Promise.all([this.#engine(), call.studies && whenKept()]);
       signal.throwIfAborted();
 
       const last = await this.#send(engine, call, signal, onReport);
-      if ("trap" in last) this.#memory = Math.max(this.#memory / 2, LEAST_MEMORY / 2);
+      if ("trap" in last && this.#memory / 2 >= LEAST_MEMORY) {
+        this.#memory /= 2;
+        continue;
+      }
+      if ("trap" in last) this.#memory = atFirst;
       signal.throwIfAborted();
 
       if ("result" in last) return last.result;
       if ("error" in last) throw new Refusal(last.error);
       if ("panic" in last) throw new Refusal(`the engine failed: ${last.panic}`);
-      if (this.#memory < LEAST_MEMORY) {
-        this.#memory = LEAST_MEMORY;
-        throw new Refusal(`the engine has too little memory; close other tabs (${last.trap})`);
-      }
+      throw new Refusal(`the browser has too little memory for that (${last.trap})`);
     }
   }
 
@@ -79,7 +80,9 @@ export class Lane {
    * @returns {Promise<LastRow>}
    */
   #send(engine, call, signal, onReport) {
-    const start = this.#worker ? undefined : { ...engine, memory: this.#memory, limit: this.#limit };
+    // A search's tree, the transposition table and gaps between them take up to twice as much as the solver.
+    const limit = 3 * this.#memory + BESIDES_SEARCHES;
+    const start = this.#worker ? undefined : { ...engine, memory: this.#memory, limit, lastingTicket };
     this.#worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     const worker = this.#worker;
     const ticket = URL.createObjectURL(new Blob());

@@ -5,6 +5,14 @@ export interface Engine {
   model: ArrayBuffer;
 }
 
+export interface Start extends Engine {
+  /** In MiB: for the solver, and the most for the whole engine. */
+  memory: number;
+  limit: number;
+  /** It is never revoked. If even this cannot be read, a host's policy forbids blobs. */
+  lastingTicket: string;
+}
+
 export interface Call {
   route: string;
   /** In JSON. */
@@ -18,8 +26,8 @@ export interface Call {
 export interface ToWorker extends Call {
   /** A blob's URL, which the page revokes when it abandons the call. */
   ticket: string;
-  /** With the first call. Both sizes are in MiB: the solver's memory, and the most for the whole engine. */
-  start?: Engine & { memory: number; limit: number };
+  /** With the first call. */
+  start?: Start;
 }
 
 export type Store = "proofs" | "searches";

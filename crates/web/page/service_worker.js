@@ -18,9 +18,14 @@ async function ownCaches() {
   return (await caches.keys()).filter((name) => name.startsWith(PREFIX));
 }
 
+/** The index comes last, so a cache that has one is whole. If this fails, the next visit tries again. */
 async function keepBuild() {
+  const page = await (await fetch("index.html", { cache: "no-cache" })).text();
+  if (!page.includes(`${BUILD}/`)) throw new Error("the host's index.html is of another build");
+
   const cache = await caches.open(PREFIX + BUILD);
-  await cache.addAll([new Request(home, { cache: "no-cache" }), ...FILES]);
+  await cache.addAll(FILES);
+  await cache.put(home, new Response(page, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
 }
 
 /** A browser activates a new service worker only when no tab is left that may need an older build. */
@@ -36,14 +41,14 @@ async function dropOtherBuilds() {
  * @param {Request} request
  */
 async function index(request) {
-  const fresh = fetch(request);
+  const fresh = fetch(request, { cache: "no-cache" });
   /** @type {Promise<undefined>} */
   const late = new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT));
   const response = await Promise.race([fresh, late]).catch(() => undefined);
   if (response && response.status < 400) return response;
 
   for (const cacheName of (await ownCaches()).reverse()) {
-    const kept = await caches.match(home, { cacheName, ignoreVary: true });
+    const kept = await caches.match(home, { cacheName });
     if (kept) return kept;
   }
   return fresh;

@@ -35,7 +35,8 @@ function laneOf(route) {
  */
 export function send(route, request, signal, onReport) {
   const lane = laneOf(route);
-  return lane.ask({ route, request, studies: lane !== board }, signal, onReport);
+  const studies = lane !== board && !["turn", "tree", "dot"].includes(route);
+  return lane.ask({ route, request, studies }, signal, onReport);
 }
 
 /**

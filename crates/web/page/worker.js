@@ -2,7 +2,7 @@
 
 import { newLines } from "./kept_analysis.js";
 
-/** @import { Engine, ToWorker } from "./messages.js" */
+/** @import { Start, ToWorker } from "./messages.js" */
 
 const PAGES_IN_A_MIB = 16;
 /** As .cargo/config.toml has it, in MiB. */
@@ -13,11 +13,9 @@ let engine;
 /** @type {Uint8Array[]} What the call under way has still to receive. */
 let inputs = [];
 let ticket = "";
-/** A host's policy may forbid blobs, and then every ticket would seem revoked. This one never is. */
-const ownTicket = URL.createObjectURL(new Blob());
 
 /**
- * Shared memory would need special headers. A request is the one other thing that a busy worker can wait for.
+ * Shared memory would need special headers. A synchronous XHR is the only other way for a busy worker to hear news.
  * @param {string} url
  */
 function isValid(url) {
@@ -31,8 +29,8 @@ function isValid(url) {
   }
 }
 
-/** @param {Engine & { memory: number, limit: number }} options */
-async function start({ module, model, memory: forTheSolver, limit }) {
+/** @param {Start} options */
+async function start({ module, model, memory: forTheSolver, limit, lastingTicket }) {
   const memory = new WebAssembly.Memory({
     initial: FIRST_MEMORY * PAGES_IN_A_MIB,
     maximum: limit * PAGES_IN_A_MIB,
@@ -41,7 +39,7 @@ async function start({ module, model, memory: forTheSolver, limit }) {
 
   const worker = {
     milliseconds: () => performance.now(),
-    is_abandoned: () => !isValid(ticket) && isValid(ownTicket),
+    is_abandoned: () => !isValid(ticket) && isValid(lastingTicket),
     next_length: () => inputs[0]?.length ?? 0,
     copy_next: (/** @type {number} */ address) => bytesAt(address).set(inputs.shift() ?? []),
     take_row: (/** @type {number} */ address, /** @type {number} */ length) =>
@@ -64,6 +62,7 @@ addEventListener("message", async (/** @type {MessageEvent<ToWorker>} */ { data:
     ticket = call.ticket;
     engine.ask(Math.random() * 2 ** 32);
   } catch (error) {
-    postMessage({ trap: `${error}` });
+    const mayBeMemory = error instanceof RangeError || error instanceof WebAssembly.RuntimeError;
+    postMessage(mayBeMemory ? { trap: `${error}` } : { panic: `${error}` });
   }
 });

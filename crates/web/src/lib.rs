@@ -7,11 +7,10 @@ mod records;
 mod worker;
 
 use std::sync::{Arc, OnceLock};
-use std::{io, process};
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use dotzero_engine::host::{Host, KeptAnalysis, Silent, Storage};
+use dotzero_engine::host::{Host, KeptAnalysis, Silent, Storage, merge_proofs, merge_searches};
 use dotzero_engine::page::{LONGEST_WORK, PageEngine, ReadRequest, last_row};
 use dotzero_engine::player::Book;
 use dotzero_engine::reading::{JsonRows, PositionSource};
@@ -39,12 +38,8 @@ extern "C" fn start(memory_in_mib: u32) {
     // A panic ends in a trap, as a lack of memory does. This row tells them apart.
     std::panic::set_hook(Box::new(|panic| send(serde_json::json!({"panic": panic.to_string()}).to_string())));
 
-    match Session::new(&receive(), ByteSize::mib(memory_in_mib.into())) {
-        Ok(session) => _ = SESSION.set(session),
-        // The transposition table found no memory.
-        Err(error) if error.chain().any(|cause| cause.is::<io::Error>()) => process::abort(),
-        Err(error) => panic!("{error:#}"),
-    }
+    let session = Session::new(&receive(), ByteSize::mib(memory_in_mib.into()));
+    _ = SESSION.set(session.expect("the site's files are damaged"));
 }
 
 /// Receives the records that are new to it, the route, the request, and the content of a file.
@@ -57,7 +52,9 @@ extern "C" fn ask(seed: u32) {
 
 impl Session {
     fn new(model: &[u8], memory: ByteSize) -> Result<Session> {
-        let stores = ["proofs", "searches"].map(|name| Arc::new(BrowserRecords::new(name)));
+        let stores =
+            [BrowserRecords::new("proofs", merge_proofs), BrowserRecords::new("searches", merge_searches)]
+                .map(Arc::new);
         let book = PositionSource::Rows(JsonRows::new(Box::new(BOOK), "the built-in book".into()));
 
         let mut engine = PageEngine::new(Network::from_int8(model)?, memory)?;

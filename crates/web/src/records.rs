@@ -9,21 +9,28 @@ use serde_json::json;
 
 use crate::worker::send;
 
+/// What to keep in place of an old row, if a new one adds to it.
+type Merge = fn(&str, &str) -> Option<String>;
+
 pub struct BrowserRecords {
     store: &'static str,
+    merge: Merge,
     rows: Mutex<HashMap<String, String>>,
 }
 
 impl BrowserRecords {
-    pub fn new(store: &'static str) -> BrowserRecords {
-        BrowserRecords { store, rows: Mutex::default() }
+    pub fn new(store: &'static str, merge: Merge) -> BrowserRecords {
+        BrowserRecords { store, merge, rows: Mutex::default() }
     }
 
-    /// Each line has a key and its row, with a tab between them.
+    /// Each line has a key and its row, with a tab between them. Workers write at once, so a later row may know less.
     pub fn take_in(&self, lines: &[u8]) {
-        let lines = String::from_utf8_lossy(lines);
-        let records = lines.lines().filter_map(|line| line.split_once('\t'));
-        self.rows().extend(records.map(|(key, row)| (key.into(), row.into())));
+        let mut rows = self.rows();
+
+        for (key, row) in String::from_utf8_lossy(lines).lines().filter_map(|line| line.split_once('\t')) {
+            let merged = rows.get(key).map_or(Some(row.into()), |old| (self.merge)(old, row));
+            rows.extend(merged.map(|row| (key.into(), row)));
+        }
     }
 
     fn rows(&self) -> MutexGuard<'_, HashMap<String, String>> {

@@ -25,13 +25,14 @@ thread_local! {
 
 /// No message reaches a worker while it computes. But all long work watches the clock, which therefore looks out for it.
 const CLOCK: Clock = Clock(|| {
-    let now = Duration::from_secs_f64(milliseconds() / 1000.0);
+    let time = || Duration::from_secs_f64(milliseconds() / 1000.0);
+    let now = time();
 
     if now >= NEXT_LOOK.get() {
-        NEXT_LOOK.set(now + BETWEEN_LOOKS);
         if is_abandoned() {
             STOP.with_borrow(Stop::request);
         }
+        NEXT_LOOK.set(time() + BETWEEN_LOOKS);
     }
     now
 });

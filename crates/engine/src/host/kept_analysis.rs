@@ -95,10 +95,7 @@ impl KeptAnalysis {
         let search = KeptSearch { tree: tree.saved(nodes, symmetry), has_solver: tree.options().prove, time };
 
         self.update(&*self.searches, &key, &|old| {
-            let old = old.and_then(|old| serde_json::from_str::<KeptSearch>(old).ok());
-            serde_json::to_string(&search)
-                .ok()
-                .filter(|_| old.is_none_or(|old| old.effort() < search.effort()))
+            merge_searches(old.unwrap_or_default(), &serde_json::to_string(&search).ok()?)
         });
     }
 }
@@ -109,9 +106,39 @@ impl KeptProofs for KeptAnalysis {
     }
 
     fn keep(&self, position: &Position, margin: Bounds) {
-        self.update(&*self.proofs, &Canonical::of(position).key, &|old| {
-            let old = old.and_then(|old| serde_json::from_str(old).ok()).unwrap_or(Bounds::widest(position));
-            serde_json::to_string(&margin.and(old)).ok().filter(|_| margin.and(old) != old)
-        });
+        if margin != Bounds::widest(position) {
+            let merge = |old: Option<&str>| {
+                merge_proofs(old.unwrap_or_default(), &serde_json::to_string(&margin).ok()?)
+            };
+            self.update(&*self.proofs, &Canonical::of(position).key, &merge);
+        }
+    }
+}
+
+/// The row that has what both rows prove, unless that is the `old` one.
+pub fn merge_proofs(old: &str, new: &str) -> Option<String> {
+    let Ok(old) = serde_json::from_str::<Bounds>(old) else { return Some(new.into()) };
+    let both = old.and(serde_json::from_str(new).ok()?);
+    serde_json::to_string(&both).ok().filter(|_| both != old)
+}
+
+/// The `new` row, if its search is better than that of the `old` one.
+pub fn merge_searches(old: &str, new: &str) -> Option<String> {
+    let effort = |row| serde_json::from_str::<KeptSearch>(row).ok().map(|search| search.effort());
+    (effort(old) < effort(new)).then(|| new.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_proof_never_replaces_a_better_one() {
+        let row = |low, high| serde_json::to_string(&Bounds { low, high }).unwrap();
+
+        assert_eq!(merge_proofs(&row(3, 3), &row(1, 9)), None);
+        assert_eq!(merge_proofs(&row(-5, 3), &row(1, 9)), Some(row(1, 3)));
+        assert_eq!(merge_proofs("damaged", &row(1, 9)), Some(row(1, 9)));
+        assert_eq!(merge_proofs(&row(1, 9), "damaged"), None);
     }
 }

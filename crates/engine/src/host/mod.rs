@@ -13,7 +13,7 @@ use std::fmt::Display;
 use dotzero_network::Backend;
 
 pub use self::clock::{Clock, Stopwatch};
-pub use self::kept_analysis::{KeptAnalysis, KeptSearch, Records};
+pub use self::kept_analysis::{KeptAnalysis, KeptSearch, Records, merge_proofs, merge_searches};
 pub use self::outside_engine::{Forfeit, OutsideEngine, StartEngine};
 pub use self::progress::{Event, Progress, Silent};
 pub use self::stop::Stop;

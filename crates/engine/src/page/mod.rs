@@ -39,7 +39,7 @@ pub use self::replay::{Replay, ReplayRequest};
 pub use self::requests::{
     ExplainRequest, GameReviewRequest, HintRequest, LiveRequest, PuzzleName, VerdictRequest, ViewRequest,
 };
-pub use self::routes::{LARGEST_REQUEST, LONGEST_WORK, ProgressRow, Report, Setup, cause_of, last_row};
+pub use self::routes::{LARGEST_FILE, LONGEST_WORK, ProgressRow, Report, Setup, cause_of, last_row};
 pub use self::tree_view::{DotRequest, TreeRequest};
 use crate::host::{Host, KeptAnalysis};
 use crate::player::{Book, Player, PlayerSpec};

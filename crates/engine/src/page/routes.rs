@@ -24,8 +24,8 @@ use super::tree_view::{DotRequest, TreeRequest};
 use super::{PageEngine, PageRequest, PracticeSet};
 use crate::host::{Event, Host, Progress};
 
-/// In bytes. A file that is dropped counts as one.
-pub const LARGEST_REQUEST: usize = 2 << 20;
+/// Of a file that the page sends to be read, in bytes.
+pub const LARGEST_FILE: usize = 2 << 20;
 /// For one request.
 pub const LONGEST_WORK: Duration = Duration::from_mins(10);
 
@@ -73,7 +73,7 @@ impl PageEngine {
             files: &self.files,
             puzzle_sets: self.practice_sets()?.collect(),
             runs: self.runs.iter().map(|run| run.display().to_string()).collect(),
-            largest_request: LARGEST_REQUEST,
+            largest_file: LARGEST_FILE,
             threads,
         })
     }
@@ -87,7 +87,7 @@ pub struct Setup<'a> {
     files: &'a [GameFile],
     puzzle_sets: Vec<&'a PracticeSet>,
     runs: Vec<String>,
-    largest_request: usize,
+    largest_file: usize,
     threads: usize,
 }
 

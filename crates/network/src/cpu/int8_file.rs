@@ -14,7 +14,7 @@ use super::{CpuNetwork, InPrecision};
 use crate::encoding::{Encoding, FeatureVersion};
 use crate::header::Header;
 use crate::tensor_file::{self, TensorFile};
-use crate::{GraphModel, Model, ModelWeights, NamedTensors, RawTensor, Weights};
+use crate::{GraphModel, Model, ModelWeights, NamedTensors, RawTensor, TensorSpec, Weights};
 
 const FORMAT: &str = "int8 model";
 
@@ -48,20 +48,8 @@ pub(crate) fn from_int8_file(bytes: &[u8], kernel: Kernel) -> Result<(Model, Cpu
         Ok(Padding::of(spec).pad(&file.array(name, spec.shape.clone())?).collect())
     })?;
 
-    let matrices = Weights::NAMES.zip(specs).try_map(|(name, spec)| -> Result<_> {
-        if !spec.role.is_matrix() {
-            return Ok(Vec::new());
-        }
-        let [rows, columns] = spec.sides();
-        let count = spec.shape.iter().product::<usize>() / (rows * columns);
-
-        let weights = parted(&tensors, name, count)?;
-        let scales = parted(&tensors, &format!("{name}.scales"), count)?;
-
-        let range = ByteRange::before(spec.role);
-        let matrix = |(weights, scales)| QuantisedMatrix::from_parts(kernel, weights, scales, range).into();
-        Ok(weights.into_iter().zip(scales).map(matrix).collect())
-    })?;
+    let matrices =
+        Weights::NAMES.zip(specs).try_map(|(name, spec)| read_matrices(&tensors, name, &spec, kernel))?;
 
     let network = CpuNetwork {
         kernel,
@@ -69,6 +57,26 @@ pub(crate) fn from_int8_file(bytes: &[u8], kernel: Kernel) -> Result<(Model, Cpu
         weights: InPrecision::Int8(Layers { shape, tables, matrices }).into(),
     };
     Ok((Model { shape, training, weights: ModelWeights::Named(tensors) }, network))
+}
+
+fn read_matrices<M: From<QuantisedMatrix>>(
+    tensors: &NamedTensors,
+    name: &str,
+    spec: &TensorSpec,
+    kernel: Kernel,
+) -> Result<Vec<M>> {
+    if !spec.role.is_matrix() {
+        return Ok(Vec::new());
+    }
+    let [rows, columns] = spec.sides();
+    let count = spec.shape.iter().product::<usize>() / (rows * columns);
+
+    let weights = parted(tensors, name, count)?;
+    let scales = parted(tensors, &format!("{name}.scales"), count)?;
+
+    let range = ByteRange::before(spec.role);
+    let matrix = |(weights, scales)| QuantisedMatrix::from_parts(kernel, weights, scales, range).into();
+    Ok(weights.into_iter().zip(scales).map(matrix).collect())
 }
 
 fn joined<'a, T: Pod>(parts: impl Iterator<Item = &'a Vec<T>>) -> RawTensor {

@@ -80,6 +80,7 @@ impl Agenda {
             method: Method::ProductTable,
             table: ByteSize(bytes as u64),
             needs: Needs::of_table(bytes),
+            spare_memory: ByteSize(0),
         };
         let mut agenda = Agenda { plan, memory, bytes_of_blocks: bytes, ..Agenda::default() };
         while agenda.bytes_of_blocks > memory
@@ -111,6 +112,7 @@ impl Agenda {
 
         if whole_fits {
             agenda.plan.method = Method::Sweep;
+            agenda.plan.spare_memory = whole.spare_of(memory);
             agenda.plan.needs.time += sweeps.iter().map(|part| part.needs().time).sum();
             sweeps.push(whole);
         }
@@ -145,7 +147,8 @@ impl Agenda {
         });
 
         if is_kept || self.plan.method == Method::Sweep {
-            self.plan = Plan { method: Method::Sweep, needs: sweep.needs(), ..self.plan };
+            let spare_memory = sweep.spare_of(self.memory);
+            self.plan = Plan { method: Method::Sweep, needs: sweep.needs(), spare_memory, ..self.plan };
             self.tasks.retain(|task| matches!(task, AgendaItem::Block(_)));
             self.tasks.push_front(AgendaItem::Sweep(Box::new(sweep)));
         }

@@ -87,7 +87,7 @@ function receive(transfer, setup) {
  * @param {Setup} setup
  * @param {Partial<ReadRequest>} [choices]
  */
-async function openFiles(files, { largest_request: limit }, choices = {}) {
+async function openFiles(files, { largest_file: limit }, choices = {}) {
   const opened = [];
 
   for (const file of files) {

@@ -25,6 +25,8 @@ pub struct Estimate {
     /// For one line alone, a search may end far sooner.
     pub seconds: Option<f64>,
     pub memory_bytes: Option<u64>,
+    /// A sweep makes do with this, and then reads more from the disk.
+    pub least_memory_bytes: Option<u64>,
     pub disk_bytes: Option<u64>,
     pub table_bytes: Option<u64>,
     #[serde(skip)]
@@ -41,7 +43,8 @@ impl SolveRequest {
 
         let Needs { time, memory, disk } = plan.needs;
         let seconds = time.as_secs_f64() / (1.0 + WORTH_OF_A_THREAD * (host.threads - 1) as f64);
-        let memory = with_transposition_table(position, memory);
+        let least_memory = with_transposition_table(position, memory);
+        let memory = with_transposition_table(position, memory + plan.spare_memory);
         let misfit =
             why_it_does_not_fit(plan).filter(|_| is_hard(position) || plan.method != Method::WholeGraphs);
         let is_known = misfit.is_none() || plan.method != Method::WholeGraphs;
@@ -52,12 +55,15 @@ impl SolveRequest {
             Some(why) if is_known => why.then(format!(" With those, it takes {time}.")),
             Some(why) => why,
             None if plan.table.0 == 0 => format!("By {plan}: a moment.").into(),
-            None => format!(
-                "By {plan}: {time}, with {} of memory and {} of disk.",
-                memory.display().si(),
-                disk.display().si()
-            )
-            .into(),
+            None => {
+                let [memory, least, disk] = [memory, least_memory, disk].map(|size| size.display().si());
+                let less = if plan.spare_memory.0 > 0 {
+                    format!(" It can do with {least} of memory.")
+                } else {
+                    String::new()
+                };
+                format!("By {plan}: {time}, with {memory} of memory and {disk} of disk.{less}").into()
+            }
         };
 
         let known = |size: ByteSize| is_known.then_some(size.as_u64());
@@ -66,6 +72,7 @@ impl SolveRequest {
             fits: misfit.is_none(),
             seconds: is_known.then_some(seconds),
             memory_bytes: known(memory),
+            least_memory_bytes: known(least_memory),
             disk_bytes: known(disk),
             table_bytes: known(plan.table),
             in_words,
@@ -74,7 +81,7 @@ impl SolveRequest {
 }
 
 /// For the plan of a hard position.
-pub(super) fn why_it_does_not_fit(Plan { method, table, needs }: Plan) -> Option<Message> {
+pub(super) fn why_it_does_not_fit(Plan { method, table, needs, .. }: Plan) -> Option<Message> {
     match method {
         Method::WholeGraphs => Some(
             Message::from("Its table does not fit: even the states of its halves need more ")

@@ -103,6 +103,11 @@ impl Sweep {
         self.schedule.peak(|step| step.bytes)
     }
 
+    /// What it takes of `memory` beyond its needs.
+    pub fn spare_of(&self, memory: usize) -> ByteSize {
+        ByteSize((self.most_memory().min(memory) as u64).saturating_sub(self.needs().memory.as_u64()))
+    }
+
     pub fn fits_on(&self, shelf: &dyn Shelf, memory: usize) -> bool {
         let needs = self.needs();
         needs.memory.as_u64() <= memory as u64 && needs.disk <= shelf.room(&self.name)

@@ -110,16 +110,18 @@ use_rust_for() {
     PATH=$cache/$1/bin:$PATH
 }
 
-# cargo_for_web COMMAND [ARGUMENT...]: on crates/web. Flags from the environment would replace those of .cargo/config.toml.
-cargo_for_web() {
-    local target=wasm32-unknown-unknown PATH=$PATH
-
-    # zstd is in C, which only clang compiles to WebAssembly. Apple's cannot, and Homebrew's is not on the PATH.
+# zstd is in C, which only clang compiles to WebAssembly. Apple's cannot, and Homebrew's is not on the PATH.
+use_web_tools() {
     ! has brew || PATH=$(brew --prefix)/opt/llvm/bin:$PATH
     { system_program llvm-ar llvm llvm && system_program clang clang llvm; } ||
         fail "clang and llvm-ar are missing; install LLVM, and put it on the PATH"
-    use_rust_for $target 1.96.0
+    use_rust_for wasm32-unknown-unknown 1.96.0
+}
 
+# cargo_for_web COMMAND [ARGUMENT...]: on crates/web. Flags from the environment would replace those of .cargo/config.toml.
+cargo_for_web() {
+    local PATH=$PATH
+    use_web_tools
     in_root env -u RUSTFLAGS -u CARGO_ENCODED_RUSTFLAGS -u CFLAGS CC_wasm32_unknown_unknown=clang AR_wasm32_unknown_unknown=llvm-ar \
-        cargo "$1" --locked --profile web --target $target -p dotzero-web "${@:2}"
+        cargo "$1" --locked --profile web --target wasm32-unknown-unknown -p dotzero-web "${@:2}"
 }

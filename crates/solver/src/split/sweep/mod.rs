@@ -105,7 +105,8 @@ impl Sweep {
 
     /// What it takes of `memory` beyond its needs.
     pub fn spare_of(&self, memory: usize) -> ByteSize {
-        ByteSize((self.most_memory().min(memory) as u64).saturating_sub(self.needs().memory.as_u64()))
+        let most = self.schedule.peak_keeping(|step| step.is_top, |step| step.bytes);
+        ByteSize((most.min(memory) as u64).saturating_sub(self.needs().memory.as_u64()))
     }
 
     pub fn fits_on(&self, shelf: &dyn Shelf, memory: usize) -> bool {

@@ -102,7 +102,12 @@ impl Schedule {
 
     /// The most of `size` that is needed at one time.
     pub fn peak(&self, size: impl Fn(&Step) -> usize) -> usize {
-        let mut uses_left = Vec::from_iter(self.steps.iter().map(|step| usize::from(step.is_wanted)));
+        self.peak_keeping(|step| step.is_wanted, size)
+    }
+
+    /// The same where other steps stay to the end.
+    pub fn peak_keeping(&self, stays: impl Fn(&Step) -> bool, size: impl Fn(&Step) -> usize) -> usize {
+        let mut uses_left = Vec::from_iter(self.steps.iter().map(|step| usize::from(stays(step))));
         for &source in self.steps.iter().flat_map(|step| &step.sources) {
             uses_left[source] += 1;
         }

@@ -67,6 +67,18 @@ def test_a_search_is_stopped_in_its_worker_and_its_analysis_outlasts_a_reload(se
     assert user.simulations() >= reached
 
 
+def test_a_reload_in_the_middle_of_a_search_loses_only_its_last_seconds(server, visit):
+    user = visit(server, "#/analyse?start=6x6")
+    user.sees("searching…")
+    # It is kept every five seconds.
+    user.page.wait_for_timeout(3000)
+    reached = user.simulations()
+    user.page.wait_for_timeout(5000)
+
+    user.page.reload()
+    assert user.simulations() >= reached
+
+
 def test_it_works_offline_after_the_first_visit(server, visit):
     user = visit(server, "#/analyse?engine=off")
     wait_until_kept(user)

@@ -94,6 +94,9 @@ export async function newLines(store) {
       resultOf(log.getAll(unread)),
     ]);
 
+    // Until it has ended it holds up all writing, and it cannot end while the worker computes.
+    await new Promise((resolve) => Object.assign(log.transaction, { oncomplete: resolve, onabort: resolve }));
+
     lastRead[store] = Number(keys.at(-1) ?? lastRead[store]);
     return batches.join("");
   } catch {

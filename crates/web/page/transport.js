@@ -56,11 +56,26 @@ export async function read(request, file) {
 export async function load(name) {
   try {
     const response = await fetch(new URL(name, import.meta.url));
-    if (response.ok) return await response.blob();
+    if (response.ok) return await new Response(response.body?.pipeThrough(showingProgress())).blob();
   } catch {
     // A browser does not say why.
   }
   throw new Refusal(`${name} could not be downloaded; check the connection, or reload the page`);
+}
+
+let bytesLoaded = 0;
+
+/** A host that compresses does not tell how much there is to come. */
+function showingProgress() {
+  return new TransformStream({
+    transform(chunk, stream) {
+      bytesLoaded += chunk.length;
+      document
+        .querySelector("#loading")
+        ?.replaceChildren(`Loading the engine… ${(bytesLoaded / 1e6).toFixed(1)} MB`);
+      stream.enqueue(chunk);
+    },
+  });
 }
 
 /** @type {Promise<import("./messages.js").Engine> | undefined} */

@@ -103,7 +103,9 @@ async function openFiles(files, { largest_file: limit }, choices = {}) {
 
     const withName = (/** @type {Error} */ error) =>
       Promise.reject(
-        files.length > 1 && error instanceof Refusal ? new Refusal(`${file.name}: ${error.message}`) : error,
+        files.length > 1 && error instanceof Refusal
+          ? new Refusal(`${file.name}: ${error.message}. None of the files was opened`)
+          : error,
       );
     opened.push(await read({ ...choices, name: file.name }, file).catch(withName));
   }
@@ -139,6 +141,9 @@ function addToGames(files) {
   go("games", {});
 
   const remarks = files.flatMap(({ remark }) => remark ?? []);
+  for (const { name, games } of files) {
+    if (games.every((game) => game.moves.length === 0)) remarks.push(`${name} has no game, only positions.`);
+  }
   if (!isKept) remarks.push("The browser cannot keep these games, so open them again on your next visit.");
   if (remarks.length > 0) notify(remarks.join(" "));
 }

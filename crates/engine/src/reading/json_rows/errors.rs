@@ -7,7 +7,8 @@ use serde_json::Deserializer;
 use crate::reading::text::LONGEST;
 
 pub const CUT_OFF: &str = "it is cut off";
-pub const NOT_UTF_8: &str = "the file is not UTF-8 text, or is damaged; save it as UTF-8";
+pub const NOT_UTF_8: &str =
+    "the file is not UTF-8 text, or is damaged; save it as UTF-8, or unpack it if it is a .zip or .gz";
 pub const TOO_LONG: &str = "it is longer than the limit of 1 MiB a row";
 const TOO_DEEP: &str = "it is nested deeper than the limit of 127";
 

@@ -14,12 +14,13 @@ mod slow_strength {
     use crate::sandbox::{Sandbox, number};
 
     /// For `net`, `mcts:solve=0` and `mcts`, in percent.
-    const SUITES: [(&str, [f64; 3]); 6] = [
+    const SUITES: [(&str, [f64; 3]); 7] = [
         ("3x3", [97.0, 99.5, 100.0]),
         ("sizes", [96.5, 99.5, 100.0]),
         ("5x5-late", [98.3, 99.8, 100.0]),
         ("5x5-middle", [90.0, 99.0, 99.5]),
         ("5x5-early", [79.0, 95.0, 96.0]),
+        ("5x5-decisive", [73.0, 91.0, 99.5]),
         ("5x5-opening", [78.0, 90.5, 91.0]),
     ];
     const MATCHES: [(&str, f64); 5] = [

@@ -35,26 +35,26 @@ pub const LEVELS: [Level; 8] = [
         name: "Club player",
         about: "Fights for control in the middle game.",
         spec: "mcts:sims=30,foresight=0.31,lapses=0.02",
-        rating: 1180,
+        rating: 1210,
     },
     Level {
         name: "Strong",
         about: "Builds chains, and sacrifices for control.",
         spec: "mcts:sims=30,foresight=0.5",
-        rating: 1630,
+        rating: 1700,
     },
     Level {
         name: "Expert",
         about: "Thinks from the first few lines on.",
         spec: "mcts:sims=30,foresight=0.76",
-        rating: 1950,
+        rating: 2030,
     },
-    Level { name: "Master", about: "Thinks about every line.", spec: "mcts:sims=100", rating: 2290 },
+    Level { name: "Master", about: "Thinks about every line.", spec: "mcts:sims=100", rating: 2400 },
     Level {
         name: "Full strength",
         about: "Searches deeply, and solves the game early.",
         spec: "mcts:sims=5000",
-        rating: 2650,
+        rating: 2760,
     },
 ];
 

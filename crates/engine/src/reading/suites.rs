@@ -40,7 +40,7 @@ mod tests {
         let mut solver = Solver::new(TranspositionTable::new(ByteSize::mib(32)).unwrap(), 1);
 
         // This solver labelled some sets, so they are no second opinion.
-        let own_labels = ["4x4", "5x5-early", "5x5-opening", "7x7"];
+        let own_labels = ["4x4", "5x5-early", "5x5-decisive", "5x5-opening", "7x7"];
         for suite in SUITES.iter().filter(|suite| !own_labels.contains(&suite.name)) {
             for row in JsonRows::of_suite(suite).unwrap().rows().step_by(step).map(Result::unwrap) {
                 let margins = solver.margins(row.position(), NEVER).ok();

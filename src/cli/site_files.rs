@@ -19,7 +19,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut files = page_files()?;
-        files.push(("model.int8".into(), to_int8_file(&built_in_model()?.graph()?)?));
+        files.push(("model.int8".into(), to_int8_file(&built_in_model()?.graph()?)?.into()));
         fs::create_dir(&self.out)?;
 
         for (name, content) in files {

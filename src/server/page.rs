@@ -1,5 +1,7 @@
 //! The page's files, which are part of the program.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
@@ -13,11 +15,11 @@ use super::replay_file;
 pub struct PageFiles;
 
 /// Those that a browser asks for, by name.
-pub fn page_files() -> Result<Vec<(String, Vec<u8>)>> {
-    let mut files = vec![("replay.txt".into(), replay_file::template()?.into_bytes())];
+pub fn page_files() -> Result<Vec<(String, Cow<'static, [u8]>)>> {
+    let mut files = vec![("replay.txt".into(), replay_file::template()?.into_bytes().into())];
 
     for name in PageFiles::iter().filter(|name| !name.ends_with(".d.ts") && !name.starts_with("replay/")) {
-        files.extend(PageFiles::get(&name).map(|file| (name.into(), file.data.into())));
+        files.extend(PageFiles::get(&name).map(|file| (name.into(), file.data)));
     }
     Ok(files)
 }

@@ -65,7 +65,7 @@ impl SolverReach {
     /// Whether to solve a root outright, for a move that may take as long as this many evaluations.
     pub fn covers_root(&self, position: &Position, evaluations: f64) -> bool {
         position.free_count() <= self.always
-            || self.covers(position, self.difficulty.unwrap_or(affordable(evaluations, self.memory)))
+            || self.covers(position, self.difficulty.unwrap_or_else(|| affordable(evaluations, self.memory)))
     }
 
     /// Whether an attempt to prove the outcome of a root's best lines has a fair chance in the time of this

@@ -119,3 +119,14 @@ fn a_kept_table_serves_later_commands_but_no_match_and_is_mended() {
     assert_eq!(sandbox.json("solve 4x4")[0]["margins"], json!(vec![0; 40]));
     sandbox.ok("solve 4x4 --check 200");
 }
+
+#[test]
+fn the_rows_of_a_file_keep_no_table() {
+    let sandbox = Sandbox::new();
+    let large = "4x4:0,8,23";
+    assert_eq!(sandbox.json(&format!("solve {large} --estimate"))[0]["method"], "sweep");
+
+    sandbox.write("rows.jsonl", r#"{"width":4,"height":4,"moves":[0,8,23]}"#);
+    assert_eq!(sandbox.json("solve rows.jsonl")[0]["exact"], true);
+    assert_eq!(sandbox.list(TABLES), [""; 0]);
+}

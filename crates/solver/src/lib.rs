@@ -104,6 +104,7 @@ impl Solver {
             threads,
             kernel: Kernel::chosen(),
             shelf: None,
+            keeps_tables: false,
             kept: None,
             proofs: None,
         };
@@ -113,6 +114,12 @@ impl Solver {
     /// Gives it a place for tables that are too large for the memory, or worth keeping.
     pub fn with_shelf(mut self, shelf: Option<Arc<dyn Shelf>>) -> Solver {
         self.resources.shelf = shelf;
+        self
+    }
+
+    /// Whether it leaves a large table of every line on its shelf.
+    pub fn keeping_tables(mut self, keeps_tables: bool) -> Solver {
+        self.resources.keeps_tables = keeps_tables;
         self
     }
 

@@ -14,6 +14,8 @@ pub struct Resources {
     pub threads: usize,
     pub kernel: Kernel,
     pub shelf: Option<Arc<dyn Shelf>>,
+    /// Whether a large table of every line is left on the shelf.
+    pub keeps_tables: bool,
     pub kept: Option<Arc<KeptTables>>,
     pub proofs: Option<Arc<dyn KeptProofs>>,
 }

@@ -130,9 +130,7 @@ impl Agenda {
         stop: &dyn ShouldStop,
     ) -> Result<(), Stopped> {
         let is_large = self.plan.table.as_u64() >= LEAST_BYTES_TO_KEEP as u64;
-        // Another seed is for a second proof, which must share nothing with the first.
-        let shelf =
-            subject.resources.shelf.as_deref().filter(|_| is_large && subject.resources.table.seed == 0);
+        let shelf = subject.resources.shelf.as_deref().filter(|_| is_large && subject.resources.keeps_tables);
         if self.wants_all
             || self.tasks.is_empty()
             || (self.plan.method == Method::ProductTable && shelf.is_none())

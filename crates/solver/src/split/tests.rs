@@ -20,6 +20,7 @@ pub fn resources(threads: usize) -> Resources {
         threads,
         kernel: Kernel::chosen(),
         shelf: None,
+        keeps_tables: false,
         kept: None,
         proofs: None,
     }

@@ -38,7 +38,7 @@ impl SolveRequest {
         if let Some(excess) = Solver::excess(position) {
             bail!(excess);
         }
-        let mut local = LocalSolver::new(self, host.threads, position, &[], self.shelf(host)?)?;
+        let mut local = LocalSolver::new(self, host.threads, position, &[], self.shelf(host)?, true)?;
         let plan = local.solver.plan(position, self.goal(), host.stop).ok_or(Stopped)?;
 
         let Needs { time, memory, disk } = plan.needs;

@@ -43,12 +43,15 @@ impl KeptProofs for WriteOnly {
 
 impl LocalSolver {
     /// One with a table that suits `position`, and that carries on from saved `proofs`.
+    ///
+    /// Only a single position's table is kept. Those of a file would be slow to write, and would push out all others.
     pub fn new(
         request: &SolveRequest,
         threads: usize,
         position: &Position,
         proofs: &[Proof],
         shelf: Option<Arc<dyn SolveShelf>>,
+        is_single: bool,
     ) -> Result<LocalSolver> {
         let size = transposition_table_size(position, request.memory);
         let table = TranspositionTable::with_seed(size, request.seed)?;
@@ -62,6 +65,7 @@ impl LocalSolver {
         let kept = lent.clone().filter(|_| request.seed == 0).map(KeptTables::new);
         let solver = Solver::with_memory(table.clone(), request.memory - size, threads)
             .with_shelf(lent)
+            .keeping_tables(is_single && request.seed == 0)
             .with_kept(kept);
         Ok(LocalSolver { table, solver, shelf, positions_reported: 0 })
     }

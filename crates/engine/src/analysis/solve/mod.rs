@@ -96,8 +96,7 @@ impl SolveRequest {
             )
         );
 
-        // A file of many is a measurement, another seed a check, and a folder of tables a cluster's.
-        let is_study = positions.size_hint() == (1, Some(1)) && self.seed == 0 && self.tables.is_none();
+        let is_single = positions.size_hint() == (1, Some(1));
         let mut positions = positions.peekable();
         let journal = match positions.peek() {
             Some(Ok(first)) => {
@@ -108,7 +107,9 @@ impl SolveRequest {
         };
 
         let mut session = SolveSession::new(self, SavedWork::new(journal, host.stop.clock)?, host)?;
-        if is_study {
+        session.is_single = is_single;
+        // A file of many is a measurement, another seed a check, and a folder of tables a cluster's.
+        if is_single && self.seed == 0 && self.tables.is_none() {
             session.analysis = host.storage.kept_analysis();
         }
 

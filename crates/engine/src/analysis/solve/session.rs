@@ -23,6 +23,8 @@ pub struct SolveSession<'a> {
     pub saved: SavedWork,
     shelf: Option<Arc<dyn SolveShelf>>,
     pub analysis: Option<KeptAnalysis>,
+    /// Whether it has one position, and not a file of them.
+    pub is_single: bool,
     pub host: Host<'a>,
     /// Whether more time could prove more.
     is_unfinished: bool,
@@ -38,6 +40,7 @@ impl<'a> SolveSession<'a> {
             saved,
             shelf: request.shelf(host)?,
             analysis: None,
+            is_single: false,
             host,
             is_unfinished: false,
         })
@@ -88,12 +91,12 @@ impl<'a> SolveSession<'a> {
         position: &Position,
         rows_done: usize,
     ) -> Result<Answer> {
-        let SolveSession { request, host, ref mut saved, ref shelf, ref analysis, .. } = *self;
+        let SolveSession { request, host, ref mut saved, ref shelf, ref analysis, is_single, .. } = *self;
         let progress = host.progress;
         let solver = match solver.take().filter(|solver| solver.suits(position, request)) {
             Some(last) => solver.insert(last),
             None => solver.insert(
-                LocalSolver::new(request, host.threads, position, &saved.proofs, shelf.clone())?
+                LocalSolver::new(request, host.threads, position, &saved.proofs, shelf.clone(), is_single)?
                     .studying(analysis.clone(), request.goal()),
             ),
         };

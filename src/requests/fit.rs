@@ -53,7 +53,8 @@ impl FitRequest {
         }
 
         let precision = if settings.network.is_graph() { settings.precision } else { Precision::F32 };
-        let backend = host.backend.with_precision(precision).for_fitting();
+        // Of several GPUs, the first fits.
+        let backend = host.backend.with_precision(precision).nth(0);
 
         let inputs: Vec<PathBuf> = self.files.iter().chain(&self.from).chain(&self.config).cloned().collect();
         out_file::prepare(&self.out, &inputs, FileKind("a model", &["safetensors"]), host.progress)?;

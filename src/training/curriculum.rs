@@ -19,7 +19,11 @@ use super::settings::{MOST_VARIATIONS, SelfPlaySettings};
 /// Up to this difficulty, an opening by the network would cost far more than solving the game does.
 const EASY: usize = 17;
 /// The steps of difficulty by which the solver's reach grows during the exact generations.
-const REACH_GROWTH: u64 = 3;
+const STEPS_BELOW_AT_FIRST: u64 = 3;
+/// After those, it has grown by `selfplay.growth` after this many, by as much again after twice as many more, and so on.
+const GENERATIONS_TO_GROW: f64 = 16.0;
+/// It grows no further once the hardest games are here, where one takes about a third of a second.
+const HARDEST: usize = 35;
 /// Of a square board whose boxes the solver takes all at once.
 pub const LARGEST_SOLVED_SIDE: usize = 10;
 
@@ -34,42 +38,52 @@ pub fn plan_game(settings: &Settings, stage: u32, index: usize, rng: &mut Rng) -
         board = small_board(board.size(), rng).into();
     }
 
-    let reach = solver_reach(settings, stage);
     let game = SelfPlaySetup::whole_game(board);
-
     let earliest = earliest_start(settings, stage, board);
-    if earliest == 0 || !rng.random_bool(settings.selfplay.searched) {
-        let variations = draw_variations(settings, reach, rng);
 
-        let is_hard = variations.reach.difficulty > reach.difficulty.min(Some(EASY));
-        let opens_by_rule = !(is_hard && earliest > 0 && rng.random_bool(settings.selfplay.own_openings));
-        return SelfPlaySetup { start: Start::AtReach, variations: Some(variations), opens_by_rule, ..game };
+    if earliest == 0 || !rng.random_bool(settings.selfplay.searched) {
+        let variations = draw_variations(settings, stage, rng);
+
+        let is_hard = variations.reach.difficulty > Some(settings.selfplay.difficulty.min(EASY));
+        let lines_by_rule = if is_hard && earliest > 0 { lines_by_rule(settings, rng) } else { usize::MAX };
+        return SelfPlaySetup { start: Start::AtReach, variations: Some(variations), lines_by_rule, ..game };
     }
 
     // Most start near the reach, where a short search sees enough to improve on the network.
     let start = Start::BeforeReach { most: earliest, share: rng.random::<f64>().powi(2) };
-    let opens_by_rule = !rng.random_bool(settings.selfplay.own_openings);
-    let variations = Variations { reach, count: settings.selfplay.variations };
-    SelfPlaySetup { start, opens_by_rule, variations: Some(variations), ..game }
+    let lines_by_rule = lines_by_rule(settings, rng);
+    let variations = variations_at(settings, stage, usual_difficulty(settings, stage));
+    SelfPlaySetup { start, lines_by_rule, variations: Some(variations), ..game }
 }
 
-/// At up to `spread` steps of difficulty from `reach`. A harder game has as many more variations as it costs more,
-/// and is that much rarer. So each difficulty gets as many rows, and no more time than `reach` does.
-fn draw_variations(settings: &Settings, reach: SolverReach, rng: &mut Rng) -> Variations {
-    let SelfPlaySettings { spread, variations, difficulty, .. } = settings.selfplay;
-    let usual = reach.difficulty.unwrap_or(difficulty);
+/// A trained network begins nearly every game alike, so even its own openings get a few lines by rule.
+fn lines_by_rule(settings: &Settings, rng: &mut Rng) -> usize {
+    match (rng.random_bool(settings.selfplay.own_openings), settings.selfplay.random_lines) {
+        (false, _) => usize::MAX,
+        (true, 0) => 0,
+        (true, most) => rng.random_range(0..=most),
+    }
+}
 
-    let count = |difficulty| {
-        let in_proportion = variations as f64 * solving_cost(difficulty) / solving_cost(usual);
-        in_proportion.round().clamp(1.0, MOST_VARIATIONS as f64)
-    };
+/// At up to `spread` steps from the usual difficulty. A game is as much rarer as it has more variations, so each
+/// difficulty gets as many rows, and no more time than any other.
+fn draw_variations(settings: &Settings, stage: u32, rng: &mut Rng) -> Variations {
+    let (usual, spread) = (usual_difficulty(settings, stage), settings.selfplay.spread);
 
-    let difficulties = Vec::from_iter(usual.saturating_sub(spread).max(1)..=usual + spread);
-    let difficulty =
-        *difficulties.choose_weighted(rng, |&difficulty| 1.0 / count(difficulty)).unwrap_or(&usual);
+    let difficulties = usual.saturating_sub(spread).max(1)..=usual + spread;
+    let choices = Vec::from_iter(difficulties.map(|difficulty| variations_at(settings, stage, difficulty)));
+    *choices.choose_weighted(rng, |choice| 1.0 / choice.count as f64).expect("the usual one is among them")
+}
+
+/// A harder game has as many more variations as it costs more.
+fn variations_at(settings: &Settings, stage: u32, difficulty: usize) -> Variations {
+    let without_growth = usual_difficulty(settings, stage).min(settings.selfplay.difficulty);
+    let in_proportion =
+        settings.selfplay.variations as f64 * solving_cost(difficulty) / solving_cost(without_growth);
+
     Variations {
-        reach: SolverReach { difficulty: Some(difficulty), ..reach },
-        count: count(difficulty) as usize,
+        reach: SolverReach { difficulty: Some(difficulty), ..settings.reach() },
+        count: in_proportion.round().clamp(1.0, MOST_VARIATIONS as f64) as usize,
     }
 }
 
@@ -91,16 +105,22 @@ fn earliest_start(settings: &Settings, stage: u32, board: StartingBoard) -> usiz
     (share * board.position().free_count() as f64).ceil() as usize
 }
 
-/// The reach starts below its setting. A young network learns more from many easy rows than from a few hard
-/// ones, which cost as much.
 pub fn solver_reach(settings: &Settings, stage: u32) -> SolverReach {
-    let exact_generations = u64::from(settings.selfplay.exact_generations);
-    let still_to_come = exact_generations.saturating_sub(stage.into());
-    let steps_below = (REACH_GROWTH * still_to_come).div_ceil(exact_generations.max(1)) as usize;
+    SolverReach { difficulty: Some(usual_difficulty(settings, stage)), ..settings.reach() }
+}
 
-    let full = settings.reach();
-    let difficulty = full.difficulty.map(|most| most.saturating_sub(steps_below).max(1));
-    SolverReach { difficulty, ..full }
+/// It starts below its setting, and later grows beyond it. A young network learns more from many easy rows than from
+/// a few hard ones, which cost as much. An older one has the easy rows right.
+fn usual_difficulty(settings: &Settings, stage: u32) -> usize {
+    let SelfPlaySettings { difficulty, spread, growth, exact_generations, .. } = settings.selfplay;
+
+    let still_to_come = u64::from(exact_generations.saturating_sub(stage));
+    let steps_below = (STEPS_BELOW_AT_FIRST * still_to_come).div_ceil(exact_generations.max(1).into());
+
+    let doublings = (f64::from(stage.saturating_sub(exact_generations)) / GENERATIONS_TO_GROW + 1.0).log2();
+    let steps_above = ((growth * doublings) as usize).min(HARDEST.saturating_sub(difficulty + spread));
+
+    (difficulty + steps_above).saturating_sub(steps_below as usize).max(1)
 }
 
 #[cfg(test)]
@@ -132,7 +152,7 @@ mod tests {
             let mut most = 0;
             for index in 0..2000 {
                 let plan = plan_game(&settings, stage, index, &mut rng);
-                if plan.opens_by_rule && plan.board == settings.boards[0] {
+                if plan.lines_by_rule == usize::MAX && plan.board == settings.boards[0] {
                     let opened = SelfPlayGame::new(plan, &player, &mut rng);
                     most = most.max(opened.game().position().free_count());
                 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use dotzero_core::rng::Rng;
 use dotzero_core::search::EvaluatorFactory;
 
-use crate::cpu::CpuLearner;
+use crate::cpu::{CpuLearner, Kernel};
 use crate::tensor_library::libtorch_for;
 use crate::{
     Architecture, AutogradCheckpoint, Backend, Checkpoint, GraphModel, Learner, Model, ModelWeights,
@@ -46,7 +46,7 @@ impl Architectures {
     pub fn learner(&self, checkpoint: Checkpoint, backend: Backend) -> Result<Box<dyn Learner>> {
         match checkpoint {
             Checkpoint::Graph(graph) if backend.is_cpu() => {
-                Ok(Box::new(CpuLearner::in_precision(*graph, backend.precision())?))
+                Ok(Box::new(CpuLearner::new(*graph, Kernel::chosen()?, backend.precision())))
             }
             Checkpoint::Graph(graph) => libtorch_for("a GPU")?.learner(*graph, backend),
             Checkpoint::Autograd(other) => self.autograd(other.model.shape)?.learner(*other, backend),

@@ -7,8 +7,6 @@ use anyhow::{Error, Result, anyhow};
 use dotzero_core::words::unknown;
 use serde::{Deserialize, Serialize};
 
-use crate::cpu::Kernel;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Device {
     Auto,
@@ -40,7 +38,7 @@ impl FromStr for Device {
     }
 }
 
-/// The precision of inference.
+/// The precision of a network's matrix products.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Precision {
@@ -118,14 +116,6 @@ impl Backend {
         Backend { precision, ..self }
     }
 
-    /// Nothing is fitted in int8, nor in bf16 where that is slow. Of several GPUs, the first fits.
-    pub fn for_fitting(self) -> Backend {
-        match self.precision {
-            Precision::Int8 => Backend { precision: faster_float_on_this_cpu(), ..self },
-            _ => self.nth(0),
-        }
-    }
-
     pub fn device_count(self) -> usize {
         self.devices
     }
@@ -165,24 +155,18 @@ impl fmt::Display for Backend {
     }
 }
 
-fn faster_float_on_this_cpu() -> Precision {
-    let kernel = Kernel::chosen().unwrap_or(Kernel::Portable);
-    if kernel.in_bf16() == kernel { Precision::F32 } else { Precision::Bf16 }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_cpu_infers_in_int8_unless_f32_is_asked_for_and_nothing_is_fitted_in_it() {
+    fn a_cpu_works_in_int8_unless_f32_is_asked_for() {
         for device in [Device::Cpu, Device::Cuda(1), Device::CpuAsGpu] {
             for asked in Precision::ALL {
                 let backend = Backend::on(device).with_precision(asked);
                 let should_be_int8 = device == Device::Cpu && asked != Precision::F32;
 
                 assert_eq!(backend.precision() == Precision::Int8, should_be_int8, "{asked:?} on {device:?}");
-                assert!(matches!(backend.for_fitting().precision(), Precision::F32 | Precision::Bf16));
                 assert!(asked != Precision::F32 || backend.precision() == Precision::F32);
             }
         }

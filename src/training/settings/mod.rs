@@ -65,6 +65,7 @@ pub struct SelfPlaySettings {
     pub solve: usize,
     pub difficulty: usize,
     pub spread: usize,
+    pub growth: f64,
     pub variations: usize,
     pub solve_leaves: bool,
     pub reduce: bool,
@@ -72,6 +73,7 @@ pub struct SelfPlaySettings {
     pub exact_generations: u32,
     pub pace: f64,
     pub own_openings: f64,
+    pub random_lines: usize,
     pub small_boards: f64,
     pub policy_target: PolicyTarget,
     pub value_target: ValueTarget,
@@ -228,6 +230,8 @@ impl SelfPlaySettings {
         within("selfplay.solve", self.solve, 0..=Board::MAX_LINES)?;
         within("selfplay.difficulty", self.difficulty, 1..=MAX_LINKS)?;
         within("selfplay.spread", self.spread, 0..=16)?;
+        within("selfplay.growth", self.growth, 0.0..=64.0)?;
+        within("selfplay.random_lines", self.random_lines, 0..=Board::MAX_LINES)?;
         within("selfplay.variations", self.variations, 1..=MOST_VARIATIONS)?;
         within("selfplay.cpuct", self.cpuct, 0.0..=1000.0)?;
         within("selfplay.noise", self.noise, 0.0..=1.0)?;

@@ -12,9 +12,11 @@ const OF_SEARCH: [&str; 6] = [
     "selfplay.alpha",
     "selfplay.temperature",
 ];
-const OF_STARTS: [&str; 3] = ["selfplay.searched", "selfplay.pace", "selfplay.own_openings"];
-const OF_SOLVING: [&str; 5] = [
+const OF_STARTS: [&str; 4] =
+    ["selfplay.searched", "selfplay.pace", "selfplay.own_openings", "selfplay.random_lines"];
+const OF_SOLVING: [&str; 6] = [
     "selfplay.difficulty",
+    "selfplay.growth",
     "selfplay.spread",
     "selfplay.variations",
     "selfplay.exact_generations",

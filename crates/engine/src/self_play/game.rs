@@ -43,8 +43,8 @@ pub struct SelfPlaySetup {
     /// Goes into its rows.
     pub number: i64,
     pub start: Start,
-    /// Open by rule, with some random lines, instead of by the driver's opener.
-    pub opens_by_rule: bool,
+    /// So many lines of the opening are drawn by rule, with some random ones. The driver's opener draws the rest.
+    pub lines_by_rule: usize,
     pub targets: Targets,
     /// With these, the game leaves the driver at their reach, for [`SelfPlayGame::play_variations`].
     pub variations: Option<Variations>,
@@ -57,7 +57,7 @@ impl SelfPlaySetup {
             board,
             number: 0,
             start: Start::LinesLeft(usize::MAX),
-            opens_by_rule: true,
+            lines_by_rule: usize::MAX,
             targets: Targets { improves_policy: true, lambda: Some(0.8) },
             variations: None,
         }
@@ -87,7 +87,7 @@ impl<'p> SelfPlayGame<'p> {
         };
 
         play.end_opening_if_due();
-        while play.is_opening && plan.opens_by_rule {
+        while play.is_opening && play.game.moves().len() < plan.lines_by_rule {
             play.game.extend(sloppy_line(play.game.position(), rng));
             play.end_opening_if_due();
         }

@@ -179,7 +179,7 @@ impl SelfPlayRequest {
             board: self.board,
             number: index as i64 + 1,
             start: Start::LinesLeft(self.moves_left.draw(self.board, rng)),
-            opens_by_rule: false,
+            lines_by_rule: 0,
             // The visits of a Gumbel search only say which lines it sampled.
             targets: Targets { improves_policy: self.player.search.gumbel > 0, lambda: None },
             variations: None,

@@ -3,16 +3,17 @@
 //! A test in `dotzero-torch` holds it to autograd.
 
 use super::fitted_matrix::FittedMatrix;
-use super::float_product::{add_weight_gradient, relu_backward};
+use super::float_product::{self, relu_backward};
 use super::forward::{Activations, LayerActivations, forward};
+use super::int8_gradient;
 use super::loss_gradient::LossGradient;
 use super::matrix::Matrix;
-use super::network::{Layers, Product, Scratch};
+use super::network::{Layers, Scratch};
 use super::scatter_add::{add_up_rows, scatter_add_backward};
 use super::simd::{Kernel, ZERO};
 use super::tiles::Activation;
 use crate::encoding::{BatchGraph, Encoding, Neighbours, SparseMatrix};
-use crate::{Example, GraphModel, TrainingBatch, Weights};
+use crate::{Example, GraphModel, Precision, TrainingBatch, Weights};
 
 type Graph = BatchGraph<SparseMatrix>;
 
@@ -33,8 +34,9 @@ pub struct Gradients {
 }
 
 impl TrainingNetwork {
-    pub fn new(model: &GraphModel, kernel: Kernel) -> TrainingNetwork {
-        TrainingNetwork { kernel, encoding: model.encoding(), network: Layers::for_fitting(model, kernel) }
+    pub fn new(model: &GraphModel, kernel: Kernel, precision: Precision) -> TrainingNetwork {
+        let network = Layers::for_fitting(model, kernel, precision);
+        TrainingNetwork { kernel, encoding: model.encoding(), network }
     }
 
     /// Forward, loss, backward.
@@ -98,7 +100,7 @@ struct Pass<'a> {
 /// A matrix of weights, as the backward pass needs it.
 struct Factor<'a> {
     kernel: Kernel,
-    transposed: &'a dyn Product,
+    matrix: &'a FittedMatrix,
     gradient: &'a mut Matrix,
 }
 
@@ -107,7 +109,7 @@ macro_rules! factor {
     ($pass:ident, $name:ident, $layer:expr) => {
         Factor {
             kernel: $pass.kernel,
-            transposed: &*$pass.matrices.$name[$layer].transposed,
+            matrix: &$pass.matrices.$name[$layer],
             gradient: &mut $pass.gradients.$name[$layer],
         }
     };
@@ -116,10 +118,14 @@ macro_rules! factor {
 impl Factor<'_> {
     /// Adds to the gradients of both factors of `input × self`.
     fn backward(self, input: &Matrix, d_product: &Matrix, d_input: &mut Matrix) {
-        add_weight_gradient(self.kernel, input, d_product, self.gradient);
+        if self.matrix.input_range.is_some() {
+            int8_gradient::add_weight_gradient(self.kernel, input, d_product, self.gradient);
+        } else {
+            float_product::add_weight_gradient(self.kernel, input, d_product, self.gradient);
+        }
 
         let scratch = &mut Scratch::default();
-        self.transposed.add_product(
+        self.matrix.transposed.add_product(
             self.kernel,
             scratch,
             &d_product.vectors,

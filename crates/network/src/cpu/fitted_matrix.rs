@@ -1,5 +1,6 @@
 //! A matrix of weights that is being fitted, with the copies of it that products read.
 
+use super::int8_product::{ByteRange, QuantisedMatrix};
 use super::matrix::Matrix;
 use super::network::{Product, Scratch};
 use super::simd::{F32x16, Kernel};
@@ -8,19 +9,28 @@ use super::tiles::Activation;
 pub struct FittedMatrix {
     /// After a change, [`FittedMatrix::refresh`] brings the copies up to date.
     pub weights: Matrix,
+    /// That of its input, if its products are in int8.
+    pub input_range: Option<ByteRange>,
     forward: Box<dyn Product>,
     pub transposed: Box<dyn Product>,
 }
 
 impl FittedMatrix {
-    pub fn new(kernel: Kernel, weights: Matrix) -> FittedMatrix {
-        let forward = right_factor(kernel, weights.clone());
-        let transposed = right_factor(kernel, weights.transposed());
-        FittedMatrix { weights, forward, transposed }
+    pub fn new(kernel: Kernel, weights: Matrix, input_range: Option<ByteRange>) -> FittedMatrix {
+        let transposed = weights.transposed();
+
+        let [forward, transposed]: [Box<dyn Product>; 2] = match input_range {
+            Some(range) => [
+                Box::new(QuantisedMatrix::new(kernel, &weights, range)),
+                Box::new(QuantisedMatrix::new(kernel, &transposed, ByteRange::SIGNED)),
+            ],
+            None => [Box::new(weights.clone()), Box::new(transposed)],
+        };
+        FittedMatrix { weights, input_range, forward, transposed }
     }
 
     pub fn refresh(&mut self, kernel: Kernel) {
-        *self = FittedMatrix::new(kernel, std::mem::take(&mut self.weights));
+        *self = FittedMatrix::new(kernel, std::mem::take(&mut self.weights), self.input_range);
     }
 }
 
@@ -34,14 +44,5 @@ impl Product for FittedMatrix {
         activation: Activation,
     ) {
         self.forward.add_product(kernel, scratch, input, output, activation);
-    }
-}
-
-/// In the precision that `kernel` fits in.
-pub fn right_factor(kernel: Kernel, matrix: Matrix) -> Box<dyn Product> {
-    match kernel {
-        #[cfg(target_arch = "x86_64")]
-        Kernel::Avx512Bf16(_, bf16) => Box::new(super::bf16_product::PairedMatrix::new(bf16, &matrix)),
-        _ => Box::new(matrix),
     }
 }

@@ -8,7 +8,7 @@ use super::simd::{F32x16, Kernel, Simd, ZERO, with_simd};
 use super::tiles::{Activation, Tiled, for_all_tiles, store};
 
 /// The rows that a gradient takes in at a time, so that they stay in the first cache.
-pub const ROWS_AT_ONCE: usize = 48;
+const ROWS_AT_ONCE: usize = 48;
 
 impl Product for Matrix {
     fn add_product(
@@ -25,11 +25,6 @@ impl Product for Matrix {
 
 /// `d_weights += inputᵀ × d_output`
 pub fn add_weight_gradient(kernel: Kernel, input: &Matrix, d_output: &Matrix, d_weights: &mut Matrix) {
-    #[cfg(target_arch = "x86_64")]
-    if let Kernel::Avx512Bf16(_, bf16) = kernel {
-        return super::bf16_product::add_weight_gradient(bf16, input, d_output, d_weights);
-    }
-
     let inputs = input.vectors.chunks(ROWS_AT_ONCE * input.width);
     for (input, d_output) in inputs.zip(d_output.vectors.chunks(ROWS_AT_ONCE * d_output.width)) {
         let d_weights = &mut *d_weights;
@@ -38,7 +33,7 @@ pub fn add_weight_gradient(kernel: Kernel, input: &Matrix, d_output: &Matrix, d_
 }
 
 #[inline(always)]
-pub fn add_product_on(
+fn add_product_on(
     simd: impl Simd,
     input: &[F32x16],
     weights: &Matrix,
@@ -52,12 +47,7 @@ pub fn add_product_on(
 }
 
 #[inline(always)]
-pub fn add_weight_gradient_on(
-    simd: impl Simd,
-    input: &[F32x16],
-    d_output: &[F32x16],
-    d_weights: &mut Matrix,
-) {
+fn add_weight_gradient_on(simd: impl Simd, input: &[F32x16], d_output: &[F32x16], d_weights: &mut Matrix) {
     let inputs = d_weights.rows();
     let width = d_weights.width;
     for_all_tiles(

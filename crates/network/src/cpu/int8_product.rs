@@ -7,7 +7,7 @@ use bytemuck::must_cast;
 
 use super::matrix::Matrix;
 use super::network::{Product, Scratch};
-use super::simd::{F32x16, I8x64, I32x16, Kernel, LANES, Simd, ZERO, with_simd};
+use super::simd::{F32x16, I8x64, I32x16, Kernel, LANES, ROUNDS_TO_WHOLE, Simd, ZERO, with_simd};
 use super::tiles::{Activation, Tiled, for_all_tiles, store};
 use crate::TensorRole;
 
@@ -16,6 +16,8 @@ const STEP: usize = 4;
 /// [`Simd::dot`] adds each two products in 16 bits, which hold 255 × 128. So two weights of one sign may add up to
 /// 128, and rounding can add 1. That leaves weights over half a bit more than if each had to stay below 64.
 const LARGEST_PAIR: f32 = 127.0;
+/// Flipping these in four bytes turns signed ones into those of [`ByteRange::SIGNED`], and back.
+pub const SIGN_BITS: u32 = 0x8080_8080;
 
 /// How a range of inputs is mapped to bytes.
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ impl ByteRange {
 pub struct QuantisedMatrix {
     /// For each 16 columns, all their steps.
     pub weights: Vec<I8x64>,
-    steps: usize,
+    pub steps: usize,
     /// For each column, what a weight of 1 stands for.
     pub scales: Vec<F32x16>,
     /// For each column, minus what inputs of 0 would add up to.
@@ -49,14 +51,12 @@ pub struct QuantisedMatrix {
 
 impl QuantisedMatrix {
     pub fn new(kernel: Kernel, matrix: &Matrix, input_range: ByteRange) -> QuantisedMatrix {
-        let mut weights = Vec::with_capacity(matrix.rows() / STEP * matrix.width);
-        let mut scales = Vec::new();
+        QuantisedMatrix::of_rows(kernel, &matrix.vectors, matrix.width, input_range)
+    }
 
-        for vector in 0..matrix.width {
-            let columns: Vec<F32x16> = (0..matrix.rows()).map(|row| matrix.row(row)[vector]).collect();
-            let weights = &mut weights;
-            scales.push(with_simd!(kernel, |simd| quantise_columns(simd, &columns, weights)));
-        }
+    /// Each of the `rows` has `width` vectors.
+    pub fn of_rows(kernel: Kernel, rows: &[F32x16], width: usize, input_range: ByteRange) -> QuantisedMatrix {
+        let (weights, scales) = with_simd!(kernel, |simd| quantise_columns(simd, rows, width));
         QuantisedMatrix::from_parts(kernel, weights, scales, input_range)
     }
 
@@ -136,27 +136,37 @@ impl QuantisedMatrix {
     }
 }
 
-/// Adds the steps of 16 columns to `weights`, and returns their scales.
+/// For each 16 columns, all their steps, and their scales. Rows of zeros fill the last step.
 #[inline(always)]
-fn quantise_columns(simd: impl Simd, columns: &[F32x16], weights: &mut Vec<I8x64>) -> F32x16 {
-    let mut largest = simd.splat(1e-30);
-    for &[first, second] in columns.as_chunks().0 {
-        let alone = simd.max(simd.abs(first), simd.abs(second));
-        largest = simd.max(largest, simd.max(alone, simd.abs(simd.add(first, second))));
-    }
-    let factors = F32x16(largest.0.map(|largest| LARGEST_PAIR / largest));
+pub fn quantise_columns(simd: impl Simd, rows: &[F32x16], width: usize) -> (Vec<I8x64>, Vec<F32x16>) {
+    let mut steps = Vec::with_capacity(rows.len().div_ceil(STEP * width) * width);
+    let mut scales = Vec::with_capacity(width);
 
-    for step in columns.as_chunks::<STEP>().0 {
-        let mut words = [0; LANES];
-        for (index, &row) in step.iter().enumerate() {
-            let bytes = simd.to_bytes(simd.add(simd.mul(row, factors), simd.splat(128.0)));
-            for (word, byte) in words.iter_mut().zip(bytes) {
-                *word |= u32::from(byte.wrapping_sub(128)) << (8 * index);
-            }
+    for vector in 0..width {
+        let row_of = |rows: &[F32x16], row: usize| *rows.get(row * width + vector).unwrap_or(&ZERO);
+
+        let mut largest = simd.splat(1e-30);
+        for pair in rows.chunks(2 * width) {
+            let [first, second] = [row_of(pair, 0), row_of(pair, 1)];
+            let alone = simd.max(simd.abs(first), simd.abs(second));
+            largest = simd.max(largest, simd.max(alone, simd.abs(simd.add(first, second))));
         }
-        weights.push(must_cast(words.map(u32::to_le)));
+        let factors = F32x16(largest.0.map(|largest| LARGEST_PAIR / largest));
+        scales.push(F32x16(largest.0.map(|largest| largest / LARGEST_PAIR)));
+
+        for step in rows.chunks(STEP * width) {
+            let mut words = [0; LANES];
+            for row in 0..STEP {
+                let shifted = simd.add(simd.mul(row_of(step, row), factors), simd.splat(128.0));
+                let rounded = simd.add(shifted, simd.splat(ROUNDS_TO_WHOLE));
+                for (word, number) in words.iter_mut().zip(rounded.0) {
+                    *word |= (number.to_bits() & 0xff) << (8 * row);
+                }
+            }
+            steps.push(must_cast(words.map(|word| (word ^ SIGN_BITS).to_le())));
+        }
     }
-    F32x16(largest.0.map(|largest| largest / LARGEST_PAIR))
+    (steps, scales)
 }
 
 impl Product for QuantisedMatrix {

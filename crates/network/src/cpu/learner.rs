@@ -70,13 +70,8 @@ impl CpuLearner {
         })
     }
 
-    /// On this processor's kernel. Unless `precision` is f32, its products are in bf16 where that is faster.
-    pub fn in_precision(checkpoint: GraphCheckpoint, precision: Precision) -> Result<CpuLearner> {
-        let kernel = Kernel::chosen()?;
-        Ok(CpuLearner::new(checkpoint, if precision == Precision::F32 { kernel } else { kernel.in_bf16() }))
-    }
-
-    pub fn new(checkpoint: GraphCheckpoint, kernel: Kernel) -> CpuLearner {
+    /// `precision` is that of the matrix products. The weights and the optimiser are always in f32.
+    pub fn new(checkpoint: GraphCheckpoint, kernel: Kernel, precision: Precision) -> CpuLearner {
         let GraphCheckpoint { model, latest, momentum, variance, steps } = checkpoint;
         let specs = model.tensors();
 
@@ -92,7 +87,7 @@ impl CpuLearner {
         let model = GraphModel { weights: latest, ..model };
         CpuLearner {
             specs,
-            latest: TrainingNetwork::new(&model, kernel),
+            latest: TrainingNetwork::new(&model, kernel, precision),
             states,
             training: model.training,
             steps,

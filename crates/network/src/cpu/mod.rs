@@ -1,15 +1,14 @@
-//! Our own kernels for a CPU: inference in int8 or f32, and fitting in f32 or bf16.
+//! Our own kernels for a CPU: inference and fitting, in int8 or f32.
 //!
 //! Start reading at `forward`. Its three operations are in `scatter_add`, `rms_norm` and the two kinds of product.
 //! They are written once, over the vectors of `simd`.
 
 mod backward;
-#[cfg(target_arch = "x86_64")]
-mod bf16_product;
 mod fitted_matrix;
 mod float_product;
 mod forward;
 mod int8_file;
+mod int8_gradient;
 mod int8_product;
 mod learner;
 mod loss_gradient;

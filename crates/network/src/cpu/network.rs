@@ -5,7 +5,7 @@ use super::int8_product::{ByteRange, QuantisedMatrix};
 use super::matrix::{Matrix, Padding};
 use super::simd::{F32x16, Kernel, LANES};
 use super::tiles::Activation;
-use crate::{Array, GraphModel, NetworkShape, TensorRole, TensorSpec, Weights};
+use crate::{Array, GraphModel, NetworkShape, Precision, TensorRole, TensorSpec, Weights};
 
 /// A matrix of weights, in whatever precision.
 pub trait Product: Send + Sync {
@@ -62,9 +62,9 @@ impl<M> Layers<M> {
 }
 
 impl Layers<FittedMatrix> {
-    pub fn for_fitting(model: &GraphModel, kernel: Kernel) -> Layers<FittedMatrix> {
-        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, _| {
-            FittedMatrix::new(kernel, matrix)
+    pub fn for_fitting(model: &GraphModel, kernel: Kernel, precision: Precision) -> Layers<FittedMatrix> {
+        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
+            FittedMatrix::new(kernel, matrix, (precision == Precision::Int8).then(|| ByteRange::before(role)))
         })
     }
 

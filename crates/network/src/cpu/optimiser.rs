@@ -1,9 +1,8 @@
 //! Muon and AdamW on a CPU, in few passes over the weights. A test in `dotzero-torch` holds them to libtorch's.
 
-use super::fitted_matrix::right_factor;
 use super::float_product::add_weight_gradient;
 use super::matrix::Matrix;
-use super::network::Scratch;
+use super::network::{Product, Scratch};
 use super::rms_norm::dot;
 use super::simd::{Kernel, LANES, with_simd};
 use super::tiles::Activation;
@@ -93,27 +92,21 @@ fn orthogonalised(kernel: Kernel, mut x: Matrix, scale: f32) -> Matrix {
 
         // x (a + b gram + c gram²), with the scale in the last step.
         let factor = if step == NEWTON_SCHULZ_STEPS { scale } else { 1.0 };
-        let mut polynomial = product(kernel, &gram, gram.clone());
+        let mut polynomial = product(kernel, &gram, &gram);
         for (square, gram) in polynomial.all_numbers_mut().iter_mut().zip(gram.all_numbers()) {
             *square = factor * b * gram + factor * c * *square;
         }
         for index in 0..side {
             polynomial.numbers_mut(index)[index] += factor * a;
         }
-        x = product(kernel, &x, polynomial);
+        x = product(kernel, &x, &polynomial);
     }
     x
 }
 
-fn product(kernel: Kernel, left: &Matrix, right: Matrix) -> Matrix {
+fn product(kernel: Kernel, left: &Matrix, right: &Matrix) -> Matrix {
     let mut output = Matrix::zeros(left.rows(), right.width);
-    right_factor(kernel, right).add_product(
-        kernel,
-        &mut Scratch::default(),
-        &left.vectors,
-        &mut output.vectors,
-        Activation::None,
-    );
+    right.add_product(kernel, &mut Scratch::default(), &left.vectors, &mut output.vectors, Activation::None);
     output
 }
 

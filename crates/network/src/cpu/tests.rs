@@ -3,6 +3,7 @@
 use dotzero_core::game::Position;
 use dotzero_core::rng::Rng;
 use dotzero_core::testing::{board, position, random_position};
+use rand::RngExt;
 
 use super::int8_product::{ByteRange, QuantisedMatrix};
 use super::network::{Product, Scratch};
@@ -98,6 +99,34 @@ fn int8_is_close_to_f32() {
 
         let error = QuantisationError::measure(&quantised, &exact, &positions()).unwrap();
         assert!(error.priors > 0.0 && error.priors < 0.03 && error.value < 0.03, "width {width}: {error:?}");
+    }
+}
+
+#[test]
+fn a_gradient_in_int8_is_close_to_f32_and_the_same_on_every_kernel() {
+    let mut rng = Rng::seeded(3);
+
+    for (rows, inputs, outputs) in [(1, 16, 3), (7, 48, 96), (258, 32, 64), (1001, 112, 48)] {
+        let [input, d_output] = [inputs, outputs].map(|columns| {
+            let numbers = Vec::from_iter((0..rows * columns).map(|_| rng.random_range(-1.0..1.0)));
+            Matrix::from_numbers(&numbers, columns)
+        });
+        let gradient = |add: fn(Kernel, &Matrix, &Matrix, &mut Matrix), kernel| {
+            let mut sums = Matrix::zeros(inputs, d_output.width);
+            add(kernel, &input, &d_output, &mut sums);
+            sums
+        };
+
+        let exact = gradient(float_product::add_weight_gradient, Kernel::Portable);
+        let rough = gradient(int8_gradient::add_weight_gradient, Kernel::Portable);
+        let pairs = exact.all_numbers().iter().zip(rough.all_numbers());
+        let error: f32 = pairs.clone().map(|(exact, rough)| (exact - rough).powi(2)).sum();
+        let size: f32 = pairs.map(|(exact, _)| exact * exact).sum();
+        assert!((error / size).sqrt() < 0.02, "{rows} rows: {error} of {size}");
+
+        for kernel in Kernel::available() {
+            assert!(gradient(int8_gradient::add_weight_gradient, kernel) == rough, "{}", kernel.name());
+        }
     }
 }
 

@@ -108,7 +108,7 @@ fn untrained() -> GraphCheckpoint {
 
 fn learner_from(checkpoint: GraphCheckpoint, backend: Backend) -> Box<dyn Learner> {
     if backend.is_cpu() {
-        return Box::new(CpuLearner::in_precision(checkpoint, backend.precision()).unwrap());
+        return Box::new(CpuLearner::new(checkpoint, Kernel::available()[0], backend.precision()));
     }
     Libtorch.learner(checkpoint, backend).unwrap()
 }
@@ -150,7 +150,7 @@ fn the_new_parts_of_a_grown_network_learn() {
 fn a_checkpoint_goes_on_exactly_and_notices_damage() {
     let task = Task::new();
 
-    for backend in [Backend::CPU_IN_F32, cpu_as_gpu()] {
+    for backend in [Backend::CPU, cpu_as_gpu()] {
         let mut unbroken = learner(backend);
         task.fit(&mut *unbroken, 0..5, 2);
         let mut bytes = unbroken.checkpoint().unwrap().to_bytes().unwrap();
@@ -252,11 +252,10 @@ fn the_written_backward_passes_give_the_gradients_of_autograd() {
     assert_device_gives_autograds(cpu_as_gpu(), 1e-4);
 
     for kernel in Kernel::available() {
-        let learner = CpuLearner::new(GraphCheckpoint::starting_from(model()), kernel);
-        assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, 1e-4);
-
-        let learner = CpuLearner::new(GraphCheckpoint::starting_from(model()), kernel.in_bf16());
-        assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, 0.1);
+        for (precision, tolerance) in [(Precision::F32, 1e-4), (Precision::Int8, 0.15)] {
+            let learner = CpuLearner::new(GraphCheckpoint::starting_from(model()), kernel, precision);
+            assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, tolerance);
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use dotzero_core::words::{joined, quoted};
 #[cfg(target_arch = "aarch64")]
 use super::arm::Neon;
 #[cfg(target_arch = "x86_64")]
-use super::x86::{Avx2, Avx512, Bf16};
+use super::x86::{Avx2, Avx512};
 
 /// Names a kernel to use in place of the fastest, for measuring and testing.
 const VARIABLE: &str = "DOTZERO_KERNEL";
@@ -23,9 +23,6 @@ pub enum Kernel {
     AvxVnni(Avx2<true>),
     #[cfg(target_arch = "x86_64")]
     Avx512Vnni(Avx512<true>),
-    /// Its products of floats round their factors to bf16.
-    #[cfg(target_arch = "x86_64")]
-    Avx512Bf16(Avx512<false>, Bf16),
     #[cfg(target_arch = "aarch64")]
     Neon(Neon<false>),
     #[cfg(target_arch = "aarch64")]
@@ -69,17 +66,6 @@ impl Kernel {
         })
     }
 
-    /// The same for fitting in bf16, where that is faster. Elsewhere it stays in f32.
-    pub fn in_bf16(self) -> Kernel {
-        #[cfg(target_arch = "x86_64")]
-        if let Kernel::Avx512(_) | Kernel::Avx512Vnni(_) = self
-            && let Some((simd, bf16)) = Avx512::detect().zip(Bf16::detect())
-        {
-            return Kernel::Avx512Bf16(simd, bf16);
-        }
-        self
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Kernel::Portable => "portable",
@@ -91,8 +77,6 @@ impl Kernel {
             Kernel::AvxVnni(_) => "avx-vnni",
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx512Vnni(_) => "avx512-vnni",
-            #[cfg(target_arch = "x86_64")]
-            Kernel::Avx512Bf16(..) => "avx512-bf16",
             #[cfg(target_arch = "aarch64")]
             Kernel::Neon(_) => "neon",
             #[cfg(target_arch = "aarch64")]
@@ -115,7 +99,7 @@ macro_rules! with_simd {
                 move || $body,
             ),
             #[cfg(target_arch = "x86_64")]
-            Kernel::Avx512($simd) | Kernel::Avx512Bf16($simd, _) => $simd.run(
+            Kernel::Avx512($simd) => $simd.run(
                 #[inline(always)]
                 move || $body,
             ),

@@ -17,8 +17,6 @@ use bytemuck::{Pod, Zeroable, must_cast};
 
 pub use self::kernel::Kernel;
 pub(super) use self::kernel::with_simd;
-#[cfg(target_arch = "x86_64")]
-pub(super) use self::x86::Bf16;
 
 pub const LANES: usize = 16;
 
@@ -36,6 +34,8 @@ pub struct I32x16(pub [i32; LANES]);
 pub struct I8x64(pub [[i8; 4]; LANES]);
 
 pub const ZERO: F32x16 = F32x16([0.0; LANES]);
+/// At 2²³ the last bit of an f32 stands for 1. Adding this vectorises, where `round` and `as` do not.
+pub const ROUNDS_TO_WHOLE: f32 = 8_388_608.0;
 
 /// Everything that is generic over this must be `#[inline(always)]`, or it is compiled for no processor's kernel.
 pub trait Simd: Copy {
@@ -92,8 +92,7 @@ pub trait Simd: Copy {
     /// Rounds numbers from 0 to 255, ties to even.
     #[inline(always)]
     fn to_bytes(self, a: F32x16) -> [u8; LANES] {
-        // At 2²³ the last bit of an f32 stands for 1. This vectorises, where `round` and `as` do not.
-        a.0.map(|value| (value + 8_388_608.0).to_bits() as u8)
+        a.0.map(|value| (value + ROUNDS_TO_WHOLE).to_bits() as u8)
     }
 
     #[inline(always)]

@@ -2,8 +2,8 @@
 //!
 //! # Safety
 //!
-//! No `unsafe` here touches memory. Each only needs the processor to have its instructions, and an [`Avx2`],
-//! [`Avx512`] or [`Bf16`] proves that: nothing but `detect` makes one.
+//! No `unsafe` here touches memory. Each only needs the processor to have its instructions, and an [`Avx2`]
+//! or [`Avx512`] proves that: nothing but `detect` makes one.
 
 use std::arch::x86_64::*;
 
@@ -16,10 +16,6 @@ pub struct Avx2<const VNNI: bool>(());
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Avx512<const VNNI: bool>(());
-
-/// For matrix products only. Each lane of a factor is a *pair* of numbers in bf16, so an instruction does twice as much.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bf16(());
 
 /// Calls a closure from a function that is compiled with these features.
 macro_rules! enabling {
@@ -246,56 +242,5 @@ impl<const VNNI: bool> Simd for Avx512<VNNI> {
             let pairs = _mm512_maddubs_epi16(inputs, cast(*weights));
             cast(_mm512_add_epi32(cast(sums), _mm512_madd_epi16(pairs, _mm512_set1_epi16(1))))
         }
-    }
-}
-
-impl Bf16 {
-    /// Intel's instructions for it are slower than its f32. Only AMD has SSE4a.
-    pub fn detect() -> Option<Bf16> {
-        let is_fast = is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("sse4a");
-        (is_fast && Avx512::<false>::detect().is_some()).then_some(Bf16(()))
-    }
-
-    #[inline(always)]
-    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        enabling!("avx512bw,avx512dq,avx512bf16", work)
-    }
-
-    /// Pairs each number of `first` and then of `second` with its neighbour.
-    #[inline(always)]
-    pub fn pair_neighbours(self, first: F32x16, second: F32x16) -> F32x16 {
-        whole!(_mm512_cvtne2ps_pbh, second, first)
-    }
-
-    /// Pairs each number of `first` with that in the same lane of `second`.
-    #[inline(always)]
-    pub fn pair_lanes(self, first: F32x16, second: F32x16) -> F32x16 {
-        let order: [u16; 2 * LANES] = std::array::from_fn(|at| (at / 2 + at % 2 * LANES) as u16);
-        whole!(_mm512_permutexvar_epi16, order, self.pair_neighbours(first, second))
-    }
-}
-
-impl Simd for Bf16 {
-    const REGISTERS: usize = 32;
-
-    /// Adds both products of two pairs to `c`, which is in f32.
-    #[inline(always)]
-    fn mul_add(self, a: F32x16, b: F32x16, c: F32x16) -> F32x16 {
-        whole!(_mm512_dpbf16_ps, c, a, b)
-    }
-
-    #[inline(always)]
-    fn splat(self, value: f32) -> F32x16 {
-        Avx512::<false>(()).splat(value)
-    }
-
-    #[inline(always)]
-    fn add(self, a: F32x16, b: F32x16) -> F32x16 {
-        Avx512::<false>(()).add(a, b)
-    }
-
-    #[inline(always)]
-    fn max(self, a: F32x16, b: F32x16) -> F32x16 {
-        Avx512::<false>(()).max(a, b)
     }
 }

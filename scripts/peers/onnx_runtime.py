@@ -1,4 +1,4 @@
-"""The same network as an ONNX graph for ONNX Runtime, in f32 and with its own dynamic int8.
+"""A network without gates or option states as an ONNX graph for ONNX Runtime, in f32 and with its own dynamic int8.
 
 Like dotzero it computes only nodes and options, and joins a batch's positions into one graph.
 """
@@ -98,7 +98,8 @@ def encode(positions: list[Row], tables: list[int]) -> Inputs:
     messages = dense((3 * nodes, nodes), graph.receivers, graph.senders).reshape(nodes, 3, nodes)[:, 1:]
     return {
         "node_features": dense((nodes, tables[0]), graph.node_rows, graph.node_features),
-        "option_features": dense((options, tables[1]), graph.option_rows, graph.option_features),
+        "option_features": dense((options, tables[1]), graph.option_rows, graph.option_features)
+        + dense((options, tables[1]), range(options), graph.lead_feature[graph.option_position]),
         "position_features": dense(
             (count, tables[2]), graph.position_rows, graph.position_features, graph.position_weights
         ),

@@ -135,15 +135,38 @@ mod tests {
 
     #[test]
     fn the_solvers_reach_rises_to_its_setting() {
-        let settings = settings("selfplay.exact_generations=24 selfplay.difficulty=18").unwrap();
+        let settings =
+            settings("selfplay.exact_generations=24 selfplay.difficulty=18 selfplay.growth=0").unwrap();
         let difficulty = |stage| solver_reach(&settings, stage).difficulty;
         assert_eq!([0, 7, 8, 23, 24, u32::MAX].map(difficulty), [15, 15, 16, 17, 18, 18].map(Some));
     }
 
     #[test]
+    fn the_difficulty_then_grows_until_the_hardest_games_are_at_the_limit() {
+        let grown = |assignments, stage| usual_difficulty(&settings(assignments).unwrap(), stage);
+        let usual = "selfplay.difficulty=20 selfplay.spread=6 selfplay.growth=2";
+        assert_eq!([2, 17, 18, 50, u32::MAX].map(|stage| grown(usual, stage)), [20, 21, 22, 24, HARDEST - 6]);
+
+        assert_eq!(grown("selfplay.difficulty=36", u32::MAX), 36);
+    }
+
+    #[test]
+    fn the_networks_own_openings_begin_with_a_few_lines_by_rule() {
+        let mut rng = Rng::seeded(1);
+        let mut drawn = |most| {
+            let settings =
+                settings(&format!("selfplay.own_openings=1 selfplay.random_lines={most}")).unwrap();
+            std::collections::BTreeSet::from_iter((0..100).map(|_| lines_by_rule(&settings, &mut rng)))
+        };
+        assert_eq!([drawn(0), drawn(3)], [[0].into(), [0, 1, 2, 3].into()]);
+    }
+
+    #[test]
     fn starts_move_from_the_solvers_reach_to_the_empty_board() {
-        let settings =
-            settings("selfplay.exact_generations=24 selfplay.searched=0.15 selfplay.spread=0").unwrap();
+        let settings = settings(
+            "selfplay.exact_generations=24 selfplay.searched=0.15 selfplay.spread=0 selfplay.growth=0",
+        )
+        .unwrap();
         let mut rng = Rng::seeded(1);
         let mut player = Player::new(settings.spec(), TranspositionTable::new(ByteSize::kib(4)).unwrap());
         player.reach = solver_reach(&settings, 0);

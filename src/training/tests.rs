@@ -29,7 +29,7 @@ pub fn settings(assignments: &str) -> Result<Settings> {
 
 /// The first shard of a tiny, untrained model that is said to have `stage` generations behind it.
 fn shard(assignments: &str, stage: u32) -> Vec<Row> {
-    let tiny = "boards=4x2 network.width=8 network.layers=1 selfplay.small_boards=0";
+    let tiny = "boards=4x2 network.width=8 network.layers=1 selfplay.small_boards=0 selfplay.growth=0";
     let settings = settings(&format!("{tiny} {assignments}")).unwrap();
 
     let mut model = Architectures::default().untrained(settings.network, &mut Rng::seeded(1)).unwrap();

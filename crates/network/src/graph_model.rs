@@ -53,7 +53,7 @@ impl GraphModel {
         let model = GraphModel::read(&file, file.header()?, "")?;
 
         let found = file.tensor_count();
-        let expected = model.weights.iter().count();
+        let expected = model.weights.iter().filter(|array| !array.values.is_empty()).count();
         ensure!(found == expected, "it has {found} tensors, but its header describes {expected}");
         Ok(model)
     }
@@ -117,6 +117,7 @@ mod tests {
                 edited(r#"layers\":2"#, r#"layers\":3"#),
                 "`node.whole` has the shape [2, 24, 48], not [3, 24, 48]",
             ),
+            (edited(r#"option_states\":true"#, r#"option_states\":null"#), "header is damaged"),
             (edited("margin.out", "margin.owt"), "`margin.out` is missing"),
             (edited(r#""version\":1"#, r#""version\":2"#), "newer dotzero"),
             (edited(r#"features_version\":3"#, r#"features_version\":4"#), "newer dotzero"),

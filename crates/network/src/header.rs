@@ -40,10 +40,10 @@ pub struct Header {
     pub training: TrainingRecord,
 }
 
-/// The graph network's files name no architecture, so that earlier releases open them too.
+/// A network that earlier releases have is described as they describe it, so that they open its files too.
 fn as_released<S: Serializer>(shape: &NetworkShape, out: S) -> Result<S::Ok, S::Error> {
-    let NetworkShape { width, layers, features, .. } = shape;
-    if shape.is_graph() {
+    let NetworkShape { width, layers, features, gated, option_states, .. } = *shape;
+    if shape.is_graph() && !gated && !option_states {
         json!({"width": width, "layers": layers, "features": features}).serialize(out)
     } else {
         shape.serialize(out)

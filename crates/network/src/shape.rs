@@ -23,6 +23,12 @@ pub struct NetworkShape {
     pub layers: usize,
     /// Whether it is told about chains, regions and parities, or only the rules.
     pub features: bool,
+    /// Whether half of a node's hidden units are gates for the other half.
+    #[serde(default)]
+    pub gated: bool,
+    /// Whether options have a state that every layer updates, and that nodes read.
+    #[serde(default)]
+    pub option_states: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -45,6 +51,8 @@ pub struct TensorSpec {
     pub deviation: f32,
     /// Matrices between hidden layers are fitted with Muon, and the rest with AdamW.
     pub is_hidden: bool,
+    /// The equal parts of a row: two where it has gates and then the units that they scale.
+    pub parts: usize,
 }
 
 /// How the forward pass uses a tensor.
@@ -72,19 +80,25 @@ impl TensorSpec {
     }
 
     fn outer(role: TensorRole, shape: &[usize], deviation: f32) -> TensorSpec {
-        TensorSpec { role, shape: shape.into(), deviation, is_hidden: false }
+        TensorSpec { role, shape: shape.into(), deviation, is_hidden: false, parts: 1 }
     }
 
     fn hidden(role: TensorRole, shape: &[usize], gain: f32) -> TensorSpec {
         let inputs = shape[shape.len() - 2] as f32;
-        TensorSpec { role, shape: shape.into(), deviation: gain / inputs.sqrt(), is_hidden: true }
+        TensorSpec { role, shape: shape.into(), deviation: gain / inputs.sqrt(), is_hidden: true, parts: 1 }
     }
 }
 
 impl NetworkShape {
     /// The smallest.
-    pub const GRAPH: NetworkShape =
-        NetworkShape { architecture: Architecture::Graph, width: 2, layers: 1, features: true };
+    pub const GRAPH: NetworkShape = NetworkShape {
+        architecture: Architecture::Graph,
+        width: 2,
+        layers: 1,
+        features: true,
+        gated: true,
+        option_states: true,
+    };
 
     pub fn is_graph(self) -> bool {
         self.architecture == Architecture::Graph
@@ -98,34 +112,53 @@ impl NetworkShape {
 
     /// Those that the CPU's kernels do for a batch.
     pub fn multiply_adds(self, batch: &Batch) -> usize {
-        let NetworkShape { width, layers, .. } = self;
-        let of_node = (6 * layers + 1) * width * width;
+        let NetworkShape { width, layers, gated, .. } = self;
+        let with_states = self.layers_with_states();
+
+        let of_node = ((6 - usize::from(gated)) * layers + 3 * with_states + 1) * width * width;
         let of_chains = 2 * layers * width * width;
-        let of_option = 4 * width * width + width * OPTION_OUTPUTS;
-        let of_position = (8 * layers + 3) * width * width + 2 * width * MARGIN_BINS;
+        let of_option = (2 * with_states + 4) * width * width + width * OPTION_OUTPUTS;
+        let of_position = (8 * layers + with_states + 3) * width * width + 2 * width * MARGIN_BINS;
 
         let BatchSizes { node, option, position } = batch.real;
         let with_chains = Neighbours::of(&batch.graph).across_chains.rows();
         node * of_node + with_chains * of_chains + option * of_option + position * of_position
     }
 
-    /// The layers' matrices are stacked so that the optimiser steps them all at once.
+    fn layers_with_states(self) -> usize {
+        if self.option_states { self.layers } else { 0 }
+    }
+
+    /// The layers' matrices are stacked so that the optimiser steps them all at once. A part that the network lacks
+    /// has stacks of none.
     pub fn tensors(self, version: FeatureVersion) -> Weights<TensorSpec> {
         use TensorRole::{Bias, Embedding, Matrix, MatrixAfterRelu};
 
-        let NetworkShape { width, layers, .. } = self;
+        let NetworkShape { width, layers, gated, option_states, .. } = self;
         let inner = 2 * width;
+        let with_states = self.layers_with_states();
         let features = version.counts();
+
+        let into_node = |spec| TensorSpec { parts: if gated { 2 } else { 1 }, ..spec };
+        let node_down = if gated {
+            TensorSpec::hidden(Matrix, &[layers, width, width], 0.4)
+        } else {
+            TensorSpec::hidden(MatrixAfterRelu, &[layers, inner, width], 0.4)
+        };
 
         Weights {
             embed_node: TensorSpec::outer(Embedding, &[features.node, width], 0.15),
-            embed_option: TensorSpec::outer(Embedding, &[features.option, width], 0.1),
+            embed_option: TensorSpec::outer(
+                Embedding,
+                &[features.option, width],
+                if option_states { 0.2 } else { 0.1 },
+            ),
             embed_position: TensorSpec::outer(Embedding, &[features.position, width], 0.03),
 
-            node_whole: TensorSpec::hidden(Matrix, &[layers, width, inner], 0.2),
-            node_bias: TensorSpec::outer(Bias, &[layers, inner], 0.0),
-            node_up: TensorSpec::hidden(Matrix, &[layers, 3, width, inner], 0.35),
-            node_down: TensorSpec::hidden(MatrixAfterRelu, &[layers, inner, width], 0.4),
+            node_whole: into_node(TensorSpec::hidden(Matrix, &[layers, width, inner], 0.2)),
+            node_bias: into_node(TensorSpec::outer(Bias, &[layers, inner], 0.0)),
+            node_up: into_node(TensorSpec::hidden(Matrix, &[layers, 3, width, inner], 0.35)),
+            node_down,
 
             position_bias: TensorSpec::outer(Bias, &[layers, inner], 0.0),
             position_up: TensorSpec::hidden(Matrix, &[layers, 2, width, inner], 0.4),
@@ -141,6 +174,13 @@ impl NetworkShape {
             margin_bias: TensorSpec::outer(Bias, &[inner], 0.0),
             margin_up: TensorSpec::hidden(Matrix, &[width, inner], 0.5),
             margin_out: TensorSpec::outer(MatrixAfterRelu, &[inner, MARGIN_BINS], 0.01),
+
+            state_end: TensorSpec::hidden(Matrix, &[with_states, width, width], 0.5),
+            state_whole: TensorSpec::hidden(Matrix, &[with_states, width, width], 0.2),
+            state_bias: TensorSpec::outer(Bias, &[with_states, width], 0.0),
+            state_up: TensorSpec::hidden(Matrix, &[with_states, width, width], 0.5),
+            state_down: TensorSpec::hidden(MatrixAfterRelu, &[with_states, width, width], 0.4),
+            node_options: into_node(TensorSpec::hidden(Matrix, &[with_states, width, inner], 0.3)),
         }
     }
 }

@@ -34,10 +34,11 @@ impl From<&Array> for RawTensor {
     }
 }
 
-/// Each with `prefix` before its name.
+/// Each with `prefix` before its name. Files leave out the empty ones.
 pub fn named(prefix: &str, weights: &Weights<Array>) -> Vec<(String, RawTensor)> {
-    let named = |(name, array): (&str, &Array)| (format!("{prefix}{name}"), array.into());
-    Weights::NAMES.zip(weights.each_ref()).map(named).into_vec()
+    let arrays = Weights::NAMES.zip(weights.each_ref()).into_vec().into_iter();
+    let present = arrays.filter(|(_, array)| !array.values.is_empty());
+    present.map(|(name, array)| (format!("{prefix}{name}"), array.into())).collect()
 }
 
 pub fn to_bytes(
@@ -107,6 +108,10 @@ impl<'a> TensorFile<'a> {
     }
 
     pub fn array(&self, name: &str, shape: Vec<usize>) -> Result<Array> {
+        if shape.contains(&0) {
+            return Ok(Array::zeros(&shape));
+        }
+
         let tensor = self.tensors.tensor(name).map_err(|_| anyhow!("the tensor `{name}` is missing"))?;
         ensure!(tensor.dtype() == Dtype::F32, "the tensor `{name}` is {}, not F32", tensor.dtype());
         ensure!(

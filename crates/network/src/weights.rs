@@ -85,7 +85,7 @@ weights! {
     node_bias: "node.bias",
     /// `[layers, 3, width, inner]`: for the node itself, its messages across lines, and those across chains.
     node_up: "node.up",
-    /// `[layers, inner, width]`
+    /// `[layers, inner, width]`, or `[layers, width, width]` after gates.
     node_down: "node.down",
 
     /// `[layers, inner]`
@@ -114,6 +114,19 @@ weights! {
     margin_up: "margin.up",
     /// `[inner, MARGIN_BINS]`
     margin_out: "margin.out",
+
+    /// `[layers, width, width]`: what an option's state takes from the node at each of its ends.
+    state_end: "state.end",
+    /// `[layers, width, width]`: and from the position as a whole.
+    state_whole: "state.whole",
+    /// `[layers, width]`
+    state_bias: "state.bias",
+    /// `[layers, width, width]`
+    state_up: "state.up",
+    /// `[layers, width, width]`
+    state_down: "state.down",
+    /// `[layers, width, inner]`: what a node takes from the states of its options.
+    node_options: "node.options",
 }
 
 impl<T> Weights<T> {

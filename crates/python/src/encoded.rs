@@ -82,6 +82,7 @@ impl Encoded {
         arrays.add_entries(["position_rows", "position_features"], &graph.position_features);
         let weight = |entry| graph.position_features.weights.get(entry).copied().unwrap_or(1.0);
         arrays.add("position_weights", &[], (0..graph.position_features.columns.len()).map(weight));
+        arrays.add_columns("lead_feature", &graph.leads);
 
         arrays.add_entries(["receivers", "senders"], &graph.messages);
         arrays.add_entries(["end_options", "end_nodes"], &graph.option_ends);

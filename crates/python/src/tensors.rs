@@ -11,7 +11,7 @@ use dotzero_engine::host::{Silent, Storage};
 use dotzero_network::encoding::Batch;
 use dotzero_network::planes::Planes;
 use dotzero_network::{
-    Architecture, GraphModel, Model, ModelWeights, NamedTensors, NetworkShape, RawTensor, TrainingRecord,
+    GraphModel, Model, ModelWeights, NamedTensors, NetworkShape, RawTensor, TrainingRecord,
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -75,16 +75,10 @@ pub fn read_model(py: Python<'_>, path: UserPath) -> Result<(Bound<'_, PyAny>, T
 }
 
 #[pyfunction]
-pub fn untrained_model(
-    py: Python<'_>,
-    width: usize,
-    layers: usize,
-    features: bool,
-    seed: u64,
-) -> Result<(Bound<'_, PyAny>, Tensors)> {
-    let shape = NetworkShape { architecture: Architecture::Graph, width, layers, features };
+pub fn untrained_model<'py>(network: &Bound<'py, PyAny>, seed: u64) -> Result<(Bound<'py, PyAny>, Tensors)> {
+    let shape: NetworkShape = serde_json::from_value(json::value_of(network)?)?;
     shape.check()?;
-    described(py, GraphModel::untrained(shape, &mut Rng::seeded(seed)).into())
+    described(network.py(), GraphModel::untrained(shape, &mut Rng::seeded(seed)).into())
 }
 
 /// Writes a model of the graph network.

@@ -22,6 +22,9 @@ struct ResidualGradients {
     /// Of the streams themselves.
     node_sums: Tensor,
     position_sums: Tensor,
+    option_sums: Tensor,
+    /// Of the options' normalised states, which the layer above has read.
+    states: Option<Tensor>,
 }
 
 /// Both factors of a matrix's gradient in each layer. With a row for each position they are small, and
@@ -34,6 +37,7 @@ struct LayerFactors {
 
 #[derive(Default)]
 struct PositionFactors {
+    state_whole: LayerFactors,
     node_whole: LayerFactors,
     position_up: LayerFactors,
     position_down: LayerFactors,
@@ -51,6 +55,9 @@ impl BackwardPass<'_> {
         }
 
         let gradients = &self.gradients.weights;
+        if d.states.is_some() {
+            factors.state_whole.write(&gradients.state_whole, Some(&gradients.state_bias))?;
+        }
         factors.node_whole.write(&gradients.node_whole, Some(&gradients.node_bias))?;
         factors.position_up.write(&gradients.position_up, Some(&gradients.position_bias))?;
         factors.position_down.write(&gradients.position_down, None)?;
@@ -85,10 +92,11 @@ impl BackwardPass<'_> {
         let d_nodes = through_product(&last.nodes.output, matrix.option_end, &d_from_ends)?;
         let d_from_position = transposed.option_positions.apply(&d_sums)?;
         let d_more = through_product(&last.positions.output, matrix.option_whole, &d_from_position)?;
-        write(&transposed.option_features.apply(&d_sums)?, &gradients.embed_option)?;
+        write(&transposed.leads.apply(&d_from_position)?, &gradients.embed_option)?;
 
         let position_sums = last.positions.backward(&d_positions.f_add_(&d_more)?)?;
-        Ok((ResidualGradients { node_sums: d_nodes.f_zeros_like()?, position_sums }, d_nodes))
+        let node_sums = d_nodes.f_zeros_like()?;
+        Ok((ResidualGradients { node_sums, position_sums, option_sums: d_sums, states: None }, d_nodes))
     }
 
     /// Takes `d`, and the gradient of the normalised nodes, from after a layer to before it.
@@ -116,18 +124,49 @@ impl BackwardPass<'_> {
 
         // Each node read its neighbours and its position.
         d.node_sums = d.node_sums.f_add_(&after.nodes.backward(&d_nodes)?)?;
-        let d_hidden =
-            through_relu(&inside.node_hidden, (&layer.node_down, &gradients.node_down), &d.node_sums)?;
+        let down = (&layer.node_down, &gradients.node_down);
+        let d_hidden = match &inside.gates {
+            Some(gates) => through_gates(gates, &through_product(&inside.node_hidden, down, &d.node_sums)?)?,
+            None => through_relu(&inside.node_hidden, down, &d.node_sums)?,
+        };
         let d_messages = through_product(&inside.messages, (&layer.node_up, &gradients.node_up), &d_hidden)?;
+        d_nodes = transposed.messages.apply(&d_messages.f_view([-1, width])?)?;
 
         let d_from_position = transposed.node_positions.apply(&d_hidden)?;
         let mut d_positions =
             factors.node_whole.through(&before.positions.output, &layer.node_whole, &d_from_position)?;
 
+        if let (Some(weights), Some(gradients), Some(inside)) =
+            (&layer.states, &gradients.states, &inside.states)
+        {
+            // Each node also read its options.
+            let of_options = (&weights.node_options, &gradients.node_options);
+            let mut d_states =
+                transposed.node_options.apply(&through_product(&inside.messages, of_options, &d_hidden)?)?;
+            if let Some(from_above) = &d.states {
+                d_states = d_states.f_add_(from_above)?;
+            }
+            d.option_sums = d.option_sums.f_add_(&after.options.backward(&d_states)?)?;
+
+            // Each option read itself, its ends and its position.
+            let d_hidden = through_relu(&inside.hidden, (&weights.down, &gradients.down), &d.option_sums)?;
+            d.states =
+                Some(through_product(&before.options.output, (&weights.up, &gradients.up), &d_hidden)?);
+
+            let d_from_ends = transposed.option_ends.apply(&d_hidden)?;
+            let d_more = through_product(&before.nodes.output, (&weights.end, &gradients.end), &d_from_ends)?;
+            d_nodes = d_nodes.f_add_(&d_more)?;
+
+            let d_from_position = transposed.option_positions.apply(&d_hidden)?;
+            let d_more =
+                factors.state_whole.through(&before.positions.output, &weights.whole, &d_from_position)?;
+            d_positions = d_positions.f_add_(&d_more)?;
+        }
+
         // Not in place: `factors` has kept it.
         d.position_sums =
             d.position_sums.f_add(&before.positions.backward(&d_positions.f_add_(&d_pooled[0])?)?)?;
-        transposed.messages.apply(&d_messages.f_view([-1, width])?)
+        Ok(d_nodes)
     }
 
     fn embeddings(&self, embedded: &Residuals, d_nodes: &Tensor, mut d: ResidualGradients) -> TchResult<()> {
@@ -137,6 +176,15 @@ impl BackwardPass<'_> {
         let d_node_sums = d.node_sums.f_add_(&embedded.nodes.backward(d_nodes)?)?;
         let d_position_sums = d.position_sums.f_add_(&transposed.node_positions.apply(&d_node_sums)?)?;
 
+        if let Some(d_states) = &d.states {
+            d.option_sums = d.option_sums.f_add_(&embedded.options.backward(d_states)?)?;
+        }
+
+        // The policy head has written the rows of the lead.
+        let _ = gradients
+            .embed_option
+            .shallow_clone()
+            .f_add_(&transposed.option_features.apply(&d.option_sums)?)?;
         write(&transposed.node_features.apply(&d_node_sums)?, &gradients.embed_node)?;
         write(&transposed.position_features.apply(&d_position_sums)?, &gradients.embed_position)
     }
@@ -173,6 +221,12 @@ fn through_product(
 /// The same for an `input` that came out of a relu. It returns the gradient of what went into that.
 fn through_relu(input: &Tensor, matrix: (&Tensor, &Tensor), d_product: &Tensor) -> TchResult<Tensor> {
     input.f_threshold_backward(&through_product(input, matrix, d_product)?, 0)
+}
+
+/// For `(1 + gates) × units`: the gradients of the gates, and of what went into the units' relu, side by side.
+fn through_gates([gates, units]: &[Tensor; 2], d_output: &Tensor) -> TchResult<Tensor> {
+    let d_units = units.f_threshold_backward(&d_output.f_addcmul(d_output, gates)?, 0)?;
+    Tensor::f_cat(&[d_output.f_mul(units)?, d_units], 1)
 }
 
 fn times_transpose(left: &Tensor, right: &Tensor) -> TchResult<Tensor> {

@@ -12,7 +12,7 @@ use tch::Tensor;
 use crate::TchResult;
 use crate::normalise::{Normalised, Norms};
 use crate::scatter_add::Graph;
-use crate::tensors::{LayerWeights, NetworkTensors};
+use crate::tensors::{LayerWeights, NetworkTensors, StateWeights};
 
 /// What the forward pass worked out on its way, for the backward pass.
 pub struct Activations {
@@ -31,17 +31,29 @@ pub struct Residuals {
     pub nodes: Normalised,
     /// `[positions, width]`
     pub positions: Normalised,
+    /// `[options, width]`. Without states, it stays the options' embedding.
+    pub options: Normalised,
 }
 
 pub struct LayerActivations {
+    pub states: Option<StateActivations>,
     /// `[nodes, 3 width]`
     pub messages: Tensor,
-    /// `[nodes, inner]`
+    /// `[nodes, width]` each: the gates, and the units after their relu.
+    pub gates: Option<[Tensor; 2]>,
+    /// `[nodes, inner]`, or `[nodes, width]` after gates.
     pub node_hidden: Tensor,
     /// `[positions, 2 width]`
     pub pooled: Tensor,
     /// `[positions, inner]`
     pub position_hidden: Tensor,
+}
+
+pub struct StateActivations {
+    /// `[options, width]`
+    pub hidden: Tensor,
+    /// `[nodes, width]`
+    pub messages: Tensor,
 }
 
 pub struct PolicyActivations {
@@ -101,11 +113,34 @@ fn embed(weights: &Weights<Tensor>, graph: &Graph, norms: &Norms) -> TchResult<R
     let positions = graph.position_features.apply(&weights.embed_position)?;
     let nodes =
         graph.node_features.apply(&weights.embed_node)?.f_add_(&graph.node_positions.apply(&positions)?)?;
+    let options = graph.option_features.apply(&weights.embed_option)?;
 
-    Ok(Residuals { nodes: norms.nodes.apply(nodes)?, positions: norms.positions.apply(positions)? })
+    Ok(Residuals {
+        nodes: norms.nodes.apply(nodes)?,
+        positions: norms.positions.apply(positions)?,
+        options: norms.options.apply(options)?,
+    })
 }
 
-/// One layer: each node reads its neighbours and its position, and then each position reads its nodes.
+/// Each option reads itself, the nodes at its ends and its position.
+fn update_states(
+    weights: &StateWeights,
+    graph: &Graph,
+    norms: &Norms,
+    before: &Residuals,
+) -> TchResult<(Normalised, StateActivations)> {
+    let from_position = weights.bias.f_addmm(&before.positions.output, &weights.whole)?;
+    let from_ends = graph.option_ends.apply(&before.nodes.output.f_mm(&weights.end)?)?;
+    let mut hidden = graph.option_positions.apply(&from_position)?.f_add_(&from_ends)?;
+    hidden = hidden.f_addmm_(&before.options.output, &weights.up)?.f_relu_()?;
+
+    let options = norms.options.apply(before.options.input.f_addmm(&hidden, &weights.down)?)?;
+    let messages = graph.node_options.apply(&options.output)?;
+    Ok((options, StateActivations { hidden, messages }))
+}
+
+/// One layer: the options' states are updated, each node reads its neighbours, its options and its position, and
+/// then each position reads its nodes.
 fn pass_messages(
     layer: &LayerWeights,
     graph: &Graph,
@@ -116,8 +151,22 @@ fn pass_messages(
 
     let messages = graph.messages.apply(&before.nodes.output)?.f_view([node_count, -1])?;
     let from_position = layer.node_bias.f_addmm(&before.positions.output, &layer.node_whole)?;
-    let node_hidden =
-        graph.node_positions.apply(&from_position)?.f_addmm_(&messages, &layer.node_up)?.f_relu_()?;
+    let mut sums = graph.node_positions.apply(&from_position)?.f_addmm_(&messages, &layer.node_up)?;
+
+    let (mut options, mut states) = (before.options.shallow_clone(), None);
+    if let Some(weights) = &layer.states {
+        let (updated, inside) = update_states(weights, graph, norms, before)?;
+        sums = sums.f_addmm_(&inside.messages, &weights.node_options)?;
+        (options, states) = (updated, Some(inside));
+    }
+
+    let (node_hidden, gates) = if layer.is_gated() {
+        let halves = sums.f_chunk(2, 1)?;
+        let (gates, units) = (halves[0].shallow_clone(), halves[1].f_relu()?);
+        (units.f_addcmul(&gates, &units)?, Some([gates, units]))
+    } else {
+        (sums.f_relu_()?, None)
+    };
     let nodes = norms.nodes.apply(before.nodes.input.f_addmm(&node_hidden, &layer.node_down)?)?;
 
     let pooled = Tensor::f_cat(&[&before.positions.output, &graph.pooling.apply(&nodes.output)?], 1)?;
@@ -125,20 +174,22 @@ fn pass_messages(
     let positions =
         norms.positions.apply(before.positions.input.f_addmm(&position_hidden, &layer.position_down)?)?;
 
-    Ok((Residuals { nodes, positions }, LayerActivations { messages, node_hidden, pooled, position_hidden }))
+    let inside = LayerActivations { states, messages, gates, node_hidden, pooled, position_hidden };
+    Ok((Residuals { nodes, positions, options }, inside))
 }
 
-/// Judges each option by its own features, the nodes at its ends, and its position.
+/// Judges each option by its own state, the nodes at its ends, its position and the lead.
 fn policy_head(
     weights: &Weights<Tensor>,
     graph: &Graph,
     norms: &Norms,
     last: &Residuals,
 ) -> TchResult<PolicyActivations> {
-    let from_ends = graph.option_ends.apply(&last.nodes.output.f_mm(&weights.option_end)?)?;
-    let from_position = graph.option_positions.apply(&last.positions.output.f_mm(&weights.option_whole)?)?;
-    let mut embedded = graph.option_features.apply(&weights.embed_option)?;
-    let options = norms.options.apply(embedded.f_add_(&from_ends)?.f_add_(&from_position)?)?;
+    let mut from_ends = graph.option_ends.apply(&last.nodes.output.f_mm(&weights.option_end)?)?;
+    let mut leads = graph.leads.apply(&weights.embed_option)?;
+    let from_position =
+        graph.option_positions.apply(&leads.f_addmm_(&last.positions.output, &weights.option_whole)?)?;
+    let options = norms.options.apply(from_ends.f_add_(&from_position)?.f_add_(&last.options.input)?)?;
 
     let hidden = weights.option_bias.f_addmm(&options.output, &weights.option_up)?.f_relu_()?;
     let last = options.input.f_addmm(&hidden, &weights.option_down)?.f_relu_()?;

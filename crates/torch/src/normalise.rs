@@ -60,6 +60,11 @@ impl Norm {
 }
 
 impl Normalised {
+    pub fn shallow_clone(&self) -> Normalised {
+        let lengths = self.lengths.as_ref().map(|both| both.each_ref().map(Tensor::shallow_clone));
+        Normalised { input: self.input.shallow_clone(), output: self.output.shallow_clone(), lengths }
+    }
+
     /// The gradient of the input, from that of the output.
     pub fn backward(&self, d_output: &Tensor) -> TchResult<Tensor> {
         let [before, after] = self.lengths.as_ref().expect("fitting normalises to lengths");

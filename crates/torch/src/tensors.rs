@@ -21,6 +21,7 @@ pub fn to_array(tensor: &Tensor) -> TchResult<Array> {
 
 /// One layer's share of the stacked [`Weights`], or of their gradients.
 pub struct LayerWeights {
+    pub states: Option<StateWeights>,
     pub node_whole: Tensor,
     /// With one dimension, a bias is added by the kernel that multiplies.
     pub node_bias: Tensor,
@@ -31,6 +32,23 @@ pub struct LayerWeights {
     /// `[2 width, inner]`
     pub position_up: Tensor,
     pub position_down: Tensor,
+}
+
+/// Those of a network whose options have states.
+pub struct StateWeights {
+    pub end: Tensor,
+    pub whole: Tensor,
+    pub bias: Tensor,
+    pub up: Tensor,
+    pub down: Tensor,
+    pub node_options: Tensor,
+}
+
+impl LayerWeights {
+    /// Gates leave half as many hidden units.
+    pub fn is_gated(&self) -> bool {
+        self.node_down.size()[0] < self.node_bias.size()[0]
+    }
 }
 
 /// The weights, with a view of each layer's.
@@ -46,7 +64,19 @@ impl NetworkTensors {
         for index in 0..weights.node_bias.size()[0] {
             // An `up` is stored as a matrix for each of its inputs, and is used as one.
             let matrix = |stack: &Tensor| stack.f_get(index)?.f_view([-1, stack.size()[stack.dim() - 1]]);
+            let states = || -> TchResult<_> {
+                Ok(StateWeights {
+                    end: matrix(&weights.state_end)?,
+                    whole: matrix(&weights.state_whole)?,
+                    bias: weights.state_bias.f_get(index)?,
+                    up: matrix(&weights.state_up)?,
+                    down: matrix(&weights.state_down)?,
+                    node_options: matrix(&weights.node_options)?,
+                })
+            };
+
             layers.push(LayerWeights {
+                states: (weights.state_bias.numel() > 0).then(states).transpose()?,
                 node_whole: matrix(&weights.node_whole)?,
                 node_bias: weights.node_bias.f_get(index)?,
                 node_up: matrix(&weights.node_up)?,

@@ -83,7 +83,8 @@ pub fn no_effect_in_training(
         remarks.extend(remark_on(&keys, "while search.gumbel is 0"));
     }
     if !settings.network.is_graph() {
-        remarks.extend(remark_on(&["network.features", "precision"], "but on the graph network"));
+        let keys = ["network.features", "network.gated", "network.option_states", "precision"];
+        remarks.extend(remark_on(&keys, "but on the graph network"));
     }
     if selfplay.noise == 0.0 {
         remarks.extend(remark_on(&["selfplay.alpha"], "while selfplay.noise is 0"));

@@ -8,7 +8,7 @@ use super::recorded::boards_of;
 use super::{Change, Overrides, Settings, defaults_for};
 
 /// What a run cannot change once it has begun.
-const FIXED: [&str; 7] = [
+const FIXED: [&str; 9] = [
     "seed",
     "fit.optimiser",
     "pure",
@@ -16,6 +16,8 @@ const FIXED: [&str; 7] = [
     "network.width",
     "network.layers",
     "network.features",
+    "network.gated",
+    "network.option_states",
 ];
 
 impl Overrides {

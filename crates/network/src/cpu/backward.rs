@@ -5,6 +5,7 @@
 use super::fitted_matrix::FittedMatrix;
 use super::float_product::{self, relu_backward};
 use super::forward::{Activations, LayerActivations, forward};
+use super::gate::gate_backward;
 use super::int8_gradient;
 use super::loss_gradient::LossGradient;
 use super::matrix::Matrix;
@@ -13,7 +14,7 @@ use super::scatter_add::{add_up_rows, scatter_add_backward};
 use super::simd::{Kernel, ZERO};
 use super::tiles::Activation;
 use crate::encoding::{BatchGraph, Encoding, Neighbours, SparseMatrix};
-use crate::{Example, GraphModel, Precision, TrainingBatch, Weights};
+use crate::{Example, GraphModel, NetworkShape, Precision, TrainingBatch, Weights};
 
 type Graph = BatchGraph<SparseMatrix>;
 
@@ -56,6 +57,7 @@ impl TrainingNetwork {
 
             let mut pass = Pass {
                 kernel: self.kernel,
+                shape: self.network.shape,
                 graph: &input.graph,
                 neighbours: &Neighbours::of(&input.graph),
                 matrices: &self.network.matrices,
@@ -72,16 +74,27 @@ struct ResidualGradients {
     /// Of the streams themselves, by way of later layers' additions.
     node_sums: Matrix,
     position_sums: Matrix,
+    option_sums: Matrix,
     /// Of their normalised forms, which the step above has read.
     nodes: Matrix,
     positions: Matrix,
+    states: Matrix,
 }
 
 impl ResidualGradients {
-    fn zeros_like(layer: &LayerActivations) -> ResidualGradients {
+    fn zeros_like(Activations { layer, option_sums, .. }: &Activations) -> ResidualGradients {
         let nodes = zeros_like(&layer.nodes.output);
         let positions = zeros_like(&layer.positions.output);
-        ResidualGradients { node_sums: nodes.clone(), position_sums: positions.clone(), nodes, positions }
+
+        ResidualGradients {
+            node_sums: nodes.clone(),
+            position_sums: positions.clone(),
+            // The policy head begins it.
+            option_sums: Matrix::default(),
+            nodes,
+            positions,
+            states: zeros_like(option_sums),
+        }
     }
 }
 
@@ -91,6 +104,7 @@ fn zeros_like(matrix: &Matrix) -> Matrix {
 
 struct Pass<'a> {
     kernel: Kernel,
+    shape: NetworkShape,
     graph: &'a Graph,
     neighbours: &'a Neighbours,
     matrices: &'a Weights<Vec<FittedMatrix>>,
@@ -153,13 +167,16 @@ impl Factor<'_> {
 impl Pass<'_> {
     /// `layers` begins with the embedding.
     fn backward(&mut self, layers: &[LayerActivations], heads: &Activations, loss: &LossGradient) {
-        let mut d = ResidualGradients::zeros_like(&heads.layer);
+        let mut d = ResidualGradients::zeros_like(heads);
         self.margin_head(heads, &loss.d_margins, &mut d);
         self.policy_head(heads, &loss.d_options, &mut d);
 
         for (index, before_and_after) in layers.array_windows().enumerate().rev() {
             self.update_positions(index, before_and_after, &mut d);
             self.update_nodes(index, before_and_after, &mut d);
+            if self.shape.option_states {
+                self.update_states(index, before_and_after, &mut d);
+            }
         }
         self.embed(&layers[0], &mut d);
     }
@@ -173,7 +190,7 @@ impl Pass<'_> {
     fn policy_head(&mut self, heads: &Activations, d_outputs: &Matrix, d: &mut ResidualGradients) {
         let Pass { kernel, graph, .. } = *self;
 
-        let mut d_sums = factor!(self, option_out, 0).backward_through_relu(&heads.option_last, d_outputs);
+        let mut d_sums = factor!(self, option_out, 0).backward_through_relu(&heads.option_sums, d_outputs);
         let d_hidden = factor!(self, option_down, 0).backward_through_relu(&heads.option_hidden, &d_sums);
         add_up_rows(kernel, &d_hidden.vectors, &mut self.gradients.option_bias[0].vectors);
 
@@ -182,6 +199,7 @@ impl Pass<'_> {
 
         let mut d_projected = zeros_like(&d.positions);
         scatter_add_backward(kernel, &graph.option_positions, &d_sums.vectors, &mut d_projected);
+        scatter_add_backward(kernel, &graph.leads, &d_projected.vectors, &mut self.gradients.embed_option[0]);
         factor!(self, option_whole, 0).backward(
             &heads.layer.positions.output,
             &d_projected,
@@ -191,13 +209,7 @@ impl Pass<'_> {
         let mut d_projected = zeros_like(&d.nodes);
         scatter_add_backward(kernel, &graph.option_ends, &d_sums.vectors, &mut d_projected);
         factor!(self, option_end, 0).backward(&heads.layer.nodes.output, &d_projected, &mut d.nodes);
-
-        scatter_add_backward(
-            kernel,
-            &graph.option_features,
-            &d_sums.vectors,
-            &mut self.gradients.embed_option[0],
-        );
+        d.option_sums = d_sums;
     }
 
     /// Each position read itself and its nodes.
@@ -220,7 +232,8 @@ impl Pass<'_> {
         scatter_add_backward(self.kernel, &self.graph.pooling, &d_pooled.vectors, &mut d.nodes);
     }
 
-    /// Each node read itself, its neighbours and its position, as they were before the layer.
+    /// Each node read itself, its neighbours and its position as they were before the layer, and its options as they
+    /// are after it.
     fn update_nodes(
         &mut self,
         index: usize,
@@ -229,8 +242,18 @@ impl Pass<'_> {
     ) {
         let Pass { kernel, graph, neighbours, .. } = *self;
         layer.nodes.backward(kernel, &d.nodes, &mut d.node_sums);
-        let d_hidden =
-            factor!(self, node_down, index).backward_through_relu(&layer.node_hidden, &d.node_sums);
+        let down = factor!(self, node_down, index);
+        let d_hidden = if self.shape.gated {
+            gate_backward(kernel, &layer.node_hidden, &down.input_gradient(&layer.node_gated, &d.node_sums))
+        } else {
+            down.backward_through_relu(&layer.node_hidden, &d.node_sums)
+        };
+
+        if self.shape.option_states {
+            let d_messages =
+                factor!(self, node_options, index).input_gradient(&layer.option_messages, &d_hidden);
+            scatter_add_backward(kernel, &graph.node_options, &d_messages.vectors, &mut d.states);
+        }
 
         d.nodes.vectors.fill(ZERO);
         factor!(self, node_up, 3 * index).backward(&before.nodes.output, &d_hidden, &mut d.nodes);
@@ -255,12 +278,50 @@ impl Pass<'_> {
         );
     }
 
+    /// Each option read itself, the nodes at its ends and its position, as they were before the layer.
+    fn update_states(
+        &mut self,
+        index: usize,
+        [before, layer]: &[LayerActivations; 2],
+        d: &mut ResidualGradients,
+    ) {
+        let Pass { kernel, graph, .. } = *self;
+        layer.states.backward(kernel, &d.states, &mut d.option_sums);
+        let d_hidden =
+            factor!(self, state_down, index).backward_through_relu(&layer.state_hidden, &d.option_sums);
+
+        d.states.vectors.fill(ZERO);
+        factor!(self, state_up, index).backward(&before.states.output, &d_hidden, &mut d.states);
+
+        let mut d_from_ends = zeros_like(&d.nodes);
+        scatter_add_backward(kernel, &graph.option_ends, &d_hidden.vectors, &mut d_from_ends);
+        factor!(self, state_end, index).backward(&before.nodes.output, &d_from_ends, &mut d.nodes);
+
+        let mut d_from_position = zeros_like(&d.positions);
+        scatter_add_backward(kernel, &graph.option_positions, &d_hidden.vectors, &mut d_from_position);
+        add_up_rows(kernel, &d_from_position.vectors, &mut self.gradients.state_bias[index].vectors);
+        factor!(self, state_whole, index).backward(
+            &before.positions.output,
+            &d_from_position,
+            &mut d.positions,
+        );
+    }
+
     fn embed(&mut self, embedded: &LayerActivations, d: &mut ResidualGradients) {
         let Pass { kernel, graph, .. } = *self;
         embedded.nodes.backward(kernel, &d.nodes, &mut d.node_sums);
         embedded.positions.backward(kernel, &d.positions, &mut d.position_sums);
+        if self.shape.option_states {
+            embedded.states.backward(kernel, &d.states, &mut d.option_sums);
+        }
 
         let gradients = &mut *self.gradients;
+        scatter_add_backward(
+            kernel,
+            &graph.option_features,
+            &d.option_sums.vectors,
+            &mut gradients.embed_option[0],
+        );
         scatter_add_backward(kernel, &graph.node_positions, &d.node_sums.vectors, &mut d.position_sums);
         scatter_add_backward(
             kernel,

@@ -2,6 +2,7 @@
 
 use dotzero_core::game::MARGIN_BINS;
 
+use super::gate::gate;
 use super::matrix::Matrix;
 use super::network::{Layers, Product, Scratch};
 use super::rms_norm::Normalised;
@@ -22,6 +23,8 @@ pub struct Activations {
     /// The residual streams, which every layer adds to: `[nodes, width]` and `[positions, width]`.
     node_sums: Matrix,
     position_sums: Matrix,
+    /// `[options, width]`. The policy head adds to it too, and ends it with a relu.
+    pub option_sums: Matrix,
     /// Of the layer that came last.
     pub layer: LayerActivations,
 
@@ -29,8 +32,6 @@ pub struct Activations {
     pub options: Normalised,
     /// `[options, inner]`
     pub option_hidden: Matrix,
-    /// `[options, width]`
-    pub option_last: Matrix,
     /// `[options, OPTION_OUTPUTS]`
     pub option_outputs: Matrix,
 
@@ -47,17 +48,24 @@ pub struct Activations {
 
 #[derive(Clone, Default)]
 pub struct LayerActivations {
+    /// `[options, width]`
+    pub state_hidden: Matrix,
+    /// `[nodes, width]`
+    pub option_messages: Matrix,
     /// `[nodes, width]`
     pub line_messages: Matrix,
     /// `[nodes with chains, width]`
     pub chain_messages: Matrix,
     /// `[nodes, inner]`
     pub node_hidden: Matrix,
+    /// `[nodes, width]`
+    pub node_gated: Matrix,
     /// `[positions, width]`
     pub pooled: Matrix,
     /// `[positions, inner]`
     pub position_hidden: Matrix,
     /// The residual streams after it.
+    pub states: Normalised,
     pub nodes: Normalised,
     pub positions: Normalised,
 }
@@ -79,12 +87,12 @@ pub fn forward<M: Product>(
         options: graph.option_features.rows(),
         positions: graph.position_features.rows(),
         width: network.shape.width.div_ceil(LANES),
-        inner: (2 * network.shape.width).div_ceil(LANES),
         nodes_at_once: if tape.is_some() { usize::MAX } else { NODES_AT_ONCE },
     };
     let mut record = |layer: &mut LayerActivations| {
         if let Some(tape) = &mut tape {
             let next = LayerActivations {
+                states: layer.states.clone(),
                 nodes: layer.nodes.clone(),
                 positions: layer.positions.clone(),
                 ..Default::default()
@@ -97,6 +105,9 @@ pub fn forward<M: Product>(
     record(&mut activations.layer);
 
     for layer in 0..network.shape.layers {
+        if network.shape.option_states {
+            pass.update_states(layer, activations);
+        }
         pass.update_nodes(layer, activations);
         pass.update_positions(layer, activations);
         record(&mut activations.layer);
@@ -116,12 +127,11 @@ struct Pass<'a, M> {
     positions: usize,
     /// In vectors.
     width: usize,
-    inner: usize,
     nodes_at_once: usize,
 }
 
 impl<M: Product> Pass<'_, M> {
-    fn embed(&self, Activations { node_sums, position_sums, layer, .. }: &mut Activations) {
+    fn embed(&self, Activations { node_sums, position_sums, option_sums, layer, .. }: &mut Activations) {
         let tables = &self.network.tables;
 
         position_sums.reset(self.positions, self.width);
@@ -131,18 +141,52 @@ impl<M: Product> Pass<'_, M> {
         self.scatter_add(&self.graph.node_features, &tables.embed_node[0], node_sums);
         self.scatter_add(&self.graph.node_positions, position_sums, node_sums);
 
+        option_sums.reset(self.options, self.width);
+        self.scatter_add(&self.graph.option_features, &tables.embed_option[0], option_sums);
+
         self.normalise(node_sums, &mut layer.nodes);
         self.normalise(position_sums, &mut layer.positions);
+        if self.network.shape.option_states {
+            self.normalise(option_sums, &mut layer.states);
+        }
     }
 
-    /// Each node reads itself, its neighbours and its position.
+    /// Each option reads itself, the nodes at its ends and its position.
+    fn update_states(&self, index: usize, activations: &mut Activations) {
+        let Layers { tables, matrices, .. } = self.network;
+        let Activations { option_sums, layer, projected, scratch, .. } = activations;
+        let LayerActivations { state_hidden, states, nodes, positions, .. } = layer;
+
+        projected.repeat(self.positions, &tables.state_bias[index]);
+        self.add_product(
+            scratch,
+            &positions.output,
+            &matrices.state_whole[index],
+            projected,
+            Activation::None,
+        );
+        gather(self.kernel, &self.graph.option_positions, 0..self.options, projected, state_hidden);
+
+        projected.reset(self.nodes, self.width);
+        self.add_product(scratch, &nodes.output, &matrices.state_end[index], projected, Activation::None);
+        self.scatter_add(&self.graph.option_ends, projected, state_hidden);
+
+        self.add_product(scratch, &states.output, &matrices.state_up[index], state_hidden, Activation::Relu);
+        self.add_product(scratch, state_hidden, &matrices.state_down[index], option_sums, Activation::None);
+        self.normalise(option_sums, states);
+    }
+
+    /// Each node reads itself, its neighbours, its options and its position.
     fn update_nodes(&self, index: usize, activations: &mut Activations) {
         let Pass { kernel, graph, ref neighbours, .. } = *self;
-        let Layers { tables, matrices, .. } = self.network;
+        let Layers { shape, tables, matrices } = self.network;
         let [of_itself, of_lines, of_chains] = &matrices.node_up.as_chunks().0[index];
         let Activations { node_sums, layer, projected: from_position, from_chains, scratch, .. } =
             activations;
-        let LayerActivations { line_messages, chain_messages, node_hidden, nodes, positions, .. } = layer;
+        let LayerActivations {
+            line_messages, chain_messages, option_messages, node_hidden, node_gated, ..
+        } = layer;
+        let LayerActivations { states, nodes, positions, .. } = layer;
 
         from_position.repeat(self.positions, &tables.node_bias[index]);
         self.add_product(
@@ -155,7 +199,7 @@ impl<M: Product> Pass<'_, M> {
 
         let with_chains = neighbours.across_chains.rows();
         gather(kernel, &neighbours.across_chains, 0..with_chains, &nodes.output, chain_messages);
-        from_chains.reset(with_chains, self.inner);
+        from_chains.reset(with_chains, from_position.width);
         self.add_product(scratch, chain_messages, of_chains, from_chains, Activation::None);
 
         for first in (0..self.nodes.max(1)).step_by(self.nodes_at_once) {
@@ -171,17 +215,24 @@ impl<M: Product> Pass<'_, M> {
                 Activation::None,
             );
 
+            if shape.option_states {
+                gather(kernel, &graph.node_options, rows.clone(), &states.output, option_messages);
+                let of_options = &matrices.node_options[index];
+                self.add_product(scratch, option_messages, of_options, node_hidden, Activation::None);
+            }
+
             gather(kernel, &neighbours.across_lines, rows.clone(), &nodes.output, line_messages);
-            self.add_product(scratch, line_messages, of_lines, node_hidden, Activation::Relu);
+            let hidden = if shape.gated {
+                self.add_product(scratch, line_messages, of_lines, node_hidden, Activation::None);
+                gate(kernel, node_hidden, node_gated);
+                &node_gated.vectors
+            } else {
+                self.add_product(scratch, line_messages, of_lines, node_hidden, Activation::Relu);
+                &node_hidden.vectors
+            };
 
             let down = &matrices.node_down[index];
-            down.add_product(
-                kernel,
-                scratch,
-                &node_hidden.vectors,
-                node_sums.rows_mut(rows),
-                Activation::None,
-            );
+            down.add_product(kernel, scratch, hidden, node_sums.rows_mut(rows), Activation::None);
         }
         self.normalise(node_sums, nodes);
     }
@@ -211,28 +262,25 @@ impl<M: Product> Pass<'_, M> {
         self.normalise(position_sums, positions);
     }
 
-    /// Judges each option by its own features, the nodes at its ends, and its position.
+    /// Judges each option by its own state, the nodes at its ends, its position and the lead.
     fn policy_head(&self, activations: &mut Activations) {
         let Layers { tables, matrices, .. } = self.network;
         let Activations {
             layer,
             options,
             option_hidden,
-            option_last: sums,
+            option_sums: sums,
             option_outputs,
             projected,
             scratch,
             ..
         } = activations;
 
-        sums.reset(self.options, self.width);
-        self.scatter_add(&self.graph.option_features, &tables.embed_option[0], sums);
-
         projected.reset(self.nodes, self.width);
         self.add_product(scratch, &layer.nodes.output, &matrices.option_end[0], projected, Activation::None);
         self.scatter_add(&self.graph.option_ends, projected, sums);
 
-        projected.reset(self.positions, self.width);
+        gather(self.kernel, &self.graph.leads, 0..self.positions, &tables.embed_option[0], projected);
         self.add_product(
             scratch,
             &layer.positions.output,

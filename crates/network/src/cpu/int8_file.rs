@@ -65,7 +65,7 @@ fn read_matrices<M: From<QuantisedMatrix>>(
     spec: &TensorSpec,
     kernel: Kernel,
 ) -> Result<Vec<M>> {
-    if !spec.role.is_matrix() {
+    if !spec.role.is_matrix() || spec.shape.contains(&0) {
         return Ok(Vec::new());
     }
     let [rows, columns] = spec.sides();

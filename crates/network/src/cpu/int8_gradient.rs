@@ -19,11 +19,12 @@ pub fn add_weight_gradient(kernel: Kernel, input: &Matrix, d_output: &Matrix, d_
     let blocks = input.vectors.chunks(ROWS_AT_ONCE * input.width);
 
     for (block, d_block) in blocks.zip(d_output.vectors.chunks(ROWS_AT_ONCE * width)) {
-        let d_output = &QuantisedMatrix::of_rows(kernel, d_block, width, ByteRange::SIGNED);
+        let (bytes, scales) = with_simd!(kernel, |simd| quantise_columns(simd, d_block, width, dither));
+        let d_output = &QuantisedMatrix::from_parts(kernel, bytes, scales, ByteRange::SIGNED);
         let d_weights = &mut *d_weights;
 
         with_simd!(kernel, |simd| {
-            let (mut input, scales) = quantise_columns(simd, block, input.width);
+            let (mut input, scales) = quantise_columns(simd, block, input.width, |_| 0.0);
             for four_bytes in must_cast_slice_mut::<_, u32>(&mut input) {
                 *four_bytes ^= SIGN_BITS;
             }
@@ -33,6 +34,13 @@ pub fn add_weight_gradient(kernel: Kernel, input: &Matrix, d_output: &Matrix, d_
             for_all_tiles(simd, &mut gradient, rows, width);
         });
     }
+}
+
+/// Spread evenly between -½ and ½. Without it, the many small gradients that balance a few large ones would all round
+/// to zero, and the weights would drift.
+#[inline(always)]
+fn dither(row: usize) -> f32 {
+    (f32::from((row as u8).wrapping_mul(157)) - 127.5) / 256.0
 }
 
 struct Int8Gradient<'a> {

@@ -51,12 +51,8 @@ pub struct QuantisedMatrix {
 
 impl QuantisedMatrix {
     pub fn new(kernel: Kernel, matrix: &Matrix, input_range: ByteRange) -> QuantisedMatrix {
-        QuantisedMatrix::of_rows(kernel, &matrix.vectors, matrix.width, input_range)
-    }
-
-    /// Each of the `rows` has `width` vectors.
-    pub fn of_rows(kernel: Kernel, rows: &[F32x16], width: usize, input_range: ByteRange) -> QuantisedMatrix {
-        let (weights, scales) = with_simd!(kernel, |simd| quantise_columns(simd, rows, width));
+        let (weights, scales) =
+            with_simd!(kernel, |simd| quantise_columns(simd, &matrix.vectors, matrix.width, |_| 0.0));
         QuantisedMatrix::from_parts(kernel, weights, scales, input_range)
     }
 
@@ -137,8 +133,15 @@ impl QuantisedMatrix {
 }
 
 /// For each 16 columns, all their steps, and their scales. Rows of zeros fill the last step.
+///
+/// A row's `dither` is added before rounding, and must be less than a half either way.
 #[inline(always)]
-pub fn quantise_columns(simd: impl Simd, rows: &[F32x16], width: usize) -> (Vec<I8x64>, Vec<F32x16>) {
+pub fn quantise_columns(
+    simd: impl Simd,
+    rows: &[F32x16],
+    width: usize,
+    dither: impl Fn(usize) -> f32,
+) -> (Vec<I8x64>, Vec<F32x16>) {
     let mut steps = Vec::with_capacity(rows.len().div_ceil(STEP * width) * width);
     let mut scales = Vec::with_capacity(width);
 
@@ -154,10 +157,11 @@ pub fn quantise_columns(simd: impl Simd, rows: &[F32x16], width: usize) -> (Vec<
         let factors = F32x16(largest.0.map(|largest| LARGEST_PAIR / largest));
         scales.push(F32x16(largest.0.map(|largest| largest / LARGEST_PAIR)));
 
-        for step in rows.chunks(STEP * width) {
+        for (index, step) in rows.chunks(STEP * width).enumerate() {
             let mut words = [0; LANES];
             for row in 0..STEP {
-                let shifted = simd.add(simd.mul(row_of(step, row), factors), simd.splat(128.0));
+                let zero = simd.splat(128.0 + dither(STEP * index + row));
+                let shifted = simd.add(simd.mul(row_of(step, row), factors), zero);
                 let rounded = simd.add(shifted, simd.splat(ROUNDS_TO_WHOLE));
                 for (word, number) in words.iter_mut().zip(rounded.0) {
                     *word |= (number.to_bits() & 0xff) << (8 * row);

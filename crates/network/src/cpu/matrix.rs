@@ -114,6 +114,8 @@ impl Matrix {
 pub struct Padding {
     rows: usize,
     padded_rows: usize,
+    /// Each part of a row is padded by itself, and has so many columns.
+    parts: usize,
     columns: usize,
 }
 
@@ -121,14 +123,14 @@ impl Padding {
     pub fn of(spec: &TensorSpec) -> Padding {
         let [rows, columns] = spec.sides();
         let padded_rows = if spec.role.is_matrix() { rows.next_multiple_of(LANES) } else { rows };
-        Padding { rows, padded_rows, columns }
+        Padding { rows, padded_rows, parts: spec.parts, columns: columns / spec.parts }
     }
 
     /// One at a time, so that not all need be in memory.
     pub fn pad(&self, array: &Array) -> impl Iterator<Item = Matrix> {
-        array.values.chunks(self.rows * self.columns).map(|numbers| {
+        array.values.chunks(self.rows * self.parts * self.columns).map(|numbers| {
             let mut matrix = Matrix::from_numbers(numbers, self.columns);
-            matrix.reshape(self.padded_rows, matrix.width);
+            matrix.reshape(self.padded_rows, self.parts * matrix.width);
             matrix
         })
     }
@@ -136,7 +138,9 @@ impl Padding {
     pub fn unpad<'a>(&self, matrices: impl Iterator<Item = &'a Matrix>) -> Vec<f32> {
         let mut values = Vec::new();
         for matrix in matrices {
-            values.extend_from_slice(&matrix.to_numbers(self.columns)[..self.rows * self.columns]);
+            for part in matrix.rows_in(0..self.rows).chunks(matrix.width / self.parts) {
+                values.extend_from_slice(&must_cast_slice(part)[..self.columns]);
+            }
         }
         values
     }

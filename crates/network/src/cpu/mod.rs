@@ -1,12 +1,13 @@
 //! Our own kernels for a CPU: inference and fitting, in int8 or f32.
 //!
-//! Start reading at `forward`. Its three operations are in `scatter_add`, `rms_norm` and the two kinds of product.
+//! Start reading at `forward`. Its operations are in `scatter_add`, `rms_norm`, `gate` and the two kinds of product.
 //! They are written once, over the vectors of `simd`.
 
 mod backward;
 mod fitted_matrix;
 mod float_product;
 mod forward;
+mod gate;
 mod int8_file;
 mod int8_gradient;
 mod int8_product;

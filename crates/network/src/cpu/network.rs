@@ -5,7 +5,7 @@ use super::int8_product::{ByteRange, QuantisedMatrix};
 use super::matrix::{Matrix, Padding};
 use super::simd::{F32x16, Kernel, LANES};
 use super::tiles::Activation;
-use crate::{Array, GraphModel, NetworkShape, Precision, TensorRole, TensorSpec, Weights};
+use crate::{Array, GraphModel, NetworkShape, Precision, TensorSpec, Weights};
 
 /// A matrix of weights, in whatever precision.
 pub trait Product: Send + Sync {
@@ -44,7 +44,7 @@ impl<M> Layers<M> {
         shape: NetworkShape,
         specs: &Weights<TensorSpec>,
         weights: &Weights<Array>,
-        convert: impl Fn(Matrix, TensorRole) -> M,
+        convert: impl Fn(Matrix, &TensorSpec) -> M,
     ) -> Layers<M> {
         let tensors = specs.each_ref().zip(weights.each_ref());
 
@@ -55,7 +55,7 @@ impl<M> Layers<M> {
             if !spec.role.is_matrix() {
                 return Vec::new();
             }
-            Padding::of(spec).pad(array).map(|matrix| convert(matrix, spec.role)).collect()
+            Padding::of(spec).pad(array).map(|matrix| convert(matrix, spec)).collect()
         });
         Layers { shape, tables, matrices }
     }
@@ -63,8 +63,10 @@ impl<M> Layers<M> {
 
 impl Layers<FittedMatrix> {
     pub fn for_fitting(model: &GraphModel, kernel: Kernel, precision: Precision) -> Layers<FittedMatrix> {
-        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
-            FittedMatrix::new(kernel, matrix, (precision == Precision::Int8).then(|| ByteRange::before(role)))
+        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, spec| {
+            // The gradients of a head's outputs differ too much in size to share a scale.
+            let is_quantised = precision == Precision::Int8 && spec.is_hidden;
+            FittedMatrix::new(kernel, matrix, is_quantised.then(|| ByteRange::before(spec.role)))
         })
     }
 
@@ -83,8 +85,8 @@ impl Layers<Matrix> {
 
 impl<M: From<QuantisedMatrix>> Layers<M> {
     pub fn in_int8(model: &GraphModel, kernel: Kernel) -> Layers<M> {
-        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, role| {
-            QuantisedMatrix::new(kernel, &matrix, ByteRange::before(role)).into()
+        Layers::new(model.shape, &model.tensors(), &model.weights, |matrix, spec| {
+            QuantisedMatrix::new(kernel, &matrix, ByteRange::before(spec.role)).into()
         })
     }
 }

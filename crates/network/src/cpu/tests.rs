@@ -18,7 +18,14 @@ const WIDTHS: [usize; 6] = [2, 9, 24, 48, 64, 100];
 fn model(width: usize) -> GraphModel {
     let mut rng = Rng::seeded(1);
     let mut model = GraphModel::untrained(
-        NetworkShape { width, layers: 2, features: width != 9, ..NetworkShape::GRAPH },
+        NetworkShape {
+            width,
+            layers: 2,
+            features: width != 9,
+            gated: width != 24,
+            option_states: width != 24,
+            ..NetworkShape::GRAPH
+        },
         &mut rng,
     );
 
@@ -128,6 +135,17 @@ fn a_gradient_in_int8_is_close_to_f32_and_the_same_on_every_kernel() {
             assert!(gradient(int8_gradient::add_weight_gradient, kernel) == rough, "{}", kernel.name());
         }
     }
+}
+
+#[test]
+fn small_gradients_in_int8_still_balance_a_large_one() {
+    // As those of a softmax do. Each small one is less than half of what a step of 1 stands for.
+    let d_output = Matrix::from_numbers(&[vec![-1.0], vec![1.0 / 500.0; 255]].concat(), 1);
+    let input = Matrix::from_numbers(&[1.0; 256], 1);
+
+    let mut sums = Matrix::zeros(16, 1);
+    int8_gradient::add_weight_gradient(Kernel::available()[0], &input, &d_output, &mut sums);
+    assert!((sums.numbers(0)[0] + 0.49).abs() < 0.02, "{}", sums.numbers(0)[0]);
 }
 
 #[test]

@@ -41,12 +41,16 @@ pub struct BatchGraph<T> {
     pub option_features: T,
     /// `[positions, position features]`
     pub position_features: T,
+    /// `[positions, option features]`: each position's lead.
+    pub leads: T,
     /// `[3 nodes, nodes]`: for each node itself, its neighbours across a line, and those across a chain.
     pub messages: T,
     /// `[positions, nodes]`: each position's nodes.
     pub pooling: T,
     /// `[options, nodes]`: the nodes at each option's ends.
     pub option_ends: T,
+    /// `[nodes, options]`: the options that end at each node.
+    pub node_options: T,
     /// `[nodes, positions]`: the position that each node belongs to.
     pub node_positions: T,
     /// `[options, positions]`: the same for each option.
@@ -59,9 +63,11 @@ impl<T> BatchGraph<T> {
             node_features: &self.node_features,
             option_features: &self.option_features,
             position_features: &self.position_features,
+            leads: &self.leads,
             messages: &self.messages,
             pooling: &self.pooling,
             option_ends: &self.option_ends,
+            node_options: &self.node_options,
             node_positions: &self.node_positions,
             option_positions: &self.option_positions,
         }
@@ -72,9 +78,11 @@ impl<T> BatchGraph<T> {
             node_features: f(self.node_features),
             option_features: f(self.option_features),
             position_features: f(self.position_features),
+            leads: f(self.leads),
             messages: f(self.messages),
             pooling: f(self.pooling),
             option_ends: f(self.option_ends),
+            node_options: f(self.node_options),
             node_positions: f(self.node_positions),
             option_positions: f(self.option_positions),
         }
@@ -115,6 +123,8 @@ impl Batch {
             batch.push_structure(position, &graph);
             batch.real = batch.rows();
         }
+
+        batch.graph.node_options = batch.graph.option_ends.transposed(batch.real.node);
         batch
     }
 
@@ -123,11 +133,13 @@ impl Batch {
             |rows: usize, entries_a_row: usize| SparseMatrix::with_capacity(rows, rows * entries_a_row);
         let graph = BatchGraph {
             node_features: matrix(boxes, 15),
-            option_features: matrix(2 * boxes, 6),
+            option_features: matrix(2 * boxes, 5),
             position_features: matrix(positions, 96),
+            leads: matrix(positions, 1),
             messages: matrix(3 * boxes, 2),
             pooling: SparseMatrix::with_capacity(positions, boxes),
             option_ends: matrix(2 * boxes, 2),
+            node_options: matrix(0, 0),
             node_positions: matrix(boxes, 1),
             option_positions: matrix(2 * boxes, 1),
         };
@@ -197,9 +209,11 @@ impl Batch {
             graph.position_features.weigh_new_entries(1.0);
         }
 
+        graph.leads.push_empty_rows(positions);
         graph.messages.push_empty_rows(3 * nodes);
         graph.pooling.push_empty_rows(positions);
         graph.option_ends.push_empty_rows(options);
+        graph.node_options.push_empty_rows(nodes);
         graph.node_positions.push_empty_rows(nodes);
         graph.option_positions.push_empty_rows(options);
     }
@@ -214,9 +228,11 @@ impl Batch {
             node_features: graph.node_features.transposed(features.node),
             option_features: graph.option_features.transposed(features.option),
             position_features: graph.position_features.transposed(features.position),
+            leads: graph.leads.transposed(features.option),
             messages: graph.messages.transposed(rows.node),
             pooling: graph.pooling.transposed(rows.node),
             option_ends: graph.option_ends.transposed(rows.node),
+            node_options: graph.node_options.transposed(rows.option),
             node_positions: graph.node_positions.transposed(rows.position),
             option_positions: graph.option_positions.transposed(rows.position),
         }

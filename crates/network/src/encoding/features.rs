@@ -78,8 +78,9 @@ impl FeatureWriter {
         }));
 
         self.push_nodes(&mut batch.node_features, graph, encoding);
-        self.push_options(&mut batch.option_features, position, graph, encoding);
+        self.push_options(&mut batch.option_features, graph, encoding);
         self.push_position(&mut batch.position_features, position, graph, encoding);
+        batch.leads.push_row([lead(position.lead())]);
     }
 
     fn push_nodes(&self, features: &mut SparseMatrix, graph: &InputGraph, encoding: Encoding) {
@@ -111,20 +112,12 @@ impl FeatureWriter {
         });
     }
 
-    fn push_options(
-        &self,
-        features: &mut SparseMatrix,
-        position: &Position,
-        graph: &InputGraph,
-        encoding: Encoding,
-    ) {
-        let lead = lead(position.lead()) as i32;
-
-        features.push_rows(graph.options.len(), 6 * graph.options.len(), |rows| {
+    fn push_options(&self, features: &mut SparseMatrix, graph: &InputGraph, encoding: Encoding) {
+        features.push_rows(graph.options.len(), 5 * graph.options.len(), |rows| {
             for &LineOption { link: index, place: its_place, lines } in &graph.options {
                 let LinkRows { link, border, .. } = self.links[usize::from(index)];
                 rows.begin();
-                rows.push([link, place(its_place) as i32, lead]);
+                rows.push([link, place(its_place) as i32]);
 
                 if encoding.has_faces() {
                     let InputLink { faces: [a, b], boxes, .. } = graph.links[usize::from(index)];
@@ -227,7 +220,7 @@ fn place(place: Place) -> usize {
     1 + LINKS + place as usize
 }
 
-/// Only options are told the lead: it decides which lines are good enough, but not what they lead to.
+/// Only the policy head is told the lead: it decides which lines are good enough, but not what they lead to.
 fn lead(lead: Margin) -> usize {
     1 + LINKS + PLACES + (lead.clamp(-WIDEST_LEAD, WIDEST_LEAD) + WIDEST_LEAD) as usize
 }

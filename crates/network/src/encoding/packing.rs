@@ -40,9 +40,10 @@ impl<'a> Packing<'a> {
         type Matrix = fn(&BatchGraph<SparseMatrix>) -> &SparseMatrix;
         type Columns = fn(BatchSizes) -> usize;
 
-        // All batches have the same features, but each has nodes and positions of its own.
+        // All batches have the same features, but each has nodes, options and positions of its own.
         let shared: Columns = |_| 0;
         let nodes: Columns = |rows| rows.node;
+        let options: Columns = |rows| rows.option;
         let positions: Columns = |rows| rows.position;
         let mut add = |matrix: Matrix, own_columns: Columns| {
             self.add_matrix(batches.iter().map(|batch| (matrix(&batch.graph), own_columns(batch.rows()))))
@@ -52,9 +53,11 @@ impl<'a> Packing<'a> {
             node_features: add(|graph| &graph.node_features, shared),
             option_features: add(|graph| &graph.option_features, shared),
             position_features: add(|graph| &graph.position_features, shared),
+            leads: add(|graph| &graph.leads, shared),
             messages: add(|graph| &graph.messages, nodes),
             pooling: add(|graph| &graph.pooling, nodes),
             option_ends: add(|graph| &graph.option_ends, nodes),
+            node_options: add(|graph| &graph.node_options, options),
             node_positions: add(|graph| &graph.node_positions, positions),
             option_positions: add(|graph| &graph.option_positions, positions),
         }

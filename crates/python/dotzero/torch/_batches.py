@@ -44,6 +44,7 @@ class Graph(NamedTuple):
 
     node_position: Tensor  # [nodes]
     option_position: Tensor  # [options]
+    lead_feature: Tensor  # [positions]: the mover's lead, as one of the options' features
     line_option: Tensor  # [positions, lines]; -1 for a drawn line
     is_possible: Tensor  # [positions, 65]: whether the margin can be -32, ..., 32
     margin_values: Tensor  # [positions, 65]: the value that each would give

@@ -24,9 +24,22 @@ def norm(x: Tensor) -> Tensor:
 class GraphNetwork(nn.Module):
     """Its `state_dict` has a model file's tensors. Matrices are [inputs, outputs], stacked by layer."""
 
-    def __init__(self, width: int = 48, layers: int = 6, *, features: bool = True) -> None:
+    def __init__(
+        self,
+        width: int = 48,
+        layers: int = 6,
+        *,
+        features: bool = True,
+        gated: bool = True,
+        option_states: bool = True,
+    ) -> None:
         super().__init__()
-        self.adopt(*_native.untrained_model(width, layers, features, int(torch.randint(2**62, ()))))
+        parts = {"features": features, "gated": gated, "option_states": option_states}
+        self.adopt(
+            *_native.untrained_model(
+                {"width": width, "layers": layers, **parts}, int(torch.randint(2**62, ()))
+            )
+        )
 
     @classmethod
     def load(cls, model: _Path = "builtin") -> GraphNetwork:
@@ -58,11 +71,12 @@ class GraphNetwork(nn.Module):
             )
 
         self.embed, self.node, self.position = group("embed."), group("node."), group("position.")
-        self.option, self.margin = group("option."), group("margin.")
+        self.state, self.option, self.margin = group("state."), group("option."), group("margin.")
 
     def heads(self, graph: Graph) -> tuple[Tensor, Tensor]:
         """Each option's logit, logit of winning and margin; and each position's logits of the margin."""
-        embed, node, position, option, margin = self.embed, self.node, self.position, self.option, self.margin
+        embed, state, node, position = self.embed, self.state, self.node, self.position
+        option, margin, shape = self.option, self.margin, self.description["network"]
         nodes, options, positions = (
             graph.node_position.shape[0],
             graph.option_position.shape[0],
@@ -72,22 +86,38 @@ class GraphNetwork(nn.Module):
         weighted = embed["position"][graph.position_features] * graph.position_weights[:, None]
         g = add_up(graph.position_rows, weighted, positions)
         x = add_up(graph.node_rows, embed["node"][graph.node_features], nodes) + g[graph.node_position]
+        o = add_up(graph.option_rows, embed["option"][graph.option_features], options)
+
+        def from_ends(x: Tensor) -> Tensor:
+            return add_up(graph.end_options, x[graph.end_nodes], options)
 
         for layer in range(node["up"].shape[0]):
             # Each node reads itself, its neighbours across lines and across chains, and its position.
             messages = add_up(graph.receivers, norm(x)[graph.senders], 3 * nodes).view(-1, 3 * x.shape[1])
             from_position = norm(g) @ node["whole"][layer] + node["bias"][layer]
             hidden = messages @ node["up"][layer].flatten(0, 1) + from_position[graph.node_position]
-            x = x + hidden.relu() @ node["down"][layer]
+
+            if shape["option_states"]:
+                # Each option reads itself, its ends and its position. Then each node reads its options too.
+                from_position = norm(g) @ state["whole"][layer] + state["bias"][layer]
+                inside = norm(o) @ state["up"][layer] + from_ends(norm(x) @ state["end"][layer])
+                o = o + (inside + from_position[graph.option_position]).relu() @ state["down"][layer]
+                hidden = (
+                    hidden
+                    + add_up(graph.end_nodes, norm(o)[graph.end_options], nodes) @ node["options"][layer]
+                )
+
+            gates, units = hidden.chunk(2, 1) if shape["gated"] else (0, hidden)
+            x = x + ((1 + gates) * units.relu()) @ node["down"][layer]
 
             # Each position reads its nodes.
             pooled = torch.cat([norm(g), add_up(graph.node_position, norm(x), positions) / 4], 1)
             hidden = pooled @ position["up"][layer].flatten(0, 1) + position["bias"][layer]
             g = g + hidden.relu() @ position["down"][layer]
 
-        o = add_up(graph.option_rows, embed["option"][graph.option_features], options)
-        o = o + add_up(graph.end_options, (norm(x) @ option["end"])[graph.end_nodes], options)
-        o = o + (norm(g) @ option["whole"])[graph.option_position]
+        # Only this head is told the lead, which has no bearing on the margin.
+        o = o + from_ends(norm(x) @ option["end"])
+        o = o + (norm(g) @ option["whole"] + embed["option"][graph.lead_feature])[graph.option_position]
         o = o + (norm(o) @ option["up"] + option["bias"]).relu() @ option["down"]
 
         margins = (norm(g) @ margin["up"] + margin["bias"]).relu() @ margin["out"]

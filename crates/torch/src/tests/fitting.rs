@@ -224,6 +224,9 @@ fn assert_autograds(model: &GraphModel, sums: Weights<Array>, learner: &dyn Lear
     assert_same_losses(learner.losses(&examples, NEVER).unwrap(), losses, tolerance);
 
     for (name, (sum, expected)) in Weights::NAMES.zip(sums.zip(expected)).into_vec() {
+        if sum.values.is_empty() {
+            continue;
+        }
         let found = Tensor::from_slice(&sum.values).view_as(&expected) / examples.len() as f64;
         let error = ((found - &expected).norm() / expected.norm()).double_value(&[]);
         assert!(error < tolerance.into(), "{name}: {error}");
@@ -231,9 +234,7 @@ fn assert_autograds(model: &GraphModel, sums: Weights<Array>, learner: &dyn Lear
 }
 
 fn assert_device_gives_autograds(backend: Backend, tolerance: f32) {
-    for model in
-        [model(), model_of(NetworkShape { width: 9, layers: 1, features: false, ..NetworkShape::GRAPH })]
-    {
+    for model in [model(), model_of(NetworkShape { width: 9, layers: 1, features: false, ..PLAIN })] {
         let learner = learner_from(GraphCheckpoint::starting_from(model.clone()), backend);
         let device = device_of(backend);
         let weights = FlatWeights::from_arrays(&model.tensors(), &model.weights, device).unwrap();
@@ -253,22 +254,27 @@ fn the_written_backward_passes_give_the_gradients_of_autograd() {
 
     for kernel in Kernel::available() {
         for (precision, tolerance) in [(Precision::F32, 1e-4), (Precision::Int8, 0.15)] {
-            let learner = CpuLearner::new(GraphCheckpoint::starting_from(model()), kernel, precision);
-            assert_autograds(&model(), learner.gradients(&mixed_examples()), &learner, tolerance);
+            for model in [SHAPE, PLAIN].map(model_of) {
+                let learner =
+                    CpuLearner::new(GraphCheckpoint::starting_from(model.clone()), kernel, precision);
+                assert_autograds(&model, learner.gradients(&mixed_examples()), &learner, tolerance);
+            }
         }
     }
 }
 
 #[test]
-fn a_step_of_the_default_network_is_at_most_400_operations() {
-    let model = model_of(NetworkShape { width: 48, layers: 6, features: true, ..NetworkShape::GRAPH });
-    let batch =
-        PackedBatch::new(&mixed_examples(), model.encoding(), HostBuffer::new(tch::Device::Cpu)).unwrap();
-    let mut learner = TorchLearner::new(GraphCheckpoint::starting_from(model), cpu_as_gpu()).unwrap();
+fn a_step_of_the_default_network_takes_few_operations() {
+    for (parts, most) in [(PLAIN, 410), (SHAPE, 680)] {
+        let model = model_of(NetworkShape { width: 48, layers: 6, ..parts });
+        let batch =
+            PackedBatch::new(&mixed_examples(), model.encoding(), HostBuffer::new(tch::Device::Cpu)).unwrap();
+        let mut learner = TorchLearner::new(GraphCheckpoint::starting_from(model), cpu_as_gpu()).unwrap();
 
-    let operations = count_operations(|| _ = learner.step(&batch, &FIT).unwrap());
-    println!("{operations:?}");
-    assert!((100..=400).contains(&operations.calls), "{operations:?}");
+        let operations = count_operations(|| _ = learner.step(&batch, &FIT).unwrap());
+        println!("{operations:?}");
+        assert!((100..=most).contains(&operations.calls), "{operations:?}");
+    }
 }
 
 #[test]

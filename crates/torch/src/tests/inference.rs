@@ -75,21 +75,25 @@ fn the_lead_changes_the_priors_but_not_the_margin() {
 
 #[test]
 fn a_grown_network_gives_the_same_answers() {
-    let grown = model().grown(NetworkShape { width: 31, layers: 3, ..SHAPE }, &mut Rng::seeded(3)).unwrap();
     let positions = mixed_positions();
 
-    assert_close(
-        &outputs(Backend::CPU_IN_F32, &positions),
-        &run(&grown, Backend::CPU_IN_F32, batch(&positions)),
-        1e-4,
-    );
-    assert!(grown.grown(SHAPE, &mut Rng::seeded(3)).is_err());
+    for shape in [SHAPE, PLAIN] {
+        let model = model_of(shape);
+        let grown = model.grown(NetworkShape { width: 31, layers: 3, ..shape }, &mut Rng::seeded(3)).unwrap();
+        let [before, after] =
+            [&model, &grown].map(|model| run(model, Backend::CPU_IN_F32, batch(&positions)));
+
+        assert_close(&before, &after, 1e-4);
+        assert!(grown.grown(shape, &mut Rng::seeded(3)).is_err());
+    }
+    assert!(model_of(PLAIN).grown(SHAPE, &mut Rng::seeded(3)).is_err());
 }
 
 #[test]
 fn our_own_kernels_give_libtorchs_answers_at_any_width() {
     for (width, features) in [(2, true), (9, false), (24, true), (48, true), (100, true)] {
-        let model = model_of(NetworkShape { width, layers: 2, features, ..NetworkShape::GRAPH });
+        let (gated, option_states) = (width % 24 != 0, width > 24 || width == 2);
+        let model = model_of(NetworkShape { width, features, gated, option_states, ..SHAPE });
         let batch = || Batch::new(&mixed_positions(), model.encoding());
         let expected = run(&model, Backend::CPU_IN_F32, batch());
 
@@ -122,7 +126,7 @@ fn assert_device_agrees_with_the_cpu(backend: Backend, tolerance: f32) {
     positions.rotate_left(1);
     let batches = [&positions[..3], &positions[3..], &positions[1..4]];
 
-    for model in [model(), model_of(NetworkShape { features: false, ..SHAPE })] {
+    for model in [model(), model_of(NetworkShape { features: false, ..PLAIN })] {
         let encode = |positions| Batch::new(positions, model.encoding());
         let mut device = Libtorch.device_pass(&model, backend).unwrap();
         let mut found = Vec::new();

@@ -15,6 +15,8 @@ use crate::Libtorch;
 use crate::beyond_tch::allow_tf32;
 
 const SHAPE: NetworkShape = NetworkShape { width: 24, layers: 2, features: true, ..NetworkShape::GRAPH };
+/// That of the first models.
+const PLAIN: NetworkShape = NetworkShape { gated: false, option_states: false, ..SHAPE };
 
 /// The switch for TF32 holds for the whole process, so the tests that set it or depend on it take turns.
 fn with_tf32_off() -> MutexGuard<'static, ()> {

@@ -1,4 +1,4 @@
-"""A network without gates or option states as an ONNX graph for ONNX Runtime, in f32 and with its own dynamic int8.
+"""The plain network as an ONNX graph for ONNX Runtime, in f32 and with its own dynamic int8.
 
 Like dotzero it computes only nodes and options, and joins a batch's positions into one graph.
 """

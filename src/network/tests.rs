@@ -85,7 +85,7 @@ fn the_built_in_model_quantises_well() {
     assert_eq!((network.backend, network.remark()), (Backend::CPU, None));
 }
 
-/// The number is that of the portable kernel. It changes only with the way of quantising.
+/// The number is that of the portable kernel. It changes only with the way of quantising, or with the order of a sum.
 #[test]
 fn int8_gives_the_same_bits_on_every_machine() {
     let mut hasher = crc32fast::Hasher::new();
@@ -96,7 +96,7 @@ fn int8_gives_the_same_bits_on_every_machine() {
             hasher.update(&logit.to_le_bytes());
         }
     }
-    assert_eq!(hasher.finalize(), 4_240_148_221);
+    assert_eq!(hasher.finalize(), 675_458_181);
 }
 
 #[test]

@@ -164,7 +164,7 @@ mod tests {
     #[test]
     fn starts_move_from_the_solvers_reach_to_the_empty_board() {
         let settings = settings(
-            "selfplay.exact_generations=24 selfplay.searched=0.15 selfplay.spread=0 selfplay.growth=0",
+            "selfplay.exact_generations=24 selfplay.searched=0.15 selfplay.difficulty=17 selfplay.spread=0 selfplay.growth=0",
         )
         .unwrap();
         let mut rng = Rng::seeded(1);

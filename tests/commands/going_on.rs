@@ -98,7 +98,8 @@ fn an_older_file_takes_the_settings_of_its_run_or_those_that_its_header_suggests
     }
 
     let inferred = settings(&sandbox, "--from rules-only.safetensors");
-    let expected = format!("{RULES_ONLY} --board 2x2 --set network.width=8 --set network.layers=1");
+    let plain = "--set network.gated=false --set network.option_states=false";
+    let expected = format!("{RULES_ONLY} {plain} --board 2x2 --set network.width=8 --set network.layers=1");
     assert_eq!(inferred, settings(&sandbox, &expected));
 
     let recipe = settings(&sandbox, &format!("--config '{ROOT}/models/default.toml'"));

@@ -80,7 +80,7 @@ fn int8_gives_the_same_bits_on_every_kernel_and_in_every_batch() {
         }
     }
     // No processor has the kernels of both x86 and Arm, so each is held to this.
-    assert_eq!(checksum.finalize(), 3_325_128_328);
+    assert_eq!(checksum.finalize(), 2_757_954_782);
 }
 
 #[test]

@@ -65,11 +65,15 @@ fn play(bench: &Bench, delays: Delays) -> Result<Arc<Counts>> {
     });
     let network = Network::on_devices(Arc::new(model), devices);
     let threads = shard_threads(network.backend, bench.job.threads);
-    let players = ShardPlayers::new(&bench.settings, network, &TranspositionTable::new(ByteSize::mib(64))?);
+
+    // So late in a run, the difficulty would have grown until the solver's work hid all else.
+    let mut settings = bench.settings.clone();
+    settings.selfplay.growth = 0.0;
+    let players = ShardPlayers::new(&settings, network, &TranspositionTable::new(ByteSize::mib(64))?);
 
     let played = parallel_map(threads, threads, &bench.job.stop.within(5 * bench.time), |thread, stop| {
         for generation in (thread as u32..).step_by(threads) {
-            play_shard(&bench.settings, &players, ShardId { generation, index: 0 }, |_| (), stop)?;
+            play_shard(&settings, &players, ShardId { generation, index: 0 }, |_| (), stop)?;
         }
         Ok(())
     });

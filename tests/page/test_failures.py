@@ -43,3 +43,18 @@ def test_the_strip_about_a_wrong_paste_goes_with_the_next_move(server, visit):
 
     user.draw(0)
     expect(user("#notice")).to_be_empty()
+
+
+@pytest.mark.server_only
+def test_the_answer_to_an_earlier_request_leaves_that_strip(server, visit):
+    user = visit(server, "#/play?start=2x2")
+    user.sees("Your move")
+    held = []
+    user.page.route("**/api/hint", lambda route: held.append(route))
+    user.press("Hint")
+
+    user.paste("nonsense")
+    user.sees("That did not work", "#notice")
+    held[0].continue_()
+    expect(user(".mark.hint")).to_have_count(1)
+    assert "That did not work" in user("#notice").inner_text()

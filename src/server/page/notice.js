@@ -12,6 +12,8 @@ export class ServerGone extends Error {}
 /** @type {Set<() => void>} Each sends a request again that has failed. */
 const waiting = new Set();
 /** Whether the strip is about a request that nobody waits for any more. */
+let isGivenUp = false;
+/** Whether the user has done something else since. */
 let isStale = false;
 let lastCause = "";
 
@@ -22,14 +24,14 @@ let lastCause = "";
 export function notify(text, action = button("Close", clearNotice)) {
   const strip = document.querySelector("#notice");
   if (strip) fill(strip, html("span", {}, text), action);
-  isStale = false;
+  isGivenUp = isStale = false;
 }
 
 /** What comes back is the strip about any request that still waits. */
 export function clearNotice() {
   if (waiting.size > 0) notify(lastCause, button("Try again", tryAgain));
   else document.querySelector("#notice")?.replaceChildren();
-  isStale = false;
+  isGivenUp = isStale = false;
 }
 
 function tryAgain() {
@@ -52,8 +54,9 @@ export function causeOf(error) {
 export async function untilAnswered(request, signal) {
   for (;;) {
     try {
+      const wasStale = isStale;
       const answer = await request();
-      if (isStale) clearNotice();
+      if (wasStale && isStale) clearNotice();
       return answer;
     } catch (error) {
       signal.throwIfAborted();
@@ -93,14 +96,24 @@ function markBusy(isAtWork) {
   }
 }
 
-/** For the requests that are not worth trying again as they are. The next one that works clears the strip. */
+/** For the requests that are not worth trying again as they are. The user's next one that works clears the strip. */
 export function showFailures() {
+  for (const action of ["pointerdown", "keydown", "click"]) {
+    addEventListener(
+      action,
+      () => {
+        isStale = isGivenUp;
+      },
+      { capture: true },
+    );
+  }
+
   addEventListener("unhandledrejection", (event) => {
     const { reason } = event;
 
     if (reason instanceof Refusal || reason instanceof ServerGone) {
       notify(causeOf(reason));
-      isStale = true;
+      isGivenUp = true;
     } else if (reason?.name !== "AbortError") {
       return;
     }

@@ -20,6 +20,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 MODEL = ROOT / "models/default.safetensors"
+RELEASED_MODEL = ROOT / "tests/fixtures/features-3/built-in.safetensors"
 SUITES = ["berlekamp", "3x3", "sizes", "5x5-late", "5x5-middle", "5x5-early"]
 FIGURES = ["playouts", "search", "rollout", "features", "forward", "selfplay", "fit", "solver"]
 
@@ -49,8 +50,10 @@ def compare(name: str, first: Rate, second: Rate, turns: int) -> None:
 
 
 def figures(ours: Path, baseline: Path, turns: int) -> None:
+    # Two builds may have other defaults.
+    alike = f"--time 1s --model {shlex.quote(str(RELEASED_MODEL))} --set selfplay.difficulty=17"
     for name in FIGURES:
-        compare(name, bench(ours, f"{name} --time 1s"), bench(baseline, f"{name} --time 1s"), turns)
+        compare(name, bench(ours, f"{name} {alike}"), bench(baseline, f"{name} {alike}"), turns)
 
 
 def kernels(ours: Path, _baseline: Path, turns: int) -> None:

@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use super::curriculum::LARGEST_SOLVED_SIDE;
 use super::{Metrics, Settings};
 
-/// From late in the game to just beyond the default reach of training's solver.
+/// From late in the game to where training's solver first takes over.
 const DIFFICULTIES: RangeInclusive<usize> = 10..=20;
 /// Some games have no choice that matters in them, and on the smallest boards none has.
 const TRIES: usize = 24;

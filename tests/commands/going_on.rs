@@ -98,7 +98,7 @@ fn an_older_file_takes_the_settings_of_its_run_or_those_that_its_header_suggests
     }
 
     let inferred = settings(&sandbox, "--from rules-only.safetensors");
-    let plain = "--set network.gated=false --set network.option_states=false";
+    let plain = "--set network.gated=false --set network.option_states=false --set selfplay.growth=0";
     let expected = format!("{RULES_ONLY} {plain} --board 2x2 --set network.width=8 --set network.layers=1");
     assert_eq!(inferred, settings(&sandbox, &expected));
 

@@ -39,6 +39,7 @@ fn inferred(model: &Model) -> Result<Settings> {
         Settings { pure: training.method == "pure", boards: boards_of(model)?, ..Settings::default() };
     let mut settings = Settings { pure: asked.pure, ..defaults_for(&asked) };
     settings.selfplay.reduce = model.shape.features || !settings.pure;
+    settings.selfplay.growth = 0.0;
     settings.fit.rate = gentle_rate(settings.fit.rate, training.rows_fitted);
 
     if training.rows_fitted >= ROWS_OF_A_FINISHED_MODEL {

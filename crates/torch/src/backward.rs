@@ -6,9 +6,9 @@
 use tch::Tensor;
 
 use crate::TchResult;
-use crate::forward::{Activations, LayerActivations, Outputs, Residuals};
+use crate::forward::{Activations, LayerActivations, Outputs, Residuals, StateActivations};
 use crate::scatter_add::Graph;
-use crate::tensors::NetworkTensors;
+use crate::tensors::{NetworkTensors, StateWeights};
 
 pub struct BackwardPass<'a> {
     pub network: &'a NetworkTensors,
@@ -136,37 +136,53 @@ impl BackwardPass<'_> {
         let mut d_positions =
             factors.node_whole.through(&before.positions.output, &layer.node_whole, &d_from_position)?;
 
-        if let (Some(weights), Some(gradients), Some(inside)) =
-            (&layer.states, &gradients.states, &inside.states)
+        if let (Some(weights), Some(inside)) =
+            (layer.states.as_ref().zip(gradients.states.as_ref()), &inside.states)
         {
-            // Each node also read its options.
-            let of_options = (&weights.node_options, &gradients.node_options);
-            let mut d_states =
-                transposed.node_options.apply(&through_product(&inside.messages, of_options, &d_hidden)?)?;
-            if let Some(from_above) = &d.states {
-                d_states = d_states.f_add_(from_above)?;
-            }
-            d.option_sums = d.option_sums.f_add_(&after.options.backward(&d_states)?)?;
-
-            // Each option read itself, its ends and its position.
-            let d_hidden = through_relu(&inside.hidden, (&weights.down, &gradients.down), &d.option_sums)?;
-            d.states =
-                Some(through_product(&before.options.output, (&weights.up, &gradients.up), &d_hidden)?);
-
-            let d_from_ends = transposed.option_ends.apply(&d_hidden)?;
-            let d_more = through_product(&before.nodes.output, (&weights.end, &gradients.end), &d_from_ends)?;
-            d_nodes = d_nodes.f_add_(&d_more)?;
-
-            let d_from_position = transposed.option_positions.apply(&d_hidden)?;
-            let d_more =
-                factors.state_whole.through(&before.positions.output, &weights.whole, &d_from_position)?;
-            d_positions = d_positions.f_add_(&d_more)?;
+            let [d_ends, d_whole] =
+                self.states(weights, [before, after], inside, &d_hidden, d, &mut factors.state_whole)?;
+            d_nodes = d_nodes.f_add_(&d_ends)?;
+            d_positions = d_positions.f_add_(&d_whole)?;
         }
 
         // Not in place: `factors` has kept it.
         d.position_sums =
             d.position_sums.f_add(&before.positions.backward(&d_positions.f_add_(&d_pooled[0])?)?)?;
         Ok(d_nodes)
+    }
+
+    /// The same for a layer's update of the options' states. It returns what that adds to the gradients of the
+    /// normalised nodes and positions.
+    fn states(
+        &self,
+        (weights, gradients): (&StateWeights, &StateWeights),
+        [before, after]: [&Residuals; 2],
+        inside: &StateActivations,
+        d_node_hidden: &Tensor,
+        d: &mut ResidualGradients,
+        state_whole: &mut LayerFactors,
+    ) -> TchResult<[Tensor; 2]> {
+        let transposed = self.transposed;
+
+        // Each node read its options.
+        let of_options = (&weights.node_options, &gradients.node_options);
+        let mut d_states =
+            transposed.node_options.apply(&through_product(&inside.messages, of_options, d_node_hidden)?)?;
+        if let Some(from_above) = &d.states {
+            d_states = d_states.f_add_(from_above)?;
+        }
+        d.option_sums = d.option_sums.f_add_(&after.options.backward(&d_states)?)?;
+
+        // Each option read itself, its ends and its position.
+        let d_hidden = through_relu(&inside.hidden, (&weights.down, &gradients.down), &d.option_sums)?;
+        d.states = Some(through_product(&before.options.output, (&weights.up, &gradients.up), &d_hidden)?);
+
+        let d_from_ends = transposed.option_ends.apply(&d_hidden)?;
+        let d_from_position = transposed.option_positions.apply(&d_hidden)?;
+        Ok([
+            through_product(&before.nodes.output, (&weights.end, &gradients.end), &d_from_ends)?,
+            state_whole.through(&before.positions.output, &weights.whole, &d_from_position)?,
+        ])
     }
 
     fn embeddings(&self, embedded: &Residuals, d_nodes: &Tensor, mut d: ResidualGradients) -> TchResult<()> {

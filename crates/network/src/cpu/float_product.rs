@@ -19,43 +19,29 @@ impl Product for Matrix {
         output: &mut [F32x16],
         activation: Activation,
     ) {
-        with_simd!(kernel, |simd| add_product_on(simd, input, self, output, activation))
+        let rows = output.len() / self.width;
+        let input = must_cast_slice(input);
+
+        with_simd!(kernel, |simd| {
+            let mut product = Forward { input, inputs: self.rows(), weights: self, output, activation };
+            for_all_tiles(simd, &mut product, rows, self.width);
+        })
     }
 }
 
 /// `d_weights += inputᵀ × d_output`
 pub fn add_weight_gradient(kernel: Kernel, input: &Matrix, d_output: &Matrix, d_weights: &mut Matrix) {
-    let inputs = input.vectors.chunks(ROWS_AT_ONCE * input.width);
-    for (input, d_output) in inputs.zip(d_output.vectors.chunks(ROWS_AT_ONCE * d_output.width)) {
+    let (inputs, width) = (d_weights.rows(), d_weights.width);
+    let blocks = input.vectors.chunks(ROWS_AT_ONCE * input.width);
+
+    for (block, d_output) in blocks.zip(d_output.vectors.chunks(ROWS_AT_ONCE * width)) {
         let d_weights = &mut *d_weights;
-        with_simd!(kernel, |simd| add_weight_gradient_on(simd, input, d_output, d_weights));
+
+        with_simd!(kernel, |simd| {
+            let mut gradient = Gradient { input: must_cast_slice(block), inputs, d_output, d_weights };
+            for_all_tiles(simd, &mut gradient, inputs, width);
+        });
     }
-}
-
-#[inline(always)]
-fn add_product_on(
-    simd: impl Simd,
-    input: &[F32x16],
-    weights: &Matrix,
-    output: &mut [F32x16],
-    activation: Activation,
-) {
-    let rows = output.len() / weights.width;
-    let mut product =
-        Forward { input: must_cast_slice(input), inputs: weights.rows(), weights, output, activation };
-    for_all_tiles(simd, &mut product, rows, weights.width);
-}
-
-#[inline(always)]
-fn add_weight_gradient_on(simd: impl Simd, input: &[F32x16], d_output: &[F32x16], d_weights: &mut Matrix) {
-    let inputs = d_weights.rows();
-    let width = d_weights.width;
-    for_all_tiles(
-        simd,
-        &mut Gradient { input: must_cast_slice(input), inputs, d_output, d_weights },
-        inputs,
-        width,
-    );
 }
 
 /// Turns the gradient of a relu's output into that of its input.

@@ -231,8 +231,8 @@ impl Batch {
             leads: graph.leads.transposed(features.option),
             messages: graph.messages.transposed(rows.node),
             pooling: graph.pooling.transposed(rows.node),
-            option_ends: graph.option_ends.transposed(rows.node),
-            node_options: graph.node_options.transposed(rows.option),
+            option_ends: graph.node_options.clone(),
+            node_options: graph.option_ends.clone(),
             node_positions: graph.node_positions.transposed(rows.position),
             option_positions: graph.option_positions.transposed(rows.position),
         }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 /// In compressed sparse row form. Its product with a table is a scatter-add: each of its own rows becomes the
 /// sum of the table's rows that it lists. Embedding, message passing, pooling and broadcasting are all that.
+#[derive(Clone)]
 pub struct SparseMatrix {
     /// The entries of all rows, end to end.
     pub columns: Vec<i32>,

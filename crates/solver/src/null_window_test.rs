@@ -69,7 +69,7 @@ impl Solver {
 
     /// A lower bound on the margin if it reaches `target`, and otherwise an upper bound.
     ///
-    /// With a `node_budget` it searches at most so many nodes, and begins no other work.
+    /// With a `node_budget` each kind of search takes at most so many nodes, and it begins no other work.
     pub(super) fn null_window_test(
         &mut self,
         question: &Question,
@@ -154,6 +154,8 @@ impl Solver {
                     resources.table.store(node.key, bounds, 1 << (difficulty / 2));
                     return Ok(bounds);
                 }
+                // The split may be only begun, or the earlier proof may have been one of whole graphs.
+                Err(Unfinished::Stopped) if node_budget.is_some() => {}
                 Err(Unfinished::Stopped) => return Err(Stopped),
                 Err(Unfinished::TooLarge) => self.last_split.give_up(),
             }

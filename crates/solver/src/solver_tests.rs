@@ -171,6 +171,22 @@ fn what_is_out_of_reach_gets_bounds_and_spoils_nothing() {
 }
 
 #[test]
+fn an_easy_line_is_found_without_time_even_after_a_split_was_only_begun() {
+    let truth = BruteForce::new(board("4x2"));
+    let mut rng = Rng::seeded(7);
+
+    for _ in 0..50 {
+        let mut solver = solver(1);
+        solver.focus_on(&position("4x2"));
+        assert!(solver.last_split.get().is_some());
+
+        let easy = random_position(board("4x2"), 10, &mut rng);
+        let line = solver.line_reaching(&easy, truth.margin(&easy), &|| true).unwrap();
+        assert_eq!(truth.line_margin(&easy, line), truth.margin(&easy));
+    }
+}
+
+#[test]
 fn mirrored_positions_nearly_always_share_a_key() {
     let board = board("5x5");
     let mut rng = Rng::seeded(4);

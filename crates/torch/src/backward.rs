@@ -136,11 +136,17 @@ impl BackwardPass<'_> {
         let mut d_positions =
             factors.node_whole.through(&before.positions.output, &layer.node_whole, &d_from_position)?;
 
-        if let (Some(weights), Some(inside)) =
-            (layer.states.as_ref().zip(gradients.states.as_ref()), &inside.states)
+        if let (Some(weights), Some(gradients), Some(inside)) =
+            (&layer.states, &gradients.states, &inside.states)
         {
-            let [d_ends, d_whole] =
-                self.states(weights, [before, after], inside, &d_hidden, d, &mut factors.state_whole)?;
+            let [d_ends, d_whole] = self.states(
+                (weights, gradients),
+                [before, after],
+                inside,
+                &d_hidden,
+                d,
+                &mut factors.state_whole,
+            )?;
             d_nodes = d_nodes.f_add_(&d_ends)?;
             d_positions = d_positions.f_add_(&d_whole)?;
         }

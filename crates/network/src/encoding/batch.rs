@@ -231,6 +231,7 @@ impl Batch {
             leads: graph.leads.transposed(features.option),
             messages: graph.messages.transposed(rows.node),
             pooling: graph.pooling.transposed(rows.node),
+            // Each of these two is the other's transpose.
             option_ends: graph.node_options.clone(),
             node_options: graph.option_ends.clone(),
             node_positions: graph.node_positions.transposed(rows.position),

@@ -84,6 +84,7 @@ fn variations_at(settings: &Settings, stage: u32, difficulty: usize) -> Variatio
     Variations {
         reach: SolverReach { difficulty: Some(difficulty), ..settings.reach() },
         count: in_proportion.round().clamp(1.0, MOST_VARIATIONS as f64) as usize,
+        thinning: settings.selfplay.thinning,
     }
 }
 

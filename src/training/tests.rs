@@ -1,7 +1,6 @@
 //! The rows that self-play gives, and the positions that are kept from it.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use anyhow::Result;
 use bytesize::ByteSize;
@@ -65,18 +64,21 @@ fn first_generations_are_exact_and_later_ones_also_search() {
 }
 
 #[test]
-fn most_exact_rows_are_near_the_solvers_reach_but_endgames_are_kept_too() {
-    let rows = shard(
-        "boards=5x5 selfplay.games=800 selfplay.difficulty=13 selfplay.searched=0 selfplay.spread=0",
-        1000,
-    );
-    let count = |difficulties: Range<usize>| {
-        rows.iter().filter(|row| difficulties.contains(&Solver::difficulty(row.position()).unwrap())).count()
+fn most_exact_rows_are_near_the_solvers_reach_unless_nothing_is_thinned() {
+    let hard_and_easy = |thinning| {
+        let assignments =
+            "boards=5x5 selfplay.games=800 selfplay.difficulty=13 selfplay.searched=0 selfplay.spread=0";
+        let rows = shard(&format!("{assignments} selfplay.thinning={thinning}"), 1000);
+        let difficulties = rows.iter().filter_map(|row| Solver::difficulty(row.position()));
+
+        [9..14, 0..4].map(|range| difficulties.clone().filter(|found| range.contains(found)).count())
     };
 
-    let hard = count(9..14);
-    let easy = count(0..4);
+    let [hard, easy] = hard_and_easy(0.35);
     assert!(hard >= 100 && (10..hard / 4).contains(&easy), "{hard} {easy}");
+
+    let [hard, easy] = hard_and_easy(0.0);
+    assert!(easy > hard, "{hard} {easy}");
 }
 
 #[test]

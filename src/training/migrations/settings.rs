@@ -25,6 +25,7 @@ selfplay.lambda = 0.8
 selfplay.own_openings = 0.5
 selfplay.growth = 0.0
 selfplay.random_lines = 0
+selfplay.thinning = 0.35
 search.temperature_until = 1.0
 search.fpu = 0.2
 search.fpu_base = "parent"

@@ -67,6 +67,7 @@ pub struct SelfPlaySettings {
     pub spread: usize,
     pub growth: f64,
     pub variations: usize,
+    pub thinning: f64,
     pub solve_leaves: bool,
     pub reduce: bool,
     pub searched: f64,
@@ -233,6 +234,7 @@ impl SelfPlaySettings {
         within("selfplay.growth", self.growth, 0.0..=64.0)?;
         within("selfplay.random_lines", self.random_lines, 0..=Board::MAX_LINES)?;
         within("selfplay.variations", self.variations, 1..=MOST_VARIATIONS)?;
+        within("selfplay.thinning", self.thinning, 0.0..=1.0)?;
         within("selfplay.cpuct", self.cpuct, 0.0..=1000.0)?;
         within("selfplay.noise", self.noise, 0.0..=1.0)?;
         within("selfplay.temperature", self.temperature, 0.0..=1000.0)?;

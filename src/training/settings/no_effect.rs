@@ -14,11 +14,12 @@ const OF_SEARCH: [&str; 6] = [
 ];
 const OF_STARTS: [&str; 4] =
     ["selfplay.searched", "selfplay.pace", "selfplay.own_openings", "selfplay.random_lines"];
-const OF_SOLVING: [&str; 6] = [
+const OF_SOLVING: [&str; 7] = [
     "selfplay.difficulty",
     "selfplay.growth",
     "selfplay.spread",
     "selfplay.variations",
+    "selfplay.thinning",
     "selfplay.exact_generations",
     "selfplay.small_boards",
 ];

@@ -17,7 +17,6 @@ use crate::rows::Row;
 
 /// All rows are kept down to this many steps of difficulty below the reach, and then fewer with each step.
 const STEPS_KEPT_WHOLE: usize = 4;
-const KEPT_A_STEP: f64 = 0.65;
 const LEAST_KEPT: f64 = 0.05;
 /// What is kept of those for each box by which the game is more than just won, up to so many boxes.
 const KEPT_A_BOX: f64 = 0.5;
@@ -35,6 +34,8 @@ const DRAWN_IF_UNSAFE: f64 = 0.5;
 pub struct Variations {
     pub reach: SolverReach,
     pub count: usize,
+    /// The share of rows that is dropped for each step by which a position is easier.
+    pub thinning: f64,
 }
 
 impl Variations {
@@ -81,14 +82,14 @@ impl Variations {
         Ok(rows)
     }
 
-    /// The network soon has the easy rows right, and then fitting them is time lost.
+    /// A network learns more from a hard row than from an easy one, which takes nearly as long to fit.
     fn kept_share(&self, position: &Position) -> f64 {
         let Some((difficulty, reach)) = Solver::difficulty(position).zip(self.reach.difficulty) else {
             return 1.0;
         };
 
         let steps = reach.saturating_sub(difficulty + STEPS_KEPT_WHOLE);
-        KEPT_A_STEP.powi(steps as i32).max(LEAST_KEPT)
+        (1.0 - self.thinning).powi(steps as i32).max(LEAST_KEPT)
     }
 }
 

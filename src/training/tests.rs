@@ -65,19 +65,19 @@ fn first_generations_are_exact_and_later_ones_also_search() {
 
 #[test]
 fn most_exact_rows_are_near_the_solvers_reach_unless_nothing_is_thinned() {
-    let hard_and_easy = |thinning| {
+    let hard_and_easy = |more| {
         let assignments =
             "boards=5x5 selfplay.games=800 selfplay.difficulty=13 selfplay.searched=0 selfplay.spread=0";
-        let rows = shard(&format!("{assignments} selfplay.thinning={thinning}"), 1000);
+        let rows = shard(&format!("{assignments} {more}"), 1000);
         let difficulties = rows.iter().filter_map(|row| Solver::difficulty(row.position()));
 
         [9..14, 0..4].map(|range| difficulties.clone().filter(|found| range.contains(found)).count())
     };
 
-    let [hard, easy] = hard_and_easy(0.35);
+    let [hard, easy] = hard_and_easy("");
     assert!(hard >= 100 && (10..hard / 4).contains(&easy), "{hard} {easy}");
 
-    let [hard, easy] = hard_and_easy(0.0);
+    let [hard, easy] = hard_and_easy("selfplay.thinning=0");
     assert!(easy > hard, "{hard} {easy}");
 }
 

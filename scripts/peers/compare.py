@@ -40,8 +40,9 @@ def compare_speeds(folder: Path, seconds: float) -> None:
 def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
     import onnx_runtime
 
-    model = ROOT / "models/default.safetensors"
-    rows = folder / "built-in.jsonl"
+    # The peer has only the plain network.
+    model = ROOT / "tests/fixtures/features-3/built-in.safetensors"
+    rows = folder / "plain.jsonl"
     bench = partial(bench_for, seconds)
     ours = ("--threads", 1, "--model", model)
     bench("single", *ours, "--positions", rows)()
@@ -53,7 +54,8 @@ def compare_with_onnx_runtime(folder: Path, seconds: float) -> None:
         moved = 0.0
         for number, position in enumerate(positions[:10], 1):
             theirs = network.priors(position)
-            for line in dotzero("analyse", rows, "--row", number, "--player", IN_F32)[0]["lines"]:
+            analysis = dotzero("analyse", rows, "--row", number, "--player", IN_F32, "--model", model)
+            for line in analysis[0]["lines"]:
                 theirs[line["line"]] -= line["prior"]
             moved += sum(map(abs, theirs.values())) / 2 / 10
         if moved > 0.001 and not in_int8:

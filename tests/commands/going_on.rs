@@ -102,8 +102,8 @@ fn an_older_file_takes_the_settings_of_its_run_or_those_that_its_header_suggests
     let expected = format!("{RULES_ONLY} {plain} --board 2x2 --set network.width=8 --set network.layers=1");
     assert_eq!(inferred, settings(&sandbox, &expected));
 
-    let recipe = settings(&sandbox, &format!("--config '{ROOT}/models/default.toml'"));
-    assert_eq!(settings(&sandbox, "--from builtin"), recipe);
+    let recipe =
+        settings(&sandbox, &format!("--config '{ROOT}/src/training/migrations/finished_model.toml'"));
     assert_eq!(settings(&sandbox, "--from built-in.safetensors"), recipe);
 }
 

@@ -7,9 +7,9 @@ use crate::training::settings::{Overrides, Settings, boards_of, defaults_for};
 
 /// The default while each run drew its own. It was no choice, so it does not carry over.
 const OLD_VALIDATION_POSITIONS: usize = 400;
-/// What the built-in model was last trained with.
-const BUILT_IN_RECIPE: &str = include_str!("../../../models/default.toml");
-/// A model that has been fitted to this many rows is about as far on as the built-in one.
+/// What the built-in model of 0.1.0 was last trained with.
+const FINISHED_MODELS_RECIPE: &str = include_str!("finished_model.toml");
+/// A model that has been fitted to this many rows is about as far on as that one.
 const ROWS_OF_A_FINISHED_MODEL: u64 = 30_000_000;
 /// Up to this many, the default learning rate does no harm.
 const ROWS_OF_A_YOUNG_MODEL: f64 = 1e6;
@@ -44,7 +44,7 @@ fn inferred(model: &Model) -> Result<Settings> {
 
     if training.rows_fitted >= ROWS_OF_A_FINISHED_MODEL {
         let mut recipe = Overrides::default();
-        recipe.add_toml(BUILT_IN_RECIPE)?;
+        recipe.add_toml(FINISHED_MODELS_RECIPE)?;
         let recipe = recipe.over(&Settings::default())?;
 
         settings.fit = recipe.fit;

@@ -37,9 +37,8 @@ fn a_player_takes_int8_on_a_cpu_unless_it_names_f32() {
 #[test]
 fn a_model_that_quantises_badly_runs_in_f32_with_a_remark() {
     // The same network, but one hidden unit is far larger than the others, and is read that much more faintly.
-    let mut model =
-        GraphModel::from_bytes(&std::fs::read(format!("{ROOT}/models/default.safetensors")).unwrap())
-            .unwrap();
+    let plain = format!("{ROOT}/tests/fixtures/features-3/built-in.safetensors");
+    let mut model = GraphModel::from_bytes(&std::fs::read(&plain).unwrap()).unwrap();
     let width = model.shape.width;
     let weights = &mut model.weights;
     for array in [&mut weights.node_up, &mut weights.node_whole, &mut weights.node_bias] {
@@ -57,7 +56,7 @@ fn a_model_that_quantises_badly_runs_in_f32_with_a_remark() {
     sandbox.write("lopsided", model.to_bytes().unwrap());
     let (found, remarks) = priors(&sandbox, "net:model=lopsided");
     assert!(remarks.contains("quantises badly") && remarks.contains("device cpu (f32)"), "{remarks}");
-    assert_eq!(found, priors(&sandbox, "net:precision=f32").0);
+    assert_eq!(found, priors(&sandbox, &format!("net:precision=f32 --model '{plain}'")).0);
 }
 
 #[test]

@@ -34,29 +34,41 @@ fn a_player_takes_int8_on_a_cpu_unless_it_names_f32() {
     sandbox.refuses("analyse 2x2 --player net:precision=int4", 2, "did you mean `int8`");
 }
 
-#[test]
-fn a_model_that_quantises_badly_runs_in_f32_with_a_remark() {
-    // The same network, but one hidden unit is far larger than the others, and is read that much more faintly.
-    let plain = format!("{ROOT}/tests/fixtures/features-3/built-in.safetensors");
-    let mut model = GraphModel::from_bytes(&std::fs::read(&plain).unwrap()).unwrap();
+/// The same network, but its last hidden unit is far larger than the others, and is read that much more faintly.
+fn lopsided(file: &str) -> Vec<u8> {
+    let mut model = GraphModel::from_bytes(&std::fs::read(file).unwrap()).unwrap();
     let width = model.shape.width;
     let weights = &mut model.weights;
-    for array in [&mut weights.node_up, &mut weights.node_whole, &mut weights.node_bias] {
-        for weight in array.values.iter_mut().step_by(2 * width) {
-            *weight *= 65_536.0;
-        }
-    }
-    for layer in weights.node_down.values.chunks_mut(2 * width * width) {
-        for weight in &mut layer[..width] {
-            *weight /= 65_536.0;
+
+    for array in
+        [&mut weights.node_up, &mut weights.node_whole, &mut weights.node_bias, &mut weights.node_options]
+    {
+        for row in array.values.chunks_mut(2 * width) {
+            row[2 * width - 1] *= 65_536.0;
         }
     }
 
+    let units = weights.node_down.shape[1];
+    for layer in weights.node_down.values.chunks_mut(units * width) {
+        for weight in &mut layer[(units - 1) * width..] {
+            *weight /= 65_536.0;
+        }
+    }
+    model.to_bytes().unwrap()
+}
+
+#[test]
+fn a_model_that_quantises_badly_runs_in_f32_with_a_remark() {
     let sandbox = Sandbox::new();
-    sandbox.write("lopsided", model.to_bytes().unwrap());
-    let (found, remarks) = priors(&sandbox, "net:model=lopsided");
-    assert!(remarks.contains("quantises badly") && remarks.contains("device cpu (f32)"), "{remarks}");
-    assert_eq!(found, priors(&sandbox, &format!("net:precision=f32 --model '{plain}'")).0);
+    let (plain, gated) = ("tests/fixtures/features-3/built-in.safetensors", "models/default.safetensors");
+
+    for file in [plain, gated].map(|file| format!("{ROOT}/{file}")) {
+        sandbox.write("lopsided", lopsided(&file));
+        let (found, remarks) = priors(&sandbox, "net:model=lopsided");
+
+        assert!(remarks.contains("quantises badly") && remarks.contains("device cpu (f32)"), "{remarks}");
+        assert_eq!(found, priors(&sandbox, &format!("net:precision=f32 --model '{file}'")).0);
+    }
 }
 
 #[test]

@@ -29,32 +29,32 @@ pub const LEVELS: [Level; 8] = [
         name: "Casual",
         about: "Counts the last few safe lines.",
         spec: "mcts:sims=30,foresight=0.16,lapses=0.04",
-        rating: 730,
+        rating: 740,
     },
     Level {
         name: "Club player",
         about: "Fights for control in the middle game.",
         spec: "mcts:sims=30,foresight=0.31,lapses=0.02",
-        rating: 1160,
+        rating: 1170,
     },
     Level {
         name: "Strong",
         about: "Builds chains, and sacrifices for control.",
         spec: "mcts:sims=30,foresight=0.5",
-        rating: 1640,
+        rating: 1710,
     },
     Level {
         name: "Expert",
         about: "Thinks from the first few lines on.",
         spec: "mcts:sims=30,foresight=0.76",
-        rating: 1990,
+        rating: 2160,
     },
-    Level { name: "Master", about: "Thinks about every line.", spec: "mcts:sims=100", rating: 2420 },
+    Level { name: "Master", about: "Thinks about every line.", spec: "mcts:sims=100", rating: 2620 },
     Level {
         name: "Full strength",
         about: "Searches deeply, and solves the game early.",
         spec: "mcts:sims=5000",
-        rating: 2680,
+        rating: 2780,
     },
 ];
 

@@ -26,7 +26,7 @@ use crate::training::{GpuMachine, Preset, ShardJob, Trainer};
 #[command(after_help = "Examples:
   dotzero train
   dotzero train --run runs/long --time 2h --set network.width=64
-  dotzero train --from builtin --time 8h
+  dotzero train --from builtin --time 8h --set fit.rate=0.001
   dotzero train --pure --board 3x3 --time 5m
   dotzero train --preset alphazero --board 3x3 --time 10m")]
 pub struct Args {
